@@ -1,0 +1,38 @@
+cmake_minimum_required(VERSION 3.25...4.4)
+project(gpuharness VERSION 0.1.0 LANGUAGES CXX
+  DESCRIPTION "Traces and debugs the GPU work of GoogleTest cases")
+
+option(GPUHARNESS_BUILD_TESTS "Build gpuharness's own tests" ${PROJECT_IS_TOP_LEVEL})
+option(GPUHARNESS_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(GPUHARNESS_INSTALL "Add install rules for gpuharness" ${PROJECT_IS_TOP_LEVEL})
+option(GPUHARNESS_WERROR "Treat warnings in gpuharness's code as errors" OFF)
+
+include(GNUInstallDirs)
+include(cmake/build/dependencies.cmake)
+include(cmake/build/components.cmake)
+
+add_subdirectory(harness)
+add_subdirectory(debughooks)
+add_subdirectory(listeners)
+add_subdirectory(cli)
+
+include(cmake/gpuharness_commands.cmake)
+if(GPUHARNESS_INSTALL)
+  include(cmake/build/install.cmake)
+endif()
+
+if(GPUHARNESS_BUILD_TESTS OR GPUHARNESS_BUILD_EXAMPLES)
+  # Native code only: compiling PTX at start-up would distort timings.
+  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+    include(cmake/build/architectures.cmake)
+  endif()
+  enable_language(CUDA)
+  enable_testing()
+endif()
+if(GPUHARNESS_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+if(GPUHARNESS_BUILD_TESTS)
+  add_subdirectory(tests)
+  add_subdirectory(benchmarks)
+endif()

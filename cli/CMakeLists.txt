@@ -1,0 +1,22 @@
+add_executable(gpuharness_cli
+  case_argument.cpp debug.cpp doctor.cpp main.cpp run.cpp show.cpp
+  supervisor/console.cpp supervisor/recording.cpp supervisor/supervisor.cpp
+  supervisor/test_process.cpp)
+add_executable(gpuharness::cli ALIAS gpuharness_cli)
+_gpuharness_own_code(gpuharness_cli)
+target_link_libraries(gpuharness_cli PRIVATE gpuharness_debugging CLI11::CLI11)
+# The argument parser is the slowest file to compile and has nothing to gain from it.
+set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0
+  COMPILE_DEFINITIONS "GPUHARNESS_VERSION=\"${PROJECT_VERSION}\"")
+set_target_properties(gpuharness_cli PROPERTIES
+  OUTPUT_NAME gpuharness EXPORT_NAME cli RUNTIME_OUTPUT_DIRECTORY "${gpuharness_bin_output}"
+  DEBUG_POSTFIX "" INSTALL_RPATH_USE_LINK_PATH ON)
+
+add_executable(gpuharness_probe probe.cpp)
+_gpuharness_own_code(gpuharness_probe)
+target_link_libraries(gpuharness_probe PRIVATE gpuharness gpuharness_capture)
+file(RELATIVE_PATH bin_to_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
+set_target_properties(gpuharness_probe PROPERTIES
+  OUTPUT_NAME gpuharness-probe RUNTIME_OUTPUT_DIRECTORY "${gpuharness_bin_output}"
+  INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
+add_dependencies(gpuharness_cli gpuharness_probe)

@@ -1,0 +1,24 @@
+#include <unistd.h>
+
+#include "cli/commands.hpp"
+#include "debughooks/debug_session.hpp"
+#include "harness/os/pattern.hpp"
+#include "harness/os/signals.hpp"
+
+namespace gpuharness::cli {
+
+int debug(const CaseArgument& which, const debughooks::StopWish& wish, const std::string& script) {
+  auto text = config::gather();
+  if (!script.empty()) text["GPUHARNESS_DEBUG_SCRIPT"] = script;
+  const auto settings = config::parse(text);
+  if (wish.kernel) const os::Pattern check_before_replaying(*wish.kernel);
+
+  const auto attempt = which.find(artifacts::Prefer::newest_failure);
+  if (attempt.result.is_setup) {
+    throw std::runtime_error(attempt.result.ref.name + " is not a case; only cases can be replayed");
+  }
+  os::hold_signals();
+  return debughooks::debug_replay(attempt, wish, settings) ? 0 : 1;
+}
+
+}  // namespace gpuharness::cli

@@ -1,0 +1,78 @@
+#include <unistd.h>
+
+#include <CLI/CLI.hpp>
+
+#include "cli/commands.hpp"
+#include "cli/supervisor/supervisor.hpp"
+
+namespace gpuharness::cli {
+namespace {
+
+void add_case(CLI::App& command, CaseArgument& which) {
+  command.add_option("CASE", which.text, "A case's name, or its artifact folder")->required();
+  command.add_option("--dir", which.dir, "The artifact folder (default: GPUHARNESS_DIR, or nearby)");
+}
+
+int dispatch(int argc, char** argv) {
+  CLI::App app("Traces and debugs the GPU work of GoogleTest cases.", "gpuharness");
+  app.set_version_flag("--version", "gpuharness " GPUHARNESS_VERSION);
+  app.require_subcommand(1);
+  int code = 0;
+  CaseArgument which;
+
+  app.add_subcommand("doctor", "Check that this machine can trace and debug")->callback([&] {
+    code = doctor();
+  });
+
+  // CLI11 would read an argument such as "[a,b]" as a list, so it never sees the program's.
+  char** const separator = std::find(argv, argv + argc, std::string_view("--"));
+  const bool is_run = argc > 1 && std::string_view(argv[1]) == "run";
+  app.add_subcommand("run", "gpuharness run -- PROGRAM ARGS: run a test program with profiling on")
+      ->allow_extras()
+      ->callback([&] {
+        if (separator != argv + 2 || argc < 4) {
+          throw std::runtime_error("usage: gpuharness run -- PROGRAM ARGS");
+        }
+        code = run({separator + 1, argv + argc});
+      });
+
+  bool all_rows = false;
+  auto* command = app.add_subcommand("show", "Print a case's kernels and API calls");
+  add_case(*command, which);
+  command->add_flag("--all", all_rows, "Print every row");
+  command->callback([&] { code = show(which, all_rows); });
+
+  debughooks::StopWish wish;
+  std::string script;
+  command = app.add_subcommand("debug", "Replay a case under cuda-gdb and stop in a kernel");
+  add_case(*command, which);
+  auto* launch = command->add_option("--launch", wish.launch, "Stop in this launch, counted from 1")
+                     ->check(CLI::Range(1LL, 1LL << 62).description("N"));
+  command->add_option("--kernel", wish.kernel, "Stop in the first kernel that matches this regex")
+      ->excludes(launch);
+  command->add_option("--script", script, "Run these debugger commands in place of a prompt");
+  command->callback([&] { code = debug(which, wish, script); });
+
+  try {
+    app.parse(is_run ? static_cast<int>(separator - argv) : argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : 2;
+  }
+  return code;
+}
+
+}  // namespace
+}  // namespace gpuharness::cli
+
+int main(int argc, char** argv) {
+  try {
+    // An attached program hands itself over as: gpuharness supervise EXECUTABLE ARGV...
+    if (argc > 3 && std::string_view(argv[1]) == "supervise") {
+      return gpuharness::cli::supervise({argv[2], {argv + 3, argv + argc}});
+    }
+    return gpuharness::cli::dispatch(argc, argv);
+  } catch (const std::exception& error) {
+    gpuharness::os::say(STDERR_FILENO, error.what());
+    return 2;
+  }
+}

@@ -1,0 +1,17 @@
+#include "cli/commands.hpp"
+#include "cli/supervisor/supervisor.hpp"
+
+namespace gpuharness::cli {
+
+int run(const os::Strings& command_line) {
+  const auto program = os::find_program(command_line.at(0));
+  if (!program) throw std::runtime_error(command_line[0] + " is not a program that can be run");
+  const auto settings = config::gather();
+  config::parse(settings);
+
+  os::Command command{*program, command_line};
+  if (!settings.contains("GPUHARNESS_PROFILE")) command.environment["GPUHARNESS_PROFILE"] = "on";
+  return supervise(command);
+}
+
+}  // namespace gpuharness::cli

@@ -1,0 +1,26 @@
+#include "cli/supervisor/console.hpp"
+
+#include <unistd.h>
+
+#include "harness/report/terminal.hpp"
+
+namespace gpuharness::cli {
+
+void Console::report(const artifacts::Recorded& recorded) {
+  const auto& result = recorded.attempt.result;
+  if (!recorded.write_error.empty()) trouble("artifacts are being lost: " + recorded.write_error);
+  if (result.went_wrong()) os::say(STDOUT_FILENO, report::failure_lines(recorded));
+  if (recorded.saved && !result.is_setup) tags_.add(recorded.attempt);
+}
+
+void Console::trouble(const std::string& message) {
+  if (!std::exchange(troubled_, true)) os::say(STDERR_FILENO, message);
+}
+
+void Console::finish() const {
+  if (os::env("CTEST_INTERACTIVE_DEBUG_MODE") || os::env("DASHBOARD_TEST_FROM_CTEST")) {
+    os::write_all(STDOUT_FILENO, tags_.text());
+  }
+}
+
+}  // namespace gpuharness::cli

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "harness/artifacts/recorder.hpp"
+#include "harness/report/ctest_tags.hpp"
+
+namespace gpuharness::cli {
+
+/// What a supervisor prints about the scopes that it records.
+class Console {
+ public:
+  void report(const artifacts::Recorded& recorded);
+
+  /// Only the first is printed: a full disk would otherwise be news in every case.
+  void trouble(const std::string& message);
+
+  void finish() const;
+
+ private:
+  report::CtestTags tags_;
+  bool troubled_ = false;
+};
+
+}  // namespace gpuharness::cli

@@ -1,0 +1,28 @@
+# Compile settings for gpuharness's own code. None of them reaches a user's target.
+function(_gpuharness_own_code target)
+  target_compile_features(${target} PRIVATE cxx_std_20)
+  target_include_directories(${target} PRIVATE "${gpuharness_SOURCE_DIR}")
+  set_target_properties(${target} PROPERTIES
+    POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
+    UNITY_BUILD OFF CXX_SCAN_FOR_MODULES OFF)
+  target_compile_options(${target} PRIVATE
+    -Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${GPUHARNESS_WERROR}>:-Werror>
+    # The launch path must be fast even if the enclosing project has no build type.
+    $<$<CONFIG:>:-O2>)
+endfunction()
+
+function(_gpuharness_component name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
+  add_library(gpuharness_${name} STATIC ${arg_SOURCES})
+  _gpuharness_own_code(gpuharness_${name})
+  target_link_libraries(gpuharness_${name} PUBLIC ${arg_USES})
+endfunction()
+
+# The library finds the command by a relative path, so the build tree is laid out as an installation.
+file(RELATIVE_PATH gpuharness_lib_to_bin "${CMAKE_INSTALL_FULL_LIBDIR}" "${CMAKE_INSTALL_FULL_BINDIR}")
+get_property(multi_config GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
+set(tree "${PROJECT_BINARY_DIR}$<$<BOOL:${multi_config}>:/$<CONFIG>>")
+file(RELATIVE_PATH lib_dir "${CMAKE_INSTALL_PREFIX}" "${CMAKE_INSTALL_FULL_LIBDIR}")
+file(RELATIVE_PATH bin_dir "${CMAKE_INSTALL_PREFIX}" "${CMAKE_INSTALL_FULL_BINDIR}")
+set(gpuharness_lib_output "${tree}/${lib_dir}")
+set(gpuharness_bin_output "${tree}/${bin_dir}")

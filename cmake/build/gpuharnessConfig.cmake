@@ -1,0 +1,7 @@
+if(CMAKE_VERSION VERSION_LESS 3.25)
+  set(gpuharness_FOUND FALSE)
+  set(gpuharness_NOT_FOUND_MESSAGE "gpuharness needs CMake 3.25 or later")
+  return()
+endif()
+include("${CMAKE_CURRENT_LIST_DIR}/gpuharness_targets.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/gpuharness_commands.cmake")

@@ -1,0 +1,15 @@
+include(CMakePackageConfigHelpers)
+
+set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/gpuharness")
+install(TARGETS gpuharness gpuharness_cli EXPORT gpuharness)
+install(TARGETS gpuharness_probe)
+install(DIRECTORY listeners/include/ TYPE INCLUDE)
+install(EXPORT gpuharness NAMESPACE gpuharness:: FILE gpuharness_targets.cmake
+  DESTINATION "${package_dir}")
+install(DIRECTORY cmake/ DESTINATION "${package_dir}" PATTERN build EXCLUDE)
+install(FILES LICENSE docs/result.schema.json DESTINATION "${CMAKE_INSTALL_DATADIR}/gpuharness")
+
+write_basic_package_version_file("${PROJECT_BINARY_DIR}/package/gpuharnessConfigVersion.cmake"
+  COMPATIBILITY AnyNewerVersion)
+install(FILES "${PROJECT_BINARY_DIR}/package/gpuharnessConfigVersion.cmake"
+  cmake/build/gpuharnessConfig.cmake DESTINATION "${package_dir}")

@@ -1,0 +1,6 @@
+include_guard(GLOBAL)
+
+# Commands keep the policies under which they were defined, whatever the project asks for.
+cmake_policy(VERSION 3.25...4.4)
+include("${CMAKE_CURRENT_LIST_DIR}/gpuharness_attach.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/gpuharness_discover_tests.cmake")

@@ -1,0 +1,49 @@
+include_guard(GLOBAL)
+include("${CMAKE_CURRENT_LIST_DIR}/gpuharness_attach.cmake")
+
+#[=======================================================================[.rst:
+gpuharness_discover_tests
+-------------------------
+
+Attaches gpuharness to a GoogleTest program and registers each of its cases with CTest.
+
+.. code-block:: cmake
+
+  gpuharness_discover_tests(<target> [NO_CUPTI] [DEFAULTS <setting>=<value>...]
+                            [<arguments of gtest_discover_tests>...])
+#]=======================================================================]
+function(gpuharness_discover_tests target)
+  list(APPEND CMAKE_MESSAGE_CONTEXT gpuharness_discover_tests)
+  set(options NO_PRETTY_TYPES NO_PRETTY_VALUES)
+  set(single TEST_PREFIX TEST_SUFFIX WORKING_DIRECTORY TEST_LIST DISCOVERY_TIMEOUT XML_OUTPUT_DIR
+    DISCOVERY_MODE)
+  set(multiple EXTRA_ARGS DISCOVERY_EXTRA_ARGS PROPERTIES TEST_FILTER)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "NO_CUPTI;${options}" "${single}" "DEFAULTS;${multiple}")
+  # Projects fill these from variables that may be empty, and gtest_discover_tests allows that.
+  if(DEFINED arg_KEYWORDS_MISSING_VALUES)
+    list(REMOVE_ITEM arg_KEYWORDS_MISSING_VALUES ${single} ${multiple})
+    if(NOT arg_KEYWORDS_MISSING_VALUES)
+      unset(arg_KEYWORDS_MISSING_VALUES)
+    endif()
+  endif()
+  _gpuharness_refuse_leftovers(gpuharness_discover_tests
+    "NO_CUPTI, DEFAULTS and the arguments of gtest_discover_tests")
+  _gpuharness_attach(gpuharness_discover_tests "${target}")
+
+  # By reference, so that empty arguments and semicolons arrive as they were given.
+  set(forwarded "")
+  set(ours FALSE)
+  math(EXPR last "${ARGC} - 1")
+  foreach(index RANGE ${last})
+    if(ARGV${index} MATCHES "^(NO_CUPTI|DEFAULTS)$")
+      set(ours TRUE)
+    elseif(ARGV${index} IN_LIST options OR ARGV${index} IN_LIST single OR ARGV${index} IN_LIST multiple)
+      set(ours FALSE)
+    endif()
+    if(NOT ours)
+      string(APPEND forwarded " \"\${ARGV${index}}\"")
+    endif()
+  endforeach()
+  include(GoogleTest)
+  cmake_language(EVAL CODE "gtest_discover_tests(${forwarded})")
+endfunction()

@@ -1,0 +1,57 @@
+#include "debughooks/ide_wait.hpp"
+
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include <thread>
+
+#include "harness/os/environment.hpp"
+
+namespace gpuharness::debughooks {
+namespace {
+
+constexpr int patience_without_terminal = 6;
+constexpr auto step = std::chrono::milliseconds(50);
+constexpr int steps_to_finish_attaching = 40;
+
+std::string escaped_for_json(const std::string& path) {
+  std::string escaped;
+  for (const char c : os::printable(path)) {
+    if (c == '"' || c == '\\') escaped += '\\';
+    escaped += c;
+  }
+  return escaped;
+}
+
+}  // namespace
+
+void wait_for_ide(const std::string& description, os::Seconds patience) {
+  const os::Fd terminal(open("/dev/tty", O_WRONLY | O_CLOEXEC));
+  const auto say = [&](const std::string& text) {
+    os::say(STDERR_FILENO, text);
+    if (terminal && isatty(STDERR_FILENO) == 0) os::say(terminal.get(), text);  // CTest hides ours.
+  };
+  const os::Seconds limit = patience * patience_without_terminal;
+  const std::string pid = std::to_string(getpid());
+
+  // An IDE is no relative of ours, so under Yama only this lets it in.
+  prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
+  say("paused before " + description + "\nwaiting for a debugger to attach to pid " + pid +
+      (terminal ? "" : ", for " + os::seconds_text(limit.count()) + " as there is no terminal") +
+      "\nshell: cuda-gdb -p " + pid + " -ex 'set cuda break_on_launch application' -ex continue" +
+      "\nVS Code with Nsight, in launch.json:\n" +
+      R"({"name": "gpuharness", "type": "cuda-gdb", "request": "attach", "processId": ")" + pid +
+      R"(", "program": ")" + escaped_for_json(os::own_executable()) +
+      R"(", "breakOnLaunch": true})");
+  const os::Stopwatch watch;
+  while (os::tracer_of(getpid()) == 0 && (terminal || watch.elapsed() < limit)) {
+    std::this_thread::sleep_for(step);
+  }
+  prctl(PR_SET_PTRACER, 0);
+  if (os::tracer_of(getpid()) == 0) return say("no debugger attached; going on");
+  // cuda-gdb lets the process run while it attaches. Short sleeps count only the time spent running.
+  for (int i = 0; i < steps_to_finish_attaching; ++i) std::this_thread::sleep_for(step);
+}
+
+}  // namespace gpuharness::debughooks

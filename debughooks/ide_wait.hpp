@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "harness/os/clock.hpp"
+
+namespace gpuharness::debughooks {
+
+/// Prints this process's pid and a VS Code configuration, and returns once a debugger has attached.
+/// With no terminal it gives up after a multiple of `patience`.
+void wait_for_ide(const std::string& description, os::Seconds patience);
+
+}  // namespace gpuharness::debughooks

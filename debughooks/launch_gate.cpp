@@ -1,0 +1,110 @@
+#include "debughooks/launch_gate.hpp"
+
+#include <atomic>
+#include <cstdio>
+#include <mutex>
+
+#include "debughooks/ide_wait.hpp"
+#include "harness/capture/interposer.hpp"
+
+// The debugger's breakpoints. Their bodies differ so that no linker folds them into one.
+#define GPUHARNESS_MARKER extern "C" __attribute__((visibility("default"), noinline))
+namespace {
+volatile int last_marker = 0;
+}
+GPUHARNESS_MARKER void gpuharness_before_launch() { last_marker = 1; }
+GPUHARNESS_MARKER void gpuharness_after_launch() { last_marker = 2; }
+GPUHARNESS_MARKER void gpuharness_case_ended() { last_marker = 3; }
+
+namespace gpuharness::debughooks::launch_gate {
+namespace {
+
+struct Gate {
+  SupervisorLink* supervisor = nullptr;
+  protocol::Plan plan;
+  os::Seconds wait{};
+
+  std::mutex mutex;  ///< Held through a stop, so that no other thread's kernel is hit instead.
+  std::string case_name;
+  std::string cause;
+  std::atomic<bool> may_arm{false};
+  std::atomic<bool> armed{false};
+  std::atomic<bool> stopping{false};
+  std::atomic<std::uint64_t> stop_at{0};
+};
+
+Gate* gate = nullptr;
+
+bool hand_to_debugger(const capture::PendingLaunch& launch) {
+  std::fflush(nullptr);
+  std::string description = gate->plan.description;
+  if (gate->supervisor != nullptr) {
+    description = "launch " + std::to_string(launch.number()) + " of " + gate->case_name + ", " +
+                  os::shorten(launch.kernel(), 200) + ": the first launch after " + gate->cause;
+  }
+  if (gate->plan.for_ide) {
+    if (gate->supervisor != nullptr) gate->supervisor->tell(protocol::Paused{});
+    wait_for_ide(description, gate->wait);
+    return false;
+  }
+  return gate->supervisor == nullptr || gate->supervisor->request_stop(description);
+}
+
+int on_launch(const capture::PendingLaunch& launch, const std::function<int()>& submit) {
+  const bool chosen = launch.number() == gate->stop_at || (gate->armed && gate->armed.exchange(false));
+  if (!chosen) {
+    if (gate->stopping) const std::lock_guard wait_for_the_stop(gate->mutex);
+    return submit();
+  }
+  const std::lock_guard lock(gate->mutex);
+  gate->stopping = true;
+  // The debugger stops whichever kernel starts next, so none may still be queued.
+  launch.wait_for_device(gate->wait);
+  const bool watched = hand_to_debugger(launch);
+  gpuharness_before_launch();
+  const int result = submit();
+  if (watched && result == 0) launch.wait_for_device(gate->wait);
+  gpuharness_after_launch();
+  gate->stopping = false;
+  return result;
+}
+
+void install(SupervisorLink* supervisor, const protocol::Plan& plan, os::Seconds wait) {
+  gate = new Gate{supervisor, plan, wait};
+  capture::interpose_launches(on_launch);
+}
+
+}  // namespace
+
+void install(SupervisorLink& supervisor, const config::Settings& settings) {
+  install(&supervisor, {.for_ide = settings.debug == config::Debug::wait}, settings.wait);
+}
+
+void install(const protocol::Plan& plan, const config::Settings& settings) {
+  install(nullptr, plan, settings.wait);
+}
+
+void begin_case(const std::string& name, bool is_replay_target) {
+  if (gate == nullptr) return;
+  const std::lock_guard lock(gate->mutex);
+  gate->case_name = name;
+  gate->may_arm = gate->supervisor != nullptr;
+  gate->stop_at = is_replay_target ? gate->plan.stop_at : 0;
+}
+
+void end_case() {
+  if (gate == nullptr) return;
+  gate->may_arm = false;
+  gate->armed = false;
+  gate->stop_at = 0;
+  gpuharness_case_ended();
+}
+
+void arm(const std::string& cause) {
+  if (gate == nullptr || !gate->may_arm.exchange(false)) return;
+  const std::lock_guard lock(gate->mutex);
+  gate->cause = cause;
+  gate->armed = true;
+}
+
+}  // namespace gpuharness::debughooks::launch_gate

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+
+#include "debughooks/supervisor_link.hpp"
+
+/// Runs in the test process and holds the one launch that a debugger is to stop in. Launches are
+/// counted here because a debugger takes many milliseconds over each that it has to pass.
+namespace gpuharness::debughooks::launch_gate {
+
+/// For a supervised process. Throws std::runtime_error.
+void install(SupervisorLink& supervisor, const config::Settings& settings);
+
+/// For a replay. Throws std::runtime_error.
+void install(const protocol::Plan& plan, const config::Settings& settings);
+
+void begin_case(const std::string& name, bool is_replay_target);
+void end_case();
+
+/// Stops the case's next launch. Only the first call in a case counts. `cause` completes
+/// "the first launch after ...".
+void arm(const std::string& cause);
+
+}  // namespace gpuharness::debughooks::launch_gate

@@ -1,0 +1,70 @@
+#include "debughooks/replay.hpp"
+
+#include <fcntl.h>
+
+#include "harness/os/signals.hpp"
+#include "harness/trace/assembler.hpp"
+
+namespace gpuharness::debughooks {
+namespace {
+
+/// Variables that would make the replay select other cases or overwrite the run's reports.
+bool steers_the_framework(const std::string& name) {
+  return name.starts_with("GTEST_") || name == "XML_OUTPUT_FILE" || name == "GPUHARNESS_CASE" ||
+         name == "TEST_PREMATURE_EXIT_FILE" || name == "TESTBRIDGE_TEST_ONLY";
+}
+
+}  // namespace
+
+Replayer::Replayer(const artifacts::Result& original, const config::Settings& settings)
+    : invocation_(original.invocation), target_(original.ref), settings_(settings) {}
+
+os::Command Replayer::command(Reach reach, protocol::Plan plan) const {
+  if (!os::find_program(invocation_.program)) {
+    throw std::runtime_error("the test program " + invocation_.program + " is not on this machine");
+  }
+  const auto invocation = reach == Reach::alone ? config::alone(invocation_, target_)
+                                                : config::in_original_order(invocation_, target_);
+  plan.target = target_;
+  if (reach == Reach::alone) plan.target.iteration = 0;
+  os::write_file(scratch_.path() / "plan", os::pack(plan));
+
+  os::Command command{invocation.program, {invocation.program}, invocation.directory};
+  command.argv.insert(command.argv.end(), invocation.arguments.begin(), invocation.arguments.end());
+  std::erase_if(command.environment, [](const auto& entry) { return steers_the_framework(entry.first); });
+  for (const auto& [name, value] : invocation.environment) command.environment[name] = value;
+  command.environment[protocol::plan_variable] = scratch_.path() / "plan";
+  return command;
+}
+
+Rehearsal Replayer::run(Reach reach, protocol::Plan plan, const os::Strings& wrapper) const {
+  plan.journal = scratch_.path() / "journal";
+  trace::Assembler assembler(os::open_file(plan.journal, O_RDWR | O_CREAT | O_TRUNC),
+                             settings_.max_events);
+  os::Command replay = command(reach, plan);
+  if (!wrapper.empty()) replay.program = wrapper[0];
+  replay.argv.insert(replay.argv.begin(), wrapper.begin(), wrapper.end());
+
+  Rehearsal rehearsal{reach};
+  rehearsal.exit = os::run_logged(replay, scratch_.path() / "log", settings_.replay_limit);
+  if (os::interrupted()) throw std::runtime_error("the replay was interrupted");
+  rehearsal.output = os::read_tail(scratch_.path() / "log", 16 << 20);
+  const auto iteration = reach == Reach::alone ? 0 : target_.iteration;
+  assembler.finish([&](trace::Scope&& scope) {
+    if (scope.is_case() && scope.begin->iteration == iteration &&
+        assembler.names().text(scope.begin->name) == target_.name) {
+      rehearsal.scope = std::move(scope);
+    }
+  });
+  rehearsal.names = assembler.names();
+  return rehearsal;
+}
+
+Rehearsal Replayer::reproduce(const std::function<bool(const Rehearsal&)>& recurs,
+                              const protocol::Plan& plan) const {
+  Rehearsal alone = run(Reach::alone, plan);
+  if (recurs(alone) || target_.earlier_cases == 0) return alone;
+  return run(Reach::original_order, plan);
+}
+
+}  // namespace gpuharness::debughooks

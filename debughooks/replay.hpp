@@ -1,0 +1,52 @@
+#pragma once
+
+#include <optional>
+
+#include "debughooks/protocol.hpp"
+#include "harness/artifacts/result.hpp"
+#include "harness/os/process.hpp"
+#include "harness/trace/scope.hpp"
+
+namespace gpuharness::debughooks {
+
+/// How much of the original run a replay repeats.
+enum class Reach { alone, original_order };
+
+/// What a replay did.
+struct Rehearsal {
+  Reach reach = Reach::alone;
+  std::optional<os::Exit> exit;       ///< None if it was ended at the time limit.
+  std::optional<trace::Scope> scope;  ///< None if the case never began.
+  trace::Names names;
+  std::string output;
+
+  /// Whether the case failed, died or called break_at_next_launch().
+  bool eventful() const {
+    return scope && (!scope->end || scope->end->status == trace::Status::failed ||
+                     !scope->failures.empty());
+  }
+};
+
+/// Runs a recorded case again in a fresh process, with CUPTI off. It leaves the artifacts alone.
+class Replayer {
+ public:
+  Replayer(const artifacts::Result& original, const config::Settings& settings);
+
+  /// Throws std::runtime_error if the program is gone.
+  os::Command command(Reach reach, protocol::Plan plan) const;
+
+  /// Runs unattended, under the tool in `wrapper` if there is one.
+  Rehearsal run(Reach reach, protocol::Plan plan = {}, const os::Strings& wrapper = {}) const;
+
+  /// Runs the case alone and, unless `recurs` accepts that, after the cases that ran before it.
+  Rehearsal reproduce(const std::function<bool(const Rehearsal&)>& recurs,
+                      const protocol::Plan& plan = {}) const;
+
+ private:
+  config::Invocation invocation_;
+  config::CaseRef target_;
+  config::Settings settings_;
+  os::ScratchDir scratch_;
+};
+
+}  // namespace gpuharness::debughooks

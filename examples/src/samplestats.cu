@@ -1,0 +1,88 @@
+#include <nvtx3/nvToolsExt.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <samplestats.hpp>
+#include <string_view>
+
+namespace samplestats {
+
+constexpr unsigned block_size = 256;
+
+__global__ void sum_powers(const float* samples, std::size_t size, double* sums) {
+  double sum = 0;
+  double squares = 0;
+  for (std::size_t i = blockIdx.x * blockDim.x + threadIdx.x; i < size; i += std::size_t{gridDim.x} * blockDim.x) {
+    sum += samples[i];
+    squares += static_cast<double>(samples[i]) * samples[i];
+  }
+  for (int offset = warpSize / 2; offset > 0; offset /= 2) {
+    sum += __shfl_down_sync(~0U, sum, offset);
+    squares += __shfl_down_sync(~0U, squares, offset);
+  }
+  if (threadIdx.x % warpSize == 0) {
+    atomicAdd(&sums[0], sum);
+    atomicAdd(&sums[1], squares);
+  }
+}
+
+__global__ void shift_and_scale(float* samples, std::size_t size, float shift, float scale) {
+  const std::size_t i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < size) samples[i] = (samples[i] - shift) * scale;
+}
+
+__global__ void count_bins(const float* samples, std::size_t size, float low, float width,
+                           int last_bin, unsigned* counts) {
+  const std::size_t i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= size) return;
+  const int bin = min(max(static_cast<int>((samples[i] - low) / width), 0), last_bin);
+  atomicAdd(&counts[bin], 1U);
+}
+
+namespace {
+
+/// SAMPLESTATS_BUG plants a bug, to show what gpuharness makes of it. README.md lists them.
+bool planted(std::string_view bug) {
+  const char* chosen = std::getenv("SAMPLESTATS_BUG");
+  return chosen != nullptr && bug == chosen;
+}
+
+struct Range {
+  explicit Range(const char* name) { nvtxRangePushA(name); }
+  ~Range() { nvtxRangePop(); }
+};
+
+unsigned blocks_for(std::size_t size) { return (size + block_size - 1) / block_size; }
+
+}  // namespace
+
+Moments moments(const Samples& samples) {
+  const Range range("moments");
+  const DeviceArray<double> sums(2);
+  check(cudaMemset(sums.data(), 0, sums.bytes()));
+  sum_powers<<<std::min(blocks_for(samples.size()), 512U), block_size>>>(samples.data(), samples.size(), sums.data());
+  const auto host = sums.to_host();
+  const auto count = static_cast<double>(samples.size());
+  const double mean = host[0] / count;
+  return {mean, host[1] / count - mean * mean};
+}
+
+void standardise(Samples& samples) {
+  const Range range("standardise");
+  const auto [mean, variance] = moments(samples);
+  const double scale = variance > 0 ? 1 / std::sqrt(variance) : 0;
+  shift_and_scale<<<blocks_for(samples.size()), block_size>>>(
+      samples.data(), samples.size(), static_cast<float>(mean), static_cast<float>(scale));
+}
+
+std::vector<unsigned> histogram(const Samples& samples, float low, float high, int bins) {
+  const Range range("histogram");
+  const DeviceArray<unsigned> counts(bins);
+  check(cudaMemset(counts.data(), 0, counts.bytes()));
+  const unsigned blocks = planted("lost-tail") ? samples.size() / block_size : blocks_for(samples.size());
+  count_bins<<<blocks, block_size>>>(samples.data(), samples.size(), low,
+                                     (high - low) / static_cast<float>(bins), bins - 1, counts.data());
+  return counts.to_host();
+}
+
+}  // namespace samplestats

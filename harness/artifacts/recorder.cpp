@@ -1,0 +1,101 @@
+#include "harness/artifacts/recorder.hpp"
+
+#include "harness/artifacts/chrome_trace.hpp"
+
+namespace gpuharness::artifacts {
+namespace {
+
+using trace::Status;
+
+constexpr std::size_t launches_shown = 5;
+
+void object(Recorded& recorded, const std::string& why) {
+  Result& result = recorded.attempt.result;
+  if (!recorded.objection.empty()) recorded.objection += "\n";
+  recorded.objection += why;
+  result.failures.push_back({why, "", 0, result.totals.launches});
+  if (!result.went_wrong()) result.status = Status::failed;
+}
+
+}  // namespace
+
+Result Recorder::describe(const trace::Scope& scope, const trace::Names& names) const {
+  const trace::ScopeBegin begin = scope.begin.value_or(trace::ScopeBegin{});
+  Result result{
+      .ref = {names.text(begin.name), begin.iteration, begin.seed, begin.first_seed, cases_},
+      .is_setup = !scope.is_case(),
+      .file = names.text(begin.file),
+      .line = begin.line,
+      .run = run_.id,
+      .started_unix_ms = begin.unix_ms,
+      .duration_ns = std::max(scope.end ? scope.end->time : scope.last_time, begin.time) - begin.time,
+      .capture = analysis::capture_state(scope, names, settings_.detail),
+      .totals = analysis::totals(scope, names),
+      .kernels = analysis::kernel_table(scope, names),
+      .api = analysis::api_table(scope, names),
+      .last_launches = analysis::last_launches(scope, names, launches_shown),
+      .invocation = run_.invocation};
+  if (!settings_.profiling()) result.capture = {.complete = false, .reason = "profiling was off"};
+  for (const auto& [ordinal, device] : names.devices) result.gpus.push_back(names.text(device.name));
+  for (const auto& failure : scope.failures) {
+    if (failure.by_hand != 0) continue;
+    result.failures.push_back({names.text(failure.message), names.text(failure.file), failure.line,
+                               failure.launches_before});
+  }
+  return result;
+}
+
+void Recorder::apply_strict(Recorded& recorded) const {
+  const Result& result = recorded.attempt.result;
+  const bool expects_capture = settings_.strict && settings_.profiling() && settings_.use_cupti;
+  if (expects_capture && !result.capture.complete && result.status == Status::passed) {
+    object(recorded, "GPUHARNESS_STRICT: the capture is incomplete: " + result.capture.reason);
+  }
+}
+
+void Recorder::save(Recorded& recorded, const trace::Scope& scope,
+                    const trace::Names& names) const {
+  const os::Path& folder = recorded.attempt.folder;
+  Result& result = recorded.attempt.result;
+  const auto succeeds = [&](const auto& write) {
+    try {
+      write();
+      return true;
+    } catch (const std::exception& error) {
+      recorded.write_error = error.what();
+      result.capture.complete = false;
+      result.capture.reason += (result.capture.reason.empty() ? "" : "; ") + recorded.write_error;
+      apply_strict(recorded);
+      return false;
+    }
+  };
+  if (!succeeds([&] { std::filesystem::create_directories(folder); })) return;
+  if (settings_.profile == config::Profile::on || (settings_.profiling() && result.went_wrong())) {
+    succeeds([&] { result.trace = write_chrome_trace(folder, scope, names, result); });
+  }
+  recorded.saved = succeeds([&] { recorded.attempt.save(); });
+}
+
+std::optional<Recorded> Recorder::record(trace::Scope& scope, const trace::Names& names,
+                                         const Ending& ending) {
+  const Status status = scope.end ? scope.end->status : ending.status;
+  const bool eventful = scope.used_gpu() || !scope.failures.empty() || status != Status::passed;
+  if (!scope.begin || (!scope.is_case() && !eventful)) return std::nullopt;
+  if (!scope.end) scope.gaps.push_back({ending.cause});
+
+  Recorded recorded{{{}, describe(scope, names)}};
+  Result& result = recorded.attempt.result;
+  result.status = status;
+  if (result.is_setup && !result.failures.empty() && status == Status::passed) {
+    result.status = Status::failed;
+  }
+  recorded.attempt.folder = attempt_folder(settings_.dir, result, scope.id);
+  if (scope.is_case()) ++cases_;
+  apply_strict(recorded);
+  if (settings_.profiling() || result.went_wrong() || !scope.failures.empty()) {
+    save(recorded, scope, names);
+  }
+  return recorded;
+}
+
+}  // namespace gpuharness::artifacts

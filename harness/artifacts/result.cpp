@@ -1,0 +1,120 @@
+#include "harness/artifacts/result.hpp"
+
+#include <nlohmann/json.hpp>
+
+using Json = nlohmann::ordered_json;
+
+// The library's macros serve only its unordered type, which would bury "name" and "status".
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define GPUHARNESS_WRITE(member) json[#member] = value.member;
+#define GPUHARNESS_READ(member) \
+  if (json.contains(#member)) json.at(#member).get_to(value.member);
+#define GPUHARNESS_JSON(Type, ...)                                     \
+  inline void to_json(Json& json, const Type& value) {                 \
+    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(GPUHARNESS_WRITE, __VA_ARGS__)) \
+  }                                                                    \
+  inline void from_json(const Json& json, Type& value) {               \
+    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(GPUHARNESS_READ, __VA_ARGS__))  \
+  }
+// NOLINTEND(bugprone-macro-parentheses)
+
+namespace gpuharness::config {
+NLOHMANN_JSON_SERIALIZE_ENUM(Framework, {{Framework::gtest, "gtest"}})
+GPUHARNESS_JSON(Invocation, framework, program, arguments, directory, environment)
+GPUHARNESS_JSON(CaseRef, iteration, seed, first_seed, earlier_cases)
+}  // namespace gpuharness::config
+
+namespace gpuharness::analysis {
+GPUHARNESS_JSON(Totals, kernels, launches, copies, copied_bytes, memsets, syncs, gpu_ns,
+                peak_device_bytes)
+GPUHARNESS_JSON(CaptureState, complete, dropped, reason, notes)
+GPUHARNESS_JSON(KernelRow, name, count, timed, total_ns, min_ns, max_ns, registers, shared_bytes,
+                local_bytes)
+GPUHARNESS_JSON(ApiRow, name, count, total_ns, max_ns)
+GPUHARNESS_JSON(LaunchNote, number, kernel, grid, block, stream, refused)
+}  // namespace gpuharness::analysis
+
+namespace gpuharness::artifacts {
+
+GPUHARNESS_JSON(FailureNote, message, file, line, launches_before)
+GPUHARNESS_JSON(Finding, rule, message)
+GPUHARNESS_JSON(RunInfo, id, invocation, settings)
+GPUHARNESS_JSON(Result, capture, totals, failures, findings, file, line, run, started_unix_ms,
+                duration_ns, gpus, kernels, api, last_launches, invocation)
+
+namespace {
+
+constexpr std::array status_names{"passed", "failed", "skipped", "crashed", "hung"};
+constexpr int deepest = 32;
+
+std::string dump(const Json& json, int indent) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+trace::Status status_named(const std::string& name) {
+  const auto* found = std::find(status_names.begin(), status_names.end(), name);
+  if (found == status_names.end()) throw std::runtime_error("unknown status " + json_string(name));
+  return static_cast<trace::Status>(found - status_names.begin());
+}
+
+template <class Convert>
+auto read(const os::Path& file, Convert convert) {
+  const std::string text = os::read_file(file);
+  try {
+    const Json json = Json::parse(text, [](int depth, Json::parse_event_t, Json&) {
+      if (depth > deepest) throw std::runtime_error("it is nested more than 32 levels deep");
+      return true;
+    });
+    if (!json.contains("format")) throw std::runtime_error("it is not a gpuharness file");
+    if (json.at("format").get<int>() > result_format) {
+      throw std::runtime_error("its format " + json.at("format").dump() +
+                               " needs a newer gpuharness");
+    }
+    return convert(json);
+  } catch (const std::exception& error) {
+    throw std::runtime_error("cannot read " + file.string() + ": " + error.what());
+  }
+}
+
+}  // namespace
+
+const char* name_of(trace::Status status) {
+  const auto index = static_cast<std::size_t>(status);
+  return index < status_names.size() ? status_names[index] : "crashed";
+}
+
+std::string to_json(const Result& result) {
+  Json json{{"format", result_format}, {"name", result.ref.name}, {"status", name_of(result.status)}};
+  json["trace"] = result.trace.empty() ? Json() : Json(result.trace);
+  json["rerun"] = config::shell_command(
+      result.is_setup ? result.invocation : config::alone(result.invocation, result.ref));
+  to_json(json, result);
+  json["attempt"] = result.ref;
+  return dump(json, 1) + "\n";
+}
+
+std::string to_json(const RunInfo& run) {
+  Json json{{"format", result_format}};
+  to_json(json, run);
+  return dump(json, 1) + "\n";
+}
+
+std::string json_string(std::string_view text) { return dump(Json(text), -1); }
+
+Result read_result(const os::Path& file) {
+  return read(file, [&](const Json& json) {
+    auto result = json.get<Result>();
+    if (json.contains("attempt")) json.at("attempt").get_to(result.ref);
+    json.at("name").get_to(result.ref.name);
+    result.status = status_named(json.at("status").get<std::string>());
+    if (!json.at("trace").is_null()) json.at("trace").get_to(result.trace);
+    result.is_setup = file.filename() == "setup.json";
+    return result;
+  });
+}
+
+RunInfo read_run_info(const os::Path& file) {
+  return read(file, [](const Json& json) { return json.get<RunInfo>(); });
+}
+
+}  // namespace gpuharness::artifacts

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "harness/analysis/summary.hpp"
+#include "harness/config/invocation.hpp"
+
+namespace gpuharness::artifacts {
+
+constexpr int result_format = 1;
+
+struct FailureNote {
+  std::string message;
+  std::string file;
+  std::uint32_t line = 0;
+  std::uint64_t launches_before = 0;
+};
+
+struct Finding {
+  std::string rule;
+  std::string message;
+};
+
+/// The content of result.json. docs/result.schema.json describes each member.
+struct Result {
+  config::CaseRef ref;
+  bool is_setup = false;
+  trace::Status status = trace::Status::passed;
+  std::string file;
+  std::uint32_t line = 0;
+  std::string run;
+  std::uint64_t started_unix_ms = 0;
+  std::uint64_t duration_ns = 0;
+  os::Strings gpus;
+  analysis::CaptureState capture;
+  analysis::Totals totals;
+  std::vector<FailureNote> failures;
+  std::vector<Finding> findings;
+  std::vector<analysis::KernelRow> kernels;
+  std::vector<analysis::ApiRow> api;
+  std::vector<analysis::LaunchNote> last_launches;
+  std::string trace;  ///< Empty if none was kept.
+  config::Invocation invocation;
+
+  bool went_wrong() const {
+    return status != trace::Status::passed && status != trace::Status::skipped;
+  }
+};
+
+/// What is needed besides a journal to make artifacts from it.
+struct RunInfo {
+  std::string id;
+  config::Invocation invocation;
+  os::Variables settings;
+};
+
+const char* name_of(trace::Status status);
+
+/// Bytes that are not UTF-8 become U+FFFD.
+std::string to_json(const Result& result);
+std::string to_json(const RunInfo& run);
+std::string json_string(std::string_view text);
+
+/// These throw std::runtime_error, which names the file and what is wrong with it.
+Result read_result(const os::Path& file);
+RunInfo read_run_info(const os::Path& file);
+
+}  // namespace gpuharness::artifacts

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "harness/artifacts/result.hpp"
+
+/// The artifact folder: PROGRAM/CASE/ATTEMPT/result.json. Set-up has setup.json in its place.
+namespace gpuharness::artifacts {
+
+struct Attempt {
+  os::Path folder;
+  Result result;
+
+  /// Writes the result. Throws std::system_error.
+  void save() const;
+  os::Path result_file() const;
+};
+
+/// A short, portable file name that differs for different names, even where case is ignored.
+std::string file_name_for(std::string_view name);
+
+/// The same for the same scope of the same run, so that making artifacts twice changes nothing.
+os::Path attempt_folder(const os::Path& root, const Result& result, trace::ScopeId scope);
+
+/// The artifact folder for a command typed in a build tree, below one or just above one.
+/// Throws std::runtime_error if there is none or no single one.
+os::Path discover_root();
+
+enum class Prefer { newest, newest_failure };
+
+/// `text` is a case's name, or the path of an attempt, of its result or of the case's folder.
+/// `root` may be empty. Throws std::runtime_error, with similar names if there are any.
+Attempt find_attempt(const std::string& text, os::Path root, Prefer prefer);
+
+}  // namespace gpuharness::artifacts

@@ -1,0 +1,218 @@
+#include "harness/capture/api_callbacks.hpp"
+
+#include <array>
+#include <atomic>
+#include <string_view>
+
+#include "harness/capture/attribution.hpp"
+#include "harness/capture/contexts.hpp"
+#include "harness/capture/driver.hpp"
+#include "harness/capture/graph_capture.hpp"
+#include "harness/os/clock.hpp"
+#include "harness/trace/journal_writer.hpp"
+
+namespace gpuharness::capture {
+namespace {
+
+namespace journal = trace::journal;
+
+enum class Role : std::uint8_t {
+  other,
+  noise,
+  launch,
+  launch_with_config,
+  launch_graph,
+  begin_capture,
+  end_capture,
+  conditional,
+};
+
+struct DriverCall {
+  Role role = Role::other;
+  bool per_thread = false;
+};
+
+/// By name, not by callback id, so that one build serves CUPTI versions newer than its headers.
+Role role_of(std::string_view name) {
+  const std::string_view stem = name.substr(0, name.find('_'));
+  if (stem == "cuLaunchKernel" || stem == "cuLaunchCooperativeKernel") return Role::launch;
+  if (stem == "cuLaunchKernelEx") return Role::launch_with_config;
+  if (stem == "cuGraphLaunch") return Role::launch_graph;
+  if (stem.starts_with("cuStreamBeginCapture")) return Role::begin_capture;
+  if (stem == "cuStreamEndCapture") return Role::end_capture;
+  if (stem == "cuGraphConditionalHandleCreate") return Role::conditional;
+  // The runtime makes these outside any call of its own, the first before every launch.
+  for (const auto* noise : {"cuKernelGetName", "cuGetProcAddress", "cuGetExportTable",
+                            "cuDeviceGetAttribute", "cuCtxGetCurrent"}) {
+    if (stem == noise) return Role::noise;
+  }
+  return Role::other;
+}
+
+const Cupti* library = nullptr;
+void (*first_context_hook)() = nullptr;
+std::array<DriverCall, 2048> driver_calls;
+std::atomic<bool> conditionals{false};
+
+struct PerThread {
+  int depth;
+  trace::Launch launch;  ///< In progress if it has a number.
+  std::uint32_t generation;
+  CUcontext context;
+  CUstream stream;
+  std::uint32_t stream_id;
+};
+thread_local PerThread self;
+
+void note_context(CUcontext context) {
+  static std::atomic<bool> any{false};
+  contexts::add(context);
+  if (!any.exchange(true)) first_context_hook();
+}
+
+std::uint32_t stream_id(CUcontext context, CUstream stream) {
+  const auto generation = contexts::generation();
+  if (self.generation != generation || self.context != context) {
+    // Also how a context that is older than the subscription becomes known.
+    if (context != nullptr) note_context(context);
+  } else if (self.stream == stream) {
+    return self.stream_id;
+  }
+  self.generation = generation;
+  self.context = context;
+  self.stream = stream;
+  self.stream_id = 0;
+  const bool per_thread = stream == CU_STREAM_PER_THREAD;
+  library->stream_id(context, per_thread || stream == CU_STREAM_LEGACY ? nullptr : stream,
+                     per_thread ? 1 : 0, &self.stream_id);
+  return self.stream_id;
+}
+
+/// cuLaunchKernel's parameters and CUlaunchConfig name their members alike.
+CUstream read_shape(const auto& from, trace::Launch& launch) {
+  launch.grid = {from.gridDimX, from.gridDimY, from.gridDimZ};
+  launch.block = {from.blockDimX, from.blockDimY, from.blockDimZ};
+  launch.shared_bytes = from.sharedMemBytes;
+  return from.hStream;
+}
+
+void begin_launch(DriverCall call, const CUpti_CallbackData& data) {
+  trace::Launch launch{};
+  CUstream stream = nullptr;
+  if (call.role == Role::launch) {
+    stream = read_shape(*static_cast<const cuLaunchKernel_params*>(data.functionParams), launch);
+  } else if (call.role == Role::launch_graph) {
+    stream = static_cast<const cuGraphLaunch_params*>(data.functionParams)->hStream;
+    launch.is_graph = 1;
+  } else if (const auto* config =
+                 static_cast<const cuLaunchKernelEx_params*>(data.functionParams)->config) {
+    stream = read_shape(*config, launch);
+  }
+  stream = graph_capture::explicit_stream(stream, call.per_thread);
+  if (graph_capture::includes(stream)) return;
+
+  launch.time = os::now_ns();
+  launch.number = journal::next_launch_number();
+  launch.name = launch.is_graph != 0 ? 0 : journal::intern(data.symbolName);
+  launch.correlation = data.correlationId;
+  launch.stream = stream_id(data.context, stream);
+  journal::append(launch);
+  self.launch = launch;
+}
+
+bool is_launch(Role role) { return role >= Role::launch && role <= Role::launch_graph; }
+
+void end_driver_call(Role role, int result) {
+  if (is_launch(role)) {
+    const auto launch = std::exchange(self.launch, {});
+    if (launch.number == 0 || result == CUDA_SUCCESS) return;
+    journal::append(trace::Refusal{launch.number, launch.name, static_cast<std::uint32_t>(result),
+                                   launch.is_graph});
+  } else if (result == CUDA_SUCCESS) {
+    if (role == Role::begin_capture) graph_capture::began();
+    if (role == Role::end_capture) graph_capture::ended();
+    if (role == Role::conditional) conditionals = true;
+  }
+}
+
+/// A few runtime functions return a string or a struct, not an error code.
+int result_of(const CUpti_CallbackData& data, bool is_driver) {
+  if (data.functionReturnValue == nullptr) return 0;
+  const int result = *static_cast<const int*>(data.functionReturnValue);
+  if (is_driver || result == 0) return result;
+  const std::string_view name = data.functionName;
+  return name.starts_with("cudaGetError") || name.starts_with("cudaCreateChannel") ? 0 : result;
+}
+
+void on_call(bool is_driver, CUpti_CallbackId id, const CUpti_CallbackData& data) {
+  const DriverCall call = is_driver && id < driver_calls.size() ? driver_calls[id] : DriverCall{};
+  if (data.callbackSite == CUPTI_API_ENTER) {
+    attribution::saw_call(data.correlationId);
+    // A driver call inside a runtime call shares its correlation id and is not shown on its own.
+    if (self.depth++ == 0) {
+      journal::enter_call({os::now_ns(), 0, journal::intern(data.functionName), data.correlationId,
+                           0, static_cast<std::uint16_t>(is_driver)});
+    }
+    if (is_launch(call.role)) begin_launch(call, data);
+  } else if (self.depth > 0) {
+    const int result = result_of(data, is_driver);
+    end_driver_call(call.role, result);
+    if (--self.depth == 0) journal::leave_call(os::now_ns(), static_cast<std::uint16_t>(result));
+  }
+}
+
+void on_resource(CUpti_CallbackId id, const CUpti_ResourceData& data) {
+  if (id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED) {
+    note_context(data.context);
+  } else if (id == CUPTI_CBID_RESOURCE_STREAM_CREATED) {
+    contexts::add_stream(data.context, data.resourceHandle.stream);
+  } else if (id == CUPTI_CBID_RESOURCE_STREAM_DESTROY_STARTING) {
+    contexts::remove_stream(data.context, data.resourceHandle.stream);
+  } else if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING) {
+    contexts::remove(data.context);
+    // CUPTI reports no release for the memory that goes with a context.
+    trace::Memory end{.time = os::now_ns(), .change = trace::MemoryChange::context_end};
+    library->context_id(data.context, &end.context);
+    journal::append(end);
+  }
+}
+
+void CUPTIAPI on_callback(void* /*user*/, CUpti_CallbackDomain domain, CUpti_CallbackId id,
+                          const void* data) {
+  if (!journal::is_open()) return;
+  if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
+    on_resource(id, *static_cast<const CUpti_ResourceData*>(data));
+  } else if (!OwnCalls::active()) {
+    on_call(domain == CUPTI_CB_DOMAIN_DRIVER_API, id,
+            *static_cast<const CUpti_CallbackData*>(data));
+  }
+}
+
+}  // namespace
+
+CUpti_SubscriberHandle subscribe_to_calls(const Cupti& cupti, void (*on_first_context)()) {
+  library = &cupti;
+  first_context_hook = on_first_context;
+  CUpti_SubscriberHandle subscriber = nullptr;
+  cupti.check(cupti.subscribe(&subscriber, on_callback, nullptr), "cuptiSubscribe");
+
+  for (CUpti_CallbackId id = 1; id < driver_calls.size(); ++id) {
+    const char* name = nullptr;
+    if (cupti.callback_name(CUPTI_CB_DOMAIN_DRIVER_API, id, &name) != CUPTI_SUCCESS) continue;
+    if (name == nullptr) continue;
+    driver_calls[id] = {role_of(name), std::string_view(name).ends_with("_ptsz")};
+    if (driver_calls[id].role == Role::noise) continue;
+    cupti.enable_callback(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id);
+  }
+  for (const auto id :
+       {CUPTI_CBID_RESOURCE_CONTEXT_CREATED, CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING,
+        CUPTI_CBID_RESOURCE_STREAM_CREATED, CUPTI_CBID_RESOURCE_STREAM_DESTROY_STARTING}) {
+    cupti.enable_callback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE, id);
+  }
+  cupti.check(cupti.enable_domain(1, subscriber, CUPTI_CB_DOMAIN_RUNTIME_API), "cuptiEnableDomain");
+  return subscriber;
+}
+
+bool conditional_graphs_seen() { return conditionals; }
+
+}  // namespace gpuharness::capture

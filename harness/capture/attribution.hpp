@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+
+#include "harness/trace/records.hpp"
+
+/// Device work belongs to the scope whose call caused it, whenever it ran. CUPTI numbers calls in
+/// one rising sequence for all threads, so a scope is a stretch of those numbers.
+namespace gpuharness::capture::attribution {
+
+void saw_call(std::uint32_t correlation);
+
+/// The newest call so far; 0 if CUPTI has reported none.
+std::uint32_t newest_call();
+
+/// Later calls belong to `scope`.
+void begin(trace::ScopeId scope);
+
+/// Work that no call explains, such as the body of a conditional graph node, goes to the current
+/// scope: the one before it was flushed when it ended.
+trace::ScopeId scope_of(std::uint32_t correlation);
+
+}  // namespace gpuharness::capture::attribution

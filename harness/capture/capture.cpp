@@ -1,0 +1,134 @@
+#include "harness/capture/capture.hpp"
+
+#include <unistd.h>
+
+#include <atomic>
+#include <cstdlib>
+#include <memory>
+
+#include "harness/capture/activity.hpp"
+#include "harness/capture/api_callbacks.hpp"
+#include "harness/capture/attribution.hpp"
+#include "harness/capture/bounded.hpp"
+#include "harness/capture/contexts.hpp"
+#include "harness/capture/driver.hpp"
+#include "harness/trace/journal_writer.hpp"
+
+namespace gpuharness::capture {
+namespace {
+
+namespace journal = trace::journal;
+using trace::NoticeKind;
+
+const Cupti* cupti = nullptr;
+os::Seconds wait_limit;
+std::atomic<bool> stuck{false};
+std::atomic<std::uint32_t> settled_call{0};
+
+void wait_for_devices() {
+  const auto fault = std::make_shared<CUresult>(CUDA_SUCCESS);
+  if (!run_bounded([fault] { *fault = contexts::synchronize_all(); }, wait_limit)) {
+    journal::notice(NoticeKind::gap, "the device was still busy after " +
+                                         os::seconds_text(wait_limit.count()) +
+                                         " (GPUHARNESS_WAIT_SECONDS)");
+  } else if (*fault != CUDA_SUCCESS) {
+    const OwnCalls own;
+    journal::notice(NoticeKind::gap, "the device faulted: " + Driver::get()->error_name(*fault));
+  }
+}
+
+void flush() {
+  if (stuck || run_bounded(flush_activity, wait_limit)) return;
+  stuck = true;
+  const std::string message = "CUPTI's flush did not return within " +
+                              os::seconds_text(wait_limit.count()) +
+                              ". This is the harness's fault, not the test's: " + cupti->describe();
+  journal::notice(NoticeKind::unavailable, message);
+  os::say(STDERR_FILENO, message);
+}
+
+/// Some mismatches let CUPTI start without complaint and then report nothing.
+void check_for_silence() {
+  const OwnCalls own;
+  CUcontext context = nullptr;
+  if (Driver::get()->current_context(&context) != CUDA_SUCCESS || context == nullptr) return;
+  journal::notice(NoticeKind::gap, "CUDA is in use, but no call was reported by " +
+                                       cupti->describe());
+}
+
+}  // namespace
+
+std::optional<std::string> rival_tool() {
+  if (os::env("NSYS_PROFILING_SESSION_ID")) return "Nsight Systems";
+  if (os::env("NV_SANITIZER_INJECTION_PORT_BASE")) return "compute-sanitizer";
+  if (os::env("NV_NSIGHT_INJECTION_PORT_BASE") || os::env("NV_COMPUTE_PROFILER_PERFWORKS_DIR")) {
+    return "Nsight Compute";
+  }
+  if (const auto library = os::env("CUDA_INJECTION64_PATH")) {
+    return "the tool in CUDA_INJECTION64_PATH (" + *library + ")";
+  }
+  if (os::env("CUDA_ENABLE_COREDUMP_ON_EXCEPTION") == "1") {
+    return "GPU core dumps (CUDA_ENABLE_COREDUMP_ON_EXCEPTION)";
+  }
+  if (const pid_t tracer = os::tracer_of(getpid())) {
+    const std::string name = os::status_field(tracer, "Name");
+    if (name.find("cuda-gdb") != std::string::npos) return "cuda-gdb";
+    if (name.find("gdb") != std::string::npos || name.find("lldb") != std::string::npos) return name;
+  }
+  return std::nullopt;
+}
+
+void start(const config::Settings& settings) {
+  if (program_links_cupti()) {
+    throw std::runtime_error(
+        "the program uses CUPTI itself, and a process has room for one client; attach it with "
+        "NO_CUPTI to say so");
+  }
+  wait_limit = settings.wait;
+  const auto* loaded = new Cupti(Cupti::load(settings.cupti));  // Callbacks come until the end.
+
+  // The driver shuts down in an exit handler that it registers when it starts. One registered with
+  // the first context runs before that, and after every destructor that can still use CUDA.
+  auto* subscriber = subscribe_to_calls(*loaded, [] { std::atexit(settle); });
+  try {
+    if (settings.detail != config::Detail::launches) enable_activity(*loaded);
+  } catch (const std::exception&) {
+    loaded->unsubscribe(subscriber);
+    throw;
+  }
+  cupti = loaded;
+}
+
+void begin_scope(trace::ScopeId scope) { attribution::begin(scope); }
+
+void settle() {
+  if (cupti == nullptr || !journal::is_open()) return;
+  const auto newest = attribution::newest_call();
+  if (newest == 0) check_for_silence();
+  if (settled_call.exchange(newest) == newest) return;
+  wait_for_devices();
+  flush();
+  if (conditional_graphs_seen() && journal::launches_so_far() > 0) {
+    journal::notice(NoticeKind::remark,
+                    "this process builds graphs with conditional nodes: CUPTI does not link the "
+                    "kernels inside those to their launch, and older versions leave them out");
+  }
+  if (cupti->was_loaded) {
+    journal::notice(NoticeKind::remark,
+                    "the program had loaded CUPTI itself; if it uses it, attach it with NO_CUPTI");
+  }
+}
+
+bool is_stuck() { return stuck; }
+
+std::optional<std::uint32_t> stream_number(void* stream) {
+  std::uint32_t id = 0;
+  const OwnCalls own;
+  CUcontext context = nullptr;
+  if (cupti == nullptr) return std::nullopt;
+  if (stream == nullptr) Driver::get()->current_context(&context);
+  const auto result = cupti->stream_id(context, static_cast<CUstream>(stream), 0, &id);
+  return result == CUPTI_SUCCESS ? std::optional(id) : std::nullopt;
+}
+
+}  // namespace gpuharness::capture

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "harness/config/settings.hpp"
+#include "harness/trace/records.hpp"
+
+/// Records the process's CUDA work into the journal. It creates no context, clears no error and
+/// makes no call on a test's thread that a test could notice.
+namespace gpuharness::capture {
+
+/// The tool that this process is running under, if CUPTI would harm it. CUPTI's own return codes do
+/// not tell: under Nsight Systems and cuda-gdb it reports success.
+std::optional<std::string> rival_tool();
+
+/// Starts CUPTI, for good: nothing can debug this process's kernels afterwards.
+/// Throws std::runtime_error with the cause and a remedy.
+void start(const config::Settings& settings);
+
+/// Work that later calls cause belongs to `scope`.
+void begin_scope(trace::ScopeId scope);
+
+/// Waits for every context and collects all records, each within the limit. What goes wrong is
+/// written to the journal. Costs nothing if there has been no CUDA call since the last time.
+void settle();
+
+/// Whether a flush never returned. CUPTI's exit handlers would then hang too.
+bool is_stuck();
+
+/// CUPTI's number for a stream, which is the one in its records.
+std::optional<std::uint32_t> stream_number(void* stream);
+
+}  // namespace gpuharness::capture

@@ -1,0 +1,135 @@
+#include "harness/capture/cupti_library.hpp"
+
+#include <dlfcn.h>
+#include <link.h>
+
+#include <stdexcept>
+
+#include "harness/capture/driver.hpp"
+#include "harness/capture/elf_symbols.hpp"
+#include "harness/os/environment.hpp"
+
+namespace gpuharness::capture {
+namespace {
+
+constexpr int oldest_cuda = 12;
+constexpr int newest_cuda = 13;
+
+/// CUPTI counted its versions from 1, with CUDA 12.0 at 18, until 13.0 became 130000.
+int cuda_major(std::uint32_t api_version) {
+  if (api_version >= 100'000) return static_cast<int>(api_version / 10'000);
+  return api_version >= 18 ? 12 : 11;
+}
+
+std::string resident_copy() {
+  std::string path;
+  dl_iterate_phdr(
+      [](dl_phdr_info* object, std::size_t, void* result) {
+        if (!os::Path(object->dlpi_name).filename().string().starts_with("libcupti")) return 0;
+        *static_cast<std::string*>(result) = object->dlpi_name;
+        return 1;
+      },
+      &path);
+  return path;
+}
+
+os::Strings candidates(int driver_major) {
+  os::Strings paths;
+  for (int major = std::min(driver_major, newest_cuda); major >= oldest_cuda; --major) {
+    const std::string file = "libcupti.so." + std::to_string(major);
+    paths.push_back(GPUHARNESS_CUPTI_DIR "/" + file);
+    paths.push_back(file);
+    for (const auto& root : {os::env("CUDA_HOME").value_or(""), std::string("/usr/local/cuda")}) {
+      if (root.empty()) continue;
+      paths.push_back(os::Path(root) / "lib64" / file);
+      paths.push_back(os::Path(root) / "extras/CUPTI/lib64" / file);
+    }
+  }
+  paths.emplace_back(GPUHARNESS_CUPTI_DIR "/libcupti.so");  // To name a mismatch.
+  return paths;
+}
+
+void* open_first(const os::Strings& paths) {
+  std::string first_error;
+  for (const auto& path : paths) {
+    if (void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL)) return library;
+    if (first_error.empty()) first_error = dlerror();
+  }
+  throw std::runtime_error("CUPTI could not be loaded (" + first_error +
+                           "); set GPUHARNESS_CUPTI to the path of a libcupti.so for CUDA " +
+                           version_text(Driver::get()->version()) + " or older");
+}
+
+}  // namespace
+
+Cupti Cupti::load(const os::Path& chosen) {
+  if (Driver::get() == nullptr) throw std::runtime_error(Driver::load_error());
+  const int driver_major = Driver::get()->version() / 1000;
+  const std::string resident = resident_copy();
+  const std::string only = chosen.empty() ? resident : chosen.string();
+  void* library = open_first(only.empty() ? candidates(driver_major) : os::Strings{only});
+
+  Cupti cupti;
+  cupti.was_loaded = !resident.empty();
+  link_map* object = nullptr;
+  dlinfo(library, RTLD_DI_LINKMAP, &object);
+  cupti.path = object->l_name;
+  const auto bind = [&]<class Function>(Function& entry, const char* symbol) {
+    entry = reinterpret_cast<Function>(dlsym(library, symbol));
+    if (entry == nullptr) throw std::runtime_error(cupti.path.string() + " has no " + symbol);
+  };
+
+  decltype(&cuptiGetVersion) get_version{};
+  bind(get_version, "cuptiGetVersion");
+  get_version(&cupti.api_version);
+  const int major = cuda_major(cupti.api_version);
+  if (major < oldest_cuda || major > newest_cuda) {
+    throw std::runtime_error(cupti.describe() + ": only the records of CUDA 12 and 13 are known");
+  }
+  if (major > driver_major) {
+    throw std::runtime_error(cupti.describe() + ": this CUPTI needs a newer driver");
+  }
+
+  bind(cupti.result_string, "cuptiGetResultString");
+  bind(cupti.subscribe, "cuptiSubscribe");
+  bind(cupti.unsubscribe, "cuptiUnsubscribe");
+  bind(cupti.enable_domain, "cuptiEnableDomain");
+  bind(cupti.enable_callback, "cuptiEnableCallback");
+  bind(cupti.callback_name, "cuptiGetCallbackName");
+  bind(cupti.stream_id, "cuptiGetStreamIdEx");
+  bind(cupti.context_id, "cuptiGetContextId");
+  bind(cupti.register_clock, "cuptiActivityRegisterTimestampCallback");
+  bind(cupti.register_buffers, "cuptiActivityRegisterCallbacks");
+  bind(cupti.set_attribute, "cuptiActivitySetAttribute");
+  bind(cupti.enable_activity, "cuptiActivityEnable");
+  bind(cupti.next_record, "cuptiActivityGetNextRecord");
+  bind(cupti.dropped_records, "cuptiActivityGetNumDroppedRecords");
+  bind(cupti.flush, "cuptiActivityFlushAll");
+  return cupti;
+}
+
+std::string Cupti::describe() const {
+  return path.string() + " (API version " + std::to_string(api_version) + ", CUDA " +
+         std::to_string(cuda_major(api_version)) + ") with a driver for CUDA " +
+         version_text(Driver::get()->version());
+}
+
+void Cupti::check(CUptiResult result, const char* call) const {
+  if (result == CUPTI_SUCCESS) return;
+  const char* name = nullptr;
+  result_string(result, &name);
+  std::string message = std::string(call) + " failed with " +
+                        (name != nullptr ? name : "error " + std::to_string(result)) + " in " +
+                        describe();
+  if (result == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED) {
+    message += "; another CUPTI client is active. If it is the program, attach it with NO_CUPTI";
+  }
+  throw std::runtime_error(message);
+}
+
+bool program_links_cupti() {
+  return executable_imports("cuptiSubscribe") ||
+         executable_imports("cuptiActivityRegisterCallbacks");
+}
+
+}  // namespace gpuharness::capture

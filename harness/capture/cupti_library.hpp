@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cupti.h>
+
+#include <string>
+
+#include "harness/os/file.hpp"
+
+namespace gpuharness::capture {
+
+/// The part of CUPTI that is used: the seam through which the tests' stand-in enters.
+struct Cupti {
+  os::Path path;
+  std::uint32_t api_version = 0;
+  bool was_loaded = false;  ///< By the program, before us.
+
+  decltype(&cuptiGetResultString) result_string{};
+  decltype(&cuptiSubscribe) subscribe{};
+  decltype(&cuptiUnsubscribe) unsubscribe{};
+  decltype(&cuptiEnableDomain) enable_domain{};
+  decltype(&cuptiEnableCallback) enable_callback{};
+  decltype(&cuptiGetCallbackName) callback_name{};
+  decltype(&cuptiGetStreamIdEx) stream_id{};
+  decltype(&cuptiGetContextId) context_id{};
+  decltype(&cuptiActivityRegisterTimestampCallback) register_clock{};
+  decltype(&cuptiActivityRegisterCallbacks) register_buffers{};
+  decltype(&cuptiActivitySetAttribute) set_attribute{};
+  decltype(&cuptiActivityEnable) enable_activity{};
+  decltype(&cuptiActivityGetNextRecord) next_record{};
+  decltype(&cuptiActivityGetNumDroppedRecords) dropped_records{};
+  decltype(&cuptiActivityFlushAll) flush{};
+
+  /// Loads `chosen`, or else the copy that the program has, or else the toolkit's. Starts nothing.
+  /// Throws std::runtime_error if there is no driver or no CUPTI, or if they do not fit.
+  static Cupti load(const os::Path& chosen);
+
+  /// The path and both versions.
+  std::string describe() const;
+
+  /// Throws std::runtime_error unless `result` is success.
+  void check(CUptiResult result, const char* call) const;
+};
+
+/// Whether the executable itself links CUPTI, and so presumably wants its one subscriber slot.
+bool program_links_cupti();
+
+}  // namespace gpuharness::capture

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string_view>
+
+namespace gpuharness::capture {
+
+bool executable_imports(std::string_view symbol);
+
+/// Makes every look-up of `symbol`, which is now at `original`, give `replacement`: later calls of
+/// dlsym, later bindings, and bindings already made. Returns false if memory may not be changed.
+///
+/// The CUDA runtime finds the driver's entry points by dlsym, so neither the linker's --wrap nor a
+/// preloaded library would see its launches.
+bool redirect_symbol(std::string_view symbol, void* original, void* replacement);
+
+}  // namespace gpuharness::capture

@@ -1,0 +1,131 @@
+#include "harness/capture/interposer.hpp"
+
+#include <memory>
+#include <thread>
+
+#include "harness/capture/bounded.hpp"
+#include "harness/capture/driver.hpp"
+#include "harness/capture/entry_points.hpp"
+#include "harness/capture/graph_capture.hpp"
+#include "harness/os/text.hpp"
+#include "harness/trace/journal_writer.hpp"
+
+namespace gpuharness::capture {
+namespace {
+
+namespace journal = trace::journal;
+
+LaunchHook launch_hook = nullptr;
+
+/// The runtime passes a CUkernel where the signature says CUfunction; each query refuses the other.
+const char* symbol_of(CUfunction function) {
+  const OwnCalls own;
+  const char* name = nullptr;
+  if (function == nullptr) return nullptr;
+  if (Driver::get()->function_name(&name, function) == CUDA_SUCCESS) return name;
+  return Driver::get()->kernel_name(&name, function) == CUDA_SUCCESS ? name : nullptr;
+}
+
+CUresult launch(trace::Launch record, CUfunction function, CUstream stream, bool per_thread,
+                const std::function<int()>& submit) {
+  if (!journal::is_open() || OwnCalls::active()) return static_cast<CUresult>(submit());
+  stream = graph_capture::explicit_stream(stream, per_thread);
+  if (graph_capture::includes(stream)) return static_cast<CUresult>(submit());
+
+  const char* symbol = symbol_of(function);
+  record.time = os::now_ns();
+  record.number = journal::next_launch_number();
+  record.name = journal::intern(symbol);
+  journal::append(record);
+  const int result = launch_hook(PendingLaunch(record, symbol, stream), submit);
+  if (result != CUDA_SUCCESS) {
+    journal::append(trace::Refusal{record.number, record.name, static_cast<std::uint32_t>(result),
+                                   record.is_graph});
+  }
+  return static_cast<CUresult>(result);
+}
+
+template <class... Rest>
+CUresult launch_kernel(CUresult (*original)(CUfunction, unsigned, unsigned, unsigned, unsigned,
+                                            unsigned, unsigned, unsigned, CUstream, void**,
+                                            Rest...),
+                       bool per_thread, CUfunction function, unsigned gx, unsigned gy, unsigned gz,
+                       unsigned bx, unsigned by, unsigned bz, unsigned shared, CUstream stream,
+                       void** arguments, Rest... rest) {
+  return launch({.grid = {gx, gy, gz}, .block = {bx, by, bz}, .shared_bytes = shared}, function,
+                stream, per_thread, [&] {
+                  return original(function, gx, gy, gz, bx, by, bz, shared, stream, arguments,
+                                  rest...);
+                });
+}
+
+CUresult launch_with_config(CUresult (*original)(const CUlaunchConfig*, CUfunction, void**, void**),
+                            bool per_thread, const CUlaunchConfig* config, CUfunction function,
+                            void** arguments, void** extra) {
+  const CUlaunchConfig shape = config != nullptr ? *config : CUlaunchConfig{};
+  return launch({.grid = {shape.gridDimX, shape.gridDimY, shape.gridDimZ},
+                 .block = {shape.blockDimX, shape.blockDimY, shape.blockDimZ},
+                 .shared_bytes = shape.sharedMemBytes},
+                function, shape.hStream, per_thread,
+                [&] { return original(config, function, arguments, extra); });
+}
+
+CUresult launch_graph(CUresult (*original)(CUgraphExec, CUstream), bool per_thread,
+                      CUgraphExec graph, CUstream stream) {
+  return launch({.is_graph = 1}, nullptr, stream, per_thread,
+                [&] { return original(graph, stream); });
+}
+
+template <void (*Then)(), class... Args>
+CUresult on_success(CUresult (*original)(Args...), bool /*per_thread*/, Args... args) {
+  const CUresult result = original(args...);
+  if (result == CUDA_SUCCESS) Then();
+  return result;
+}
+
+}  // namespace
+
+std::string PendingLaunch::kernel() const {
+  if (record_.is_graph != 0) return "(graph launch)";
+  return symbol_ != nullptr ? os::demangle(symbol_) : "(unnamed kernel)";
+}
+
+std::optional<int> PendingLaunch::wait_for_device(os::Seconds limit) const {
+  const Driver& driver = *Driver::get();
+  const OwnCalls own;
+  CUcontext context = nullptr;
+  driver.current_context(&context);
+  if (context != nullptr && !graph_capture::maybe_active()) {
+    const auto result = std::make_shared<int>();
+    const auto job = [&driver, context, result] {
+      driver.set_context(context);
+      *result = driver.synchronize_context();
+      driver.set_context(nullptr);
+    };
+    return run_bounded(job, limit) ? std::optional(*result) : std::nullopt;
+  }
+  // On this thread, since the stream may be its own default one.
+  for (const os::Stopwatch watch; watch.elapsed() < limit; std::this_thread::yield()) {
+    const CUresult result = driver.query_stream(static_cast<CUstream>(stream_));
+    if (result != CUDA_ERROR_NOT_READY) return result;
+  }
+  return std::nullopt;
+}
+
+void interpose_launches(LaunchHook hook) {
+  using graph_capture::began;
+  using graph_capture::ended;
+  launch_hook = hook;
+  Wrapped<&launch_kernel<void**>>::install("cuLaunchKernel", "cuLaunchKernel_ptsz");
+  Wrapped<&launch_kernel<>>::install("cuLaunchCooperativeKernel", "cuLaunchCooperativeKernel_ptsz");
+  Wrapped<&launch_with_config>::install("cuLaunchKernelEx", "cuLaunchKernelEx_ptsz");
+  Wrapped<&launch_graph>::install("cuGraphLaunch", "cuGraphLaunch_ptsz");
+  Wrapped<&on_success<began, CUstream, int>>::install("cuStreamBeginCapture_v2",
+                                                      "cuStreamBeginCapture_v2_ptsz");
+  Wrapped<&on_success<began, CUstream, CUgraph, void*, void*, std::size_t, int>>::install(
+      "cuStreamBeginCaptureToGraph", "cuStreamBeginCaptureToGraph_ptsz");
+  Wrapped<&on_success<ended, CUstream, CUgraph*>>::install("cuStreamEndCapture",
+                                                           "cuStreamEndCapture_ptsz");
+}
+
+}  // namespace gpuharness::capture

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "harness/os/clock.hpp"
+#include "harness/trace/records.hpp"
+
+/// Sees every launch without CUPTI, so that cuda-gdb and compute-sanitizer still work in the
+/// process. It numbers and journals launches exactly as the CUPTI callbacks do.
+namespace gpuharness::capture {
+
+/// A launch that the driver has not yet seen.
+class PendingLaunch {
+ public:
+  PendingLaunch(const trace::Launch& record, const char* symbol, void* stream)
+      : record_(record), symbol_(symbol), stream_(stream) {}
+
+  std::uint64_t number() const { return record_.number; }
+  std::string kernel() const;
+
+  /// Waits until the launch's context is idle, or only its stream while a graph is being captured.
+  /// Gives the driver's result, or nothing at the limit.
+  std::optional<int> wait_for_device(os::Seconds limit) const;
+
+ private:
+  const trace::Launch& record_;
+  const char* symbol_;
+  void* stream_;
+};
+
+/// Must call `submit` once, and return what it returned.
+using LaunchHook = int (*)(const PendingLaunch& launch, const std::function<int()>& submit);
+
+/// Must come before the program's first CUDA call. Throws std::runtime_error.
+void interpose_launches(LaunchHook hook);
+
+}  // namespace gpuharness::capture

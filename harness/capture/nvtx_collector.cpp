@@ -1,0 +1,179 @@
+// An NVTX tool of our own, in place of CUPTI's: its events are in the journal at once, so they
+// survive a crash, and they need no GPU.
+#include <nvtx3/nvToolsExt.h>
+
+#include <atomic>
+#include <cstdlib>
+#include <string>
+
+#include "harness/capture/capture.hpp"
+#include "harness/capture/nvtx.hpp"
+#include "harness/trace/journal_writer.hpp"
+
+namespace gpuharness::capture::nvtx {
+namespace {
+
+namespace journal = trace::journal;
+using trace::RangeEdge;
+using trace::TextId;
+using Attributes = const nvtxEventAttributes_t*;
+
+std::atomic<bool> collecting{false};
+std::atomic<nvtxRangeId_t> last_range{0};
+TextId own_domain = 0;
+
+// Handles for domains and registered strings are the ids of their texts.
+TextId text_of(const void* handle) { return reinterpret_cast<TextId>(handle); }
+TextId text_of(const char* text) { return journal::intern(text); }
+
+TextId text_of(const wchar_t* text) {
+  std::string utf8;
+  for (; text != nullptr && *text != 0; ++text) {
+    const auto code = static_cast<std::uint32_t>(*text);
+    const int tail = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
+    utf8 += static_cast<char>(tail == 0 ? code : (0xff80U >> tail) | (code >> (6 * tail)));
+    for (int i = tail - 1; i >= 0; --i) utf8 += static_cast<char>(0x80 | ((code >> (6 * i)) & 63));
+  }
+  return journal::intern(utf8);
+}
+
+TextId text_of(Attributes attributes) {
+  switch (attributes != nullptr ? attributes->messageType : NVTX_MESSAGE_UNKNOWN) {
+    case NVTX_MESSAGE_TYPE_ASCII:
+      return text_of(attributes->message.ascii);
+    case NVTX_MESSAGE_TYPE_UNICODE:
+      return text_of(attributes->message.unicode);
+    case NVTX_MESSAGE_TYPE_REGISTERED:
+      return text_of(attributes->message.registered);
+    default:
+      return 0;
+  }
+}
+
+void record(RangeEdge edge, const void* domain, TextId name, nvtxRangeId_t id = 0) {
+  if (domain != nullptr && text_of(domain) == own_domain) return;  // Cases are drawn from scopes.
+  journal::append(trace::Range{os::now_ns(), name, text_of(domain), id, edge});
+}
+
+template <class Text>
+struct Api {
+  static void mark_in(void* domain, Text text) { record(RangeEdge::mark, domain, text_of(text)); }
+  static int push_in(void* domain, Text text) {
+    record(RangeEdge::push, domain, text_of(text));
+    return NVTX_NO_PUSH_POP_TRACKING;
+  }
+  static nvtxRangeId_t start_in(void* domain, Text text) {
+    const auto id = ++last_range;
+    record(RangeEdge::start, domain, text_of(text), id);
+    return id;
+  }
+  static void mark(Text text) { mark_in(nullptr, text); }
+  static int push(Text text) { return push_in(nullptr, text); }
+  static nvtxRangeId_t start(Text text) { return start_in(nullptr, text); }
+  static TextId create_domain(Text text) { return text_of(text); }
+  static TextId register_text(void* /*domain*/, Text text) { return text_of(text); }
+  static void name_thread(std::uint32_t thread, Text text) {
+    journal::append(trace::Label{text_of(text), trace::Labelled::thread, thread});
+  }
+  static void name_stream(void* stream, Text text) {
+    if (!journal::is_open()) return;
+    if (const auto id = stream_number(stream)) {
+      journal::append(trace::Label{text_of(text), trace::Labelled::stream, *id});
+    }
+  }
+};
+
+int pop_in(void* domain) {
+  record(RangeEdge::pop, domain, 0);
+  return NVTX_NO_PUSH_POP_TRACKING;
+}
+int pop_default() { return pop_in(nullptr); }
+void end_in(void* domain, nvtxRangeId_t id) { record(RangeEdge::end, domain, 0, id); }
+void end_default(nvtxRangeId_t id) { end_in(nullptr, id); }
+
+class Module {
+ public:
+  Module(const NvtxExportTableCallbacks& callbacks, NvtxCallbackModule module) {
+    if (callbacks.GetModuleFunctionTable(module, &table_, &size_) == 0) size_ = 0;
+  }
+
+  template <class Function>
+  void set(unsigned id, Function* function) const {
+    if (id < size_ && table_[id] != nullptr) {
+      *table_[id] = reinterpret_cast<NvtxFunctionPointer>(reinterpret_cast<void (*)()>(function));
+    }
+  }
+
+ private:
+  NvtxFunctionTable table_ = nullptr;
+  unsigned size_ = 0;
+};
+
+void install(const NvtxExportTableCallbacks& callbacks) {
+  using Ex = Api<Attributes>;
+  using Narrow = Api<const char*>;
+  using Wide = Api<const wchar_t*>;
+
+  const Module core(callbacks, NVTX_CB_MODULE_CORE);
+  core.set(NVTX_CBID_CORE_MarkEx, Ex::mark);
+  core.set(NVTX_CBID_CORE_MarkA, Narrow::mark);
+  core.set(NVTX_CBID_CORE_MarkW, Wide::mark);
+  core.set(NVTX_CBID_CORE_RangeStartEx, Ex::start);
+  core.set(NVTX_CBID_CORE_RangeStartA, Narrow::start);
+  core.set(NVTX_CBID_CORE_RangeStartW, Wide::start);
+  core.set(NVTX_CBID_CORE_RangeEnd, end_default);
+  core.set(NVTX_CBID_CORE_RangePushEx, Ex::push);
+  core.set(NVTX_CBID_CORE_RangePushA, Narrow::push);
+  core.set(NVTX_CBID_CORE_RangePushW, Wide::push);
+  core.set(NVTX_CBID_CORE_RangePop, pop_default);
+  core.set(NVTX_CBID_CORE_NameOsThreadA, Narrow::name_thread);
+  core.set(NVTX_CBID_CORE_NameOsThreadW, Wide::name_thread);
+
+  const Module domains(callbacks, NVTX_CB_MODULE_CORE2);
+  domains.set(NVTX_CBID_CORE2_DomainMarkEx, Ex::mark_in);
+  domains.set(NVTX_CBID_CORE2_DomainRangeStartEx, Ex::start_in);
+  domains.set(NVTX_CBID_CORE2_DomainRangeEnd, end_in);
+  domains.set(NVTX_CBID_CORE2_DomainRangePushEx, Ex::push_in);
+  domains.set(NVTX_CBID_CORE2_DomainRangePop, pop_in);
+  domains.set(NVTX_CBID_CORE2_DomainRegisterStringA, Narrow::register_text);
+  domains.set(NVTX_CBID_CORE2_DomainRegisterStringW, Wide::register_text);
+  domains.set(NVTX_CBID_CORE2_DomainCreateA, Narrow::create_domain);
+  domains.set(NVTX_CBID_CORE2_DomainCreateW, Wide::create_domain);
+
+  const Module driver(callbacks, NVTX_CB_MODULE_CUDA);
+  driver.set(NVTX_CBID_CUDA_NameCuStreamA, Narrow::name_stream);
+  driver.set(NVTX_CBID_CUDA_NameCuStreamW, Wide::name_stream);
+
+  const Module runtime(callbacks, NVTX_CB_MODULE_CUDART);
+  runtime.set(NVTX_CBID_CUDART_NameCudaStreamA, Narrow::name_stream);
+  runtime.set(NVTX_CBID_CUDART_NameCudaStreamW, Wide::name_stream);
+}
+
+}  // namespace
+
+void collect() {
+  constexpr const char* variable = "NVTX_INJECTION64_PATH";
+  const os::Path library = os::object_holding(&collecting);
+  const auto chosen = os::env(variable);
+  if (chosen && *chosen != library) {
+    journal::notice(trace::NoticeKind::lasting_remark,
+                    "NVTX ranges are not in the trace: they go to " + *chosen);
+    return;
+  }
+  // It stays set, since each library in the process has its own NVTX and reads it on first use.
+  setenv(variable, library.c_str(), 1);
+  own_domain = journal::intern("gpuharness");
+  collecting = true;
+}
+
+}  // namespace gpuharness::capture::nvtx
+
+/// NVTX calls this in the library that NVTX_INJECTION64_PATH names.
+extern "C" __attribute__((visibility("default"))) int InitializeInjectionNvtx2(
+    NvtxGetExportTableFunc_t get_table) {
+  namespace nvtx = gpuharness::capture::nvtx;
+  const void* callbacks = get_table(NVTX_ETID_CALLBACKS);
+  if (!nvtx::collecting || callbacks == nullptr) return 0;  // A child that inherited the variable.
+  nvtx::install(*static_cast<const NvtxExportTableCallbacks*>(callbacks));
+  return 1;
+}

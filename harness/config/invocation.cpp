@@ -1,0 +1,107 @@
+#include "harness/config/invocation.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+
+namespace gpuharness::config {
+namespace {
+
+constexpr std::array needed_for_replay = std::to_array<std::string_view>({
+    "CUDA_DEVICE_MAX_CONNECTIONS",
+    "CUDA_DEVICE_ORDER",
+    "CUDA_FORCE_PTX_JIT",
+    "CUDA_LAUNCH_BLOCKING",
+    "CUDA_MANAGED_FORCE_DEVICE_ALLOC",
+    "CUDA_MODULE_LOADING",
+    "CUDA_VISIBLE_DEVICES",
+    "GTEST_ALSO_RUN_DISABLED_TESTS",
+    "GTEST_DEATH_TEST_STYLE",
+    "GTEST_FILTER",
+    "GTEST_REPEAT",
+    "GTEST_SHARD_INDEX",
+    "GTEST_SHUFFLE",
+    "GTEST_TOTAL_SHARDS",
+    "LD_LIBRARY_PATH",
+    "NVIDIA_TF32_OVERRIDE",
+    "OMP_NUM_THREADS",
+});
+
+/// GoogleTest takes "--gtest_x", "-gtest_x" and "--gtest-x" alike.
+std::string flag_name(std::string_view argument) {
+  if (!argument.starts_with('-')) return {};
+  argument.remove_prefix(argument.starts_with("--") ? 2 : 1);
+  std::string name(argument.substr(0, argument.find('=')));
+  std::replace(name.begin(), name.end(), '-', '_');
+  return name;
+}
+
+void drop_flag(Invocation& invocation, const std::string& name) {
+  std::erase_if(invocation.arguments, [&](const auto& word) { return flag_name(word) == name; });
+  std::erase_if(invocation.environment,
+                [&](const auto& variable) { return os::lower(variable.first) == name; });
+}
+
+void set_flag(Invocation& invocation, const std::string& name, const std::string& value) {
+  drop_flag(invocation, name);
+  invocation.arguments.push_back("--" + name + "=" + value);
+}
+
+}  // namespace
+
+Invocation this_invocation(Framework framework, const Settings& settings) {
+  Invocation invocation{framework, os::own_executable(), os::command_line_of(getpid()),
+                        std::filesystem::current_path()};
+  if (!invocation.arguments.empty()) invocation.arguments.erase(invocation.arguments.begin());
+  os::Strings names = settings.record_env;
+  names.insert(names.end(), needed_for_replay.begin(), needed_for_replay.end());
+  const auto variables = os::all_variables();
+  for (const auto& name : names) {
+    if (variables.contains(name)) invocation.environment[name] = variables.at(name);
+  }
+  return invocation;
+}
+
+Invocation alone(Invocation original, const CaseRef& target) {
+  for (const auto* name : {"gtest_output", "gtest_repeat", "gtest_shuffle", "gtest_shard_index",
+                           "gtest_total_shards"}) {
+    drop_flag(original, name);
+  }
+  // A filter has no escapes, so its own characters become wildcards and the name settles the rest.
+  std::string pattern = target.name;
+  std::replace_if(
+      pattern.begin(), pattern.end(), [](char c) { return c == ':' || c == '-' || c == '*'; }, '?');
+  if (pattern.find('?') != std::string::npos) original.environment["GPUHARNESS_CASE"] = target.name;
+  set_flag(original, "gtest_filter", pattern);
+  if (target.seed != 0) set_flag(original, "gtest_random_seed", std::to_string(target.seed));
+  return original;
+}
+
+Invocation in_original_order(Invocation original, const CaseRef& target) {
+  drop_flag(original, "gtest_output");
+  set_flag(original, "gtest_repeat", std::to_string(target.iteration + 1));
+  set_flag(original, "gtest_random_seed", std::to_string(target.first_seed));
+  return original;
+}
+
+std::string shell_command(const Invocation& invocation) {
+  std::string line = "(cd " + os::shell_quote(invocation.directory) + " &&";
+  for (const auto& [name, value] : invocation.environment) {
+    line += " export " + os::shell_quote(name + "=" + value) + " &&";
+  }
+  line += " exec " + os::shell_quote(invocation.program);
+  for (const auto& argument : invocation.arguments) line += " " + os::shell_quote(argument);
+  return line + ")";
+}
+
+bool is_side_run(const os::Strings& arguments) {
+  return std::any_of(arguments.begin(), arguments.end(), [](const std::string& argument) {
+    const std::string name = flag_name(argument);
+    const bool negated = argument.ends_with("=0") || argument.ends_with("=false");
+    return name == "help" || name == "h" || name == "gtest_internal_run_death_test" ||
+           (name == "gtest_list_tests" && !negated);
+  });
+}
+
+}  // namespace gpuharness::config

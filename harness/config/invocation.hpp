@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "harness/config/settings.hpp"
+
+namespace gpuharness::config {
+
+enum class Framework { gtest };
+
+/// How a test process was started. It is stored in artifacts.
+struct Invocation {
+  Framework framework = Framework::gtest;
+  std::string program;
+  os::Strings arguments;
+  std::string directory;
+  os::Variables environment;  ///< Only what a replay is known to need: others may hold secrets.
+
+  void fields(auto& visit) { visit(framework, program, arguments, directory, environment); }
+};
+
+/// One attempt at a case within its process.
+struct CaseRef {
+  std::string name;
+  std::uint32_t iteration = 0;
+  std::uint32_t seed = 0;
+  std::uint32_t first_seed = 0;
+  std::uint64_t earlier_cases = 0;
+
+  void fields(auto& visit) { visit(name, iteration, seed, first_seed, earlier_cases); }
+};
+
+Invocation this_invocation(Framework framework, const Settings& settings);
+
+/// Runs exactly this case, once, and writes none of the framework's report files.
+Invocation alone(Invocation original, const CaseRef& target);
+
+/// Runs the original cases in the original order, through the target's iteration.
+Invocation in_original_order(Invocation original, const CaseRef& target);
+
+/// The invocation as one line for a POSIX shell.
+std::string shell_command(const Invocation& invocation);
+
+/// Whether the arguments ask for something other than a run: a listing, help, or the child of a
+/// death test.
+bool is_side_run(const os::Strings& arguments);
+
+}  // namespace gpuharness::config

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <stdexcept>
+#include <string>
+
+#include "harness/os/clock.hpp"
+#include "harness/os/environment.hpp"
+
+namespace gpuharness::config {
+
+enum class Profile { off, on, failures };
+enum class Detail { timeline, launches };
+enum class Debug { off, stop, wait };
+
+/// Every setting, checked. docs/settings.md describes them.
+struct Settings {
+  Profile profile = Profile::off;
+  Detail detail = Detail::timeline;
+  os::Path dir = "gpuharness-results";
+  Debug debug = Debug::off;
+  os::Path debug_script;
+  bool strict = false;
+  os::Seconds wait{10};
+  os::Seconds replay_limit{120};
+  std::uint64_t max_events = 200'000;
+  bool use_cupti = true;
+  os::Path cupti;
+  std::string cuda_gdb;
+  os::Strings record_env;
+  std::string only_case;
+
+  bool profiling() const { return profile != Profile::off; }
+  bool supervised() const { return profiling() || debug != Debug::off; }
+};
+
+struct SettingError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// The project's `defaults` overlaid with the environment, as text. Names keep their prefix.
+os::Variables gather(const os::Variables& defaults = {});
+
+/// Throws SettingError, which lists the valid values.
+Settings parse(const os::Variables& text);
+
+/// A line for each variable in the environment that looks like a misspelt setting.
+os::Strings misspelt_names();
+
+const char* name_of(Detail detail);
+
+}  // namespace gpuharness::config

@@ -1,0 +1,61 @@
+#include "harness/os/channel.hpp"
+
+#include <poll.h>
+#include <sys/socket.h>
+
+#include <array>
+#include <cerrno>
+
+namespace gpuharness::os {
+namespace {
+
+constexpr std::uint64_t largest_message = 1 << 30;
+
+bool receive_exactly(int fd, char* into, std::size_t size) {
+  while (size > 0) {
+    const ssize_t count = recv(fd, into, size, 0);
+    if (count < 0 && errno == EINTR) continue;
+    if (count <= 0) return false;
+    into += count;
+    size -= count;
+  }
+  return true;
+}
+
+}  // namespace
+
+std::pair<Channel, Channel> Channel::pair() {
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
+    throw_errno("cannot create a socket pair");
+  }
+  return {Channel(Fd(ends[0])), Channel(Fd(ends[1]))};
+}
+
+bool Channel::send(std::string_view message) const {
+  const std::uint64_t size = message.size();
+  std::string framed(reinterpret_cast<const char*>(&size), sizeof size);
+  framed += message;
+  for (std::string_view rest = framed; !rest.empty();) {
+    const ssize_t count = ::send(fd(), rest.data(), rest.size(), MSG_NOSIGNAL);
+    if (count < 0 && errno != EINTR) return false;
+    if (count > 0) rest.remove_prefix(count);
+  }
+  return true;
+}
+
+std::optional<std::string> Channel::receive() const {
+  std::uint64_t size = 0;
+  if (!receive_exactly(fd(), reinterpret_cast<char*>(&size), sizeof size)) return std::nullopt;
+  if (size > largest_message) return std::nullopt;
+  std::string message(size, '\0');
+  if (!receive_exactly(fd(), message.data(), size)) return std::nullopt;
+  return message;
+}
+
+bool Channel::readable(Seconds wait) const {
+  pollfd watched{fd(), POLLIN, 0};
+  return poll(&watched, 1, static_cast<int>(wait.count() * 1000)) > 0;
+}
+
+}  // namespace gpuharness::os

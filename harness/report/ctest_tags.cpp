@@ -1,0 +1,49 @@
+#include "harness/report/ctest_tags.hpp"
+
+#include <fmt/format.h>
+
+namespace gpuharness::report {
+namespace {
+constexpr std::size_t most_files = 20;
+}
+
+void CtestTags::add(const artifacts::Attempt& attempt) {
+  const auto& result = attempt.result;
+  ++cases_;
+  for (const auto& [name, value] : result.totals.named()) {
+    auto& total = totals_[name];
+    total = std::string_view(name).starts_with("peak") ? std::max(total, value) : total + value;
+  }
+  auto& files = result.went_wrong() ? of_failures_ : of_others_;
+  if (files.size() >= most_files) return;
+  files.push_back({result.ref.name, "result", attempt.result_file()});
+  if (!result.trace.empty()) files.push_back({result.ref.name, "trace", attempt.folder / result.trace});
+}
+
+std::string CtestTags::text() const {
+  std::string text;
+  auto files = of_failures_;
+  files.insert(files.end(), of_others_.begin(), of_others_.end());
+  files.resize(std::min(files.size(), most_files));
+  for (const auto& file : files) {
+    text += fmt::format("<CTestMeasurementFile type=\"file\" name=\"{}{}\">{}</CTestMeasurementFile>\n",
+                        file.kind, cases_ > 1 ? " " + xml_escape(file.case_name) : "",
+                        xml_escape(file.path.string()));
+  }
+  for (const auto& [name, value] : totals_) {
+    text += fmt::format("<CTestMeasurement type=\"numeric/double\" name=\"{}\">{}</CTestMeasurement>\n",
+                        name, value);
+  }
+  return text;
+}
+
+std::string xml_escape(std::string_view text) {
+  std::string escaped;
+  for (const char c : os::printable(text)) {
+    const bool special = c == '&' || c == '<' || c == '>' || c == '"' || c == '\'';
+    escaped += special ? fmt::format("&#{};", static_cast<int>(c)) : std::string(1, c);
+  }
+  return escaped;
+}
+
+}  // namespace gpuharness::report

@@ -1,0 +1,85 @@
+#include "harness/trace/assembler.hpp"
+
+#include <algorithm>
+#include <system_error>
+
+namespace gpuharness::trace {
+
+void Assembler::accept(const RawRecord& record) {
+  if (record.tag == Tag::text) {
+    if (record.bytes.size() <= sizeof(TextId)) return;
+    names_.texts.try_emplace(record.as<TextId>(), record.bytes.substr(sizeof(TextId)));
+  } else if (record.tag == Tag::label) {
+    const auto label = record.as<Label>();
+    names_.labels[{label.what, label.id}] = label.name;
+  } else if (record.tag == Tag::device) {
+    const auto device = record.as<Device>();
+    names_.devices[device.ordinal] = device;
+  } else if (record.scope > handed_over_) {  // A later straggler was counted as missing.
+    open_[record.scope].add(record, max_events_);
+    if (record.tag == Tag::scope_end) ended_ = std::max(ended_, record.scope);
+  }
+}
+
+void Assembler::poll(const Receiver& receive) {
+  const auto visit = [this](const RawRecord& record) { accept(record); };
+  reader_.read(visit);
+  while (ended_ > handed_over_) {
+    // The pass that met the end may have been too early for other threads' last records.
+    const ScopeId ended = ended_;
+    reader_.read(visit);
+    hand_over_through(ended, receive);
+  }
+}
+
+void Assembler::finish(const Receiver& receive) {
+  poll(receive);
+  if (open_.empty()) return;
+  const ScopeId last = open_.rbegin()->first;
+  for (const auto& call : reader_.calls_in_progress()) {
+    const std::string_view bytes(reinterpret_cast<const char*>(&call), sizeof(Call));
+    accept({Tag::call, last, call.thread, bytes});
+  }
+  hand_over_through(last, receive);
+}
+
+void Assembler::hand_over_through(ScopeId last, const Receiver& receive) {
+  handed_over_ = last;
+  while (!open_.empty() && open_.begin()->first <= last) {
+    auto node = open_.extract(open_.begin());
+    Scope& scope = node.mapped();
+    scope.id = node.key();
+    scope.memory.settle(max_events_);
+    const auto by_number = [](const Launch& a, const Launch& b) { return a.number < b.number; };
+    std::sort(scope.launches.begin(), scope.launches.end(), by_number);
+    std::sort(scope.last_launches.begin(), scope.last_launches.end(), by_number);
+    std::stable_sort(scope.failures.begin(), scope.failures.end(),
+                     [](const Failure& a, const Failure& b) { return a.time < b.time; });
+    add_losses(scope);
+    receive(std::move(scope));
+  }
+}
+
+void Assembler::add_losses(Scope& scope) {
+  const auto inherited = lasting_;
+  for (const auto& notice : scope.notices) {
+    if (notice.kind == NoticeKind::unavailable || notice.kind == NoticeKind::lasting_remark) {
+      lasting_.push_back(notice);
+    }
+  }
+  scope.notices.insert(scope.notices.begin(), inherited.begin(), inherited.end());
+
+  const auto& header = reader_.header();
+  if (header.lost > lost_) {
+    const auto cause = std::generic_category().message(static_cast<int>(header.error));
+    scope.gaps.push_back({"the journal could not grow: " + cause, header.lost - lost_});
+  }
+  if (reader_.torn_chunks() > torn_) scope.gaps.push_back({"the journal is torn"});
+  // Set-up that is thrown away must not take the news of a loss with it.
+  if (scope.is_case()) {
+    lost_ = header.lost;
+    torn_ = reader_.torn_chunks();
+  }
+}
+
+}  // namespace gpuharness::trace

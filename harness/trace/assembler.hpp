@@ -1,0 +1,43 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+
+#include "harness/trace/scope.hpp"
+
+namespace gpuharness::trace {
+
+/// Turns a journal into scopes, oldest first. Memory is bounded by the scopes still open.
+class Assembler {
+ public:
+  using Receiver = std::function<void(Scope&&)>;
+
+  Assembler(os::Fd journal, std::uint64_t max_events)
+      : reader_(std::move(journal)), max_events_(max_events) {}
+
+  /// Reads what is new and hands over the scopes that have ended.
+  void poll(const Receiver& receive);
+
+  /// The writer is gone: hands over the rest, ended or not.
+  void finish(const Receiver& receive);
+
+  const Names& names() const { return names_; }
+
+ private:
+  void accept(const RawRecord& record);
+  void hand_over_through(ScopeId last, const Receiver& receive);
+  void add_losses(Scope& scope);
+
+  JournalReader reader_;
+  std::uint64_t max_events_;
+  Names names_;
+  std::map<ScopeId, Scope> open_;
+  ScopeId ended_ = 0;
+  ScopeId handed_over_ = 0;
+  std::vector<Notice> lasting_;
+  std::uint64_t lost_ = 0;
+  std::uint64_t torn_ = 0;
+};
+
+}  // namespace gpuharness::trace

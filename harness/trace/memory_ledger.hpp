@@ -1,0 +1,42 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "harness/trace/records.hpp"
+
+namespace gpuharness::trace {
+
+/// The memory that one scope allocated. Releases of older memory are passed over, so that a case
+/// gives the same figures alone and in a suite.
+class MemoryLedger {
+ public:
+  struct Point {
+    std::uint64_t time;
+    std::uint64_t device_bytes;  ///< Managed memory included.
+    std::uint64_t pinned_bytes;
+  };
+
+  /// Records arrive in order for each thread only, so they are held back and sorted.
+  void add(const Memory& record, std::uint64_t max_points);
+
+  /// Applies what is held back. Call it before reading.
+  void settle(std::uint64_t max_points);
+
+  std::uint64_t peak_device_bytes() const { return peak_; }
+  const std::vector<Point>& curve() const { return curve_; }
+  std::uint64_t left_out() const { return left_out_; }
+
+ private:
+  bool apply(const Memory& record);
+  std::uint64_t& level_of(const Memory& allocation);
+
+  std::vector<Memory> pending_;
+  std::map<std::uint64_t, Memory> live_;
+  std::vector<Point> curve_;
+  Point now_{};
+  std::uint64_t peak_ = 0;
+  std::uint64_t left_out_ = 0;
+};
+
+}  // namespace gpuharness::trace

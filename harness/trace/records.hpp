@@ -1,0 +1,184 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+/// The journal's records. They are stored, so a record may gain members at its end and an
+/// enumeration may gain values, but nothing may move. Times are os::now_ns().
+namespace gpuharness::trace {
+
+/// A hash of a text that the journal holds once for each thread that uses it. 0 is no text.
+using TextId = std::uint64_t;
+using ScopeId = std::uint32_t;
+using Dim3 = std::array<std::uint32_t, 3>;
+
+enum class Tag : std::uint16_t {
+  text = 1,
+  scope_begin,
+  scope_end,
+  failure,
+  call,
+  launch,
+  refusal,
+  work,
+  memory,
+  range,
+  label,
+  notice,
+  device,
+};
+
+/// A process is always in exactly one scope: a case, or the set-up and tear-down between cases.
+enum class ScopeKind : std::uint32_t { setup, test };
+enum class Status : std::uint32_t { passed, failed, skipped, crashed, hung };
+
+struct ScopeBegin {
+  static constexpr Tag tag = Tag::scope_begin;
+  std::uint64_t time;
+  std::uint64_t unix_ms;
+  TextId name;
+  TextId file;
+  std::uint32_t line;
+  ScopeKind kind;
+  std::uint32_t iteration;   ///< Of --gtest_repeat, in this process.
+  std::uint32_t seed;        ///< GoogleTest's, in this iteration.
+  std::uint32_t first_seed;  ///< The same in iteration 0.
+  std::uint32_t thread;
+};
+
+struct ScopeEnd {
+  static constexpr Tag tag = Tag::scope_end;
+  std::uint64_t time;
+  Status status;
+  std::uint32_t unused;
+};
+
+/// A failed assertion, or a call of break_at_next_launch().
+struct Failure {
+  static constexpr Tag tag = Tag::failure;
+  std::uint64_t time;
+  std::uint64_t launches_before;
+  TextId file;
+  TextId message;
+  std::uint32_t line;
+  std::uint32_t by_hand;
+};
+
+/// A call of the CUDA runtime, or one of the driver that the runtime did not make.
+struct Call {
+  static constexpr Tag tag = Tag::call;
+  std::uint64_t start;
+  std::uint64_t end;  ///< 0 if it never returned.
+  TextId name;
+  std::uint32_t correlation;
+  std::uint16_t result;
+  std::uint16_t is_driver;
+};
+
+/// A kernel or graph launch, written before the driver sees it.
+struct Launch {
+  static constexpr Tag tag = Tag::launch;
+  std::uint64_t time;
+  std::uint64_t number;  ///< From 1 in each scope.
+  TextId name;           ///< Mangled; none for a graph.
+  Dim3 grid;
+  Dim3 block;
+  std::uint32_t shared_bytes;
+  std::uint32_t correlation;
+  std::uint32_t stream;
+  std::uint32_t is_graph;
+};
+
+/// The driver returned an error for a launch and ran nothing.
+struct Refusal {
+  static constexpr Tag tag = Tag::refusal;
+  std::uint64_t number;
+  TextId name;
+  std::uint32_t result;
+  std::uint32_t is_graph;
+};
+
+enum class WorkKind : std::uint32_t { kernel, copy, memset };
+
+/// Something a device ran.
+struct Work {
+  static constexpr Tag tag = Tag::work;
+  std::uint64_t start;
+  std::uint64_t end;
+  TextId name;
+  std::uint64_t bytes;
+  WorkKind kind;
+  std::uint32_t correlation;
+  std::uint32_t device;
+  std::uint32_t context;
+  std::uint32_t stream;
+  std::uint32_t graph;  ///< 0 outside a graph replay.
+  Dim3 grid;
+  Dim3 block;
+  std::uint32_t registers;
+  std::uint32_t shared_bytes;
+  std::uint32_t local_bytes;  ///< For each thread.
+  std::uint32_t unused;
+
+  bool timed() const { return start != 0 && end >= start; }
+};
+
+enum class MemoryChange : std::uint16_t { allocate, release, context_end };
+enum class MemoryKind : std::uint16_t { device, managed, pinned };
+
+struct Memory {
+  static constexpr Tag tag = Tag::memory;
+  std::uint64_t time;
+  std::uint64_t address;
+  std::uint64_t bytes;
+  std::uint32_t correlation;
+  std::uint32_t context;
+  std::uint32_t device;
+  MemoryChange change;
+  MemoryKind kind;
+};
+
+enum class RangeEdge : std::uint64_t { push, pop, start, end, mark };
+
+/// An NVTX event.
+struct Range {
+  static constexpr Tag tag = Tag::range;
+  std::uint64_t time;
+  TextId name;
+  TextId domain;
+  std::uint64_t id;  ///< Pairs start with end.
+  RangeEdge edge;
+};
+
+enum class Labelled : std::uint32_t { os_thread, thread, stream };
+
+/// The name of a thread, from the system or from NVTX, or of a stream.
+struct Label {
+  static constexpr Tag tag = Tag::label;
+  TextId name;
+  Labelled what;
+  std::uint32_t id;
+};
+
+enum class NoticeKind : std::uint64_t {
+  remark,       ///< Nothing is missing, but the reader should know.
+  gap,          ///< This scope's capture is incomplete.
+  unavailable,  ///< So is that of every later scope.
+  lasting_remark,
+};
+
+struct Notice {
+  static constexpr Tag tag = Tag::notice;
+  TextId text;
+  std::uint64_t dropped;
+  NoticeKind kind;
+};
+
+struct Device {
+  static constexpr Tag tag = Tag::device;
+  TextId name;
+  std::uint32_t ordinal;
+  std::uint32_t multiprocessors;
+};
+
+}  // namespace gpuharness::trace

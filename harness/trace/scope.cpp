@@ -1,0 +1,143 @@
+#include "harness/trace/scope.hpp"
+
+#include <algorithm>
+
+#include "harness/os/text.hpp"
+
+namespace gpuharness::trace {
+namespace {
+
+constexpr std::size_t most_failures = 100;
+constexpr std::size_t most_notices = 100;
+constexpr std::size_t most_last_launches = 64;
+
+/// Files one record into a scope.
+struct Filer {
+  Scope& scope;
+  std::uint64_t limit;
+
+  template <class Record>
+  void keep(std::vector<Record>& list, const Record& record, std::uint64_t time) const {
+    scope.last_time = std::max(scope.last_time, time);
+    if (list.size() < limit) {
+      list.push_back(record);
+    } else {
+      ++scope.left_out;
+    }
+  }
+
+  void add(const OnThread<Call>& call) const {
+    scope.tally.calls[call.name].add(call.end > call.start ? call.end - call.start : 0);
+    keep(scope.calls, call, std::max(call.start, call.end));
+  }
+
+  void add(const OnThread<Launch>& launch) const {
+    ++scope.tally.launches;
+    if (launch.is_graph != 0) {
+      ++scope.tally.graph_launches;
+    } else {
+      ++scope.tally.kernels[launch.name].launched;
+    }
+    keep(scope.launches, launch, launch.time);
+    scope.last_launches.push_back(launch);
+    if (scope.last_launches.size() > most_last_launches) scope.last_launches.pop_front();
+  }
+
+  void add(const Refusal& refusal) const {
+    if (refusal.is_graph == 0) --scope.tally.kernels[refusal.name].launched;
+    if (scope.refused.size() < limit) scope.refused.insert(refusal.number);
+  }
+
+  void add(const Work& work) const {
+    Tally& tally = scope.tally;
+    if (work.kind == WorkKind::kernel) {
+      KernelTally& kernel = tally.kernels[work.name];
+      if (work.graph != 0) {
+        ++kernel.replayed;
+      } else {
+        ++kernel.delivered;
+      }
+      kernel.sample = work;
+      if (work.timed()) kernel.timing.add(work.end - work.start);
+    } else if (work.kind == WorkKind::copy) {
+      ++tally.copies;
+      tally.copied_bytes += work.bytes;
+    } else {
+      ++tally.memsets;
+    }
+    if (work.timed()) {
+      tally.busy.add(work.start, work.end);
+    } else {
+      ++tally.untimed;
+    }
+    keep(scope.work, work, work.end);
+  }
+
+  void add(const OnThread<Range>& range) const { keep(scope.ranges, range, range.time); }
+
+  void add(const OnThread<Failure>& failure) const {
+    scope.last_time = std::max(scope.last_time, failure.time);
+    if (scope.failures.size() < most_failures) scope.failures.push_back(failure);
+  }
+
+  void add(const Notice& notice) const {
+    for (auto& known : scope.notices) {
+      if (known.text != notice.text) continue;
+      known.dropped += notice.dropped;
+      return;
+    }
+    if (scope.notices.size() < most_notices) scope.notices.push_back(notice);
+  }
+};
+
+}  // namespace
+
+const std::string& Names::text(TextId id) const {
+  static const std::string none;
+  const auto found = texts.find(id);
+  return found == texts.end() ? none : found->second;
+}
+
+const std::string& Names::label(Labelled what, std::uint32_t id) const {
+  const auto found = labels.find({what, id});
+  return text(found == labels.end() ? 0 : found->second);
+}
+
+std::string Names::kernel(TextId id) const {
+  return text(id).empty() ? "(unnamed kernel)" : os::demangle(text(id));
+}
+
+std::string Names::kernel(const Launch& launch) const {
+  return launch.is_graph != 0 ? "(graph launch)" : kernel(launch.name);
+}
+
+void Timing::add(std::uint64_t ns) {
+  min_ns = count++ == 0 ? ns : std::min(min_ns, ns);
+  max_ns = std::max(max_ns, ns);
+  total_ns += ns;
+}
+
+void Scope::add(const RawRecord& record, std::uint64_t limit) {
+  const Filer filer{*this, limit};
+  // clang-format off
+  switch (record.tag) {
+    case Tag::scope_begin: begin = record.as<ScopeBegin>(); break;
+    case Tag::scope_end: end = record.as<ScopeEnd>(); break;
+    case Tag::failure: filer.add(record.on_thread<Failure>()); break;
+    case Tag::call: filer.add(record.on_thread<Call>()); break;
+    case Tag::launch: filer.add(record.on_thread<Launch>()); break;
+    case Tag::refusal: filer.add(record.as<Refusal>()); break;
+    case Tag::work: filer.add(record.as<Work>()); break;
+    case Tag::range: filer.add(record.on_thread<Range>()); break;
+    case Tag::notice: filer.add(record.as<Notice>()); break;
+    case Tag::memory: memory.add(record.as<Memory>(), limit); break;
+    default: break;  // A newer writer's record.
+  }
+  // clang-format on
+}
+
+bool Scope::used_gpu() const {
+  return !launches.empty() || !work.empty() || !memory.curve().empty();
+}
+
+}  // namespace gpuharness::trace

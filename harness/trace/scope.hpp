@@ -1,0 +1,94 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "harness/trace/busy_time.hpp"
+#include "harness/trace/journal_reader.hpp"
+#include "harness/trace/memory_ledger.hpp"
+
+namespace gpuharness::trace {
+
+/// What holds for a whole process.
+struct Names {
+  std::unordered_map<TextId, std::string> texts;
+  std::map<std::pair<Labelled, std::uint32_t>, TextId> labels;
+  std::map<std::uint32_t, Device> devices;
+
+  /// Empty for no text, and for one that was lost.
+  const std::string& text(TextId id) const;
+  const std::string& label(Labelled what, std::uint32_t id) const;
+  std::string kernel(TextId id) const;
+  std::string kernel(const Launch& launch) const;
+};
+
+struct Timing {
+  std::uint64_t count = 0;
+  std::uint64_t total_ns = 0;
+  std::uint64_t min_ns = 0;
+  std::uint64_t max_ns = 0;
+
+  void add(std::uint64_t ns);
+};
+
+struct KernelTally {
+  std::int64_t launched = 0;   ///< One by one, less refusals.
+  std::int64_t delivered = 0;  ///< Of those, with a device record.
+  std::uint64_t replayed = 0;  ///< From graphs.
+  Timing timing;
+  Work sample{};
+};
+
+/// Sums over every record of a scope, kept or not.
+struct Tally {
+  std::unordered_map<TextId, KernelTally> kernels;
+  std::unordered_map<TextId, Timing> calls;
+  std::uint64_t launches = 0;
+  std::uint64_t graph_launches = 0;
+  std::uint64_t copies = 0;
+  std::uint64_t copied_bytes = 0;
+  std::uint64_t memsets = 0;
+  std::uint64_t untimed = 0;
+  BusyTime busy;
+};
+
+struct Gap {
+  std::string reason;
+  std::uint64_t dropped = 0;
+};
+
+/// Everything recorded in one case, or in one stretch of set-up.
+struct Scope {
+  ScopeId id = 0;
+  std::optional<ScopeBegin> begin;
+  std::optional<ScopeEnd> end;  ///< None if the process ended first.
+  std::uint64_t last_time = 0;
+  Tally tally;
+  MemoryLedger memory;
+
+  // Each list keeps its first records, up to the limit; `left_out` counts the others.
+  std::vector<OnThread<Failure>> failures;
+  std::vector<OnThread<Call>> calls;
+  std::vector<OnThread<Launch>> launches;
+  std::vector<Work> work;
+  std::vector<OnThread<Range>> ranges;
+  std::set<std::uint64_t> refused;
+  std::uint64_t left_out = 0;
+
+  /// The newest launches, whatever the limit.
+  std::deque<Launch> last_launches;
+  std::vector<Notice> notices;
+  std::vector<Gap> gaps;  ///< Found by the reader, and so not in the journal.
+
+  void add(const RawRecord& record, std::uint64_t limit);
+
+  bool is_case() const { return begin && begin->kind != ScopeKind::setup; }
+  bool used_gpu() const;
+};
+
+}  // namespace gpuharness::trace

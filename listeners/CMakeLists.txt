@@ -1,0 +1,16 @@
+# Shared, with a list of exports, so that nothing in it can clash with the user's program.
+add_library(gpuharness SHARED runtime.cpp session.cpp session_start.cpp)
+add_library(gpuharness::gpuharness ALIAS gpuharness)
+_gpuharness_own_code(gpuharness)
+target_include_directories(gpuharness SYSTEM INTERFACE
+  "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>"
+  "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
+target_include_directories(gpuharness PRIVATE include)
+target_link_libraries(gpuharness PRIVATE gpuharness_hooks)
+target_link_options(gpuharness PRIVATE
+  "-Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map" -Wl,-z,nodelete)
+set_target_properties(gpuharness PROPERTIES
+  SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY "${gpuharness_lib_output}"
+  LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/exports.map" LINK_DEPENDS_NO_SHARED ON)
+set_property(SOURCE session_start.cpp PROPERTY COMPILE_DEFINITIONS
+  "GPUHARNESS_TOOL_FROM_LIBRARY=\"${gpuharness_lib_to_bin}/gpuharness\"")

@@ -1,0 +1,93 @@
+// The functions that libgpuharness exports.
+#include <unistd.h>
+
+#include <gpuharness/detail/runtime.hpp>
+#include <gpuharness/gpuharness.hpp>
+
+#include "harness/capture/nvtx.hpp"
+#include "listeners/session.hpp"
+
+namespace gpuharness {
+namespace {
+
+using listeners::Session;
+namespace nvtx = capture::nvtx;
+
+/// The harness's own trouble must not change a verdict.
+void guarded(const auto& action) noexcept {
+  try {
+    action();
+  } catch (const std::exception& error) {
+    os::say(STDERR_FILENO, std::string("internal error: ") + error.what());
+  }
+}
+
+void with_session(const auto& action) noexcept {
+  if (Session* session = Session::current()) guarded([&] { action(*session); });
+}
+
+const char* suite_name = "";
+
+}  // namespace
+
+inline namespace v1 {
+void break_at_next_launch() noexcept {
+  with_session([](Session& session) { session.note_failure(nullptr, 0, nullptr, true); });
+}
+}  // namespace v1
+
+namespace detail {
+
+void start(Framework framework, const char* const* defaults) noexcept {
+  guarded([&] {
+    os::Variables text;
+    for (; *defaults != nullptr; defaults += 2) text[defaults[0]] = defaults[1];
+    Session::start(static_cast<config::Framework>(framework), text);
+  });
+}
+
+void begin_program() noexcept {
+  with_session([](Session& session) { session.begin_program(); });
+}
+
+void end_program() noexcept {}
+
+void begin_suite(const char* name) noexcept {
+  suite_name = name;
+  with_session([&](Session& session) { session.begin_setup(std::string(name) + " (set-up)"); });
+  nvtx::push(name);
+}
+
+void end_suite() noexcept {
+  nvtx::pop();
+  with_session([](Session& session) { session.begin_setup("(global tear-down and exit)"); });
+}
+
+void begin_case(const Case& test) noexcept {
+  with_session([&](Session& session) { session.begin_case(test); });
+  nvtx::push(test.name);
+}
+
+Verdict end_case(Status status) noexcept {
+  static const char* const no_properties = nullptr;
+  nvtx::pop();
+  Verdict verdict{nullptr, &no_properties};
+  with_session([&](Session& session) {
+    verdict = session.end_case(static_cast<trace::Status>(status),
+                               std::string(suite_name) + " (tear-down)");
+  });
+  return verdict;
+}
+
+void note_failure(const char* file, int line, const char* message) noexcept {
+  with_session([&](Session& session) { session.note_failure(file, line, message, false); });
+}
+
+bool wants_case(const char* name, int iteration) noexcept {
+  bool wanted = true;
+  with_session([&](Session& session) { wanted = session.wants_case(name, iteration); });
+  return wanted;
+}
+
+}  // namespace detail
+}  // namespace gpuharness

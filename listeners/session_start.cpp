@@ -1,0 +1,116 @@
+// How a Session comes to be. What it does afterwards is in session.cpp.
+#include <fcntl.h>
+#include <pthread.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdlib>
+
+#include "debughooks/launch_gate.hpp"
+#include "harness/capture/capture.hpp"
+#include "harness/capture/nvtx.hpp"
+#include "harness/trace/journal_writer.hpp"
+#include "listeners/session.hpp"
+
+namespace gpuharness::listeners {
+namespace {
+
+Session* instance = nullptr;
+
+/// The supervisor takes over this pid, so whoever started the program waits for and signals it.
+[[noreturn]] void become_supervisor() {
+  const os::Path tool =
+      (os::object_holding(&instance).parent_path() / GPUHARNESS_TOOL_FROM_LIBRARY).lexically_normal();
+  os::Strings words{tool, "supervise", os::own_executable()};
+  for (const auto& word : os::command_line_of(getpid())) words.push_back(word);
+  std::vector<char*> argv;
+  for (auto& word : words) argv.push_back(word.data());
+  argv.push_back(nullptr);
+  execv(tool.c_str(), argv.data());
+  os::throw_errno("cannot run " + tool.string());
+}
+
+config::Settings parse_or_exit(const os::Variables& text) {
+  try {
+    return config::parse(text);
+  } catch (const config::SettingError& error) {
+    // CTest hides what a passing test prints, so going on would hide the mistake.
+    os::say(STDERR_FILENO, error.what());
+    _exit(2);
+  }
+}
+
+}  // namespace
+
+Session* Session::current() { return instance; }
+
+void Session::start(config::Framework framework, const os::Variables& defaults) {
+  if (instance != nullptr || config::is_side_run(os::command_line_of(getpid()))) return;
+  const os::Variables text = config::gather(defaults);
+  instance = new Session(parse_or_exit(text));
+  pthread_atfork(nullptr, nullptr, [] { instance = nullptr; });
+  Session& session = *instance;
+  try {
+    if (const auto plan = os::env(protocol::plan_variable)) return session.replay(*plan);
+    session.supervisor_ = debughooks::SupervisorLink::inherited();
+    if (session.settings_.supervised()) {
+      if (const auto rival = capture::rival_tool()) {
+        throw std::runtime_error("the process runs under " + *rival + ", which keeps the GPU");
+      }
+      if (session.supervisor_ == nullptr) become_supervisor();
+    }
+    os::say(STDERR_FILENO, os::join(config::misspelt_names(), "\n"));
+    if (session.supervisor_ != nullptr) session.join(framework, text);
+  } catch (const std::exception& error) {
+    session.supervisor_ = nullptr;
+    session.stand_down(error.what());
+  }
+}
+
+void Session::join(config::Framework framework, const os::Variables& settings_text) {
+  const auto welcome = supervisor_->ask<protocol::Welcome>(
+      protocol::Hello{config::this_invocation(framework, settings_), settings_text});
+  if (!welcome) throw std::runtime_error("the supervisor does not answer");
+  if (!welcome->problem.empty()) throw std::runtime_error(welcome->problem);
+  open_journal(welcome->journal);
+  try {
+    start_capture();
+  } catch (const std::exception& error) {
+    trace::journal::notice(trace::NoticeKind::unavailable, error.what());
+    stand_down(error.what());
+  }
+  on_exit(at_exit, this);  // After CUPTI's own exit handlers are registered, so it runs before them.
+}
+
+void Session::start_capture() {
+  if (settings_.profiling()) {
+    capture::nvtx::collect();
+    if (settings_.use_cupti) return capture::start(settings_);
+    trace::journal::notice(trace::NoticeKind::unavailable, "CUPTI is turned off for this program");
+  } else if (settings_.debug != config::Debug::off) {
+    debughooks::launch_gate::install(*supervisor_, settings_);
+  }
+}
+
+void Session::replay(const std::string& plan_file) {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);  // A tool may stand between this and the supervisor.
+  settings_.strict = false;
+  plan_ = os::unpack<protocol::Plan>(os::read_file(plan_file));
+  open_journal(plan_->journal);
+  debughooks::launch_gate::install(*plan_, settings_);
+}
+
+void Session::open_journal(const std::string& path) {
+  trace::journal::open(path.empty() ? os::Fd(memfd_create("gpuharness", MFD_CLOEXEC))
+                                    : os::open_file(path, O_RDWR | O_TRUNC));
+  begin_setup("(start-up and global set-up)");
+}
+
+void Session::stand_down(const std::string& why) {
+  unavailable_ = why;
+  os::say(STDERR_FILENO, "GPU work is not being recorded: " + why);
+}
+
+}  // namespace gpuharness::listeners

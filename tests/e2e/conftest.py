@@ -1,0 +1,82 @@
+"""Fixtures, and the glue that makes each test here a CTest test."""
+import functools
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from support import Machine
+
+SKIPPED = 77
+
+
+def pytest_addoption(parser):
+    parser.addoption("--build", default="../../build", help="the build tree")
+    parser.addoption("--register", help="write CTest registrations to this file")
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "gpu" in item.fixturenames:
+            item.add_marker("gpu")
+
+
+def registration(item, build):
+    name = item.nodeid.replace("test_", "").replace(".py::", ".").replace("[", "/").rstrip("]")
+    words = [name, sys.executable, "-B", "-m", "pytest", "-q", f"--build={build}", item.nodeid]
+    properties = {
+        "WORKING_DIRECTORY": Path(__file__).parent,
+        "ENVIRONMENT": "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1",
+        "SKIP_RETURN_CODE": SKIPPED,
+        "TIMEOUT": 900 if item.get_closest_marker("builds") else 180,
+    }
+    if item.get_closest_marker("gpu"):
+        properties["LABELS"] = "gpu"
+        if item.get_closest_marker("debugger"):
+            properties["RESOURCE_LOCK"] = "cuda_gdb"
+    arguments = " ".join(f"[==[{word}]==]" for word in words)
+    pairs = " ".join(f"{key} [==[{value}]==]" for key, value in properties.items())
+    return f"add_test({arguments})\nset_tests_properties([==[{name}]==] PROPERTIES {pairs})\n"
+
+
+def pytest_collection_finish(session):
+    if path := session.config.getoption("register"):
+        build = session.config.getoption("build")
+        Path(path).write_text("".join(registration(item, build) for item in session.items))
+
+
+def pytest_sessionfinish(session, exitstatus):
+    outcomes = session.config.pluginmanager.get_plugin("terminalreporter").stats
+    if exitstatus == 0 and "skipped" in outcomes and "passed" not in outcomes:
+        session.exitstatus = SKIPPED
+
+
+@functools.cache
+def has_gpu(build):
+    return subprocess.run([build / "bin/gpuharness-probe", "gpus"], check=False).returncode == 0
+
+
+def make_machine(request, tmp_path, real):
+    build = Path(request.config.getoption("build")).resolve()
+    if real and not has_gpu(build):
+        pytest.skip("this machine has no CUDA GPU")
+    if not real and request.node.get_closest_marker("debugger") and not shutil.which("gdb"):
+        pytest.skip("the stand-in debugger needs gdb")
+    return Machine(build, tmp_path, real)
+
+
+@pytest.fixture
+def gpu(request, tmp_path):
+    return make_machine(request, tmp_path, real=True)
+
+
+@pytest.fixture
+def standin(request, tmp_path):
+    return make_machine(request, tmp_path, real=False)
+
+
+@pytest.fixture(params=["standin", pytest.param("gpu", marks=pytest.mark.gpu)])
+def machine(request, tmp_path):
+    return make_machine(request, tmp_path, real=request.param == "gpu")

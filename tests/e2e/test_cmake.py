@@ -1,0 +1,167 @@
+"""Small projects that use gpuharness, under real CMake and CTest."""
+import json
+import shutil
+import subprocess
+
+import pytest
+
+from support import SOURCE, Attempt
+
+pytestmark = pytest.mark.builds
+
+CASES = '#include <gtest/gtest.h>\nTEST(Suite, One) { SUCCEED(); }\nTEST(Suite, Two) { SUCCEED(); }\n'
+MAIN = "int main(int c, char** v) { testing::InitGoogleTest(&c, v); return RUN_ALL_TESTS(); }\n"
+HEADER = "#include <gpuharness/gpuharness.hpp>\n"
+SIMPLE = """
+add_executable(tests cases.cpp)
+target_link_libraries(tests PRIVATE GTest::gtest_main)
+gpuharness_discover_tests(tests)
+"""
+
+
+class Project:
+    def __init__(self, machine):
+        self.machine = machine
+        self.source = machine.tmp / "my project"
+        self.build = machine.tmp / "my build"
+        self.source.mkdir()
+        del machine.env["GPUHARNESS_DIR"]
+        (self.source / "cases.cpp").write_text(CASES)
+        for name in ("own_main.cpp", "own_main.cu"):
+            (self.source / name).write_text(HEADER + CASES + MAIN)
+
+    def installed(self):
+        """The line that finds an installation which has been moved."""
+        first, second = self.machine.tmp / "first", self.machine.tmp / "moved here"
+        self.machine.call(["cmake", "--install", self.machine.build, "--prefix", first])
+        first.rename(second)
+        return f'find_package(gpuharness 0.1 REQUIRED PATHS "{second}")'
+
+    def configure(self, text, *arguments, languages="CXX", code=0):
+        (self.source / "CMakeLists.txt").write_text(
+            f"cmake_minimum_required(VERSION 3.18)\nproject(user {languages})\nenable_testing()\n"
+            f"find_package(GTest REQUIRED)\n{text}"
+        )
+        command = ["cmake", "-G", "Ninja", "-S", self.source, "-B", self.build, *arguments]
+        return " ".join(self.machine.call(command, code=code).split())
+
+    def profiled(self, target="all"):
+        self.machine.call(["cmake", "--build", self.build, "--target", target], limit=800)
+        self.machine.call(["ctest", "--test-dir", self.build], PROFILE="on")
+        found = [Attempt(path) for path in self.build.glob("gpuharness-results/*/*/*/result.json")]
+        assert all(attempt.events("test") for attempt in found)
+        return sorted(f"{attempt.folder.parents[1].name}:{attempt['name']}" for attempt in found)
+
+    def listing(self, **settings):
+        command = ["ctest", "--test-dir", self.build, "--show-only=json-v1"]
+        tests = json.loads(self.machine.call(command, **settings))["tests"]
+        return {t["name"]: (t["command"], {p["name"]: p["value"] for p in t["properties"]}) for t in tests}
+
+
+@pytest.fixture
+def project(standin):
+    return Project(standin)
+
+
+def both(*programs):
+    return [f"{program}:Suite.{case}" for program in programs for case in ("One", "Two")]
+
+
+@pytest.mark.parametrize("compiler", ["g++", "clang++"])
+def test_installed_with_either_main_and_signature(project, compiler):
+    if not shutil.which(compiler):
+        pytest.skip(f"{compiler} is not installed")
+    project.configure(
+        f"""{project.installed()}
+        set(CMAKE_CXX_STANDARD 17)
+        add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Werror)
+        {SIMPLE}
+        add_executable(plain own_main.cpp)
+        target_link_libraries(plain GTest::gtest)
+        gpuharness_attach(plain)
+        add_test(NAME all COMMAND plain)""",
+        f"-DCMAKE_CXX_COMPILER={compiler}",
+    )
+    assert project.profiled() == both("plain", "tests")
+
+
+def test_project_with_no_cxx(project):
+    project.configure(
+        f"""{project.installed()}
+        add_executable(tests own_main.cu)
+        target_link_libraries(tests PRIVATE GTest::gtest)
+        gpuharness_discover_tests(tests DISCOVERY_MODE PRE_TEST)""",
+        "-DCMAKE_CUDA_ARCHITECTURES=75",
+        "-DCMAKE_CUDA_STANDARD=17",
+        languages="C CUDA",
+    )
+    assert project.profiled() == both("tests")
+
+
+def test_add_subdirectory(project):
+    project.configure(f'add_subdirectory("{SOURCE}" gpuharness EXCLUDE_FROM_ALL){SIMPLE}')
+    assert project.profiled("tests") == both("tests")
+    assert list(project.listing()) == ["Suite.One", "Suite.Two"]
+
+
+def test_fetch_content(project):
+    origin = project.machine.tmp / "origin"
+    for part in ("cli", "cmake", "debughooks", "harness", "listeners"):
+        shutil.copytree(SOURCE / part, origin / part)
+    shutil.copy(SOURCE / "CMakeLists.txt", origin)
+    git = ["git", "-C", origin, "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    for step in (["init", "-b", "main"], ["add", "."], ["commit", "-m", "Start"]):
+        subprocess.run([*git, *step], check=True)
+    project.configure(
+        f"""include(FetchContent)
+        FetchContent_Declare(gpuharness GIT_REPOSITORY "file://{origin}" GIT_TAG main)
+        FetchContent_MakeAvailable(gpuharness){SIMPLE}"""
+    )
+    assert project.profiled() == both("tests")
+
+
+def test_arguments_defaults_and_timeouts(project):
+    project.configure(
+        f"""{project.installed()}
+        add_executable(tests cases.cpp)
+        target_link_libraries(tests PRIVATE GTest::gtest_main)
+        gpuharness_discover_tests(tests DEFAULTS PROFILE=on "DIR=a \\"b\\"" TEST_PREFIX "gpu "
+          EXTRA_ARGS "x y" NO_CUPTI PROPERTIES TIMEOUT 7)
+        add_test(NAME other COMMAND echo "a;b" "")
+        set_tests_properties(other PROPERTIES TIMEOUT 9 LABELS "x;y")"""
+    )
+    project.machine.call(["cmake", "--build", project.build])
+    project.machine.call(["ctest", "--test-dir", project.build], PROFILE="off")
+    assert not (project.build / 'a "b"').exists()
+    project.machine.call(["ctest", "--test-dir", project.build])
+    reasons = [Attempt(p)["capture"]["reason"] for p in project.build.glob('a "b"/*/*/*/result.json')]
+    assert reasons == ["CUPTI is turned off for this program"] * 2
+
+    plain, debugging = project.listing(), project.listing(DEBUG="break")
+    assert plain["gpu Suite.One"][0][-1] == "x y"
+    assert plain["gpu Suite.One"][1]["TIMEOUT"] == 7
+    assert debugging["gpu Suite.One"][1]["TIMEOUT"] == 1e6
+    assert debugging["other"] == plain["other"]
+
+
+def test_wrong_arguments(project):
+    start = f"{project.installed()}\nadd_executable(tests cases.cpp)\nadd_library(lib cases.cpp)\n"
+    for line, message in [
+        ("gpuharness_attach(nothing)", "'nothing' is not a target"),
+        ("gpuharness_attach(lib)", "'lib' is not an executable"),
+        ("gpuharness_attach(tests NOCUPTI)", "unknown argument 'NOCUPTI'"),
+        ("gpuharness_attach(tests DEFAULTS)", "DEFAULTS needs a value"),
+        ("gpuharness_attach(tests DEFAULTS PROFIL=on)", "The settings are PROFILE,"),
+        ("gpuharness_attach(tests)\ngpuharness_attach(tests NO_CUPTI)", "already attached"),
+        ("gpuharness_discover_tests(tests TIMEOUT 5)", "unknown argument 'TIMEOUT'"),
+    ]:
+        assert message in project.configure(start + line, code=1)
+
+
+def test_library_exports_and_needs_little(standin):
+    library = next(standin.build.glob("lib*/**/libgpuharness.so"))
+    symbols = standin.call(["nm", "-DC", "--defined-only", "--format=just-symbols", library])
+    others = [name for name in symbols.splitlines() if not name.startswith("gpuharness")]
+    assert others == ["InitializeInjectionNvtx2"]
+    needed = standin.call(["readelf", "-d", library])
+    assert not any(name in needed for name in ("libcuda", "libcupti", "libfmt", "libz."))

@@ -1,0 +1,11 @@
+add_library(standin_cuda SHARED driver.cpp)
+target_compile_options(standin_cuda PRIVATE -O0 -g)
+target_link_options(standin_cuda PRIVATE -Wl,-Bsymbolic)
+set_target_properties(standin_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
+
+add_library(standin_cupti SHARED cupti.cpp)
+target_link_libraries(standin_cupti PRIVATE standin_cuda)
+set_target_properties(standin_cupti PROPERTIES OUTPUT_NAME cupti)
+
+add_library(standin_debugger SHARED debugger_library.cpp)
+set_target_properties(standin_debugger PROPERTIES OUTPUT_NAME cudadebugger SOVERSION 1)

@@ -1,0 +1,144 @@
+// libcuda.so.1 of the stand-in machine: two devices whose kernels are host functions.
+#include <cupti.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cstdio>
+#include <cstring>
+#include <utility>
+
+#include "harness/os/clock.hpp"
+#include "tests/standin/machine.hpp"
+
+/// The stand-in debugger's "kernel entry": the one place where blockIdx has a value.
+extern "C" __attribute__((noinline)) int standin_entered(int value, const standin::Index& blockIdx) {
+  return blockIdx.x + value;
+}
+
+namespace standin {
+namespace {
+
+std::array<Context, 2> contexts{{{0, false}, {1, false}}};
+thread_local Context* current = nullptr;
+std::atomic<std::uint32_t> last_correlation{0};
+std::atomic<bool> faulted{false};
+std::atomic<bool> blocked{false};
+
+CUresult traced(std::uint32_t id, const void* parameters, const char* symbol, auto body) {
+  const std::uint32_t correlation = ++last_correlation;
+  const auto report = machine().on_call;
+  if (report != nullptr) report(id, true, correlation, parameters, symbol, CUDA_SUCCESS);
+  const CUresult result = faulted ? CUDA_ERROR_ILLEGAL_ADDRESS : body(correlation);
+  if (report != nullptr) report(id, false, correlation, parameters, symbol, result);
+  return result;
+}
+
+CUresult run(const Kernel& kernel, int value, std::uint32_t correlation) {
+  standin_entered(value, {0});
+  const std::lock_guard lock(machine().mutex);
+  const bool done = kernel.behaviour == Behaviour::finishes && !blocked;
+  if (machine().keep_work) {
+    machine().work.push_back({&kernel, current, correlation, done ? gpuharness::os::now_ns() : 0});
+  }
+  if (kernel.behaviour == Behaviour::never_finishes) blocked = true;
+  if (kernel.behaviour == Behaviour::faults) {
+    faulted = true;
+    for (auto& work : machine().work) work.start = 0;
+  }
+  return CUDA_SUCCESS;
+}
+
+CUresult wait(std::uint32_t /*correlation*/) {
+  if (blocked) sleep(60);
+  const std::lock_guard lock(machine().mutex);
+  for (auto& work : machine().work) {
+    if (work.context == current && work.start == 0) work.start = gpuharness::os::now_ns();
+  }
+  return CUDA_SUCCESS;
+}
+
+template <class T>
+CUresult give(T* out, T value) {
+  *out = value;
+  return CUDA_SUCCESS;
+}
+
+}  // namespace
+
+Machine& machine() {
+  static auto* const instance = new Machine;
+  return *instance;
+}
+
+}  // namespace standin
+
+using standin::give;
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
+CUresult cuInit(unsigned /*flags*/) {
+  if (standin::misbehaves("init_hangs")) sleep(60);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDriverGetVersion(int* version) {
+  return give(version, standin::misbehaves("old_driver") ? 12040 : 13000);
+}
+
+CUresult cuGetErrorName(CUresult error, const char** name) {
+  return give<const char*>(
+      name, error == CUDA_ERROR_ILLEGAL_ADDRESS ? "CUDA_ERROR_ILLEGAL_ADDRESS" : nullptr);
+}
+
+CUresult cuDeviceGetCount(int* count) { return give(count, 2); }
+
+CUresult cuDeviceGetName(char* name, int size, CUdevice device) {
+  std::snprintf(name, size, "Stand-in %d", device);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) {
+  auto& chosen = standin::contexts.at(device);
+  bool is_new = false;
+  {
+    const std::lock_guard lock(standin::machine().mutex);
+    is_new = !std::exchange(chosen.created, true);
+  }
+  if (is_new && standin::machine().on_context != nullptr) standin::machine().on_context(&chosen);
+  return give(context, reinterpret_cast<CUcontext>(&chosen));
+}
+
+CUresult cuCtxSetCurrent(CUcontext context) {
+  return give(&standin::current, reinterpret_cast<standin::Context*>(context));
+}
+
+CUresult cuCtxGetCurrent(CUcontext* context) {
+  return give(context, reinterpret_cast<CUcontext>(standin::current));
+}
+
+CUresult cuCtxGetDevice(CUdevice* device) { return give(device, standin::current->device); }
+CUresult cuModuleLoadData(CUmodule* module, const void* /*image*/) { return give(module, {}); }
+
+CUresult cuModuleGetFunction(CUfunction* function, CUmodule /*module*/, const char* name) {
+  auto* kernel = new standin::Kernel{name, standin::Behaviour::finishes};
+  return give(function, reinterpret_cast<CUfunction>(kernel));
+}
+
+extern "C" CUresult cuFuncGetName(const char** name, CUfunction function) {
+  return give(name, reinterpret_cast<standin::Kernel*>(function)->symbol);
+}
+
+CUresult cuLaunchKernel(CUfunction function, unsigned gx, unsigned gy, unsigned gz, unsigned bx,
+                        unsigned by, unsigned bz, unsigned shared, CUstream stream,
+                        void** arguments, void** extra) {
+  const auto& kernel = *reinterpret_cast<standin::Kernel*>(function);
+  const cuLaunchKernel_params parameters{function, gx,     gy,     gz,        bx,   by,
+                                         bz,       shared, stream, arguments, extra};
+  return standin::traced(1, &parameters, kernel.symbol, [&](std::uint32_t correlation) {
+    if (bx > 1024) return CUDA_ERROR_INVALID_VALUE;
+    const int value = arguments != nullptr ? *static_cast<int*>(arguments[0]) : 0;
+    return standin::run(kernel, value, correlation);
+  });
+}
+
+CUresult cuCtxSynchronize() { return standin::traced(2, nullptr, nullptr, standin::wait); }
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -1,0 +1,59 @@
+// A pretend GPU machine for what CI, or one healthy GPU, cannot produce. It proves nothing about a
+// real one. STANDIN in the environment names a way to misbehave.
+#pragma once
+
+#include <cuda.h>
+
+#include <array>
+#include <cstdint>
+#include <cstdlib>
+#include <mutex>
+#include <string_view>
+#include <vector>
+
+namespace standin {
+
+enum class Behaviour { finishes, finishes_when_waited_for, faults, never_finishes };
+
+/// What a CUfunction points to.
+struct Kernel {
+  const char* symbol;
+  Behaviour behaviour;
+};
+
+struct Index {
+  int x;
+};
+
+struct Context {
+  int device;
+  bool created;
+};
+
+struct Work {
+  const Kernel* kernel;
+  Context* context;
+  std::uint32_t correlation;
+  std::uint64_t start;  ///< 0 until it has finished.
+};
+
+constexpr std::array call_names{"", "cuLaunchKernel", "cuCtxSynchronize"};
+
+/// What the stand-in CUPTI sees of the stand-in driver.
+struct Machine {
+  std::mutex mutex;
+  std::vector<Work> work;
+  bool keep_work = false;
+  void (*on_call)(std::uint32_t id, bool enter, std::uint32_t correlation, const void* parameters,
+                  const char* symbol, CUresult result) = nullptr;
+  void (*on_context)(Context* context) = nullptr;
+};
+
+Machine& machine();
+
+inline bool misbehaves(std::string_view how) {
+  const char* chosen = std::getenv("STANDIN");
+  return chosen != nullptr && how == chosen;
+}
+
+}  // namespace standin

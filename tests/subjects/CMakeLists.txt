@@ -1,0 +1,39 @@
+# Programs that the end-to-end tests run. They are not tests themselves.
+add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O0>)
+
+add_library(portable_cases OBJECT portable_cases.cpp)
+target_link_libraries(portable_cases PUBLIC GTest::gtest_main gpuharness::gpuharness ${CMAKE_DL_LIBS})
+
+add_executable(standin_cases device_standin.cpp)
+target_link_libraries(standin_cases PRIVATE portable_cases standin_cuda)
+# Bound at load time, before the harness starts: the harder case for intercepting launches.
+target_link_options(standin_cases PRIVATE -Wl,-z,now)
+gpuharness_attach(standin_cases)
+
+add_library(cuda_cases OBJECT cuda_cases.cu device_cuda.cu)
+target_link_libraries(cuda_cases PUBLIC GTest::gtest)
+set_source_files_properties(cuda_cases.cu PROPERTIES COMPILE_OPTIONS -lineinfo)
+set_source_files_properties(device_cuda.cu PROPERTIES COMPILE_OPTIONS -G)
+
+add_executable(gpu_cases)
+target_link_libraries(gpu_cases PRIVATE portable_cases cuda_cases)
+gpuharness_attach(gpu_cases)
+
+# The other runtime, and the other default stream.
+add_executable(gpu_cases_shared device_cuda.cu)
+target_link_libraries(gpu_cases_shared PRIVATE portable_cases)
+target_compile_options(gpu_cases_shared PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--default-stream=per-thread>)
+set_target_properties(gpu_cases_shared PROPERTIES CUDA_RUNTIME_LIBRARY Shared)
+gpuharness_attach(gpu_cases_shared)
+
+add_library(own_cupti_cases OBJECT own_cupti.cpp)
+target_link_libraries(own_cupti_cases PUBLIC GTest::gtest_main "${GPUHARNESS_CUPTI_LIBRARY}")
+foreach(program own_cupti own_cupti_opted_out)
+  add_executable(${program})
+  target_link_libraries(${program} PRIVATE own_cupti_cases)
+endforeach()
+gpuharness_attach(own_cupti)
+gpuharness_attach(own_cupti_opted_out NO_CUPTI)
+
+add_library(nvtx_witness MODULE nvtx_witness.cpp)
+add_executable(deny_attach deny_attach.cpp)

@@ -1,0 +1,21 @@
+// The little that portable_cases.cpp needs of a GPU, real or stand-in.
+#pragma once
+
+namespace device {
+
+/// Launches mark_kernel(value) and does not wait.
+void mark(int value);
+
+/// Launches slow_kernel, which is still running when this returns.
+void slow();
+
+/// Asks for a launch that the driver refuses.
+void launch_too_large();
+
+/// Launches a kernel that spins for several seconds.
+void spin();
+
+/// Returns whether all went well.
+bool wait();
+
+}  // namespace device

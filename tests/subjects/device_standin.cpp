@@ -1,0 +1,45 @@
+#include <gtest/gtest.h>
+
+#include "tests/standin/machine.hpp"
+#include "tests/subjects/device.hpp"
+
+namespace device {
+namespace {
+
+using standin::Behaviour;
+
+standin::Kernel mark_kernel{"_Z11mark_kerneli", Behaviour::finishes};
+standin::Kernel slow_kernel{"_Z11slow_kernelv", Behaviour::finishes_when_waited_for};
+standin::Kernel spin_kernel{"_Z11spin_kernelv", Behaviour::never_finishes};
+
+void use(int ordinal) {
+  CUcontext context = nullptr;
+  cuDevicePrimaryCtxRetain(&context, ordinal);
+  cuCtxSetCurrent(context);
+}
+
+void launch(standin::Kernel& kernel, int value = 0, unsigned threads = 1, int ordinal = 0) {
+  use(ordinal);
+  void* argument = &value;
+  cuLaunchKernel(reinterpret_cast<CUfunction>(&kernel), 1, 1, 1, threads, 1, 1, 0, nullptr,
+                 &argument, nullptr);
+}
+
+}  // namespace
+
+void mark(int value) { launch(mark_kernel, value); }
+void slow() { launch(slow_kernel); }
+void launch_too_large() { launch(mark_kernel, -1, 4096); }
+void spin() { launch(spin_kernel); }
+
+bool wait() {
+  use(0);
+  return cuCtxSynchronize() == CUDA_SUCCESS;
+}
+
+TEST(Standin, TwoDevices) {
+  launch(slow_kernel, 0, 1, 1);
+  launch(slow_kernel, 0, 1, 0);
+}
+
+}  // namespace device

@@ -1,0 +1,56 @@
+#include "harness/config/settings.hpp"
+
+#include <gtest/gtest.h>
+
+#include "harness/config/invocation.hpp"
+
+namespace gpuharness::config {
+namespace {
+
+std::string refusal(const std::string& name, const std::string& value) {
+  try {
+    parse({{"GPUHARNESS_" + name, value}});
+  } catch (const SettingError& error) {
+    return error.what();
+  }
+  return "accepted";
+}
+
+TEST(Settings, ReadsEveryWayToSayYesAndNo) {
+  for (const auto* yes : {"on", "ON", "1", "true", "Yes", " on ", "TRUE\r", "y"}) {
+    EXPECT_EQ(parse({{"GPUHARNESS_PROFILE", yes}}).profile, Profile::on) << yes;
+    EXPECT_EQ(parse({{"GPUHARNESS_DEBUG", yes}}).debug, Debug::stop) << yes;
+    EXPECT_TRUE(parse({{"GPUHARNESS_STRICT", yes}}).strict) << yes;
+  }
+  for (const auto* no : {"off", "OFF", "0", "False", " no"}) {
+    EXPECT_FALSE(parse({{"GPUHARNESS_PROFILE", no}, {"GPUHARNESS_DEBUG", no}}).supervised()) << no;
+  }
+}
+
+TEST(Settings, ListsTheValidValuesForATypo) {
+  EXPECT_EQ(refusal("PROFILE", "failure"),
+            "GPUHARNESS_PROFILE is failure, but must be one of: off, on, failures");
+  EXPECT_EQ(refusal("DEBUG", "brake"), "GPUHARNESS_DEBUG is brake, but must be one of: off, break, wait");
+}
+
+TEST(Settings, TakesOnlySensibleNumbers) {
+  EXPECT_EQ(parse({{"GPUHARNESS_WAIT_SECONDS", " 0.5 s"}}).wait.count(), 0.5);
+  for (const auto* bad : {"0", "-1", "nan", "inf", "1e99", "1,5", "5ms", "ten"}) {
+    EXPECT_NE(refusal("WAIT_SECONDS", bad), "accepted") << bad;
+  }
+  for (const auto* bad : {"99", "-5", "1e6", "99999999999999999999999"}) {
+    EXPECT_NE(refusal("MAX_EVENTS", bad), "accepted") << bad;
+  }
+}
+
+TEST(Invocation, AloneDropsWhatSelectsOrReports) {
+  const Invocation original{.arguments = {"--gtest_filter=*", "-gtest_repeat=9", "--data", "x y",
+                                          "--gtest_output=xml", "--gtest_shuffle"},
+                            .environment = {{"GTEST_TOTAL_SHARDS", "2"}, {"OMP_NUM_THREADS", "3"}}};
+  const Invocation single = alone(original, {.name = "A.B", .seed = 7});
+  EXPECT_EQ(single.arguments, (os::Strings{"--data", "x y", "--gtest_filter=A.B", "--gtest_random_seed=7"}));
+  EXPECT_EQ(single.environment, (os::Variables{{"OMP_NUM_THREADS", "3"}}));
+}
+
+}  // namespace
+}  // namespace gpuharness::config

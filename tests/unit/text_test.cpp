@@ -1,0 +1,45 @@
+#include "harness/os/text.hpp"
+
+#include <gtest/gtest.h>
+
+#include <random>
+
+#include "harness/artifacts/store.hpp"
+#include "harness/os/process.hpp"
+#include "harness/report/ctest_tags.hpp"
+
+namespace gpuharness::os {
+namespace {
+
+TEST(Text, AnyWordSurvivesAShell) {
+  std::mt19937 random(1);
+  std::string command = "printf '%s\\0'";
+  std::string expected;
+  for (int i = 0; i < 300; ++i) {
+    std::string word(random() % 12, ' ');
+    for (char& c : word) c = static_cast<char>(1 + random() % 255);
+    command += " " + shell_quote(word);
+    expected += word + '\0';
+  }
+  const ScratchDir scratch;
+  run_logged({"/bin/sh", {"sh", "-c", command}}, scratch.path() / "out", Seconds(20));
+  EXPECT_EQ(read_file(scratch.path() / "out"), expected);
+}
+
+TEST(Text, FileNamesAreStable) {
+  EXPECT_EQ(artifacts::file_name_for("../Sizes/Sort.Works<int>/0"), "Sizes_Sort.Works_int_0-fb4b4e1b2a09");
+}
+
+TEST(Text, DemanglesOnlyMangledNames) {
+  EXPECT_EQ(demangle("_Z4sortIfEvPT_"), "void sort<float>(float*)");
+  EXPECT_EQ(demangle("f"), "f");
+}
+
+TEST(Text, KeepsCharactersWholeAndTerminalsSafe) {
+  EXPECT_EQ(shorten("\u4e16\u754c\u4e16\u754c", 8), "\u4e16...");
+  EXPECT_EQ(printable("a\x1b[2J"), "a\\x1b[2J");
+  EXPECT_EQ(report::xml_escape("<a&\">"), "&#60;a&#38;&#34;&#62;");
+}
+
+}  // namespace
+}  // namespace gpuharness::os
