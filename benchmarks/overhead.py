@@ -56,7 +56,9 @@ class Bench:
             for _ in range(repeats or self.repeats)
         ]
         plain, attached = (statistics.median(side) for side in zip(*pairs))
-        print(f"| {work} | {text(plain)} | {text(attached)} | {attached / plain:.2f}x |", flush=True)
+        print(
+            f"| {work} | {text(plain)} | {text(attached)} | {attached / plain:.2f}x |", flush=True
+        )
 
     def newest_result(self) -> dict[str, dict[str, int]]:
         path = max(self.scratch.rglob("result.json"), key=lambda file: file.parent.name)
@@ -66,12 +68,32 @@ class Bench:
     def deep_launch(self) -> None:
         self.cases("attached", "Launches.Empty", PROFILE | {"LAUNCHES": "1999"})
         (self.scratch / "nothing.gdb").touch()
-        command = [str(self.build / "bin/gpuharness"), "debug", "Launches.Empty", "--launch", "1500"]
+        command = [
+            str(self.build / "bin/gpuharness"),
+            "debug",
+            "Launches.Empty",
+            "--launch",
+            "1500",
+        ]
         command += ["--script", str(self.scratch / "nothing.gdb")]
         seconds, output = self.run(command, {"LAUNCHES": "1999"})
         if "stopped in launch 1500" not in output:
             raise SystemExit(output)
         print(f"gpuharness debug --launch 1500, of 2,000: {text(seconds)}")
+
+
+def blame(bench: Bench) -> None:
+    command = [str(bench.build / "tests/subjects/gpu_cases"), "--gtest_filter=Suite.*"]
+    runs = [
+        bench.run(command, PROFILE | {"SUBJECT_SUITE": "40", "SUBJECT_TROUBLE": "fault"})
+        for _ in range(3)
+    ]
+    for _, output in runs:
+        if "PASSED  ] 39 tests" not in output or "device_cuda.cu:" not in output:
+            raise SystemExit(output)
+    print(
+        f"40 cases with one fault, named to its line: {text(statistics.median(s for s, _ in runs))}"
+    )
 
 
 def text(seconds: float) -> str:
@@ -85,7 +107,9 @@ def overhead(bench: Bench) -> None:
     print("| Work | Plain | With gpuharness | Ratio |\n|---|---|---|---|")
     bench.compare("Empty launch, profiling off", bench.each, "Launches.Empty", some)
     bench.compare("Empty launch", bench.each, "Launches.Empty", some | PROFILE)
-    bench.compare("Empty launch, `DETAIL=launches`", bench.each, "Launches.Empty", some | launches_only)
+    bench.compare(
+        "Empty launch, `DETAIL=launches`", bench.each, "Launches.Empty", some | launches_only
+    )
     bench.compare("Kernel of 1 ms", bench.each, "Launches.Millisecond", PROFILE, 3)
     bench.compare("One small case, whole command", bench.whole, "Small.One", PROFILE)
     bench.compare("Each small case in one process", bench.each, "Series.*", PROFILE, 3)
@@ -95,7 +119,11 @@ def overhead(bench: Bench) -> None:
 
 
 def main() -> None:
-    parts: dict[str, Callable[[Bench], None]] = {"overhead": overhead, "debug": Bench.deep_launch}
+    parts: dict[str, Callable[[Bench], None]] = {
+        "overhead": overhead,
+        "debug": Bench.deep_launch,
+        "blame": blame,
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=Path("build"))
     parser.add_argument("--repeats", type=int, default=5)

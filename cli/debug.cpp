@@ -13,10 +13,7 @@ int debug(const CaseArgument& which, const debughooks::StopWish& wish, const std
   const auto settings = config::parse(text);
   if (wish.kernel) const os::Pattern check_before_replaying(*wish.kernel);
 
-  const auto attempt = which.find(artifacts::Prefer::newest_failure);
-  if (attempt.result.is_setup) {
-    throw std::runtime_error(attempt.result.ref.name + " is not a case; only cases can be replayed");
-  }
+  const auto attempt = which.find_to_replay();
   os::hold_signals();
   return debughooks::debug_replay(attempt, wish, settings) ? 0 : 1;
 }

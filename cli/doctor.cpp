@@ -16,24 +16,34 @@ constexpr int patience = 3;  // Times GPUHARNESS_WAIT_SECONDS for each check.
 class Doctor {
  public:
   int examine() {
-    const bool driver = check("driver", true, [&] { return ask("driver"); },
-                              "install NVIDIA's driver; in a container, start it with --gpus");
-    const bool gpu = check("GPU", driver, [&] { return ask("gpus"); },
-                           "check that nvidia-smi lists one, and check CUDA_VISIBLE_DEVICES");
-    const bool cupti = check("CUPTI", driver, [&] { return ask("cupti"); },
-                             "install a CUPTI no newer than the driver, or name one in GPUHARNESS_CUPTI");
-    const bool alone = check("rival tools", true, [&] { return ask("rivals"); },
-                             "run outside that tool, or unset its variable");
-    check("capture", gpu && cupti && alone, [&] { return prove_capture(); },
-          "try the CUPTI of the toolkit that matches the driver, through GPUHARNESS_CUPTI");
-    const bool gdb = check("cuda-gdb", true, [&] { return gdb_version(); },
-                           "cuda-gdb comes with the CUDA toolkit, and as the package cuda-gdb");
-    const bool library = check("debugger library", driver, [] { return debughooks::find_debugger_library().string(); },
-                               "it comes with the driver, often as the package libcudadebugger1");
-    const bool ptrace = check("ptrace", true, ptrace_rule,
-                              "set kernel.yama.ptrace_scope to 0 or 1; give a container --cap-add SYS_PTRACE");
-    check("kernel stop", gpu && alone && gdb && library && ptrace, [&] { return prove_stop(); },
-          "use the cuda-gdb of the toolkit that matches the driver, and close other debuggers on this GPU");
+    const bool driver = check(
+        "driver", true, [&] { return ask("driver"); },
+        "install NVIDIA's driver; in a container, start it with --gpus");
+    const bool gpu = check(
+        "GPU", driver, [&] { return ask("gpus"); },
+        "check that nvidia-smi lists one, and check CUDA_VISIBLE_DEVICES");
+    const bool cupti = check(
+        "CUPTI", driver, [&] { return ask("cupti"); },
+        "install a CUPTI no newer than the driver, or name one in GPUHARNESS_CUPTI");
+    const bool alone = check(
+        "rival tools", true, [&] { return ask("rivals"); },
+        "run outside that tool, or unset its variable");
+    check(
+        "capture", gpu && cupti && alone, [&] { return prove_capture(); },
+        "try the CUPTI of the toolkit that matches the driver, through GPUHARNESS_CUPTI");
+    const bool gdb = check(
+        "cuda-gdb", true, [&] { return gdb_version(); },
+        "cuda-gdb comes with the CUDA toolkit, and as the package cuda-gdb");
+    const bool library = check(
+        "debugger library", driver, [] { return debughooks::find_debugger_library().string(); },
+        "it comes with the driver, often as the package libcudadebugger1");
+    const bool ptrace =
+        check("ptrace", true, ptrace_rule,
+              "set kernel.yama.ptrace_scope to 0 or 1; give a container --cap-add SYS_PTRACE");
+    check(
+        "kernel stop", gpu && alone && gdb && library && ptrace, [&] { return prove_stop(); },
+        "use the cuda-gdb of the toolkit that matches the driver, and close other debuggers on "
+        "this GPU");
     return healthy_ ? 0 : 1;
   }
 
@@ -98,7 +108,9 @@ class Doctor {
   std::string prove_capture() const {
     ask("case", {{"GPUHARNESS_PROFILE", "on"}});
     const auto result =
-        artifacts::find_attempt("Doctor.Probe", scratch_.path() / "results", artifacts::Prefer::newest).result;
+        artifacts::find_attempt(
+            "Doctor.Probe", [&] { return scratch_.path() / "results"; }, artifacts::Prefer::newest)
+            .result;
     if (!result.capture.complete) throw std::runtime_error(result.capture.reason);
     if (result.totals.kernels != 1 || result.totals.gpu_ns == 0) {
       throw std::runtime_error("the kernel that was launched is not in the trace");

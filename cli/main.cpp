@@ -4,13 +4,15 @@
 
 #include "cli/commands.hpp"
 #include "cli/supervisor/supervisor.hpp"
+#include "debughooks/under_tool.hpp"
 
 namespace gpuharness::cli {
 namespace {
 
 void add_case(CLI::App& command, CaseArgument& which) {
   command.add_option("CASE", which.text, "A case's name, or its artifact folder")->required();
-  command.add_option("--dir", which.dir, "The artifact folder (default: GPUHARNESS_DIR, or nearby)");
+  command.add_option("--dir", which.dir,
+                     "The artifact folder (default: GPUHARNESS_DIR, or nearby)");
 }
 
 int dispatch(int argc, char** argv) {
@@ -26,14 +28,16 @@ int dispatch(int argc, char** argv) {
 
   // CLI11 would read an argument such as "[a,b]" as a list, so it never sees the program's.
   char** const separator = std::find(argv, argv + argc, std::string_view("--"));
-  const bool is_run = argc > 1 && std::string_view(argv[1]) == "run";
+  const std::string_view first = argc > 1 ? argv[1] : "";
+  const bool passes_on = first == "run" || first == "triage";
+  const os::Strings passed_on(std::min(separator + 1, argv + argc), argv + argc);
   app.add_subcommand("run", "gpuharness run -- PROGRAM ARGS: run a test program with profiling on")
       ->allow_extras()
       ->callback([&] {
         if (separator != argv + 2 || argc < 4) {
           throw std::runtime_error("usage: gpuharness run -- PROGRAM ARGS");
         }
-        code = run({separator + 1, argv + argc});
+        code = run(passed_on);
       });
 
   bool all_rows = false;
@@ -53,8 +57,15 @@ int dispatch(int argc, char** argv) {
   command->add_option("--script", script, "Run these debugger commands in place of a prompt");
   command->callback([&] { code = debug(which, wish, script); });
 
+  std::string tool;
+  command = app.add_subcommand("triage", "Replay a case to find its guilty kernel and line");
+  add_case(*command, which);
+  command->add_option("--under", tool, "Run it under this tool instead, which gets what follows --")
+      ->check(CLI::IsMember(debughooks::tool_names()));
+  command->callback([&] { code = triage(which, tool, passed_on); });
+
   try {
-    app.parse(is_run ? static_cast<int>(separator - argv) : argc, argv);
+    app.parse(passes_on ? static_cast<int>(separator - argv) : argc, argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : 2;
   }

@@ -17,12 +17,11 @@ namespace machine = capture::machine;
 void run_case() {
   const std::array<const char*, 1> no_defaults{nullptr};
   detail::start(detail::Framework::gtest, no_defaults.data());
-  detail::begin_program();
-  detail::begin_case({"Doctor.Probe", __FILE__, __LINE__, 0, 0});
+  detail::begin_program(1);
+  detail::begin_case({"Doctor.Probe", __FILE__, __LINE__});
   break_at_next_launch();
   machine::launch_probe_kernel();
-  detail::end_case(detail::Status::passed);
-  detail::end_program();
+  detail::end_case(detail::Status::passed, {.properties = no_defaults.data()});
 }
 
 std::string answer(const std::string& question) {

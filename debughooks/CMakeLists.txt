@@ -1,12 +1,12 @@
 # The half that runs in the test process.
 _gpuharness_component(hooks
-  SOURCES ide_wait.cpp launch_gate.cpp supervisor_link.cpp
+  SOURCES ide_wait.cpp launch_gate.cpp supervisor_link.cpp watchdog.cpp
   USES gpuharness_capture)
 
 # The half that runs in the supervisor.
 _gpuharness_component(debugging
   SOURCES debug_session.cpp debugger.cpp gdb_scripts.cpp replay.cpp stop_choice.cpp terminal.cpp
-    tools.cpp
+    tool_output.cpp tools.cpp triage.cpp under_tool.cpp
   USES gpuharness_report)
 set_property(SOURCE tools.cpp PROPERTY COMPILE_DEFINITIONS
   "GPUHARNESS_CUDA_BIN_DIR=\"${CUDAToolkit_BIN_DIR}\"")

@@ -27,10 +27,12 @@ Debugger::Outcome Debugger::attach(pid_t pid, std::uint64_t ready_address,
              scripts::release_attached(scratch_.path(), ready_address), true, description);
 }
 
-Debugger::Outcome Debugger::launch(const os::Command& replay, const std::string& description) {
+Debugger::Outcome Debugger::launch(const os::Command& replay, const protocol::Plan& plan) {
   os::Strings target{"--args", replay.program};
   target.insert(target.end(), replay.argv.begin() + 1, replay.argv.end());
-  return run(replay, target, scripts::run_to_launch(scratch_.path()), false, description);
+  const auto approach =
+      plan.interrupt_after > 0 ? scripts::run_to_interrupt : scripts::run_to_launch;
+  return run(replay, target, approach(scratch_.path()), false, plan.description);
 }
 
 Debugger::Outcome Debugger::run(os::Command command, const os::Strings& target,
@@ -62,10 +64,10 @@ Debugger::Outcome Debugger::run(os::Command command, const os::Strings& target,
   } else {
     const bool ended = os::run_logged(command, scratch / "log", settings_.replay_limit).has_value();
     transcript_ = os::read_tail(scratch / "log", 16 << 20);
-    os::write_all(STDOUT_FILENO, transcript_);
     if (!ended) {
-      say("cuda-gdb was ended after " + os::seconds_text(settings_.replay_limit.count()) +
-          " (GPUHARNESS_REPLAY_SECONDS)");
+      transcript_ += "\n[gpuharness] cuda-gdb was ended after " +
+                     os::seconds_text(settings_.replay_limit.count()) +
+                     " (GPUHARNESS_REPLAY_SECONDS)\n";
     }
   }
   const bool reached = std::filesystem::remove(scratch / scripts::reached_file);

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "debughooks/protocol.hpp"
 #include "debughooks/terminal.hpp"
 #include "harness/config/settings.hpp"
 #include "harness/os/process.hpp"
@@ -19,12 +20,12 @@ class Debugger {
 
   /// Each blocks until the debugger has closed. `description` is shown at the stop.
   Outcome attach(pid_t pid, std::uint64_t ready_address, const std::string& description);
-  Outcome launch(const os::Command& replay, const std::string& description);
+  Outcome launch(const os::Command& replay, const protocol::Plan& plan);
 
   /// To standard output, and to the terminal if that would hide it.
   void say(const std::string& text) const;
 
-  /// What an unattended session printed.
+  /// What an unattended session printed. It has not been shown.
   const std::string& transcript() const { return transcript_; }
 
  private:

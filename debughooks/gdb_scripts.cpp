@@ -5,14 +5,29 @@
 namespace gpuharness::debughooks::gdb_scripts {
 namespace {
 
-std::string continue_into_kernel(const os::Path& scratch) {
+// The program's own signals are its business until it is at the launch.
+constexpr const char* start_program = R"(handle SIGUSR1 SIGUSR2 SIGPIPE nostop noprint pass
+pipe tbreak gpuharness_before_launch | cat >/dev/null
+run
+pipe info symbol $pc | grep -q '^gpuharness_before_launch'
+if $_shell_exitcode
+  quit
+end
+)";
+
+/// `guard` is where the process arrives if no kernel stop comes.
+std::string continue_until(const char* guard, const os::Path& scratch) {
   return fmt::format(R"(shell touch {}
-set cuda break_on_launch application
-pipe break gpuharness_after_launch | cat >/dev/null
+pipe break {} | cat >/dev/null
 set $gpuharness_guard = $bpnum
 continue
 )",
-                     (scratch / reached_file).string());
+                     (scratch / reached_file).string(), guard);
+}
+
+std::string continue_into_kernel(const os::Path& scratch) {
+  return "set cuda break_on_launch application\n" +
+         continue_until("gpuharness_after_launch", scratch);
 }
 
 }  // namespace
@@ -33,15 +48,11 @@ std::string release_attached(const os::Path& scratch, std::uint64_t ready_addres
 }
 
 std::string run_to_launch(const os::Path& scratch) {
-  // The program's own signals are its business until it is at the launch.
-  return R"(handle SIGUSR1 SIGUSR2 SIGPIPE nostop noprint pass
-pipe tbreak gpuharness_before_launch | cat >/dev/null
-run
-pipe info symbol $pc | grep -q '^gpuharness_before_launch'
-if $_shell_exitcode
-  quit
-end
-)" + continue_into_kernel(scratch);
+  return start_program + continue_into_kernel(scratch);
+}
+
+std::string run_to_interrupt(const os::Path& scratch) {
+  return start_program + continue_until("_exit", scratch);
 }
 
 std::string prove_stop() { return "set $gpuharness_stopped = blockIdx.x * 0 + 1\n"; }

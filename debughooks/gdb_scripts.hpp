@@ -24,6 +24,9 @@ std::string release_attached(const os::Path& scratch, std::uint64_t ready_addres
 /// For a replay, which is started.
 std::string run_to_launch(const os::Path& scratch);
 
+/// For a replay that interrupts itself some time after the launch.
+std::string run_to_interrupt(const os::Path& scratch);
+
 std::string prove_stop();
 
 /// Leaves the debugger at the stop, or ends it if there is none.

@@ -26,7 +26,7 @@ std::string escaped_for_json(const std::string& path) {
 
 }  // namespace
 
-void wait_for_ide(const std::string& description, os::Seconds patience) {
+bool wait_for_ide(const std::string& description, os::Seconds patience) {
   const os::Fd terminal(open("/dev/tty", O_WRONLY | O_CLOEXEC));
   const auto say = [&](const std::string& text) {
     os::say(STDERR_FILENO, text);
@@ -49,9 +49,14 @@ void wait_for_ide(const std::string& description, os::Seconds patience) {
     std::this_thread::sleep_for(step);
   }
   prctl(PR_SET_PTRACER, 0);
-  if (os::tracer_of(getpid()) == 0) return say("no debugger attached; going on");
-  // cuda-gdb lets the process run while it attaches. Short sleeps count only the time spent running.
+  if (os::tracer_of(getpid()) == 0) {
+    say("no debugger attached; going on");
+    return false;
+  }
+  // cuda-gdb lets the process run while it attaches. Short sleeps count only the time spent
+  // running.
   for (int i = 0; i < steps_to_finish_attaching; ++i) std::this_thread::sleep_for(step);
+  return true;
 }
 
 }  // namespace gpuharness::debughooks

@@ -1,10 +1,16 @@
 #include "debughooks/launch_gate.hpp"
 
+#include <unistd.h>
+
 #include <atomic>
+#include <csignal>
 #include <cstdio>
 #include <mutex>
+#include <thread>
 
 #include "debughooks/ide_wait.hpp"
+#include "harness/capture/bounded.hpp"
+#include "harness/capture/faults.hpp"
 #include "harness/capture/interposer.hpp"
 
 // The debugger's breakpoints. Their bodies differ so that no linker folds them into one.
@@ -27,6 +33,8 @@ struct Gate {
   std::mutex mutex;  ///< Held through a stop, so that no other thread's kernel is hit instead.
   std::string case_name;
   std::string cause;
+  bool debugging = false;
+  std::atomic<bool> stepping{false};
   std::atomic<bool> may_arm{false};
   std::atomic<bool> armed{false};
   std::atomic<bool> stopping{false};
@@ -44,23 +52,56 @@ bool hand_to_debugger(const capture::PendingLaunch& launch) {
   }
   if (gate->plan.for_ide) {
     if (gate->supervisor != nullptr) gate->supervisor->tell(protocol::Paused{});
-    wait_for_ide(description, gate->wait);
-    return false;
+    const bool attached = wait_for_ide(description, gate->wait);
+    if (!attached && gate->supervisor == nullptr) _exit(1);  // The replay has no other purpose.
+    return attached;
   }
   return gate->supervisor == nullptr || gate->supervisor->request_stop(description);
 }
 
+bool faults_while_waiting(const capture::PendingLaunch& launch, std::uint64_t guilty) {
+  return capture::faults::note(launch.wait_for_device(gate->wait).value_or(0), guilty);
+}
+
+/// With nothing else on the device, a fault can only be this launch's.
+int step(const capture::PendingLaunch& launch, const std::function<int()>& submit) {
+  const std::lock_guard lock(gate->mutex);
+  if (!faults_while_waiting(launch, 0)) {
+    const int result = submit();
+    if (!capture::faults::note(result, launch.number()) &&
+        !faults_while_waiting(launch, launch.number())) {
+      return result;
+    }
+  }
+  std::fflush(nullptr);
+  _exit(1);
+}
+
+/// At an interrupt cuda-gdb moves its focus to whatever kernel is running.
+int interrupt_later(const capture::PendingLaunch& launch, const std::function<int()>& submit) {
+  if (gate->plan.drain_first) launch.wait_for_device(gate->wait);
+  gpuharness_before_launch();
+  capture::start_helper_thread([] {
+    std::this_thread::sleep_for(os::Seconds(gate->plan.interrupt_after));
+    kill(getpid(), SIGINT);
+  });
+  return submit();
+}
+
 int on_launch(const capture::PendingLaunch& launch, const std::function<int()>& submit) {
-  const bool chosen = launch.number() == gate->stop_at || (gate->armed && gate->armed.exchange(false));
+  if (gate->stepping) return step(launch, submit);
+  const bool chosen =
+      launch.number() == gate->stop_at || (gate->armed && gate->armed.exchange(false));
   if (!chosen) {
     if (gate->stopping) const std::lock_guard wait_for_the_stop(gate->mutex);
     return submit();
   }
+  if (gate->plan.interrupt_after > 0) return interrupt_later(launch, submit);
   const std::lock_guard lock(gate->mutex);
   gate->stopping = true;
-  // The debugger stops whichever kernel starts next, so none may still be queued.
-  launch.wait_for_device(gate->wait);
-  const bool watched = hand_to_debugger(launch);
+  // The debugger stops whichever kernel starts next, so none may still be queued. After a fault
+  // none will start, and the guilty one is found by a replay.
+  const bool watched = !faults_while_waiting(launch, 0) && hand_to_debugger(launch);
   gpuharness_before_launch();
   const int result = submit();
   if (watched && result == 0) launch.wait_for_device(gate->wait);
@@ -78,6 +119,7 @@ void install(SupervisorLink* supervisor, const protocol::Plan& plan, os::Seconds
 
 void install(SupervisorLink& supervisor, const config::Settings& settings) {
   install(&supervisor, {.for_ide = settings.debug == config::Debug::wait}, settings.wait);
+  gate->debugging = settings.debug != config::Debug::off;
 }
 
 void install(const protocol::Plan& plan, const config::Settings& settings) {
@@ -88,7 +130,8 @@ void begin_case(const std::string& name, bool is_replay_target) {
   if (gate == nullptr) return;
   const std::lock_guard lock(gate->mutex);
   gate->case_name = name;
-  gate->may_arm = gate->supervisor != nullptr;
+  gate->may_arm = gate->debugging;
+  gate->stepping = is_replay_target && gate->plan.step;
   gate->stop_at = is_replay_target ? gate->plan.stop_at : 0;
 }
 
@@ -97,6 +140,7 @@ void end_case() {
   gate->may_arm = false;
   gate->armed = false;
   gate->stop_at = 0;
+  gate->stepping = false;
   gpuharness_case_ended();
 }
 

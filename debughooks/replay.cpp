@@ -31,7 +31,8 @@ os::Command Replayer::command(Reach reach, protocol::Plan plan) const {
 
   os::Command command{invocation.program, {invocation.program}, invocation.directory};
   command.argv.insert(command.argv.end(), invocation.arguments.begin(), invocation.arguments.end());
-  std::erase_if(command.environment, [](const auto& entry) { return steers_the_framework(entry.first); });
+  std::erase_if(command.environment,
+                [](const auto& entry) { return steers_the_framework(entry.first); });
   for (const auto& [name, value] : invocation.environment) command.environment[name] = value;
   command.environment[protocol::plan_variable] = scratch_.path() / "plan";
   return command;
@@ -46,7 +47,7 @@ Rehearsal Replayer::run(Reach reach, protocol::Plan plan, const os::Strings& wra
   replay.argv.insert(replay.argv.begin(), wrapper.begin(), wrapper.end());
 
   Rehearsal rehearsal{reach};
-  rehearsal.exit = os::run_logged(replay, scratch_.path() / "log", settings_.replay_limit);
+  rehearsal.exit = os::run_logged(replay, scratch_.path() / "log", time_left());
   if (os::interrupted()) throw std::runtime_error("the replay was interrupted");
   rehearsal.output = os::read_tail(scratch_.path() / "log", 16 << 20);
   const auto iteration = reach == Reach::alone ? 0 : target_.iteration;
@@ -63,7 +64,7 @@ Rehearsal Replayer::run(Reach reach, protocol::Plan plan, const os::Strings& wra
 Rehearsal Replayer::reproduce(const std::function<bool(const Rehearsal&)>& recurs,
                               const protocol::Plan& plan) const {
   Rehearsal alone = run(Reach::alone, plan);
-  if (recurs(alone) || target_.earlier_cases == 0) return alone;
+  if (recurs(alone) || !alone.exit || !can_widen()) return alone;
   return run(Reach::original_order, plan);
 }
 

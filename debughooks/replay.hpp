@@ -22,8 +22,8 @@ struct Rehearsal {
 
   /// Whether the case failed, died or called break_at_next_launch().
   bool eventful() const {
-    return scope && (!scope->end || scope->end->status == trace::Status::failed ||
-                     !scope->failures.empty());
+    return scope &&
+           (!scope->end || scope->end->status == trace::Status::failed || !scope->failures.empty());
   }
 };
 
@@ -34,8 +34,11 @@ class Replayer {
 
   /// Throws std::runtime_error if the program is gone.
   os::Command command(Reach reach, protocol::Plan plan) const;
+  os::Seconds time_left() const { return settings_.replay_limit - watch_.elapsed(); }
+  bool can_widen() const { return target_.earlier_cases > 0; }
 
-  /// Runs unattended, under the tool in `wrapper` if there is one.
+  /// Runs unattended, under the tool in `wrapper` if there is one. All runs of one Replayer share
+  /// the time limit.
   Rehearsal run(Reach reach, protocol::Plan plan = {}, const os::Strings& wrapper = {}) const;
 
   /// Runs the case alone and, unless `recurs` accepts that, after the cases that ran before it.
@@ -47,6 +50,7 @@ class Replayer {
   config::CaseRef target_;
   config::Settings settings_;
   os::ScratchDir scratch_;
+  os::Stopwatch watch_;
 };
 
 }  // namespace gpuharness::debughooks

@@ -8,16 +8,6 @@
 namespace gpuharness::debughooks {
 namespace {
 
-std::string kernel_of(const trace::Scope& scope, const trace::Names& names, std::uint64_t number) {
-  for (const auto& launch : scope.last_launches) {
-    if (launch.number == number) return names.kernel(launch);
-  }
-  for (const auto& launch : scope.launches) {
-    if (launch.number == number) return names.kernel(launch);
-  }
-  return "a kernel past GPUHARNESS_MAX_EVENTS";
-}
-
 Stop first_match(const trace::Scope& scope, const trace::Names& names, const std::string& regex) {
   const os::Pattern pattern(regex);
   std::set<trace::TextId> tried;
@@ -54,12 +44,23 @@ Stop around_failure(const trace::Scope& scope, const trace::Names& names) {
   if (by_hand) throw std::runtime_error("no kernel was launched after " + event);
   for (auto number = before; number > 0; --number) {
     if (scope.refused.contains(number)) continue;
-    return stop_in(scope, names, number, "the last launch before " + event + ", as none follows it");
+    return stop_in(scope, names, number,
+                   "the last launch before " + event + ", as none follows it");
   }
   throw std::runtime_error("the case ran no kernel, so there is none to stop in");
 }
 
 }  // namespace
+
+std::string kernel_of(const trace::Scope& scope, const trace::Names& names, std::uint64_t launch) {
+  for (const auto& each : scope.last_launches) {
+    if (each.number == launch) return names.kernel(each);
+  }
+  for (const auto& each : scope.launches) {
+    if (each.number == launch) return names.kernel(each);
+  }
+  return "a kernel past GPUHARNESS_MAX_EVENTS";
+}
 
 Stop stop_in(const trace::Scope& scope, const trace::Names& names, std::uint64_t launch,
              const std::string& why) {

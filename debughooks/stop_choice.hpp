@@ -23,6 +23,8 @@ struct Stop {
 /// Throws std::runtime_error, which says why no launch fits.
 Stop choose_stop(const trace::Scope& scope, const trace::Names& names, const StopWish& wish);
 
+std::string kernel_of(const trace::Scope& scope, const trace::Names& names, std::uint64_t launch);
+
 Stop stop_in(const trace::Scope& scope, const trace::Names& names, std::uint64_t launch,
              const std::string& why);
 

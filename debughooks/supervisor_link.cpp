@@ -10,13 +10,16 @@ namespace gpuharness::debughooks {
 
 SupervisorLink* SupervisorLink::inherited() {
   const auto parts = os::split(os::env(protocol::supervisor_variable).value_or(""), ":");
-  if (parts.size() < 2 || parts[0] != std::to_string(getppid())) return nullptr;
+  if (parts.size() != 3 || parts[0] != std::to_string(getppid())) return nullptr;
   const auto fd = static_cast<int>(os::to_unsigned(parts[1]).value_or(0));
+  const auto alarm = static_cast<int>(os::to_unsigned(parts[2]).value_or(0));
   if (fcntl(fd, F_GETFD) < 0) return nullptr;
-  return new SupervisorLink(getppid(), os::Fd(fd));
+  return new SupervisorLink(getppid(), os::Fd(fd), os::Fd(alarm));
 }
 
-void SupervisorLink::keep_private() const { fcntl(channel_.fd(), F_SETFD, FD_CLOEXEC); }
+void SupervisorLink::keep_private() const {
+  for (const int fd : {channel_.fd(), alarm_.fd()}) fcntl(fd, F_SETFD, FD_CLOEXEC);
+}
 
 void SupervisorLink::collect_late_reply() {
   if (std::exchange(reply_owed_, false)) channel_.receive();

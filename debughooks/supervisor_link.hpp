@@ -16,7 +16,8 @@ class SupervisorLink {
   /// From here on a program that this process runs or becomes does not inherit the line.
   void keep_private() const;
 
-  pid_t pid() const { return pid_; }
+  /// Where the supervisor announces the deadline.
+  const os::Channel& alarm() const { return alarm_; }
 
   template <class Message>
   void tell(const Message& message) {
@@ -37,12 +38,14 @@ class SupervisorLink {
   bool request_stop(const std::string& description);
 
  private:
-  SupervisorLink(pid_t pid, os::Fd socket) : pid_(pid), channel_(std::move(socket)) {}
+  SupervisorLink(pid_t pid, os::Fd socket, os::Fd alarm)
+      : pid_(pid), channel_(std::move(socket)), alarm_(std::move(alarm)) {}
   void collect_late_reply();
 
   pid_t pid_;
   std::mutex mutex_;
   os::Channel channel_;
+  os::Channel alarm_;
   bool reply_owed_ = false;
 };
 

@@ -1,7 +1,8 @@
 # Dependencies point up this file only. The first four enter the user's test process, so they use
 # nothing but the standard library.
 _gpuharness_component(os
-  SOURCES os/channel.cpp os/environment.cpp os/file.cpp os/process.cpp os/signals.cpp os/text.cpp
+  SOURCES os/channel.cpp os/environment.cpp os/file.cpp os/orphans.cpp os/process.cpp
+    os/signals.cpp os/stack.cpp os/text.cpp
   USES Threads::Threads ${CMAKE_DL_LIBS})
 
 _gpuharness_component(config SOURCES config/invocation.cpp config/settings.cpp USES gpuharness_os)
@@ -14,7 +15,7 @@ _gpuharness_component(trace
 _gpuharness_component(capture
   SOURCES capture/activity.cpp capture/api_callbacks.cpp capture/attribution.cpp capture/bounded.cpp
     capture/capture.cpp capture/contexts.cpp capture/cupti_library.cpp capture/driver.cpp
-    capture/elf_symbols.cpp capture/entry_points.cpp capture/graph_capture.cpp
+    capture/elf_symbols.cpp capture/entry_points.cpp capture/faults.cpp capture/graph_capture.cpp
     capture/interposer.cpp capture/machine.cpp capture/nvtx_collector.cpp capture/nvtx_ranges.cpp
   USES gpuharness_config gpuharness_trace)
 target_include_directories(gpuharness_capture SYSTEM PRIVATE
@@ -23,11 +24,11 @@ set_property(SOURCE capture/cupti_library.cpp PROPERTY COMPILE_DEFINITIONS
   "GPUHARNESS_CUPTI_DIR=\"${gpuharness_cupti_dir}\"")
 
 _gpuharness_component(analysis
-  SOURCES analysis/summary.cpp analysis/timeline.cpp
+  SOURCES analysis/blame.cpp analysis/findings.cpp analysis/summary.cpp analysis/timeline.cpp
   USES gpuharness_config gpuharness_trace)
 
 _gpuharness_component(artifacts
-  SOURCES artifacts/chrome_trace.cpp artifacts/recorder.cpp artifacts/result.cpp
+  SOURCES artifacts/chrome_trace.cpp artifacts/recorder.cpp artifacts/recovery.cpp artifacts/result.cpp
     artifacts/run_folder.cpp artifacts/store.cpp artifacts/trace_file.cpp
   USES gpuharness_analysis fmt::fmt nlohmann_json::nlohmann_json ZLIB::ZLIB)
 

@@ -1,5 +1,5 @@
 # Shared, with a list of exports, so that nothing in it can clash with the user's program.
-add_library(gpuharness SHARED runtime.cpp session.cpp session_start.cpp)
+add_library(gpuharness SHARED case_picker.cpp runtime.cpp session.cpp session_start.cpp)
 add_library(gpuharness::gpuharness ALIAS gpuharness)
 _gpuharness_own_code(gpuharness)
 target_include_directories(gpuharness SYSTEM INTERFACE

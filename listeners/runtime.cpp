@@ -26,8 +26,6 @@ void with_session(const auto& action) noexcept {
   if (Session* session = Session::current()) guarded([&] { action(*session); });
 }
 
-const char* suite_name = "";
-
 }  // namespace
 
 inline namespace v1 {
@@ -46,21 +44,30 @@ void start(Framework framework, const char* const* defaults) noexcept {
   });
 }
 
-void begin_program() noexcept {
-  with_session([](Session& session) { session.begin_program(); });
+bool is_supervised() noexcept {
+  return Session::current() != nullptr && Session::current()->is_supervised();
 }
 
-void end_program() noexcept {}
+int begin_program(int iterations) noexcept {
+  with_session([&](Session& session) {
+    session.begin_program();
+    iterations = session.picker().iterations_left(iterations);
+  });
+  return iterations;
+}
+
+void begin_iteration(const Iteration& iteration) noexcept {
+  with_session([&](Session& session) { session.begin_iteration(iteration); });
+}
 
 void begin_suite(const char* name) noexcept {
-  suite_name = name;
-  with_session([&](Session& session) { session.begin_setup(std::string(name) + " (set-up)"); });
+  with_session([&](Session& session) { session.begin_suite(name); });
   nvtx::push(name);
 }
 
 void end_suite() noexcept {
   nvtx::pop();
-  with_session([](Session& session) { session.begin_setup("(global tear-down and exit)"); });
+  with_session([](Session& session) { session.end_suite(); });
 }
 
 void begin_case(const Case& test) noexcept {
@@ -68,13 +75,12 @@ void begin_case(const Case& test) noexcept {
   nvtx::push(test.name);
 }
 
-Verdict end_case(Status status) noexcept {
+Verdict end_case(Status status, const Outcome& outcome) noexcept {
   static const char* const no_properties = nullptr;
   nvtx::pop();
   Verdict verdict{nullptr, &no_properties};
   with_session([&](Session& session) {
-    verdict = session.end_case(static_cast<trace::Status>(status),
-                               std::string(suite_name) + " (tear-down)");
+    verdict = session.end_case(static_cast<trace::Status>(status), outcome);
   });
   return verdict;
 }
@@ -83,10 +89,16 @@ void note_failure(const char* file, int line, const char* message) noexcept {
   with_session([&](Session& session) { session.note_failure(file, line, message, false); });
 }
 
-bool wants_case(const char* name, int iteration) noexcept {
+bool wants_case(const char* name) noexcept {
   bool wanted = true;
-  with_session([&](Session& session) { wanted = session.wants_case(name, iteration); });
+  with_session([&](Session& session) { wanted = session.picker().wants(name); });
   return wanted;
+}
+
+const Outcome* recall(const char* name) noexcept {
+  const Outcome* outcome = nullptr;
+  with_session([&](Session& session) { outcome = session.picker().recall(name); });
+  return outcome;
 }
 
 }  // namespace detail

@@ -6,19 +6,32 @@
 #include <cstdlib>
 
 #include "debughooks/launch_gate.hpp"
+#include "debughooks/watchdog.hpp"
 #include "harness/capture/capture.hpp"
+#include "harness/capture/faults.hpp"
 #include "harness/trace/journal_writer.hpp"
 
 namespace gpuharness::listeners {
 
 namespace journal = trace::journal;
 namespace launch_gate = debughooks::launch_gate;
+using protocol::Phase;
 using trace::Status;
 
 /// Only now, because a framework may execute the program again on its way into main.
-void Session::begin_program() const {
+void Session::begin_program() {
   if (supervisor_ != nullptr) supervisor_->keep_private();
-  if (plan_) unsetenv(protocol::plan_variable);
+  if (is_replay_) unsetenv(protocol::plan_variable);
+}
+
+void Session::begin_iteration(const detail::Iteration& iteration) {
+  iteration_ = iteration;
+  if (iteration.index == 0) first_seed_ = iteration.seed;
+  picker_.begin_iteration(iteration.index);
+  if (supervisor_ == nullptr) return;
+  supervisor_->tell(protocol::IterationBegan{iteration.index, iteration.count,
+                                             static_cast<std::uint32_t>(iteration.seed),
+                                             iteration.stops_at_failure});
 }
 
 void Session::begin_scope(trace::ScopeBegin begin) {
@@ -31,44 +44,66 @@ void Session::begin_scope(trace::ScopeBegin begin) {
   judged_ = false;
 }
 
-void Session::end_scope(Status status) {
-  if (journal::scope() == 0) return;
-  capture::settle();
-  journal::append(trace::ScopeEnd{os::now_ns(), status});
+void Session::begin_setup(const std::string& name) {
+  begin_scope({.name = journal::intern(name), .kind = trace::ScopeKind::setup});
 }
 
-void Session::begin_setup(const std::string& name) {
+void Session::end_setup(Phase next, const std::string& name) {
+  if (!capture::settle(settings_.wait)) device_stays_busy_ = true;
+  journal::append(trace::ScopeEnd{os::now_ns(), Status::passed});
+  if (supervisor_ == nullptr) return;
+  if (capture::faults::seen() && !std::exchange(fault_reported_, true)) {
+    std::fflush(stdout);
+    supervisor_->ask<protocol::GoOn>(protocol::Faulted{});
+  }
+  supervisor_->tell(protocol::PhaseBegan{next, name});
+}
+
+void Session::begin_suite(const std::string& name) {
   if (!journal::is_open()) return;
-  end_scope(Status::passed);
-  begin_scope({.name = journal::intern(name), .kind = trace::ScopeKind::setup});
+  suite_ = name;
+  end_setup(Phase::suite_set_up, name);
+  begin_setup(name + " (set-up)");
+}
+
+void Session::end_suite() {
+  if (!journal::is_open()) return;
+  end_setup(Phase::program, "");
+  begin_setup("(global tear-down and exit)");
 }
 
 void Session::begin_case(const detail::Case& test) {
   if (!journal::is_open()) return;
-  if (!first_seed_) first_seed_ = test.seed;
-  end_scope(Status::passed);
-  begin_scope({.name = journal::intern(test.name),
+  case_ = test.name;
+  end_setup(Phase::test, case_);
+  begin_scope({.name = journal::intern(case_),
                .file = journal::intern(test.file),
                .line = static_cast<std::uint32_t>(test.line),
                .kind = trace::ScopeKind::test,
-               .iteration = static_cast<std::uint32_t>(test.iteration),
-               .seed = static_cast<std::uint32_t>(test.seed),
-               .first_seed = *first_seed_});
-  launch_gate::begin_case(test.name, is_replay_target(test.name, test.iteration));
+               .iteration = static_cast<std::uint32_t>(iteration_.index),
+               .seed = static_cast<std::uint32_t>(iteration_.seed),
+               .first_seed = static_cast<std::uint32_t>(first_seed_)});
+  debughooks::watchdog::watch_this_thread();
+  launch_gate::begin_case(case_, picker_.is_replay_target(case_));
   in_case_ = true;
 }
 
-detail::Verdict Session::end_case(Status status, const std::string& next_setup) {
+detail::Verdict Session::end_case(Status status, const detail::Outcome& outcome) {
   verdict_ = {};
   if (journal::is_open()) {
-    in_case_ = false;
     launch_gate::end_case();
-    const auto scope = journal::scope();
-    end_scope(status);
-    begin_scope({.name = journal::intern(next_setup), .kind = trace::ScopeKind::setup});
+    // Going on past a kernel that never ends would hang the next case in this one's place. But one
+    // that set-up left running is meant to stay.
+    const bool until_deadline = has_deadline_ && settings_.wait_is_default && !device_stays_busy_;
     std::fflush(stdout);  // The supervisor's lines come after the case's own.
+    capture::settle(until_deadline ? std::chrono::hours(24 * 365) : settings_.wait);
+    in_case_ = false;
+    const auto scope = journal::scope();
+    journal::append(trace::ScopeEnd{os::now_ns(), status});
+    begin_setup(suite_ + " (tear-down)");
     if (supervisor_ != nullptr) {
-      verdict_ = supervisor_->ask<protocol::Verdict>(protocol::CaseEnded{scope}).value_or(verdict_);
+      const protocol::CaseEnded ended{scope, copy_of(case_, outcome)};
+      verdict_ = supervisor_->ask<protocol::Verdict>(ended).value_or(verdict_);
     }
   } else if (settings_.strict && !unavailable_.empty() && status == Status::passed) {
     verdict_.objection = "GPUHARNESS_STRICT: the capture could not start: " + unavailable_;
@@ -85,7 +120,7 @@ detail::Verdict Session::end_case(Status status, const std::string& next_setup) 
 void Session::note_failure(const char* file, int line, const char* message, bool by_hand) {
   // The objection comes back as a failure of the case, which is already on record.
   if (!journal::is_open() || judged_.exchange(false)) return;
-  if (by_hand && !plan_ && settings_.debug == config::Debug::off) return;
+  if (by_hand && (!in_case_ || (!is_replay_ && settings_.debug == config::Debug::off))) return;
   journal::append(trace::Failure{os::now_ns(), journal::launches_so_far(), journal::intern(file),
                                  journal::intern(message),
                                  static_cast<std::uint32_t>(std::max(line, 0)), by_hand ? 1U : 0U});
@@ -93,22 +128,14 @@ void Session::note_failure(const char* file, int line, const char* message, bool
   launch_gate::arm(by_hand ? "break_at_next_launch()" : "the failure" + place);
 }
 
-bool Session::is_replay_target(const std::string& name, int iteration) const {
-  return plan_ && name == plan_->target.name &&
-         static_cast<std::uint32_t>(iteration) == plan_->target.iteration;
-}
-
-bool Session::wants_case(const std::string& name, int iteration) {
-  if (past_target_ || (!settings_.only_case.empty() && name != settings_.only_case)) return false;
-  past_target_ = is_replay_target(name, iteration);
-  return true;
-}
-
 void Session::at_exit(int status, void* session) {
   auto& self = *static_cast<Session*>(session);
-  const bool forked = current() == nullptr;
-  if (!forked && !self.in_case_) self.end_scope(Status::passed);
-  if (!forked && capture::is_stuck()) {
+  if (current() == nullptr) return;  // A forked child.
+  if (!self.in_case_) {
+    capture::settle(self.settings_.wait);
+    journal::append(trace::ScopeEnd{os::now_ns(), Status::passed});
+  }
+  if (capture::is_stuck()) {
     std::fflush(nullptr);
     _exit(status);
   }

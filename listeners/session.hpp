@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "debughooks/supervisor_link.hpp"
+#include "listeners/case_picker.hpp"
 
 namespace gpuharness::listeners {
 
@@ -20,12 +21,16 @@ class Session {
   /// Decides what this process is: plain, supervised, a replay, or about to become a supervisor.
   static void start(config::Framework framework, const os::Variables& defaults);
 
-  void begin_program() const;
-  void begin_setup(const std::string& name);
+  bool is_supervised() const { return supervisor_ != nullptr; }
+  CasePicker& picker() { return picker_; }
+
+  void begin_program();
+  void begin_iteration(const detail::Iteration& iteration);
+  void begin_suite(const std::string& name);
+  void end_suite();
   void begin_case(const detail::Case& test);
-  detail::Verdict end_case(trace::Status status, const std::string& next_setup);
+  detail::Verdict end_case(trace::Status status, const detail::Outcome& outcome);
   void note_failure(const char* file, int line, const char* message, bool by_hand);
-  bool wants_case(const std::string& name, int iteration);
 
  private:
   explicit Session(config::Settings settings) : settings_(std::move(settings)) {}
@@ -36,16 +41,23 @@ class Session {
   void start_capture();
   void stand_down(const std::string& why);
   void begin_scope(trace::ScopeBegin begin);
-  void end_scope(trace::Status status);
-  bool is_replay_target(const std::string& name, int iteration) const;
+  void begin_setup(const std::string& name);
+  void end_setup(protocol::Phase next, const std::string& name);
   static void at_exit(int status, void* session);
 
   config::Settings settings_;
   debughooks::SupervisorLink* supervisor_ = nullptr;
-  std::optional<protocol::Plan> plan_;
+  bool is_replay_ = false;
+  CasePicker picker_;
   std::string unavailable_;
-  bool past_target_ = false;
-  std::optional<std::uint32_t> first_seed_;
+  bool has_deadline_ = false;
+  bool device_stays_busy_ = false;
+  bool fault_reported_ = false;
+
+  detail::Iteration iteration_{};
+  int first_seed_ = 0;
+  std::string suite_;
+  std::string case_;
   std::atomic<bool> in_case_{false};
   std::atomic<bool> judged_{false};
   protocol::Verdict verdict_;

@@ -9,6 +9,7 @@
 #include <cstdlib>
 
 #include "debughooks/launch_gate.hpp"
+#include "debughooks/watchdog.hpp"
 #include "harness/capture/capture.hpp"
 #include "harness/capture/nvtx.hpp"
 #include "harness/trace/journal_writer.hpp"
@@ -21,8 +22,8 @@ Session* instance = nullptr;
 
 /// The supervisor takes over this pid, so whoever started the program waits for and signals it.
 [[noreturn]] void become_supervisor() {
-  const os::Path tool =
-      (os::object_holding(&instance).parent_path() / GPUHARNESS_TOOL_FROM_LIBRARY).lexically_normal();
+  const os::Path tool = (os::object_holding(&instance).parent_path() / GPUHARNESS_TOOL_FROM_LIBRARY)
+                            .lexically_normal();
   os::Strings words{tool, "supervise", os::own_executable()};
   for (const auto& word : os::command_line_of(getpid())) words.push_back(word);
   std::vector<char*> argv;
@@ -52,6 +53,7 @@ void Session::start(config::Framework framework, const os::Variables& defaults) 
   instance = new Session(parse_or_exit(text));
   pthread_atfork(nullptr, nullptr, [] { instance = nullptr; });
   Session& session = *instance;
+  session.picker_.only(session.settings_.only_case);
   try {
     if (const auto plan = os::env(protocol::plan_variable)) return session.replay(*plan);
     session.supervisor_ = debughooks::SupervisorLink::inherited();
@@ -74,14 +76,19 @@ void Session::join(config::Framework framework, const os::Variables& settings_te
       protocol::Hello{config::this_invocation(framework, settings_), settings_text});
   if (!welcome) throw std::runtime_error("the supervisor does not answer");
   if (!welcome->problem.empty()) throw std::runtime_error(welcome->problem);
+  picker_.resume(welcome->resume);
+  has_deadline_ = welcome->has_deadline;
   open_journal(welcome->journal);
+  if (has_deadline_) debughooks::watchdog::start(supervisor_->alarm());
+  if (welcome->resume.summary_only) return;
   try {
     start_capture();
   } catch (const std::exception& error) {
     trace::journal::notice(trace::NoticeKind::unavailable, error.what());
     stand_down(error.what());
   }
-  on_exit(at_exit, this);  // After CUPTI's own exit handlers are registered, so it runs before them.
+  on_exit(at_exit,
+          this);  // After CUPTI's own exit handlers are registered, so it runs before them.
 }
 
 void Session::start_capture() {
@@ -89,7 +96,7 @@ void Session::start_capture() {
     capture::nvtx::collect();
     if (settings_.use_cupti) return capture::start(settings_);
     trace::journal::notice(trace::NoticeKind::unavailable, "CUPTI is turned off for this program");
-  } else if (settings_.debug != config::Debug::off) {
+  } else if (settings_.supervised()) {
     debughooks::launch_gate::install(*supervisor_, settings_);
   }
 }
@@ -97,9 +104,11 @@ void Session::start_capture() {
 void Session::replay(const std::string& plan_file) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);  // A tool may stand between this and the supervisor.
   settings_.strict = false;
-  plan_ = os::unpack<protocol::Plan>(os::read_file(plan_file));
-  open_journal(plan_->journal);
-  debughooks::launch_gate::install(*plan_, settings_);
+  is_replay_ = true;
+  const auto plan = os::unpack<protocol::Plan>(os::read_file(plan_file));
+  picker_.replay(plan.target);
+  open_journal(plan.journal);
+  if (plan.intercept) debughooks::launch_gate::install(plan, settings_);
 }
 
 void Session::open_journal(const std::string& path) {

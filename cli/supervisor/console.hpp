@@ -10,6 +10,9 @@ class Console {
  public:
   void report(const artifacts::Recorded& recorded);
 
+  /// The line with which GoogleTest would have closed the case, had its process lived.
+  static void close_case(const artifacts::Result& result);
+
   /// Only the first is printed: a full disk would otherwise be news in every case.
   void trouble(const std::string& message);
 

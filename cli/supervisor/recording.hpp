@@ -1,11 +1,10 @@
 #pragma once
 
-#include <optional>
+#include <vector>
 
-#include "cli/supervisor/console.hpp"
-#include "debughooks/debug_session.hpp"
+#include "debughooks/protocol.hpp"
+#include "harness/artifacts/recorder.hpp"
 #include "harness/artifacts/run_folder.hpp"
-#include "harness/os/process.hpp"
 #include "harness/trace/assembler.hpp"
 
 namespace gpuharness::cli {
@@ -13,35 +12,31 @@ namespace gpuharness::cli {
 /// Follows the journal of one test process, and makes each scope's artifacts as it ends.
 class Recording {
  public:
-  /// Throws if there is nowhere to put the journal.
-  Recording(const protocol::Hello& hello, Console& console);
+  using Batch = std::vector<artifacts::Recorded>;
 
+  /// Throws if there is nowhere to put the journal.
+  explicit Recording(const protocol::Hello& hello);
+
+  const config::Settings& settings() const { return settings_; }
   os::Path journal() const { return folder_.journal(); }
 
   void follow();
-  void debug_live(pid_t pid, const protocol::StopRequest& request);
-  void paused_for_ide() { live_.settled = true; }
-  protocol::Verdict case_ended(trace::ScopeId scope);
-  void process_ended(const os::Exit& exit);
+
+  /// Catches up, and gives what has been recorded since the last time.
+  Batch take();
+
+  /// The same once the process is gone. `ending` is for the scope that it was in.
+  Batch finish(const artifacts::Ending& ending);
 
  private:
   void record(trace::Scope& scope, const artifacts::Ending& ending);
-  void debug_last_case();
 
-  struct LastCase {
-    trace::ScopeId scope;
-    artifacts::Recorded recorded;
-    bool armed;
-  };
-
-  Console& console_;
   artifacts::RunInfo run_;
   config::Settings settings_;
   artifacts::RunFolder folder_;
   trace::Assembler assembler_;
   artifacts::Recorder recorder_;
-  std::optional<LastCase> last_case_;
-  debughooks::LiveSession live_;
+  Batch ready_;
 };
 
 }  // namespace gpuharness::cli

@@ -7,13 +7,24 @@
 
 namespace gpuharness::cli {
 
-int supervise(const os::Command& command) {
+int supervise(os::Command command) {
   os::hold_signals();
-  Console console;
-  const os::Exit exit = TestProcess(command, console).watch();
-  console.finish();
+  RunState run;
+  std::optional<os::Exit> crash;
+  os::Exit exit;
+  while (true) {
+    const ProcessEnd end = TestProcess(command, run).watch();
+    exit = end.by_us ? os::Exit{1, 0} : end.exit;
+    if (!end.resumable || !run.progress.can_resume() || os::interrupted()) break;
+    if (!end.by_us) crash = exit;
+    if (!run.progress.resume().summary_only) os::say(STDOUT_FILENO, "going on in a fresh process");
+    command.argv = config::with_seed(command.argv, run.progress.seed());
+  }
+  run.console.finish();
+  // With one case to a process, as under CTest, the crash is the whole story.
+  if (crash && run.progress.cases_run() == 1) exit = *crash;
   if (exit.signal != 0) os::die_by(exit.signal);
-  return exit.code;
+  return exit.code == 0 && run.progress.failed_unseen() ? 1 : exit.code;
 }
 
 }  // namespace gpuharness::cli

@@ -4,8 +4,8 @@
 
 namespace gpuharness::cli {
 
-/// Runs a test program, makes its artifacts, and ends as it did: with its exit code, or by its
-/// signal, in which case this does not return.
-int supervise(const os::Command& command);
+/// Runs a test program, in further processes if a case ends one, and makes its artifacts. Returns
+/// the exit code of the whole run, or does not return if that is to end by a signal.
+int supervise(os::Command command);
 
 }  // namespace gpuharness::cli

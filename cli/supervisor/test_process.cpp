@@ -1,5 +1,6 @@
 #include "cli/supervisor/test_process.hpp"
 
+#include <fmt/format.h>
 #include <poll.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
@@ -10,21 +11,40 @@
 
 namespace gpuharness::cli {
 namespace {
+
+using protocol::Phase;
+using trace::Status;
+
 constexpr int follow_every_ms = 20;
+
+protocol::Verdict verdict_on(const artifacts::Recorded& recorded,
+                             const config::Settings& settings) {
+  protocol::Verdict verdict{recorded.objection};
+  if (!settings.profiling()) return verdict;
+  for (const auto& [name, value] : recorded.attempt.result.totals.named()) {
+    verdict.properties[std::string("gpuharness_") + name] = std::to_string(value);
+  }
+  return verdict;
 }
 
-TestProcess::TestProcess(os::Command command, Console& console) : console_(console) {
+}  // namespace
+
+TestProcess::TestProcess(os::Command command, RunState& run) : run_(run) {
   const sigset_t relayed = os::relayed_signals();
   signals_ = os::Fd(signalfd(-1, &relayed, SFD_CLOEXEC | SFD_NONBLOCK));
-  auto [ours, theirs] = os::Channel::pair();
-  channel_ = std::move(ours);
-  command.inherited = {theirs.fd()};
+  os::Channel their_channel;
+  os::Channel their_alarm;
+  std::tie(channel_, their_channel) = os::Channel::pair();
+  std::tie(alarm_, their_alarm) = os::Channel::pair();
+  command.inherited = {their_channel.fd(), their_alarm.fd()};
   command.environment[protocol::supervisor_variable] =
-      std::to_string(getpid()) + ":" + std::to_string(theirs.fd());
+      fmt::format("{}:{}:{}", getpid(), their_channel.fd(), their_alarm.fd());
+  run_.progress.process_began();
+  run_.deadlines.restart();
   child_.emplace(command);
 }
 
-os::Exit TestProcess::watch() {
+ProcessEnd TestProcess::watch() {
   while (!child_->poll()) {
     std::array<pollfd, 2> events{{{signals_.get(), POLLIN, 0}, {channel_.fd(), POLLIN, 0}}};
     poll(events.data(), events.size(), follow_every_ms);
@@ -33,19 +53,39 @@ os::Exit TestProcess::watch() {
       serve_message();
     } else if (recording_) {
       recording_->follow();
+      check_deadlines();
     }
   }
+  // What it said last tells which case it was in.
+  while (!killed_ && channel_ && channel_.readable({})) serve_message();
+  relay_signals();
+
   const os::Exit exit = *child_->poll();
-  if (recording_) recording_->process_ended(exit);
-  return exit;
+  const bool early =
+      killed_ || exit.signal != 0 || (!exit.ok() && run_.progress.phase() != Phase::program);
+  if (early) run_.orphans.kill_all();
+  const bool wanted = asked_to_end_ || os::asks_to_end(exit.signal) || exit.signal == SIGPIPE;
+  asked_to_end_ = wanted;
+  if (recording_) conclude(recording_->finish(forced_ending_.value_or(natural_ending(exit))), true);
+  return {exit, killed_, early && !wanted};
+}
+
+artifacts::Ending TestProcess::natural_ending(const os::Exit& exit) const {
+  const Phase phase = run_.progress.phase();
+  const bool crashed =
+      exit.signal != 0 || phase == Phase::test || (!exit.ok() && phase != Phase::program);
+  return {crashed && !killed_ ? Status::crashed : Status::passed,
+          "the process ended with " + exit.describe(), os::now_ns()};
 }
 
 void TestProcess::relay_signals() {
   signalfd_siginfo info{};
   while (read(signals_.get(), &info, sizeof info) == sizeof info) {
     const auto signal = static_cast<int>(info.ssi_signo);
+    asked_to_end_ = asked_to_end_ || os::asks_to_end(signal);
     // The terminal signals the whole group, so the child has had those already.
-    const bool from_keyboard = info.ssi_code == SI_KERNEL && (signal == SIGINT || signal == SIGQUIT);
+    const bool from_keyboard =
+        info.ssi_code == SI_KERNEL && (signal == SIGINT || signal == SIGQUIT);
     if (signal != SIGCHLD && !from_keyboard) child_->signal(signal);
   }
 }
@@ -60,30 +100,118 @@ void TestProcess::serve_message() {
   }
   switch (protocol::kind_of(*message)) {
     case Kind::hello:
-      return welcome(decode<protocol::Hello>(*message));
+      welcome(decode<protocol::Hello>(*message));
+      break;
+    case Kind::iteration_began:
+      run_.progress.iteration_began(decode<protocol::IterationBegan>(*message));
+      break;
+    case Kind::phase_began:
+      run_.progress.phase_began(decode<protocol::PhaseBegan>(*message));
+      break;
     case Kind::case_ended:
-      protocol::send(channel_, recording_->case_ended(decode<protocol::CaseEnded>(*message).scope));
-      return;
+      case_ended(decode<protocol::CaseEnded>(*message));
+      break;
+    case Kind::faulted:
+      faulted();
+      break;
     case Kind::stop_request:
-      recording_->debug_live(child_->pid(), decode<protocol::StopRequest>(*message));
-      protocol::send(channel_, protocol::StopOver{});
-      return;
+      live_ = debughooks::debug_live(child_->pid(), decode<protocol::StopRequest>(*message),
+                                     recording_->settings());
+      protocol::send(channel_, protocol::GoOn{});
+      break;
     case Kind::paused:
-      return recording_->paused_for_ide();
+      live_.settled = true;
+      return run_.deadlines.suspend_until_restart();
     case Kind::reply:
-      return;
+      break;
   }
+  run_.deadlines.restart();
 }
 
 void TestProcess::welcome(const protocol::Hello& hello) {
-  protocol::Welcome reply;
+  protocol::Welcome reply{.resume = run_.progress.resume()};
   try {
     // A second greeting means that the program executed itself again.
-    reply.journal = recording_.emplace(hello, console_).journal();
+    reply.journal = recording_.emplace(hello).journal();
+    run_.deadlines.configure(recording_->settings());
+    reply.has_deadline = run_.deadlines.any();
   } catch (const std::exception& error) {
     reply.problem = error.what();
   }
   protocol::send(channel_, reply);
+}
+
+void TestProcess::case_ended(protocol::CaseEnded ended) {
+  const config::Settings& settings = recording_->settings();
+  Recording::Batch batch = recording_->take();
+  const auto found = std::find_if(batch.begin(), batch.end(),
+                                  [&](const auto& each) { return each.scope == ended.scope; });
+  if (found == batch.end()) {
+    const std::string problem = "cases are going unrecorded: the journal in " +
+                                recording_->journal().parent_path().string() + " cannot grow";
+    run_.console.trouble(problem);
+    run_.progress.case_ended(nullptr, std::move(ended.outcome), {});
+    protocol::send(channel_,
+                   protocol::Verdict{settings.strict ? "GPUHARNESS_STRICT: " + problem : ""});
+    return;
+  }
+  artifacts::Recorded recorded = std::move(*found);
+  batch.erase(found);
+  conclude(std::move(batch), false);
+  // No kernel will run in this process again, and the replays may need its memory.
+  if (recorded.attempt.result.fault) kill();
+  hold_inquest(recorded, std::exchange(live_, {}), settings, run_);
+  const protocol::Verdict verdict = verdict_on(recorded, settings);
+  run_.progress.case_ended(&recorded, std::move(ended.outcome), verdict);
+  if (!protocol::send(channel_, verdict) || killed_) Console::close_case(recorded.attempt.result);
+}
+
+void TestProcess::faulted() {
+  // A fresh process would only repeat a fault in global set-up.
+  if (run_.progress.phase() != Phase::program) return kill();
+  conclude(recording_->take(), false);
+  protocol::send(channel_, protocol::GoOn{});
+}
+
+void TestProcess::check_deadlines() {
+  const auto expiry = run_.deadlines.check();
+  if (!expiry || child_->poll()) return;
+  if (os::tracer_of(child_->pid()) != 0) return run_.deadlines.restart();  // Someone is debugging.
+
+  artifacts::Ending ending{expiry->hung ? Status::hung : Status::crashed, expiry->cause,
+                           os::now_ns()};
+  if (!expiry->hung) {
+    const std::string news = "CTest's timeout leaves no time for the remaining cases";
+    os::say(STDOUT_FILENO, news);
+    run_.progress.give_up(news);
+  } else if (alarm_.send("deadline") && alarm_.readable(run_.deadlines.allowance(os::Seconds(2)))) {
+    if (const auto reply = alarm_.receive())
+      ending.stack = protocol::decode<protocol::Frozen>(*reply).stack;
+  }
+  kill();
+  ending.stack = os::with_source_lines(ending.stack);
+  forced_ending_ = ending;
+}
+
+void TestProcess::kill() {
+  killed_ = true;
+  child_->kill();
+}
+
+void TestProcess::conclude(Recording::Batch batch, bool process_is_over) {
+  config::Settings settings = recording_->settings();
+  if (asked_to_end_) settings.debug = config::Debug::off;
+  for (auto& recorded : batch) {
+    const auto& result = recorded.attempt.result;
+    hold_inquest(recorded, result.is_setup ? debughooks::LiveSession{} : std::exchange(live_, {}),
+                 settings, run_);
+    if (!result.is_setup) {
+      run_.progress.case_ended(&recorded, std::nullopt, verdict_on(recorded, settings));
+      Console::close_case(result);
+    } else if (result.went_wrong()) {
+      run_.progress.setup_failed(recorded, process_is_over);
+    }
+  }
 }
 
 }  // namespace gpuharness::cli

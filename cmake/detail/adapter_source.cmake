@@ -9,8 +9,8 @@ endfunction()
 
 # Only the names are checked here. The values are read in one place, when the program runs.
 function(_gpuharness_default_literals command defaults out)
-  set(known PROFILE DETAIL DIR DEBUG DEBUG_SCRIPT STRICT WAIT_SECONDS REPLAY_SECONDS MAX_EVENTS
-    USE_CUPTI CUPTI CUDA_GDB RECORD_ENV)
+  set(known PROFILE DETAIL DIR DEBUG DEBUG_SCRIPT STRICT HANG_SECONDS WAIT_SECONDS REPLAYS
+    REPLAY_SECONDS MAX_EVENTS USE_CUPTI CUPTI CUDA_GDB RECORD_ENV)
   _gpuharness_literal("${CMAKE_BINARY_DIR}/gpuharness-results" literal)
   set(literals "\"GPUHARNESS_DIR\", ${literal},")
   foreach(default IN LISTS defaults)

@@ -1,6 +1,7 @@
 #include <nvtx3/nvToolsExt.h>
 
 #include <algorithm>
+#include <climits>
 #include <cstdlib>
 #include <samplestats.hpp>
 #include <string_view>
@@ -12,7 +13,8 @@ constexpr unsigned block_size = 256;
 __global__ void sum_powers(const float* samples, std::size_t size, double* sums) {
   double sum = 0;
   double squares = 0;
-  for (std::size_t i = blockIdx.x * blockDim.x + threadIdx.x; i < size; i += std::size_t{gridDim.x} * blockDim.x) {
+  for (std::size_t i = blockIdx.x * blockDim.x + threadIdx.x; i < size;
+       i += std::size_t{gridDim.x} * blockDim.x) {
     sum += samples[i];
     squares += static_cast<double>(samples[i]) * samples[i];
   }
@@ -60,7 +62,8 @@ Moments moments(const Samples& samples) {
   const Range range("moments");
   const DeviceArray<double> sums(2);
   check(cudaMemset(sums.data(), 0, sums.bytes()));
-  sum_powers<<<std::min(blocks_for(samples.size()), 512U), block_size>>>(samples.data(), samples.size(), sums.data());
+  sum_powers<<<std::min(blocks_for(samples.size()), 512U), block_size>>>(
+      samples.data(), samples.size(), sums.data());
   const auto host = sums.to_host();
   const auto count = static_cast<double>(samples.size());
   const double mean = host[0] / count;
@@ -79,9 +82,12 @@ std::vector<unsigned> histogram(const Samples& samples, float low, float high, i
   const Range range("histogram");
   const DeviceArray<unsigned> counts(bins);
   check(cudaMemset(counts.data(), 0, counts.bytes()));
-  const unsigned blocks = planted("lost-tail") ? samples.size() / block_size : blocks_for(samples.size());
+  const unsigned blocks =
+      planted("lost-tail") ? samples.size() / block_size : blocks_for(samples.size());
+  const int last_bin = planted("no-clamp") ? INT_MAX : bins - 1;
   count_bins<<<blocks, block_size>>>(samples.data(), samples.size(), low,
-                                     (high - low) / static_cast<float>(bins), bins - 1, counts.data());
+                                     (high - low) / static_cast<float>(bins), last_bin,
+                                     counts.data());
   return counts.to_host();
 }
 

@@ -67,6 +67,7 @@ CaptureState capture_state(const trace::Scope& scope, const trace::Names& names,
     (is_gap ? reasons : state.notes).push_back(names.text(notice.text));
     lost += notice.dropped;
   }
+  if (scope.fault) reasons.push_back("the device faulted with " + names.text(scope.fault->error));
   for (const auto& gap : scope.gaps) {
     reasons.push_back(gap.reason);
     lost += gap.dropped;
@@ -83,11 +84,11 @@ CaptureState capture_state(const trace::Scope& scope, const trace::Names& names,
     lost = std::max(lost, count(undelivered(scope), "launch has no device record",
                                 "launches have no device record"));
   }
-  state.dropped =
-      lost + count(scope.tally.untimed, "record has no times", "records have no times") +
-      count(scope.left_out + scope.memory.left_out(),
-            "event past GPUHARNESS_MAX_EVENTS is in the totals but not in the trace",
-            "events past GPUHARNESS_MAX_EVENTS are in the totals but not in the trace");
+  state.dropped = lost +
+                  count(scope.tally.untimed, "record has no times", "records have no times") +
+                  count(scope.left_out + scope.memory.left_out(),
+                        "event past GPUHARNESS_MAX_EVENTS is in the totals but not in the trace",
+                        "events past GPUHARNESS_MAX_EVENTS are in the totals but not in the trace");
   state.complete = reasons.empty();
   state.reason = os::join(reasons, "; ");
   return state;
@@ -97,7 +98,8 @@ std::vector<KernelRow> kernel_table(const trace::Scope& scope, const trace::Name
   std::vector<KernelRow> rows;
   const bool any_missing = undelivered(scope) > 0;
   for (const auto& [name, kernel] : scope.tally.kernels) {
-    const auto direct = any_missing ? std::max(kernel.launched, kernel.delivered) : kernel.delivered;
+    const auto direct =
+        any_missing ? std::max(kernel.launched, kernel.delivered) : kernel.delivered;
     if (direct + kernel.replayed == 0) continue;
     const auto& timing = kernel.timing;
     rows.push_back({names.kernel(name), direct + kernel.replayed, timing.count, timing.total_ns,
@@ -125,7 +127,8 @@ std::vector<LaunchNote> last_launches(const trace::Scope& scope, const trace::Na
                                       std::size_t count) {
   const auto& recent = scope.last_launches;
   std::vector<LaunchNote> notes;
-  for (auto index = recent.size() - std::min(count, recent.size()); index < recent.size(); ++index) {
+  for (auto index = recent.size() - std::min(count, recent.size()); index < recent.size();
+       ++index) {
     notes.push_back(note_of(recent[index], scope, names));
   }
   return notes;

@@ -114,7 +114,8 @@ class Builder {
 
   void place(const Owner& owner, std::vector<Slice> slices) {
     std::sort(slices.begin(), slices.end(), [](const Slice& a, const Slice& b) {
-      return std::tie(a.start, b.end, a.kind, a.record) < std::tie(b.start, a.end, b.kind, b.record);
+      return std::tie(a.start, b.end, a.kind, a.record) <
+             std::tie(b.start, a.end, b.kind, b.record);
     });
     const bool may_nest = !std::get<0>(owner);
     const auto first_track = timeline_.tracks.size();

@@ -147,7 +147,8 @@ class Writer {
                   quoted(work.name));
       put(R"("bytes":{},)", work.bytes);
     }
-    if (slice.kind == SliceKind::work) put(R"("device":{},"context":{},)", work.device, work.context);
+    if (slice.kind == SliceKind::work)
+      put(R"("device":{},"context":{},)", work.device, work.context);
     if (work.graph != 0) put(R"("graph":{},)", work.graph);
     if (!work.timed()) put(R"("timed":false,)");
     const auto number = launch_number_.find(work.correlation);

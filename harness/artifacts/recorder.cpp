@@ -21,28 +21,45 @@ void object(Recorded& recorded, const std::string& why) {
 
 Result Recorder::describe(const trace::Scope& scope, const trace::Names& names) const {
   const trace::ScopeBegin begin = scope.begin.value_or(trace::ScopeBegin{});
-  Result result{
-      .ref = {names.text(begin.name), begin.iteration, begin.seed, begin.first_seed, cases_},
-      .is_setup = !scope.is_case(),
-      .file = names.text(begin.file),
-      .line = begin.line,
-      .run = run_.id,
-      .started_unix_ms = begin.unix_ms,
-      .duration_ns = std::max(scope.end ? scope.end->time : scope.last_time, begin.time) - begin.time,
-      .capture = analysis::capture_state(scope, names, settings_.detail),
-      .totals = analysis::totals(scope, names),
-      .kernels = analysis::kernel_table(scope, names),
-      .api = analysis::api_table(scope, names),
-      .last_launches = analysis::last_launches(scope, names, launches_shown),
-      .invocation = run_.invocation};
+  Result result{.ref = {names.text(begin.name), begin.iteration, begin.seed, begin.first_seed,
+                        cases_, first_case_},
+                .is_setup = !scope.is_case(),
+                .file = names.text(begin.file),
+                .line = begin.line,
+                .run = run_.id,
+                .started_unix_ms = begin.unix_ms,
+                .duration_ns = std::max(scope.end ? scope.end->time : scope.last_time, begin.time) -
+                               begin.time,
+                .capture = analysis::capture_state(scope, names, settings_.detail),
+                .totals = analysis::totals(scope, names),
+                .findings = analysis::find_problems(scope, names),
+                .kernels = analysis::kernel_table(scope, names),
+                .api = analysis::api_table(scope, names),
+                .last_launches = analysis::last_launches(scope, names, launches_shown),
+                .invocation = run_.invocation};
   if (!settings_.profiling()) result.capture = {.complete = false, .reason = "profiling was off"};
-  for (const auto& [ordinal, device] : names.devices) result.gpus.push_back(names.text(device.name));
+  for (const auto& [ordinal, device] : names.devices)
+    result.gpus.push_back(names.text(device.name));
   for (const auto& failure : scope.failures) {
     if (failure.by_hand != 0) continue;
     result.failures.push_back({names.text(failure.message), names.text(failure.file), failure.line,
                                failure.launches_before});
   }
   return result;
+}
+
+void Recorder::blame(Recorded& recorded, const trace::Scope& scope, const trace::Names& names,
+                     const Ending& ending) const {
+  Result& result = recorded.attempt.result;
+  if (recorded.cut_short && result.went_wrong()) object(recorded, ending.cause);
+  if (scope.fault) {
+    result.fault = analysis::blame_fault(scope, names);
+    object(recorded, "the device faulted with " + result.fault->error);
+  } else if (result.status == Status::hung) {
+    const bool timed = settings_.profiling() && settings_.detail != config::Detail::launches &&
+                       (!scope.work.empty() || scope.tally.launches == 0);
+    result.fault = analysis::blame_hang(scope, names, timed, ending.stack, run_.invocation.program);
+  }
 }
 
 void Recorder::apply_strict(Recorded& recorded) const {
@@ -79,11 +96,19 @@ void Recorder::save(Recorded& recorded, const trace::Scope& scope,
 std::optional<Recorded> Recorder::record(trace::Scope& scope, const trace::Names& names,
                                          const Ending& ending) {
   const Status status = scope.end ? scope.end->status : ending.status;
-  const bool eventful = scope.used_gpu() || !scope.failures.empty() || status != Status::passed;
+  const bool eventful =
+      scope.used_gpu() || !scope.failures.empty() || scope.fault || status != Status::passed;
   if (!scope.begin || (!scope.is_case() && !eventful)) return std::nullopt;
-  if (!scope.end) scope.gaps.push_back({ending.cause});
+  if (!scope.end) {
+    scope.gaps.push_back({ending.cause});
+    scope.last_time = std::max(scope.last_time, ending.time);
+  }
+  if (scope.is_case() && cases_ == 0) first_case_ = names.text(scope.begin->name);
 
-  Recorded recorded{{{}, describe(scope, names)}};
+  Recorded recorded{.attempt = {{}, describe(scope, names)},
+                    .scope = scope.id,
+                    .cut_short = !scope.end,
+                    .armed = !scope.failures.empty()};
   Result& result = recorded.attempt.result;
   result.status = status;
   if (result.is_setup && !result.failures.empty() && status == Status::passed) {
@@ -91,6 +116,8 @@ std::optional<Recorded> Recorder::record(trace::Scope& scope, const trace::Names
   }
   recorded.attempt.folder = attempt_folder(settings_.dir, result, scope.id);
   if (scope.is_case()) ++cases_;
+  if (existing_ == Existing::kept && exists(recorded.attempt.result_file())) return std::nullopt;
+  blame(recorded, scope, names, ending);
   apply_strict(recorded);
   if (settings_.profiling() || result.went_wrong() || !scope.failures.empty()) {
     save(recorded, scope, names);

@@ -8,20 +8,24 @@ using Json = nlohmann::ordered_json;
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define GPUHARNESS_WRITE(member) json[#member] = value.member;
 #define GPUHARNESS_READ(member) \
-  if (json.contains(#member)) json.at(#member).get_to(value.member);
-#define GPUHARNESS_JSON(Type, ...)                                     \
-  inline void to_json(Json& json, const Type& value) {                 \
-    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(GPUHARNESS_WRITE, __VA_ARGS__)) \
-  }                                                                    \
-  inline void from_json(const Json& json, Type& value) {               \
-    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(GPUHARNESS_READ, __VA_ARGS__))  \
+  if (json.contains(#member) && !json.at(#member).is_null()) json.at(#member).get_to(value.member);
+#define GPUHARNESS_WRITE_IF_KNOWN(member) \
+  if (value.member != decltype(value.member){}) json[#member] = value.member;
+#define GPUHARNESS_JSON(...) GPUHARNESS_CONVERSIONS(GPUHARNESS_WRITE, __VA_ARGS__)
+#define GPUHARNESS_SPARSE_JSON(...) GPUHARNESS_CONVERSIONS(GPUHARNESS_WRITE_IF_KNOWN, __VA_ARGS__)
+#define GPUHARNESS_CONVERSIONS(write, Type, ...)                            \
+  inline void to_json(Json& json, const Type& value) {                      \
+    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(write, __VA_ARGS__))           \
+  }                                                                         \
+  inline void from_json(const Json& json, Type& value) {                    \
+    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(GPUHARNESS_READ, __VA_ARGS__)) \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 
 namespace gpuharness::config {
 NLOHMANN_JSON_SERIALIZE_ENUM(Framework, {{Framework::gtest, "gtest"}})
 GPUHARNESS_JSON(Invocation, framework, program, arguments, directory, environment)
-GPUHARNESS_JSON(CaseRef, iteration, seed, first_seed, earlier_cases)
+GPUHARNESS_JSON(CaseRef, iteration, seed, first_seed, earlier_cases, first_case)
 }  // namespace gpuharness::config
 
 namespace gpuharness::analysis {
@@ -32,12 +36,14 @@ GPUHARNESS_JSON(KernelRow, name, count, timed, total_ns, min_ns, max_ns, registe
                 local_bytes)
 GPUHARNESS_JSON(ApiRow, name, count, total_ns, max_ns)
 GPUHARNESS_JSON(LaunchNote, number, kernel, grid, block, stream, refused)
+GPUHARNESS_SPARSE_JSON(Finding, rule, message, kernel, bytes, file, line)
+GPUHARNESS_SPARSE_JSON(Fault, error, kernel, candidates, launch, stream, file, line, detail, thread,
+                       block, address, nearest_allocation, host_call, host_stack, gpu_idle, replay)
 }  // namespace gpuharness::analysis
 
 namespace gpuharness::artifacts {
 
 GPUHARNESS_JSON(FailureNote, message, file, line, launches_before)
-GPUHARNESS_JSON(Finding, rule, message)
 GPUHARNESS_JSON(RunInfo, id, invocation, settings)
 GPUHARNESS_JSON(Result, capture, totals, failures, findings, file, line, run, started_unix_ms,
                 duration_ns, gpus, kernels, api, last_launches, invocation)
@@ -84,10 +90,15 @@ const char* name_of(trace::Status status) {
 }
 
 std::string to_json(const Result& result) {
-  Json json{{"format", result_format}, {"name", result.ref.name}, {"status", name_of(result.status)}};
+  Json json{
+      {"format", result_format}, {"name", result.ref.name}, {"status", name_of(result.status)}};
   json["trace"] = result.trace.empty() ? Json() : Json(result.trace);
   json["rerun"] = config::shell_command(
       result.is_setup ? result.invocation : config::alone(result.invocation, result.ref));
+  if (result.fault) {
+    json["fault"] = {{"error", ""}, {"kernel", nullptr}};
+    to_json(json["fault"], *result.fault);
+  }
   to_json(json, result);
   json["attempt"] = result.ref;
   return dump(json, 1) + "\n";
@@ -108,6 +119,7 @@ Result read_result(const os::Path& file) {
     json.at("name").get_to(result.ref.name);
     result.status = status_named(json.at("status").get<std::string>());
     if (!json.at("trace").is_null()) json.at("trace").get_to(result.trace);
+    if (json.contains("fault")) result.fault = json.at("fault").get<analysis::Fault>();
     result.is_setup = file.filename() == "setup.json";
     return result;
   });

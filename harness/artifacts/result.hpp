@@ -3,6 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "harness/analysis/blame.hpp"
+#include "harness/analysis/findings.hpp"
 #include "harness/analysis/summary.hpp"
 #include "harness/config/invocation.hpp"
 
@@ -15,11 +17,6 @@ struct FailureNote {
   std::string file;
   std::uint32_t line = 0;
   std::uint64_t launches_before = 0;
-};
-
-struct Finding {
-  std::string rule;
-  std::string message;
 };
 
 /// The content of result.json. docs/result.schema.json describes each member.
@@ -36,7 +33,8 @@ struct Result {
   analysis::CaptureState capture;
   analysis::Totals totals;
   std::vector<FailureNote> failures;
-  std::vector<Finding> findings;
+  std::optional<analysis::Fault> fault;
+  std::vector<analysis::Finding> findings;
   std::vector<analysis::KernelRow> kernels;
   std::vector<analysis::ApiRow> api;
   std::vector<analysis::LaunchNote> last_launches;

@@ -136,12 +136,13 @@ os::Path discover_root() {
                            "; run the tests with GPUHARNESS_PROFILE=on, or name one with --dir");
 }
 
-Attempt find_attempt(const std::string& text, os::Path root, Prefer prefer) {
+Attempt find_attempt(const std::string& text, const std::function<os::Path()>& get_root,
+                     Prefer prefer) {
   if (is_file(text)) return load(text);
   if (const auto file = result_in(text)) return load(*file);
   if (auto attempt = choose(text, prefer)) return *attempt;
 
-  if (root.empty()) root = discover_root();
+  const os::Path root = get_root();
   std::vector<Attempt> found;
   for (const auto& program : folders_in(root)) {
     if (auto attempt = choose(program / file_name_for(text), prefer)) found.push_back(*attempt);

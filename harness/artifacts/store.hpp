@@ -30,7 +30,9 @@ os::Path discover_root();
 enum class Prefer { newest, newest_failure };
 
 /// `text` is a case's name, or the path of an attempt, of its result or of the case's folder.
-/// `root` may be empty. Throws std::runtime_error, with similar names if there are any.
-Attempt find_attempt(const std::string& text, os::Path root, Prefer prefer);
+/// Throws std::runtime_error, with similar names if there are any. `get_root` is called only if
+/// `text` is a name.
+Attempt find_attempt(const std::string& text, const std::function<os::Path()>& get_root,
+                     Prefer prefer);
 
 }  // namespace gpuharness::artifacts

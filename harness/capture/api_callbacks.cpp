@@ -7,6 +7,7 @@
 #include "harness/capture/attribution.hpp"
 #include "harness/capture/contexts.hpp"
 #include "harness/capture/driver.hpp"
+#include "harness/capture/faults.hpp"
 #include "harness/capture/graph_capture.hpp"
 #include "harness/os/clock.hpp"
 #include "harness/trace/journal_writer.hpp"
@@ -61,6 +62,7 @@ struct PerThread {
   CUcontext context;
   CUstream stream;
   std::uint32_t stream_id;
+  std::array<CUfunction, 61> described;
 };
 thread_local PerThread self;
 
@@ -122,8 +124,30 @@ void begin_launch(DriverCall call, const CUpti_CallbackData& data) {
 
 bool is_launch(Role role) { return role >= Role::launch && role <= Role::launch_graph; }
 
-void end_driver_call(Role role, int result) {
+/// After the launch, when a lazily loaded kernel is surely there.
+void describe_kernel(Role role, const CUpti_CallbackData& data) {
+  CUfunction function = role == Role::launch
+                            ? static_cast<const cuLaunchKernel_params*>(data.functionParams)->f
+                            : static_cast<const cuLaunchKernelEx_params*>(data.functionParams)->f;
+  auto& slot = self.described[reinterpret_cast<std::uintptr_t>(function) % self.described.size()];
+  if (std::exchange(slot, function) == function) return;
+  const Driver& driver = *Driver::get();
+  const OwnCalls own;
+  constexpr auto attribute = CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES;
+  int bytes = 0;
+  CUdevice device = 0;
+  if (driver.function_attribute(&bytes, attribute, function) != CUDA_SUCCESS &&
+      driver.context_device(&device) == CUDA_SUCCESS) {
+    driver.kernel_attribute(&bytes, attribute, function, device);
+  }
+  if (bytes <= 0) return;
+  journal::append(
+      trace::KernelFacts{journal::intern(data.symbolName), static_cast<std::uint64_t>(bytes)});
+}
+
+void end_driver_call(Role role, int result, const CUpti_CallbackData& data) {
   if (is_launch(role)) {
+    if (result == CUDA_SUCCESS && role != Role::launch_graph) describe_kernel(role, data);
     const auto launch = std::exchange(self.launch, {});
     if (launch.number == 0 || result == CUDA_SUCCESS) return;
     journal::append(trace::Refusal{launch.number, launch.name, static_cast<std::uint32_t>(result),
@@ -156,7 +180,8 @@ void on_call(bool is_driver, CUpti_CallbackId id, const CUpti_CallbackData& data
     if (is_launch(call.role)) begin_launch(call, data);
   } else if (self.depth > 0) {
     const int result = result_of(data, is_driver);
-    end_driver_call(call.role, result);
+    end_driver_call(call.role, result, data);
+    if (result != 0) faults::note(result);  // The case may go on to hide it with a reset.
     if (--self.depth == 0) journal::leave_call(os::now_ns(), static_cast<std::uint16_t>(result));
   }
 }

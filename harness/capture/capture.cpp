@@ -12,6 +12,7 @@
 #include "harness/capture/bounded.hpp"
 #include "harness/capture/contexts.hpp"
 #include "harness/capture/driver.hpp"
+#include "harness/capture/faults.hpp"
 #include "harness/trace/journal_writer.hpp"
 
 namespace gpuharness::capture {
@@ -25,26 +26,28 @@ os::Seconds wait_limit;
 std::atomic<bool> stuck{false};
 std::atomic<std::uint32_t> settled_call{0};
 
-void wait_for_devices() {
-  const auto fault = std::make_shared<CUresult>(CUDA_SUCCESS);
-  if (!run_bounded([fault] { *fault = contexts::synchronize_all(); }, wait_limit)) {
-    journal::notice(NoticeKind::gap, "the device was still busy after " +
-                                         os::seconds_text(wait_limit.count()) +
-                                         " (GPUHARNESS_WAIT_SECONDS)");
-  } else if (*fault != CUDA_SUCCESS) {
-    const OwnCalls own;
-    journal::notice(NoticeKind::gap, "the device faulted: " + Driver::get()->error_name(*fault));
+bool wait_for_devices(os::Seconds limit) {
+  const auto result = std::make_shared<CUresult>(CUDA_SUCCESS);
+  if (run_bounded([result] { *result = contexts::synchronize_all(); }, limit)) {
+    faults::note(*result);
+    return true;
   }
+  journal::notice(NoticeKind::gap, "the device was still busy after " +
+                                       os::seconds_text(limit.count()) +
+                                       " (GPUHARNESS_WAIT_SECONDS)");
+  return false;
 }
 
-void flush() {
-  if (stuck || run_bounded(flush_activity, wait_limit)) return;
-  stuck = true;
-  const std::string message = "CUPTI's flush did not return within " +
-                              os::seconds_text(wait_limit.count()) +
-                              ". This is the harness's fault, not the test's: " + cupti->describe();
-  journal::notice(NoticeKind::unavailable, message);
-  os::say(STDERR_FILENO, message);
+void add_remarks() {
+  if (conditional_graphs_seen() && journal::launches_so_far() > 0) {
+    journal::notice(NoticeKind::remark,
+                    "this process builds graphs with conditional nodes: CUPTI does not link the "
+                    "kernels inside those to their launch, and older versions leave them out");
+  }
+  if (cupti->was_loaded) {
+    journal::notice(NoticeKind::remark,
+                    "the program had loaded CUPTI itself; if it uses it, attach it with NO_CUPTI");
+  }
 }
 
 /// Some mismatches let CUPTI start without complaint and then report nothing.
@@ -52,8 +55,8 @@ void check_for_silence() {
   const OwnCalls own;
   CUcontext context = nullptr;
   if (Driver::get()->current_context(&context) != CUDA_SUCCESS || context == nullptr) return;
-  journal::notice(NoticeKind::gap, "CUDA is in use, but no call was reported by " +
-                                       cupti->describe());
+  journal::notice(NoticeKind::gap,
+                  "CUDA is in use, but no call was reported by " + cupti->describe());
 }
 
 }  // namespace
@@ -73,7 +76,8 @@ std::optional<std::string> rival_tool() {
   if (const pid_t tracer = os::tracer_of(getpid())) {
     const std::string name = os::status_field(tracer, "Name");
     if (name.find("cuda-gdb") != std::string::npos) return "cuda-gdb";
-    if (name.find("gdb") != std::string::npos || name.find("lldb") != std::string::npos) return name;
+    if (name.find("gdb") != std::string::npos || name.find("lldb") != std::string::npos)
+      return name;
   }
   return std::nullopt;
 }
@@ -89,7 +93,7 @@ void start(const config::Settings& settings) {
 
   // The driver shuts down in an exit handler that it registers when it starts. One registered with
   // the first context runs before that, and after every destructor that can still use CUDA.
-  auto* subscriber = subscribe_to_calls(*loaded, [] { std::atexit(settle); });
+  auto* subscriber = subscribe_to_calls(*loaded, [] { std::atexit([] { settle(wait_limit); }); });
   try {
     if (settings.detail != config::Detail::launches) enable_activity(*loaded);
   } catch (const std::exception&) {
@@ -101,22 +105,25 @@ void start(const config::Settings& settings) {
 
 void begin_scope(trace::ScopeId scope) { attribution::begin(scope); }
 
-void settle() {
-  if (cupti == nullptr || !journal::is_open()) return;
+bool settle(os::Seconds limit) {
+  if (!journal::is_open()) return true;
   const auto newest = attribution::newest_call();
-  if (newest == 0) check_for_silence();
-  if (settled_call.exchange(newest) == newest) return;
-  wait_for_devices();
+  if (newest == 0 && cupti != nullptr) check_for_silence();
+  if (settled_call.exchange(newest) == newest) return true;
+  const bool idle = wait_for_devices(limit);
   flush();
-  if (conditional_graphs_seen() && journal::launches_so_far() > 0) {
-    journal::notice(NoticeKind::remark,
-                    "this process builds graphs with conditional nodes: CUPTI does not link the "
-                    "kernels inside those to their launch, and older versions leave them out");
-  }
-  if (cupti->was_loaded) {
-    journal::notice(NoticeKind::remark,
-                    "the program had loaded CUPTI itself; if it uses it, attach it with NO_CUPTI");
-  }
+  if (cupti != nullptr) add_remarks();
+  return idle;
+}
+
+void flush() {
+  if (cupti == nullptr || stuck || run_bounded(flush_activity, wait_limit)) return;
+  stuck = true;
+  const std::string message = "CUPTI's flush did not return within " +
+                              os::seconds_text(wait_limit.count()) +
+                              ". This is the harness's fault, not the test's: " + cupti->describe();
+  journal::notice(NoticeKind::unavailable, message);
+  os::say(STDERR_FILENO, message);
 }
 
 bool is_stuck() { return stuck; }

@@ -21,9 +21,13 @@ void start(const config::Settings& settings);
 /// Work that later calls cause belongs to `scope`.
 void begin_scope(trace::ScopeId scope);
 
-/// Waits for every context and collects all records, each within the limit. What goes wrong is
+/// Waits for every context, for at most `limit`, and collects all records. What goes wrong is
 /// written to the journal. Costs nothing if there has been no CUDA call since the last time.
-void settle();
+/// Returns whether the device became idle.
+bool settle(os::Seconds limit);
+
+/// Collects all records without waiting for the device. Unfinished work is left without times.
+void flush();
 
 /// Whether a flush never returned. CUPTI's exit handlers would then hang too.
 bool is_stuck();

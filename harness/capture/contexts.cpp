@@ -7,6 +7,7 @@
 #include <set>
 
 #include "harness/capture/driver.hpp"
+#include "harness/capture/faults.hpp"
 #include "harness/capture/graph_capture.hpp"
 #include "harness/trace/journal_writer.hpp"
 
@@ -50,7 +51,7 @@ CUresult synchronize_current(const Driver& driver, Streams streams) {
   for (CUstream stream : streams) {
     if (graph_capture::includes(stream)) continue;
     const CUresult result = driver.synchronize_stream(stream);
-    if (is_device_fault(result)) return result;
+    if (faults::is_fault(result)) return result;
   }
   return CUDA_SUCCESS;
 }
@@ -94,7 +95,7 @@ CUresult synchronize_all() {
     if (driver.set_context(context) != CUDA_SUCCESS) continue;
     describe_current_device(driver);
     const CUresult result = synchronize_current(driver, streams);
-    if (is_device_fault(result)) fault = result;
+    if (faults::is_fault(result)) fault = result;
     driver.set_context(nullptr);
   }
   return fault;

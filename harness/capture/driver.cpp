@@ -35,6 +35,8 @@ Driver::Driver(void* library) : library_(library) {
   bind(exchange_capture_mode, "cuThreadExchangeStreamCaptureMode");
   bind(function_name, "cuFuncGetName");
   bind(kernel_name, "cuKernelGetName");
+  bind(function_attribute, "cuFuncGetAttribute");
+  bind(kernel_attribute, "cuKernelGetAttribute");
   bind(get_version_, "cuDriverGetVersion");
   bind(get_error_name_, "cuGetErrorName");
 }
@@ -63,13 +65,6 @@ int Driver::version() const {
 
 std::string version_text(int version) {
   return std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10);
-}
-
-bool is_device_fault(int result) {
-  constexpr int tensor_memory_leak = 721;  // Not in CUDA 12.0's header.
-  return result == CUDA_ERROR_ILLEGAL_ADDRESS || result == CUDA_ERROR_LAUNCH_TIMEOUT ||
-         result == CUDA_ERROR_ASSERT || result == tensor_memory_leak ||
-         (result >= CUDA_ERROR_HARDWARE_STACK_ERROR && result <= CUDA_ERROR_LAUNCH_FAILED);
 }
 
 OwnCalls::OwnCalls() {

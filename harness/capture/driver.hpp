@@ -46,6 +46,8 @@ class Driver {
   Entry<CUstreamCaptureMode*> exchange_capture_mode;
   Entry<const char**, CUfunction> function_name;
   Entry<const char**, CUfunction> kernel_name;
+  Entry<int*, CUfunction_attribute, CUfunction> function_attribute;
+  Entry<int*, CUfunction_attribute, CUfunction, CUdevice> kernel_attribute;
 
  private:
   explicit Driver(void* library);
@@ -57,10 +59,6 @@ class Driver {
 
 /// "13.0" for 13000.
 std::string version_text(int version);
-
-/// Whether `result` reports a device fault, after which the context runs nothing more.
-/// The runtime uses the same numbers.
-bool is_device_fault(int result);
 
 /// While one lives, this thread's CUDA calls are the harness's own: they are not recorded, and
 /// they are allowed although another thread is capturing a graph.

@@ -3,7 +3,9 @@
 #include <memory>
 #include <thread>
 
+#include "harness/capture/attribution.hpp"
 #include "harness/capture/bounded.hpp"
+#include "harness/capture/contexts.hpp"
 #include "harness/capture/driver.hpp"
 #include "harness/capture/entry_points.hpp"
 #include "harness/capture/graph_capture.hpp"
@@ -26,12 +28,27 @@ const char* symbol_of(CUfunction function) {
   return Driver::get()->kernel_name(&name, function) == CUDA_SUCCESS ? name : nullptr;
 }
 
+/// Tells settle() that there is something to wait for, and where.
+void note_activity() {
+  attribution::saw_call(attribution::newest_call() + 1);
+  const OwnCalls own;
+  CUcontext context = nullptr;
+  Driver::get()->current_context(&context);
+  if (context != nullptr) contexts::add(context);
+}
+
+CUresult destroy_context(CUresult (*original)(CUcontext), bool /*per_thread*/, CUcontext context) {
+  if (journal::is_open()) contexts::remove(context);
+  return original(context);
+}
+
 CUresult launch(trace::Launch record, CUfunction function, CUstream stream, bool per_thread,
                 const std::function<int()>& submit) {
   if (!journal::is_open() || OwnCalls::active()) return static_cast<CUresult>(submit());
   stream = graph_capture::explicit_stream(stream, per_thread);
   if (graph_capture::includes(stream)) return static_cast<CUresult>(submit());
 
+  note_activity();
   const char* symbol = symbol_of(function);
   record.time = os::now_ns();
   record.number = journal::next_launch_number();
@@ -116,6 +133,7 @@ void interpose_launches(LaunchHook hook) {
   using graph_capture::began;
   using graph_capture::ended;
   launch_hook = hook;
+  Wrapped<&destroy_context>::install("cuCtxDestroy_v2");
   Wrapped<&launch_kernel<void**>>::install("cuLaunchKernel", "cuLaunchKernel_ptsz");
   Wrapped<&launch_kernel<>>::install("cuLaunchCooperativeKernel", "cuLaunchCooperativeKernel_ptsz");
   Wrapped<&launch_with_config>::install("cuLaunchKernelEx", "cuLaunchKernelEx_ptsz");

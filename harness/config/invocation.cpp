@@ -85,6 +85,12 @@ Invocation in_original_order(Invocation original, const CaseRef& target) {
   return original;
 }
 
+os::Strings with_seed(os::Strings arguments, std::uint32_t seed) {
+  Invocation invocation{.arguments = std::move(arguments)};
+  if (seed != 0) set_flag(invocation, "gtest_random_seed", std::to_string(seed));
+  return invocation.arguments;
+}
+
 std::string shell_command(const Invocation& invocation) {
   std::string line = "(cd " + os::shell_quote(invocation.directory) + " &&";
   for (const auto& [name, value] : invocation.environment) {

@@ -27,8 +27,9 @@ struct CaseRef {
   std::uint32_t seed = 0;
   std::uint32_t first_seed = 0;
   std::uint64_t earlier_cases = 0;
+  std::string first_case;  ///< Of the process, which may have resumed another's work.
 
-  void fields(auto& visit) { visit(name, iteration, seed, first_seed, earlier_cases); }
+  void fields(auto& visit) { visit(name, iteration, seed, first_seed, earlier_cases, first_case); }
 };
 
 Invocation this_invocation(Framework framework, const Settings& settings);
@@ -38,6 +39,9 @@ Invocation alone(Invocation original, const CaseRef& target);
 
 /// Runs the original cases in the original order, through the target's iteration.
 Invocation in_original_order(Invocation original, const CaseRef& target);
+
+/// Arguments that make the first iteration use `seed`.
+os::Strings with_seed(os::Strings arguments, std::uint32_t seed);
 
 /// The invocation as one line for a POSIX shell.
 std::string shell_command(const Invocation& invocation);

@@ -22,7 +22,11 @@ struct Settings {
   Debug debug = Debug::off;
   os::Path debug_script;
   bool strict = false;
+  std::optional<os::Seconds> hang;
+  bool hang_from_ctest = true;
   os::Seconds wait{10};
+  bool wait_is_default = true;
+  std::uint64_t replays = 10;
   os::Seconds replay_limit{120};
   std::uint64_t max_events = 200'000;
   bool use_cupti = true;
@@ -32,7 +36,7 @@ struct Settings {
   std::string only_case;
 
   bool profiling() const { return profile != Profile::off; }
-  bool supervised() const { return profiling() || debug != Debug::off; }
+  bool supervised() const { return profiling() || debug != Debug::off || hang; }
 };
 
 struct SettingError : std::runtime_error {

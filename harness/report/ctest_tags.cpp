@@ -17,7 +17,8 @@ void CtestTags::add(const artifacts::Attempt& attempt) {
   auto& files = result.went_wrong() ? of_failures_ : of_others_;
   if (files.size() >= most_files) return;
   files.push_back({result.ref.name, "result", attempt.result_file()});
-  if (!result.trace.empty()) files.push_back({result.ref.name, "trace", attempt.folder / result.trace});
+  if (!result.trace.empty())
+    files.push_back({result.ref.name, "trace", attempt.folder / result.trace});
 }
 
 std::string CtestTags::text() const {
@@ -26,13 +27,14 @@ std::string CtestTags::text() const {
   files.insert(files.end(), of_others_.begin(), of_others_.end());
   files.resize(std::min(files.size(), most_files));
   for (const auto& file : files) {
-    text += fmt::format("<CTestMeasurementFile type=\"file\" name=\"{}{}\">{}</CTestMeasurementFile>\n",
-                        file.kind, cases_ > 1 ? " " + xml_escape(file.case_name) : "",
-                        xml_escape(file.path.string()));
+    text += fmt::format(
+        "<CTestMeasurementFile type=\"file\" name=\"{}{}\">{}</CTestMeasurementFile>\n", file.kind,
+        cases_ > 1 ? " " + xml_escape(file.case_name) : "", xml_escape(file.path.string()));
   }
   for (const auto& [name, value] : totals_) {
-    text += fmt::format("<CTestMeasurement type=\"numeric/double\" name=\"{}\">{}</CTestMeasurement>\n",
-                        name, value);
+    text +=
+        fmt::format("<CTestMeasurement type=\"numeric/double\" name=\"{}\">{}</CTestMeasurement>\n",
+                    name, value);
   }
   return text;
 }

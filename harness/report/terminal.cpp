@@ -63,7 +63,8 @@ std::string failure_text(const artifacts::FailureNote& failure) {
     text += fmt::format("{}:{}, after {}:\n", os::printable(failure.file), failure.line,
                         os::counted(failure.launches_before, "launch", "launches"));
   }
-  for (const auto& line : os::split(failure.message, "\n")) text += "  " + one_line(line, 400) + "\n";
+  for (const auto& line : os::split(failure.message, "\n"))
+    text += "  " + one_line(line, 400) + "\n";
   return text;
 }
 
@@ -74,15 +75,53 @@ std::string command_for(const char* subcommand, const artifacts::Attempt& attemp
                      os::shell_quote(attempt.folder.string()));
 }
 
+std::string fault_lines(const analysis::Fault& fault) {
+  std::string text = fault.is_hang() ? "hang" : "device fault: " + fault.error;
+  if (!fault.kernel.empty()) text += " in " + one_line(fault.kernel, 200);
+  if (fault.launch != 0) text += fmt::format(", launch {}", fault.launch);
+  if (fault.stream != 0) text += fmt::format(" on stream {}", fault.stream);
+  if (fault.gpu_idle) text += " on the host; the GPU is idle";
+  text += "\n";
+  const auto add = [&](bool known, const std::string& line) {
+    if (known) text += "  " + one_line(line, 400) + "\n";
+  };
+  add(fault.line != 0 && !fault.gpu_idle, fmt::format("at {}:{}", fault.file, fault.line));
+  add(!fault.detail.empty(), fault.detail + (fault.address.empty() ? "" : " at " + fault.address));
+  add(!fault.thread.empty(), fmt::format("by thread {} in block {}", fault.thread, fault.block));
+  add(!fault.nearest_allocation.empty(), fault.nearest_allocation);
+  for (const auto& kernel : fault.candidates) {
+    add(true,
+        (fault.kernel.empty() ? "candidate: " : "also unfinished: ") + os::shorten(kernel, 200));
+  }
+  add(!fault.host_call.empty(), "the host is in " + fault.host_call);
+  add(!fault.host_stack.empty(),
+      fault.host_stack.empty() ? "" : "called from " + fault.host_stack[0]);
+  add(!fault.replay.empty(), fault.replay);
+  return text;
+}
+
+std::string finding_line(const analysis::Finding& finding) {
+  const auto place = finding.line == 0 ? "" : fmt::format("{}:{}: ", finding.file, finding.line);
+  return one_line(fmt::format("{}{} [{}]", place, finding.message, finding.rule), 1000) + "\n";
+}
+
 std::string failure_lines(const artifacts::Recorded& recorded) {
   const auto& [folder, result] = recorded.attempt;
-  std::string text =
-      fmt::format("{} {} after {}\n", one_line(result.ref.name, 200), artifacts::name_of(result.status),
-                  os::counted(result.totals.launches, "launch", "launches"));
-  for (const auto& launch : result.last_launches) text += launch_line(launch);
+  std::string text = fmt::format("{} {} after {}\n", one_line(result.ref.name, 200),
+                                 artifacts::name_of(result.status),
+                                 os::counted(result.totals.launches, "launch", "launches"));
+  if (recorded.cut_short)
+    text += "  " + recorded.objection.substr(0, recorded.objection.find('\n')) + "\n";
+  if (result.fault) {
+    text += fault_lines(*result.fault);
+  } else {
+    for (const auto& launch : result.last_launches) text += launch_line(launch);
+  }
   if (!result.trace.empty()) {
     text += "trace: " + (folder / result.trace).string() + "\n";
-    if (!result.capture.complete) text += "  incomplete: " + result.capture.reason + "\n";
+    const bool explained = result.fault || recorded.cut_short;
+    if (!result.capture.complete && !explained)
+      text += "  incomplete: " + result.capture.reason + "\n";
   }
   if (recorded.saved && !result.is_setup && result.totals.launches > 0) {
     text += "debug: " + command_for("debug", recorded.attempt) + "\n";
@@ -92,8 +131,9 @@ std::string failure_lines(const artifacts::Recorded& recorded) {
 
 std::string case_tables(const artifacts::Attempt& attempt, std::size_t max_rows) {
   const Result& result = attempt.result;
-  std::string text = fmt::format("{}: {} in {}", os::printable(result.ref.name),
-                                 artifacts::name_of(result.status), duration_text(result.duration_ns));
+  std::string text =
+      fmt::format("{}: {} in {}", os::printable(result.ref.name), artifacts::name_of(result.status),
+                  duration_text(result.duration_ns));
   if (!result.gpus.empty()) text += " on " + os::printable(os::join(result.gpus, ", "));
   text += "\n" + totals_line(result.totals);
   if (!result.capture.complete) {
@@ -101,6 +141,9 @@ std::string case_tables(const artifacts::Attempt& attempt, std::size_t max_rows)
   }
   for (const auto& note : result.capture.notes) text += "note: " + os::printable(note) + "\n";
   for (const auto& failure : result.failures) text += failure_text(failure);
+  if (result.fault) text += "\n" + fault_lines(*result.fault);
+  if (!result.findings.empty()) text += "\n";
+  for (const auto& finding : result.findings) text += finding_line(finding);
   text += table("   count     total       min       max  regs    shared   local  kernel",
                 result.kernels, max_rows, kernel_line);
   text += table("   count     total       max  API call", result.api, max_rows, api_line);

@@ -9,6 +9,11 @@ namespace gpuharness::report {
 /// A command to paste, such as "/usr/bin/gpuharness debug FOLDER".
 std::string command_for(const char* subcommand, const artifacts::Attempt& attempt);
 
+/// What is known of a fault or hang, in a few lines.
+std::string fault_lines(const analysis::Fault& fault);
+
+std::string finding_line(const analysis::Finding& finding);
+
 /// The few lines that follow a case that went wrong.
 std::string failure_lines(const artifacts::Recorded& recorded);
 

@@ -15,6 +15,9 @@ void Assembler::accept(const RawRecord& record) {
   } else if (record.tag == Tag::device) {
     const auto device = record.as<Device>();
     names_.devices[device.ordinal] = device;
+  } else if (record.tag == Tag::kernel_facts) {
+    const auto facts = record.as<KernelFacts>();
+    names_.local_bytes[facts.name] = facts.local_bytes;
   } else if (record.scope > handed_over_) {  // A later straggler was counted as missing.
     open_[record.scope].add(record, max_events_);
     if (record.tag == Tag::scope_end) ended_ = std::max(ended_, record.scope);
@@ -55,9 +58,20 @@ void Assembler::hand_over_through(ScopeId last, const Receiver& receive) {
     std::sort(scope.last_launches.begin(), scope.last_launches.end(), by_number);
     std::stable_sort(scope.failures.begin(), scope.failures.end(),
                      [](const Failure& a, const Failure& b) { return a.time < b.time; });
+    add_kernel_facts(scope);
     add_losses(scope);
     receive(std::move(scope));
   }
+}
+
+void Assembler::add_kernel_facts(Scope& scope) const {
+  const auto complete = [&](Work& work) {
+    const auto found = names_.local_bytes.find(work.name);
+    if (found != names_.local_bytes.end())
+      work.local_bytes = std::max(work.local_bytes, found->second);
+  };
+  for (auto& work : scope.work) complete(work);
+  for (auto& [name, kernel] : scope.tally.kernels) complete(kernel.sample);
 }
 
 void Assembler::add_losses(Scope& scope) {

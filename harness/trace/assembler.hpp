@@ -27,6 +27,7 @@ class Assembler {
  private:
   void accept(const RawRecord& record);
   void hand_over_through(ScopeId last, const Receiver& receive);
+  void add_kernel_facts(Scope& scope) const;
   void add_losses(Scope& scope);
 
   JournalReader reader_;

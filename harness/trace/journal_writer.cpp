@@ -95,7 +95,7 @@ bool make_room(Tag tag, std::size_t bytes) {
     return self.chunk != nullptr && self.chunk->used + bytes <= limit;
   };
   if (fits(chunk_bytes - reserve) || next_chunk()) return true;
-  return tag <= Tag::failure && fits(chunk_bytes);
+  return (tag <= Tag::failure || tag == Tag::fault) && fits(chunk_bytes);
 }
 
 bool write(Tag tag, ScopeId in, const void* fixed, std::size_t size, std::string_view tail = {}) {

@@ -32,10 +32,10 @@ std::uint64_t& MemoryLedger::level_of(const Memory& allocation) {
 bool MemoryLedger::apply(const Memory& record) {
   if (record.change == MemoryChange::context_end) {
     return 0 < std::erase_if(live_, [&](const auto& entry) {
-      if (entry.second.context != record.context) return false;
-      level_of(entry.second) -= entry.second.bytes;
-      return true;
-    });
+             if (entry.second.context != record.context) return false;
+             level_of(entry.second) -= entry.second.bytes;
+             return true;
+           });
   }
   const auto previous = live_.extract(record.address);
   if (previous) level_of(previous.mapped()) -= previous.mapped().bytes;

@@ -26,6 +26,8 @@ enum class Tag : std::uint16_t {
   label,
   notice,
   device,
+  kernel_facts,
+  fault,
 };
 
 /// A process is always in exactly one scope: a case, or the set-up and tear-down between cases.
@@ -179,6 +181,21 @@ struct Device {
   TextId name;
   std::uint32_t ordinal;
   std::uint32_t multiprocessors;
+};
+
+/// What CUPTI's kernel records leave out: their local memory does not count the stack frame.
+struct KernelFacts {
+  static constexpr Tag tag = Tag::kernel_facts;
+  TextId name;
+  std::uint64_t local_bytes;
+};
+
+/// The process's first sight of a device fault.
+struct Fault {
+  static constexpr Tag tag = Tag::fault;
+  std::uint64_t time;
+  TextId error;
+  std::uint64_t launch;  ///< Known only if the device was waited for before and after it.
 };
 
 }  // namespace gpuharness::trace

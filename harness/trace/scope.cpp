@@ -9,7 +9,9 @@ namespace {
 
 constexpr std::size_t most_failures = 100;
 constexpr std::size_t most_notices = 100;
+constexpr std::size_t most_unfinished = 10'000;
 constexpr std::size_t most_last_launches = 64;
+constexpr std::size_t most_troubled_calls = 1000;
 
 /// Files one record into a scope.
 struct Filer {
@@ -29,6 +31,10 @@ struct Filer {
   void add(const OnThread<Call>& call) const {
     scope.tally.calls[call.name].add(call.end > call.start ? call.end - call.start : 0);
     keep(scope.calls, call, std::max(call.start, call.end));
+    constexpr int not_ready = 600;  // The answer to a query, and no error.
+    if (call.end != 0 && (call.result == 0 || call.result == not_ready)) return;
+    scope.troubled_calls.push_back(call);
+    if (scope.troubled_calls.size() > most_troubled_calls) scope.troubled_calls.pop_front();
   }
 
   void add(const OnThread<Launch>& launch) const {
@@ -67,8 +73,8 @@ struct Filer {
     }
     if (work.timed()) {
       tally.busy.add(work.start, work.end);
-    } else {
-      ++tally.untimed;
+    } else if (++tally.untimed <= most_unfinished) {
+      scope.unfinished.push_back(work);
     }
     keep(scope.work, work, work.end);
   }
@@ -123,6 +129,7 @@ void Scope::add(const RawRecord& record, std::uint64_t limit) {
   switch (record.tag) {
     case Tag::scope_begin: begin = record.as<ScopeBegin>(); break;
     case Tag::scope_end: end = record.as<ScopeEnd>(); break;
+    case Tag::fault: fault = record.as<Fault>(); break;
     case Tag::failure: filer.add(record.on_thread<Failure>()); break;
     case Tag::call: filer.add(record.on_thread<Call>()); break;
     case Tag::launch: filer.add(record.on_thread<Launch>()); break;

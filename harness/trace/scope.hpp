@@ -19,6 +19,7 @@ struct Names {
   std::unordered_map<TextId, std::string> texts;
   std::map<std::pair<Labelled, std::uint32_t>, TextId> labels;
   std::map<std::uint32_t, Device> devices;
+  std::unordered_map<TextId, std::uint32_t> local_bytes;
 
   /// Empty for no text, and for one that was lost.
   const std::string& text(TextId id) const;
@@ -82,6 +83,11 @@ struct Scope {
 
   /// The newest launches, whatever the limit.
   std::deque<Launch> last_launches;
+  /// The same for calls that returned an error or did not return.
+  std::deque<OnThread<Call>> troubled_calls;
+  /// The first work that came without times, whatever the limit.
+  std::vector<Work> unfinished;
+  std::optional<Fault> fault;
   std::vector<Notice> notices;
   std::vector<Gap> gaps;  ///< Found by the reader, and so not in the journal.
 

@@ -164,6 +164,9 @@ class Machine:
     def kernel_counts(self, file="result.json"):
         return {attempt["name"]: attempt.timed_kernels() for attempt in self.attempts(file=file)}
 
+    def example(self, name="samplestats_tests"):
+        return self.build / "examples" / name
+
     def script(self, text='printf "value=%d\\n", value\n'):
         path = self.tmp / "my commands.gdb"
         path.write_text(text)
@@ -195,7 +198,9 @@ class Terminal:
         return self.control("capture-pane", "-p", "-J", "-S", "-500").rstrip()
 
     def type(self, line):
-        self.control("send-keys", "-l", line if isinstance(line, str) else shlex.join(map(str, line)))
+        self.control(
+            "send-keys", "-l", line if isinstance(line, str) else shlex.join(map(str, line))
+        )
         self.control("send-keys", "Enter")
 
     def expect(self, pattern):

@@ -169,7 +169,9 @@ def test_failure_is_marked_and_explained(machine):
     assert "launch 4: mark_kernel(int) <<<1, 1>>>" in output
     assert f"trace: {attempt.folder}/trace.json" in output
     assert f"gpuharness debug '{attempt.folder}'" in output
-    properties = {p.get("name"): p.get("value") for p in xml.parse(machine.tmp / "out.xml").iter("property")}
+    properties = {
+        p.get("name"): p.get("value") for p in xml.parse(machine.tmp / "out.xml").iter("property")
+    }
     assert properties == {f"gpuharness_{k}": str(v) for k, v in attempt["totals"].items()}
     shown = machine.call([machine.tool, "show", "Fails.ThenLaunches"])
     assert re.search(r"^ +4 .* mark_kernel\(int\)$", shown, re.M)

@@ -9,7 +9,9 @@ from support import SOURCE, Attempt
 
 pytestmark = pytest.mark.builds
 
-CASES = '#include <gtest/gtest.h>\nTEST(Suite, One) { SUCCEED(); }\nTEST(Suite, Two) { SUCCEED(); }\n'
+CASES = (
+    "#include <gtest/gtest.h>\nTEST(Suite, One) { SUCCEED(); }\nTEST(Suite, Two) { SUCCEED(); }\n"
+)
 MAIN = "int main(int c, char** v) { testing::InitGoogleTest(&c, v); return RUN_ALL_TESTS(); }\n"
 HEADER = "#include <gpuharness/gpuharness.hpp>\n"
 SIMPLE = """
@@ -55,7 +57,10 @@ class Project:
     def listing(self, **settings):
         command = ["ctest", "--test-dir", self.build, "--show-only=json-v1"]
         tests = json.loads(self.machine.call(command, **settings))["tests"]
-        return {t["name"]: (t["command"], {p["name"]: p["value"] for p in t["properties"]}) for t in tests}
+        return {
+            t["name"]: (t["command"], {p["name"]: p["value"] for p in t["properties"]})
+            for t in tests
+        }
 
 
 @pytest.fixture
@@ -134,7 +139,9 @@ def test_arguments_defaults_and_timeouts(project):
     project.machine.call(["ctest", "--test-dir", project.build], PROFILE="off")
     assert not (project.build / 'a "b"').exists()
     project.machine.call(["ctest", "--test-dir", project.build])
-    reasons = [Attempt(p)["capture"]["reason"] for p in project.build.glob('a "b"/*/*/*/result.json')]
+    reasons = [
+        Attempt(p)["capture"]["reason"] for p in project.build.glob('a "b"/*/*/*/result.json')
+    ]
     assert reasons == ["CUPTI is turned off for this program"] * 2
 
     plain, debugging = project.listing(), project.listing(DEBUG="break")

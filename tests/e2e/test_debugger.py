@@ -29,7 +29,10 @@ def afterwards(machine, case, *arguments, **options):
 def test_attaches_to_the_live_process(machine):
     output = debug(machine, "Process.ReportsItself:Fails.ThenLaunches:Order.A")
     assert values(output) == [int(re.search(r"pid=(\d+)", output)[1])]
-    assert re.search(r"stopped in launch 3 of Fails.ThenLaunches, mark_kernel.*: the first launch after the failure at .*cpp:\d+", output)
+    assert re.search(
+        r"stopped in launch 3 of Fails.ThenLaunches, mark_kernel.*: the first launch after the failure at .*cpp:\d+",
+        output,
+    )
     assert [verdict for verdict, _ in verdicts(output)] == ["OK", "FAILED", "OK"]
     assert values((machine.attempt("Fails.ThenLaunches").folder / "debugger.txt").read_text())
 
@@ -45,7 +48,9 @@ def test_stops_after_the_failure_not_in_queued_work(machine, profile):
 
 @pytest.mark.parametrize("profile", ["off", "on"])
 def test_stops_in_the_last_launch_if_none_follows(machine, profile):
-    output = debug(machine, "Fails.AfterItsLastLaunch", "--gtest_output=xml:out.xml", PROFILE=profile)
+    output = debug(
+        machine, "Fails.AfterItsLastLaunch", "--gtest_output=xml:out.xml", PROFILE=profile
+    )
     assert values(output) == [23]
     assert re.search("launch 3 of .*: the last launch before the failure .*as none follows", output)
     assert len(machine.attempts()) == 1
@@ -68,7 +73,9 @@ def test_afterwards(machine):
     assert values(afterwards(machine, "Deep.TwoThousand", "--launch", 1500)) == [1500]
     folder = machine.attempt("Fails.BehindASlowKernel").folder
     assert values(afterwards(machine, folder, "--kernel", r"^mark_.*\(int")) == [31]
-    assert "the case makes 2000" in afterwards(machine, "Deep.TwoThousand", "--launch", 2001, code=1)
+    assert "the case makes 2000" in afterwards(
+        machine, "Deep.TwoThousand", "--launch", 2001, code=1
+    )
     assert "slow_kernel" in afterwards(machine, folder, "--kernel", "absent", code=1)
     assert "not a regular expression" in afterwards(machine, folder, "--kernel", "(", code=2)
     assert "the case passes" in afterwards(machine, "Deep.TwoThousand", code=1)
@@ -112,7 +119,9 @@ def test_debugger_misses_the_kernel(standin, profile):
 
 
 def test_missing_pieces_are_named(machine):
-    assert "cuda-gdb was not found at /no/gdb" in debug(machine, "Fails.ThenLaunches", CUDA_GDB="/no/gdb")
+    assert "cuda-gdb was not found at /no/gdb" in debug(
+        machine, "Fails.ThenLaunches", CUDA_GDB="/no/gdb"
+    )
     (machine.tmp / "libcudadebugger.so.1").touch()
     path = f"{machine.tmp}:{machine.env.get('LD_LIBRARY_PATH', '')}"
     output = debug(machine, "Fails.ThenLaunches", env={"LD_LIBRARY_PATH": path})
@@ -166,9 +175,13 @@ def test_waits_for_an_ide(machine, profile):
         line = next(line for line in run.stdout if '"request"' in line)
         configuration = json.loads(line.removeprefix("[gpuharness]"))
         assert configuration["program"] == str(machine.program)
-        script = machine.script('set cuda break_on_launch application\ncontinue\nprintf "value=%d\\n", value\n')
+        script = machine.script(
+            'set cuda break_on_launch application\ncontinue\nprintf "value=%d\\n", value\n'
+        )
         gdb = machine.env.get("GPUHARNESS_CUDA_GDB", "cuda-gdb")
-        assert values(machine.call([gdb, "-batch", "-p", configuration["processId"], "-x", script])) == [31]
+        assert values(
+            machine.call([gdb, "-batch", "-p", configuration["processId"], "-x", script])
+        ) == [31]
         run.communicate(timeout=30)
     assert run.returncode == 1
 

@@ -14,7 +14,7 @@ NAMES = [
     "a-b",
     "a?b",
     "a*b",
-    "it's \"quoted\" $(touch pwned) `x` \\",
+    'it\'s "quoted" $(touch pwned) `x` \\',
     "[1;2]",
     "<script>&amp;</CTestMeasurement>",
     "\u4e16\u754c",
@@ -45,7 +45,9 @@ def test_awkward_names(odd):
     for attempt in attempts:
         assert attempt.folder.parents[2] == odd.results
         assert attempt.events("test")[0]["name"] == attempt["name"]
-        assert odd.call([odd.tool, "show", attempt["name"]]).startswith(attempt["name"] + ": failed")
+        assert odd.call([odd.tool, "show", attempt["name"]]).startswith(
+            attempt["name"] + ": failed"
+        )
         rerun = odd.call(["sh", "-c", attempt["rerun"]], code=1)
         assert [line[13:] for line in rerun.splitlines() if "[ RUN  " in line] == [attempt["name"]]
     assert not list(odd.tmp.rglob("pwned"))

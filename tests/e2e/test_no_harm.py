@@ -17,7 +17,9 @@ def only_notice(output):
 
 
 def test_off_means_no_process_no_cupti_no_output(machine):
-    with machine.start([machine.program, "--gtest_filter=Process.Rep*:ByHand.*:Fails.Then*"]) as run:
+    with machine.start(
+        [machine.program, "--gtest_filter=Process.Rep*:ByHand.*:Fails.Then*"]
+    ) as run:
         output = run.stdout.read()
     assert f"pid={run.pid} cupti=0" in output
     assert notices(output) == [] and not machine.results.exists()
@@ -68,14 +70,21 @@ def test_children_stay_out_of_it(machine, case):
     "tool, arguments, name, proof",
     [
         ("nsys", "profile -t cuda,nvtx -s none -o report", "Nsight Systems", "report."),
-        ("ncu", "--clock-control none --nvtx -c 1 --section LaunchStats", "Nsight Compute", "Counted.ThreeWaited"),
+        (
+            "ncu",
+            "--clock-control none --nvtx -c 1 --section LaunchStats",
+            "Nsight Compute",
+            "Counted.ThreeWaited",
+        ),
         ("compute-sanitizer", "", "compute-sanitizer", "ERROR SUMMARY: 0 errors"),
         ("cuda-gdb", "-batch -x run.gdb --args", "cuda-gdb", "value=1"),
     ],
     ids=["nsys", "ncu", "sanitizer", "gdb"],
 )
 def test_stands_down_under_a_rival(gpu, tool, arguments, name, proof):
-    commands = "set cuda break_on_launch application\nrun\nset cuda break_on_launch none\ncontinue\n"
+    commands = (
+        "set cuda break_on_launch application\nrun\nset cuda break_on_launch none\ncontinue\n"
+    )
     (gpu.tmp / "run.gdb").write_text(commands)
     output = gpu.profile(MIXED, under=[cuda_tool(tool), *arguments.split()], code=None)
     assert verdicts(output) == MIXED_VERDICTS
@@ -121,7 +130,9 @@ def test_cupti_misbehaves(standin, trouble, reason):
     output = standin.profile(MIXED, code=1, env={"STANDIN": trouble}, WAIT_SECONDS=1)
     assert verdicts(output) == MIXED_VERDICTS
     captures = [attempt["capture"] for attempt in standin.attempts()]
-    assert [bool(re.search(reason, c["reason"])) and not c["complete"] for c in captures] == [True] * 2
+    assert [bool(re.search(reason, c["reason"])) and not c["complete"] for c in captures] == [
+        True
+    ] * 2
     if trouble == "drops":
         assert [capture["dropped"] for capture in captures] == [2, 3]
 
@@ -141,7 +152,9 @@ def test_folder_cannot_be_written(machine):
 
 def test_disk_fills_up(machine):
     limited = ["prlimit", f"--fsize={2 << 20}"]
-    output = machine.profile("Storm.*:" + MIXED, under=limited, code=1, env={"SUBJECT_STORM": 50_000})
+    output = machine.profile(
+        "Storm.*:" + MIXED, under=limited, code=1, env={"SUBJECT_STORM": 50_000}
+    )
     assert [verdict for verdict, _ in verdicts(output)] == ["OK", "OK", "FAILED"]
     capture = machine.attempt("Storm.Launches")["capture"]
     assert "the journal could not grow" in capture["reason"] and capture["dropped"] > 50_000

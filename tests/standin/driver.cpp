@@ -11,7 +11,8 @@
 #include "tests/standin/machine.hpp"
 
 /// The stand-in debugger's "kernel entry": the one place where blockIdx has a value.
-extern "C" __attribute__((noinline)) int standin_entered(int value, const standin::Index& blockIdx) {
+extern "C" __attribute__((noinline)) int standin_entered(int value,
+                                                         const standin::Index& blockIdx) {
   return blockIdx.x + value;
 }
 

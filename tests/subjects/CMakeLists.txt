@@ -1,7 +1,8 @@
 # Programs that the end-to-end tests run. They are not tests themselves.
 add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O0>)
 
-add_library(portable_cases OBJECT portable_cases.cpp)
+add_library(portable_cases OBJECT blame_cases.cpp portable_cases.cpp)
+set_source_files_properties(blame_cases.cpp PROPERTIES COMPILE_OPTIONS -g1)
 target_link_libraries(portable_cases PUBLIC GTest::gtest_main gpuharness::gpuharness ${CMAKE_DL_LIBS})
 
 add_executable(standin_cases device_standin.cpp)
@@ -10,9 +11,9 @@ target_link_libraries(standin_cases PRIVATE portable_cases standin_cuda)
 target_link_options(standin_cases PRIVATE -Wl,-z,now)
 gpuharness_attach(standin_cases)
 
-add_library(cuda_cases OBJECT cuda_cases.cu device_cuda.cu)
+add_library(cuda_cases OBJECT cuda_cases.cu device_cuda.cu fault_cases.cu)
 target_link_libraries(cuda_cases PUBLIC GTest::gtest)
-set_source_files_properties(cuda_cases.cu PROPERTIES COMPILE_OPTIONS -lineinfo)
+set_source_files_properties(cuda_cases.cu fault_cases.cu PROPERTIES COMPILE_OPTIONS "-lineinfo;-UNDEBUG")
 set_source_files_properties(device_cuda.cu PROPERTIES COMPILE_OPTIONS -G)
 
 add_executable(gpu_cases)

@@ -75,7 +75,8 @@ TEST(Cuda, OtherLaunchCalls) {
   void* argument = &ns;
   const cudaLaunchConfig_t config{dim3(2), dim3(32)};
   EXPECT_EQ(cudaLaunchKernelEx(&config, wait_kernel, ns), cudaSuccess);
-  EXPECT_EQ(cudaLaunchCooperativeKernel(reinterpret_cast<void*>(wait_kernel), 3, 32, &argument), cudaSuccess);
+  EXPECT_EQ(cudaLaunchCooperativeKernel(reinterpret_cast<void*>(wait_kernel), 3, 32, &argument),
+            cudaSuccess);
   wait_kernel<<<4, 32, 0, cudaStreamPerThread>>>(ns);
   device::mark(71);
 }

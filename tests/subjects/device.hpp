@@ -15,6 +15,9 @@ void launch_too_large();
 /// Launches a kernel that spins for several seconds.
 void spin();
 
+/// Launches fault_kernel, which reads from an illegal address.
+void fault();
+
 /// Returns whether all went well.
 bool wait();
 

@@ -8,7 +8,11 @@ __global__ void mark_kernel(int value) { last_mark = value; }
 __global__ void slow_kernel() { spin_for(30'000'000); }
 __global__ void spin_kernel() { spin_for(8'000'000'000); }
 
+__global__ void fault_kernel(int* pointer) { last_mark = *pointer; }
+
 namespace device {
+
+void fault() { fault_kernel<<<1, 1>>>(nullptr); }
 
 void mark(int value) { mark_kernel<<<1, 1>>>(value); }
 void slow() { slow_kernel<<<1, 1>>>(); }

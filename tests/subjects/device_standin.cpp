@@ -12,6 +12,8 @@ standin::Kernel mark_kernel{"_Z11mark_kerneli", Behaviour::finishes};
 standin::Kernel slow_kernel{"_Z11slow_kernelv", Behaviour::finishes_when_waited_for};
 standin::Kernel spin_kernel{"_Z11spin_kernelv", Behaviour::never_finishes};
 
+standin::Kernel fault_kernel{"_Z12fault_kernelPi", Behaviour::faults};
+
 void use(int ordinal) {
   CUcontext context = nullptr;
   cuDevicePrimaryCtxRetain(&context, ordinal);
@@ -30,6 +32,7 @@ void launch(standin::Kernel& kernel, int value = 0, unsigned threads = 1, int or
 void mark(int value) { launch(mark_kernel, value); }
 void slow() { launch(slow_kernel); }
 void launch_too_large() { launch(mark_kernel, -1, 4096); }
+void fault() { launch(fault_kernel); }
 void spin() { launch(spin_kernel); }
 
 bool wait() {

@@ -81,7 +81,8 @@ TEST(Busy, AtTheEnd) { device::spin(); }
 TEST(Process, ReportsItself) {
   std::ifstream maps("/proc/self/maps");
   bool cupti = false;
-  for (std::string line; std::getline(maps, line);) cupti |= line.find("cupti") != std::string::npos;
+  for (std::string line; std::getline(maps, line);)
+    cupti |= line.find("cupti") != std::string::npos;
   std::string input;
   std::getline(std::cin, input);
   std::cout << "pid=" << getpid() << " cupti=" << cupti << " input=" << input << std::endl;
@@ -126,7 +127,8 @@ TEST(Children, Fork) {
 }
 
 TEST(Children, UseTheGpuFirst) {
-  EXPECT_EXIT((marks(1, 20'000), std::exit(device::wait() ? 5 : 6)), testing::ExitedWithCode(5), "^$");
+  EXPECT_EXIT((marks(1, 20'000), std::exit(device::wait() ? 5 : 6)), testing::ExitedWithCode(5),
+              "^$");
   marks(1, 2);
 }
 
@@ -154,7 +156,7 @@ TEST(Fails, WithoutKernels) { ADD_FAILURE(); }
 
 TEST(Fails, OnlyTheFirstTime) {
   device::mark(41);
-  const std::string path = std::getenv("SUBJECT_FLAG");
+  const std::string path = subject::text("SUBJECT_FLAG");
   EXPECT_TRUE(std::ifstream(path).good());
   const std::ofstream flag(path);
 }
@@ -188,8 +190,7 @@ const bool registered = [] {
       if (i % 100 == 0) usleep(5000);
     });
   }
-  const char* names_file = std::getenv("SUBJECT_NAMES");
-  std::ifstream names(names_file != nullptr ? names_file : "");
+  std::ifstream names(subject::text("SUBJECT_NAMES"));
   for (std::string name; std::getline(names, name);) {
     subject::add("Odd", name, [] {
       device::mark(1);

@@ -8,11 +8,13 @@
 
 namespace subject {
 
-/// A number from the environment; 0 if it is not set.
-inline int number(const char* variable) {
-  const char* text = std::getenv(variable);
-  return text != nullptr ? std::stoi(text) : 0;
+inline std::string text(const char* variable) {
+  const char* value = std::getenv(variable);
+  return value != nullptr ? value : "";
 }
+
+/// 0 if the variable is not set.
+inline int number(const char* variable) { return std::stoi("0" + text(variable)); }
 
 /// Registers a case whose name is not known at compile time.
 inline void add(const char* suite, const std::string& name, const std::function<void()>& body) {

@@ -27,7 +27,8 @@ pid_t start_writer(const os::Path& file) {
   for (auto& worker : workers) {
     worker = std::thread([] {
       for (int i = 0; i < launches_each; ++i) {
-        journal::append(Launch{.number = journal::next_launch_number(), .name = journal::intern("k")});
+        journal::append(
+            Launch{.number = journal::next_launch_number(), .name = journal::intern("k")});
       }
     });
   }
@@ -47,7 +48,8 @@ TEST(Journal, IsReadWholeWhileThreadsWriteIt) {
   }
   ASSERT_TRUE(seen);
   ASSERT_EQ(seen->launches.size(), std::size_t{threads} * launches_each);
-  for (std::size_t i = 0; i < seen->launches.size(); ++i) ASSERT_EQ(seen->launches[i].number, i + 1);
+  for (std::size_t i = 0; i < seen->launches.size(); ++i)
+    ASSERT_EQ(seen->launches[i].number, i + 1);
   EXPECT_TRUE(seen->gaps.empty());
 }
 
@@ -57,7 +59,8 @@ TEST(Journal, CutAnywhereGivesOnlyWholeRecords) {
   waitpid(start_writer(file), nullptr, 0);
   std::mt19937 random(3);
   std::size_t previous = std::size_t{threads} * launches_each;
-  for (auto size = file_size(file); size > 0; size -= std::min<std::size_t>(size, random() % 30'000)) {
+  for (auto size = file_size(file); size > 0;
+       size -= std::min<std::size_t>(size, random() % 30'000)) {
     resize_file(file, size);
     std::size_t count = 0;
     Assembler(os::open_file(file, O_RDONLY), 1 << 20).finish([&](Scope&& scope) {

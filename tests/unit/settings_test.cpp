@@ -30,7 +30,8 @@ TEST(Settings, ReadsEveryWayToSayYesAndNo) {
 TEST(Settings, ListsTheValidValuesForATypo) {
   EXPECT_EQ(refusal("PROFILE", "failure"),
             "GPUHARNESS_PROFILE is failure, but must be one of: off, on, failures");
-  EXPECT_EQ(refusal("DEBUG", "brake"), "GPUHARNESS_DEBUG is brake, but must be one of: off, break, wait");
+  EXPECT_EQ(refusal("DEBUG", "brake"),
+            "GPUHARNESS_DEBUG is brake, but must be one of: off, break, wait");
 }
 
 TEST(Settings, TakesOnlySensibleNumbers) {
@@ -48,7 +49,8 @@ TEST(Invocation, AloneDropsWhatSelectsOrReports) {
                                           "--gtest_output=xml", "--gtest_shuffle"},
                             .environment = {{"GTEST_TOTAL_SHARDS", "2"}, {"OMP_NUM_THREADS", "3"}}};
   const Invocation single = alone(original, {.name = "A.B", .seed = 7});
-  EXPECT_EQ(single.arguments, (os::Strings{"--data", "x y", "--gtest_filter=A.B", "--gtest_random_seed=7"}));
+  EXPECT_EQ(single.arguments,
+            (os::Strings{"--data", "x y", "--gtest_filter=A.B", "--gtest_random_seed=7"}));
   EXPECT_EQ(single.environment, (os::Variables{{"OMP_NUM_THREADS", "3"}}));
 }
 

@@ -27,7 +27,8 @@ TEST(Text, AnyWordSurvivesAShell) {
 }
 
 TEST(Text, FileNamesAreStable) {
-  EXPECT_EQ(artifacts::file_name_for("../Sizes/Sort.Works<int>/0"), "Sizes_Sort.Works_int_0-fb4b4e1b2a09");
+  EXPECT_EQ(artifacts::file_name_for("../Sizes/Sort.Works<int>/0"),
+            "Sizes_Sort.Works_int_0-fb4b4e1b2a09");
 }
 
 TEST(Text, DemanglesOnlyMangledNames) {

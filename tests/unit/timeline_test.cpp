@@ -8,14 +8,16 @@ namespace gpuharness::analysis {
 namespace {
 
 trace::Scope random_scope(std::mt19937& random) {
-  trace::Scope scope{.begin = trace::ScopeBegin{.time = 100, .thread = 1}, .end = trace::ScopeEnd{900}};
+  trace::Scope scope{.begin = trace::ScopeBegin{.time = 100, .thread = 1},
+                     .end = trace::ScopeEnd{900}};
   for (std::uint32_t i = 0; i < 60; ++i) {
     const std::uint64_t start = 1 + random() % 1000;
     const std::uint64_t end = start + random() % 200;
     const std::uint32_t owner = 1 + random() % 2;
     scope.calls.push_back({{.start = start, .end = end}, owner});
     scope.work.push_back({.start = start, .end = end, .stream = owner});
-    scope.ranges.push_back({{start, 0, 0, random() % 9, static_cast<trace::RangeEdge>(random() % 4)}, owner});
+    scope.ranges.push_back(
+        {{start, 0, 0, random() % 9, static_cast<trace::RangeEdge>(random() % 4)}, owner});
   }
   return scope;
 }

@@ -1,5 +1,6 @@
-// Picks cases exactly. A filter cannot: it has no escapes, and it is applied before any listener
-// hears of the run. So this sets the flags that the filter sets.
+// Picks cases exactly, and fills in the results of those that an earlier process ran, so that
+// GoogleTest itself writes one true summary, report and exit code. A filter can do neither, so this
+// sets the private members that GoogleTest sets.
 #pragma once
 
 #include <gtest/gtest.h>
@@ -26,6 +27,11 @@ struct Expose {
 
 GPUHARNESS_EXPOSE(CaseRuns, TestInfo, should_run_, bool);
 GPUHARNESS_EXPOSE(SuiteRuns, TestSuite, should_run_, bool);
+GPUHARNESS_EXPOSE(SuiteElapsed, TestSuite, elapsed_time_, testing::TimeInMillis);
+GPUHARNESS_EXPOSE(Parts, TestResult, test_part_results_, std::vector<testing::TestPartResult>);
+GPUHARNESS_EXPOSE(Properties, TestResult, test_properties_, std::vector<testing::TestProperty>);
+GPUHARNESS_EXPOSE(Started, TestResult, start_timestamp_, testing::TimeInMillis);
+GPUHARNESS_EXPOSE(Elapsed, TestResult, elapsed_time_, testing::TimeInMillis);
 
 template <class Tag, class Class>
 auto member(const Class& object) -> decltype(const_cast<Class&>(object).*pointer_to(Tag{})) {
@@ -39,21 +45,45 @@ inline std::string full_name(const testing::TestInfo& test) {
 class Selection {
  public:
   /// Call it after the shuffle.
-  void apply(const testing::UnitTest& program, int iteration) {
+  void apply(const testing::UnitTest& program) {
     restore();
     for (int i = 0; i < program.total_test_suite_count(); ++i) {
       const testing::TestSuite& suite = *program.GetTestSuite(i);
       for (int j = 0; j < suite.total_test_count(); ++j) {
         const testing::TestInfo& test = *suite.GetTestInfo(j);
-        if (test.should_run() && !wants_case(full_name(test).c_str(), iteration)) {
-          turn_off(member<CaseRuns>(test));
-        }
+        if (!test.should_run() || wants_case(full_name(test).c_str())) continue;
+        turn_off(member<CaseRuns>(test));
+        passed_over_.emplace_back(&suite, &test);
       }
       if (suite.should_run() && suite.test_to_run_count() == 0) turn_off(member<SuiteRuns>(suite));
     }
   }
 
+  /// Call it at the end of an iteration, before anything reports.
+  void recall_results(const testing::UnitTest& program) {
+    for (const auto& entry : passed_over_) {
+      const Outcome* outcome = recall(full_name(*entry.second).c_str());
+      if (outcome == nullptr) continue;
+      member<SuiteRuns>(*entry.first) = member<CaseRuns>(*entry.second) = true;
+      member<SuiteElapsed>(*entry.first) += outcome->elapsed_ms;
+      fill(*entry.second->result(), *outcome);
+    }
+    passed_over_.clear();
+    if (const Outcome* outcome = recall("")) fill(program.ad_hoc_test_result(), *outcome);
+  }
+
  private:
+  static void fill(const testing::TestResult& result, const Outcome& outcome) {
+    for (const Part* part = outcome.parts; part != outcome.parts + outcome.part_count; ++part) {
+      member<Parts>(result).emplace_back(static_cast<testing::TestPartResult::Type>(part->type),
+                                         part->file, part->line, part->message);
+    }
+    for (const char* const* entry = outcome.properties; *entry != nullptr; entry += 2) {
+      member<Properties>(result).emplace_back(entry[0], entry[1]);
+    }
+    member<Started>(result) = outcome.start_ms;
+    member<Elapsed>(result) = outcome.elapsed_ms;
+  }
   void turn_off(bool& flag) {
     flag = false;
     turned_off_.push_back(&flag);
@@ -65,6 +95,7 @@ class Selection {
   }
 
   std::vector<bool*> turned_off_;
+  std::vector<std::pair<const testing::TestSuite*, const testing::TestInfo*>> passed_over_;
 };
 
 }  // namespace detail

@@ -13,8 +13,30 @@ struct Case {
   const char* name;
   const char* file;
   int line;
-  int iteration;
+};
+
+struct Iteration {
+  int index;
+  int count;  ///< Negative for no end.
   int seed;
+  bool stops_at_failure;
+};
+
+/// GoogleTest's TestPartResult.
+struct Part {
+  int type;
+  const char* file;
+  int line;
+  const char* message;
+};
+
+/// GoogleTest's TestResult.
+struct Outcome {
+  const Part* parts;
+  int part_count;
+  const char* const* properties;  ///< Name, value, ..., null.
+  long long start_ms;
+  long long elapsed_ms;
 };
 
 /// Valid until the next case ends.
@@ -27,18 +49,26 @@ struct Verdict {
 /// `defaults` is name, value, ..., null.
 void start(Framework framework, const char* const* defaults) noexcept;
 
-void begin_program() noexcept;
-void end_program() noexcept;
+/// Whether a supervisor is listening. If not, the adapter must leave all results as they are.
+bool is_supervised() noexcept;
+
+/// Returns how many iterations are left of `iterations`, which a resumed process must correct.
+int begin_program(int iterations) noexcept;
+void begin_iteration(const Iteration& iteration) noexcept;
 void begin_suite(const char* name) noexcept;
 void end_suite() noexcept;
 void begin_case(const Case& test) noexcept;
-Verdict end_case(Status status) noexcept;
+Verdict end_case(Status status, const Outcome& outcome) noexcept;
 
 /// Any thread may call it.
 void note_failure(const char* file, int line, const char* message) noexcept;
 
 /// Asked in running order, once an iteration, of each case that the framework would run.
-bool wants_case(const char* name, int iteration) noexcept;
+bool wants_case(const char* name) noexcept;
+
+/// What an earlier process of this run made of a case, or with "" of all that is outside cases.
+/// Null if there is nothing. Valid until the next call.
+const Outcome* recall(const char* name) noexcept;
 
 }  // namespace detail
 }  // namespace gpuharness

@@ -1,0 +1,32 @@
+#include "debughooks/triage.hpp"
+
+#include <unistd.h>
+
+#include "cli/commands.hpp"
+#include "debughooks/under_tool.hpp"
+#include "harness/os/signals.hpp"
+#include "harness/report/terminal.hpp"
+
+namespace gpuharness::cli {
+
+int triage(const CaseArgument& which, const std::string& tool, const os::Strings& tool_arguments) {
+  const auto settings = config::parse(config::gather());
+  if (tool.empty() && !tool_arguments.empty()) {
+    throw std::runtime_error("arguments after -- are for the tool given in --under");
+  }
+  auto attempt = which.find_to_replay();
+  os::hold_signals();
+  if (!tool.empty()) return debughooks::run_under(tool, tool_arguments, attempt, settings);
+
+  auto& result = attempt.result;
+  os::say(STDOUT_FILENO, "replaying " + result.ref.name);
+  debughooks::triage(attempt, settings);
+  if (!result.fault) {
+    os::say(STDOUT_FILENO, "the replay shows no device fault; --under memcheck looks closer");
+    return 1;
+  }
+  os::say(STDOUT_FILENO, report::fault_lines(*result.fault));
+  return result.fault->kernel.empty() && !result.fault->gpu_idle ? 1 : 0;
+}
+
+}  // namespace gpuharness::cli

@@ -1,0 +1,2 @@
+add_executable(journal_fuzzer EXCLUDE_FROM_ALL journal_fuzzer.cpp)
+target_link_libraries(journal_fuzzer PRIVATE gpuharness_report)

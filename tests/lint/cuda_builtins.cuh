@@ -1,0 +1,34 @@
+// What nvcc declares by itself, for clang-tidy. Nothing is built with it.
+#pragma once
+#pragma clang system_header
+
+#define __global__ __attribute__((global))
+#define __device__ __attribute__((device))
+#define __host__ __attribute__((host))
+#define __shared__ __attribute__((shared))
+#include <cuda_runtime.h>
+#undef __global__
+#undef __device__
+#undef __shared__
+#undef __forceinline__
+#define __global__ __attribute__((global))
+#define __device__ __attribute__((device))
+#define __shared__ __attribute__((shared))
+#define __forceinline__ inline
+
+#include <cmath>
+
+extern __device__ const uint3 threadIdx, blockIdx, blockDim, gridDim;
+extern __device__ const int warpSize;
+extern "C" int cudaConfigureCall(dim3, dim3, size_t = 0, cudaStream_t = nullptr);
+extern "C" int __cudaPushCallConfiguration(dim3, dim3, size_t = 0, cudaStream_t = nullptr);
+
+__device__ void __trap();
+__device__ int min(int, int);
+__device__ int max(int, int);
+__device__ void cudaGraphSetConditional(unsigned long long, unsigned);
+extern "C" __device__ void __assert_fail(const char*, const char*, unsigned, const char*) noexcept;
+template <class T>
+__device__ T atomicAdd(T*, T);
+template <class T>
+__device__ T __shfl_down_sync(unsigned, T, int);
