@@ -46,8 +46,8 @@ TEST_F(Stats, HistogramCountsEverySample) {
 
 TEST_F(Stats, HistogramKeepsOutliers) {
   auto values = ramp(256);
-  values.front() = -1e9F;
-  values.back() = 1e9F;
+  values.front() = -1e11F;
+  values.back() = 1e11F;
   EXPECT_EQ(histogram(Samples(values), 0, 256, 2), std::vector<unsigned>(2, 128));
 }
 

@@ -63,8 +63,7 @@ void name_unfinished(const trace::Scope& scope, const trace::Names& names, Fault
 }
 
 bool is_library_code(const os::Frame& frame, const std::string& program) {
-  if (frame.object != program)
-    return frame.in_system_library() || frame.object.find("libgpuharness") != std::string::npos;
+  if (frame.object != program) return frame.in_system_library();
   const auto name = frame.function.substr(0, frame.function.find('('));
   return name.starts_with("std::") || name.starts_with("__") || name.starts_with("cuda") ||
          name.starts_with("libcudart") || name.find(" std::") != std::string::npos;
@@ -76,6 +75,10 @@ void name_host_call(const os::Stack& stack, const std::string& program, Fault& f
     return !is_library_code(frame, program);
   });
   if (own == stack.end()) return;
+  if (own->object.find("libgpuharness") != std::string::npos) {
+    if (fault.host_call.empty()) fault.host_call = "gpuharness's wait for the work that was left running";
+    return;
+  }
   if (fault.host_call.empty()) {
     fault.host_call = own == stack.begin() ? "the program's own code" : (own - 1)->function;
   }
@@ -103,7 +106,10 @@ Fault blame_fault(const trace::Scope& scope, const trace::Names& names) {
 Fault blame_hang(const trace::Scope& scope, const trace::Names& names, bool timed,
                  const os::Stack& stack, const std::string& program) {
   Fault fault{hang_error};
-  fault.gpu_idle = scope.tally.launches == 0 || (timed && scope.tally.untimed == 0);
+  const bool blind = std::any_of(scope.notices.begin(), scope.notices.end(), [](const auto& notice) {
+    return notice.kind == trace::NoticeKind::unavailable;
+  });
+  fault.gpu_idle = !blind && (scope.tally.launches == 0 || (timed && scope.tally.untimed == 0));
   if (timed) {
     name_unfinished(scope, names, fault);
   } else {

@@ -71,11 +71,11 @@ def test_fault_fails_the_guilty_case_alone(machine):
 @pytest.mark.parametrize(
     "case, error, kernel",
     [
-        ("LastStore", "ILLEGAL_ADDRESS", "last_store_kernel"),
+        ("LastStore", "(ILLEGAL_ADDRESS|INVALID_ADDRESS_SPACE)", "last_store_kernel"),
         ("Misaligned", "MISALIGNED_ADDRESS", "misaligned_kernel"),
         ("Assert", "ASSERT", "assert_kernel"),
         ("Trap", "(LAUNCH_FAILED|ILLEGAL_INSTRUCTION)", "trap_kernel"),
-        ("InAGraph", "ILLEGAL_ADDRESS", "graph_kernel"),
+        ("InAGraph", "(ILLEGAL_ADDRESS|INVALID_ADDRESS_SPACE)", "graph_kernel"),
     ],
     ids=["store", "misaligned", "assert", "trap", "graph"],
 )

@@ -20,8 +20,8 @@ __global__ void tile_kernel(T* data) {
 }
 
 __global__ void stack_kernel(int* data) {
-  volatile int scratch[256];
-  for (int i = 0; i < 256; ++i) scratch[i] = i;
+  int scratch[256] = {};
+  for (int i = 0; i <= data[2]; ++i) scratch[data[i] & 255] += i + 1;
   data[0] = scratch[data[1] & 255];
 }
 
