@@ -96,6 +96,40 @@ def blame(bench: Bench) -> None:
     )
 
 
+def benchmark_rows(
+    bench: Bench, program: str, pattern: str, variables: Variables
+) -> list[dict[str, float]]:
+    report = bench.scratch / "report.json"
+    command = [str(bench.build / "tests/subjects" / program), f"--benchmark_filter={pattern}"]
+    bench.run([*command, "--benchmark_min_time=0.2", f"--benchmark_out={report}"], variables)
+    rows: list[dict[str, float]] = json.loads(report.read_text())["benchmarks"]
+    return rows
+
+
+def accuracy(bench: Bench) -> None:
+    print("\n| Kernel | `gpu_time` | Error | CUDA events | Error |\n|---|---|---|---|---|")
+    for row in benchmark_rows(bench, "gpu_benchmarks", "Events", PROFILE):
+        known = int(str(row["name"]).split("/")[1]) * 1e-6
+        cells = [
+            f"{t * 1e6:.2f} us | {t / known - 1:+.2%}"
+            for t in (row["gpu_time"], row["real_time"] / 1e9)
+        ]
+        print(f"| {text(known)} | {' | '.join(cells)} |")
+    pairs = [
+        [
+            benchmark_rows(bench, name, "LaunchBound", PROFILE)[0]["real_time"] / 1e9
+            for name in ("gpu_benchmarks_plain", "gpu_benchmarks")
+        ]
+        for _ in range(bench.repeats)
+    ]
+    plain, attached = (statistics.median(side) for side in zip(*pairs))
+    low, high = min(pair[0] for pair in pairs), max(pair[0] for pair in pairs)
+    print(
+        f"\nHost time of a launch-bound benchmark: {text(plain)} plain (from {text(low)} to {text(high)}),"
+    )
+    print(f"{text(attached)} profiled, {attached / plain:.3f}x")
+
+
 def text(seconds: float) -> str:
     unit, scale = ("s", 1.0) if seconds >= 0.1 else ("ms", 1e3) if seconds >= 1e-4 else ("us", 1e6)
     return f"{seconds * scale:.3g} {unit}"
@@ -123,6 +157,7 @@ def main() -> None:
         "overhead": overhead,
         "debug": Bench.deep_launch,
         "blame": blame,
+        "accuracy": accuracy,
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=Path("build"))

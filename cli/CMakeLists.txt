@@ -2,7 +2,7 @@ add_executable(gpuharness_cli
   case_argument.cpp debug.cpp doctor.cpp main.cpp run.cpp show.cpp triage.cpp
   supervisor/console.cpp supervisor/deadlines.cpp supervisor/inquest.cpp supervisor/progress.cpp
   supervisor/recording.cpp supervisor/replay_quota.cpp supervisor/supervisor.cpp
-  supervisor/test_process.cpp)
+  supervisor/benchmark_run.cpp supervisor/test_process.cpp)
 add_executable(gpuharness::cli ALIAS gpuharness_cli)
 _gpuharness_own_code(gpuharness_cli)
 target_link_libraries(gpuharness_cli PRIVATE gpuharness_debugging CLI11::CLI11)

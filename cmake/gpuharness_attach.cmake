@@ -1,16 +1,21 @@
 include_guard(GLOBAL)
 include("${CMAKE_CURRENT_LIST_DIR}/detail/adapter_source.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/detail/framework.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/detail/register_with_ctest.cmake")
 
 #[=======================================================================[.rst:
 gpuharness_attach
 -----------------
 
-Adds gpuharness to a test program, and leaves its registration with CTest alone.
+Adds gpuharness to a test or benchmark program, and leaves its registration with CTest alone.
 
 .. code-block:: cmake
 
-  gpuharness_attach(<target> [NO_CUPTI] [DEFAULTS <setting>=<value>...])
+  gpuharness_attach(<target> [FRAMEWORK gtest|benchmark] [NO_CUPTI]
+                    [DEFAULTS <setting>=<value>...])
+
+``FRAMEWORK``
+  Needed only where the target's libraries do not show which of the two it runs.
 
 ``NO_CUPTI``
   Never load CUPTI into this program, because it uses CUPTI itself.
@@ -21,8 +26,11 @@ Adds gpuharness to a test program, and leaves its registration with CTest alone.
 #]=======================================================================]
 function(gpuharness_attach target)
   list(APPEND CMAKE_MESSAGE_CONTEXT gpuharness_attach)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "NO_CUPTI" "" "DEFAULTS")
-  _gpuharness_refuse_leftovers(gpuharness_attach "NO_CUPTI, DEFAULTS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "NO_CUPTI" "FRAMEWORK" "DEFAULTS")
+  _gpuharness_refuse_leftovers(gpuharness_attach "FRAMEWORK, NO_CUPTI, DEFAULTS")
+  if(DEFINED arg_FRAMEWORK AND NOT arg_FRAMEWORK MATCHES "^(gtest|benchmark)$")
+    message(FATAL_ERROR "gpuharness_attach: FRAMEWORK is '${arg_FRAMEWORK}', but must be gtest or benchmark.")
+  endif()
   _gpuharness_attach(gpuharness_attach "${target}")
 endfunction()
 
@@ -50,7 +58,7 @@ function(_gpuharness_check_target command target)
   endif()
 endfunction()
 
-# Reads the caller's arg_NO_CUPTI and arg_DEFAULTS.
+# Reads the caller's arg_FRAMEWORK, arg_NO_CUPTI and arg_DEFAULTS.
 function(_gpuharness_attach command target)
   _gpuharness_check_target(${command} "${target}")
   get_target_property(attached ${target} GPUHARNESS_ATTACHED)
@@ -60,6 +68,8 @@ function(_gpuharness_attach command target)
     return()
   endif()
   set_property(TARGET ${target} PROPERTY GPUHARNESS_ATTACHED TRUE)
+  set_property(TARGET ${target} PROPERTY GPUHARNESS_FRAMEWORK ${arg_FRAMEWORK})
+  cmake_language(EVAL CODE "cmake_language(DEFER CALL _gpuharness_choose_adapter [[${target}]])")
 
   set(defaults ${GPUHARNESS_DEFAULTS} ${arg_DEFAULTS})
   if(arg_NO_CUPTI)

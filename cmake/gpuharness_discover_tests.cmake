@@ -28,6 +28,7 @@ function(gpuharness_discover_tests target)
   endif()
   _gpuharness_refuse_leftovers(gpuharness_discover_tests
     "NO_CUPTI, DEFAULTS and the arguments of gtest_discover_tests")
+  set(arg_FRAMEWORK gtest)
   _gpuharness_attach(gpuharness_discover_tests "${target}")
 
   # By reference, so that empty arguments and semicolons arrive as they were given.

@@ -8,5 +8,5 @@ _gpuharness_component(debugging
   SOURCES debug_session.cpp debugger.cpp gdb_scripts.cpp replay.cpp stop_choice.cpp terminal.cpp
     tool_output.cpp tools.cpp triage.cpp under_tool.cpp
   USES gpuharness_report)
-set_property(SOURCE tools.cpp PROPERTY COMPILE_DEFINITIONS
+target_compile_definitions(gpuharness_debugging PRIVATE
   "GPUHARNESS_CUDA_BIN_DIR=\"${CUDAToolkit_BIN_DIR}\"")

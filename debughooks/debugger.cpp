@@ -57,7 +57,7 @@ Debugger::Outcome Debugger::run(os::Command command, const os::Strings& target,
 
   if (terminal_) {
     // In a foreground group of its own, Ctrl-C reaches the debugger and not CTest.
-    command.input = command.output = command.foreground_of = terminal_->fd();
+    command.input = command.output = command.errors = command.foreground_of = terminal_->fd();
     command.own_group = true;
     os::Child(command).wait(std::nullopt);
     tcsetpgrp(terminal_->fd(), getpgrp());

@@ -62,13 +62,33 @@ struct Resume {
   }
 };
 
+/// Per iteration, except the peak.
+struct Counters {
+  std::string benchmark;
+  double gpu_time = 0;
+  double kernels = 0;
+  double copied_bytes = 0;
+  double peak_device_bytes = 0;
+  void fields(auto& visit) { visit(benchmark, gpu_time, kernels, copied_bytes, peak_device_bytes); }
+};
+
+/// A benchmark program runs twice: briefly under capture, and then as the user asked, without it.
+struct BenchmarkPass {
+  bool timing = false;
+  os::Strings names;  ///< As the program lists them.
+  std::vector<Counters> counters;
+  os::Strings failed;  ///< In the capture pass, so that it is no news in the other.
+  void fields(auto& visit) { visit(timing, names, counters, failed); }
+};
+
 struct Welcome {
   static constexpr Kind kind = Kind::reply;
   std::string journal;
   std::string problem;
   bool has_deadline = false;
   Resume resume;
-  void fields(auto& visit) { visit(journal, problem, has_deadline, resume); }
+  BenchmarkPass pass;
+  void fields(auto& visit) { visit(journal, problem, has_deadline, resume, pass); }
 };
 
 /// Not answered.

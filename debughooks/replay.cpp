@@ -23,8 +23,11 @@ os::Command Replayer::command(Reach reach, protocol::Plan plan) const {
   if (!os::find_program(invocation_.program)) {
     throw std::runtime_error("the test program " + invocation_.program + " is not on this machine");
   }
-  const auto invocation = reach == Reach::alone ? config::alone(invocation_, target_)
-                                                : config::in_original_order(invocation_, target_);
+  auto invocation = reach == Reach::alone ? config::alone(invocation_, target_)
+                                          : config::in_original_order(invocation_, target_);
+  if (invocation.framework == config::Framework::benchmark) {
+    invocation.arguments = config::for_capture_pass(invocation.arguments);
+  }
   plan.target = target_;
   if (reach == Reach::alone) plan.target.iteration = 0;
   os::write_file(scratch_.path() / "plan", os::pack(plan));
@@ -52,7 +55,7 @@ Rehearsal Replayer::run(Reach reach, protocol::Plan plan, const os::Strings& wra
   rehearsal.output = os::read_tail(scratch_.path() / "log", 16 << 20);
   const auto iteration = reach == Reach::alone ? 0 : target_.iteration;
   assembler.finish([&](trace::Scope&& scope) {
-    if (scope.is_case() && scope.begin->iteration == iteration &&
+    if (!rehearsal.eventful() && scope.is_case() && scope.begin->iteration == iteration &&
         assembler.names().text(scope.begin->name) == target_.name) {
       rehearsal.scope = std::move(scope);
     }

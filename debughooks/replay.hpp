@@ -20,11 +20,7 @@ struct Rehearsal {
   trace::Names names;
   std::string output;
 
-  /// Whether the case failed, died or called break_at_next_launch().
-  bool eventful() const {
-    return scope &&
-           (!scope->end || scope->end->status == trace::Status::failed || !scope->failures.empty());
-  }
+  bool eventful() const { return scope && scope->eventful(); }
 };
 
 /// Runs a recorded case again in a fresh process, with CUPTI off. It leaves the artifacts alone.

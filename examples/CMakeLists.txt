@@ -19,3 +19,9 @@ target_link_libraries(samplestats_tests PRIVATE samplestats GTest::gtest_main)
 
 # The one line. RECORD_ENV lets `gpuharness debug` bring a planted bug back later.
 gpuharness_discover_tests(samplestats_tests DEFAULTS RECORD_ENV=SAMPLESTATS_BUG PROPERTIES LABELS gpu)
+
+find_package(benchmark REQUIRED)
+add_executable(samplestats_benchmark benchmarks/samplestats_benchmark.cpp)
+target_link_libraries(samplestats_benchmark PRIVATE samplestats benchmark::benchmark)
+gpuharness_add_benchmark(samplestats_benchmark EXTRA_ARGS --benchmark_min_time=0.1
+  PROPERTIES LABELS gpu SKIP_RETURN_CODE 77)

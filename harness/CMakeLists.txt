@@ -9,18 +9,18 @@ _gpuharness_component(config SOURCES config/invocation.cpp config/settings.cpp U
 
 _gpuharness_component(trace
   SOURCES trace/assembler.cpp trace/busy_time.cpp trace/journal_reader.cpp trace/journal_writer.cpp
-    trace/memory_ledger.cpp trace/scope.cpp
+    trace/loop_picker.cpp trace/memory_ledger.cpp trace/scope.cpp
   USES gpuharness_os)
 
 _gpuharness_component(capture
   SOURCES capture/activity.cpp capture/api_callbacks.cpp capture/attribution.cpp capture/bounded.cpp
-    capture/capture.cpp capture/contexts.cpp capture/cupti_library.cpp capture/driver.cpp
+    capture/capture.cpp capture/cold_cache.cpp capture/contexts.cpp capture/gpu_health.cpp capture/cupti_library.cpp capture/driver.cpp
     capture/elf_symbols.cpp capture/entry_points.cpp capture/faults.cpp capture/graph_capture.cpp
     capture/interposer.cpp capture/machine.cpp capture/nvtx_collector.cpp capture/nvtx_ranges.cpp
   USES gpuharness_config gpuharness_trace)
 target_include_directories(gpuharness_capture SYSTEM PRIVATE
   "${GPUHARNESS_CUPTI_INCLUDE_DIR}" ${CUDAToolkit_INCLUDE_DIRS})
-set_property(SOURCE capture/cupti_library.cpp PROPERTY COMPILE_DEFINITIONS
+target_compile_definitions(gpuharness_capture PRIVATE
   "GPUHARNESS_CUPTI_DIR=\"${gpuharness_cupti_dir}\"")
 
 _gpuharness_component(analysis

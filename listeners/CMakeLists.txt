@@ -1,5 +1,6 @@
 # Shared, with a list of exports, so that nothing in it can clash with the user's program.
-add_library(gpuharness SHARED case_picker.cpp runtime.cpp session.cpp session_start.cpp)
+add_library(gpuharness SHARED
+  benchmark_names.cpp case_picker.cpp runtime.cpp session.cpp session_start.cpp timed_loops.cpp)
 add_library(gpuharness::gpuharness ALIAS gpuharness)
 _gpuharness_own_code(gpuharness)
 target_include_directories(gpuharness SYSTEM INTERFACE
@@ -12,5 +13,5 @@ target_link_options(gpuharness PRIVATE
 set_target_properties(gpuharness PROPERTIES
   SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY "${gpuharness_lib_output}"
   LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/exports.map" LINK_DEPENDS_NO_SHARED ON)
-set_property(SOURCE session_start.cpp PROPERTY COMPILE_DEFINITIONS
+target_compile_definitions(gpuharness PRIVATE
   "GPUHARNESS_TOOL_FROM_LIBRARY=\"${gpuharness_lib_to_bin}/gpuharness\"")

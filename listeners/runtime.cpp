@@ -4,8 +4,9 @@
 #include <gpuharness/detail/runtime.hpp>
 #include <gpuharness/gpuharness.hpp>
 
+#include "harness/capture/capture.hpp"
 #include "harness/capture/nvtx.hpp"
-#include "listeners/session.hpp"
+#include "listeners/timed_loops.hpp"
 
 namespace gpuharness {
 namespace {
@@ -24,6 +25,11 @@ void guarded(const auto& action) noexcept {
 
 void with_session(const auto& action) noexcept {
   if (Session* session = Session::current()) guarded([&] { action(*session); });
+}
+
+listeners::TimedLoops& loops_of(Session& session) {
+  static auto* const loops = new listeners::TimedLoops(session);
+  return *loops;
 }
 
 }  // namespace
@@ -99,6 +105,31 @@ const Outcome* recall(const char* name) noexcept {
   const Outcome* outcome = nullptr;
   with_session([&](Session& session) { outcome = session.picker().recall(name); });
   return outcome;
+}
+
+void before_loop(const BenchmarkRun& run) noexcept {
+  with_session([&](Session& session) { loops_of(session).before_loop(run); });
+}
+
+void loop_done() noexcept {
+  with_session([](Session& session) { loops_of(session).loop_done(); });
+}
+
+const Counter* after_loop(long long iterations) noexcept {
+  static const Counter none{};
+  const Counter* counters = &none;
+  with_session([&](Session& session) { counters = loops_of(session).after_loop(iterations); });
+  return counters;
+}
+
+void pause_loop() noexcept {
+  with_session([](Session& session) { loops_of(session).pause(); });
+}
+
+void resume_loop() noexcept { capture::resume(); }
+
+void fail_benchmark(const BenchmarkRun& run, const char* message) noexcept {
+  with_session([&](Session& session) { loops_of(session).fail(run, message); });
 }
 
 }  // namespace detail

@@ -45,7 +45,7 @@ void Session::begin_scope(trace::ScopeBegin begin) {
 }
 
 void Session::begin_setup(const std::string& name) {
-  begin_scope({.name = journal::intern(name), .kind = trace::ScopeKind::setup});
+  begin_scope({.name = journal::intern(name), .kind = setup_kind_});
 }
 
 void Session::end_setup(Phase next, const std::string& name) {
@@ -72,14 +72,13 @@ void Session::end_suite() {
   begin_setup("(global tear-down and exit)");
 }
 
-void Session::begin_case(const detail::Case& test) {
-  if (!journal::is_open()) return;
+void Session::open_case(const detail::Case& test, trace::ScopeKind kind) {
   case_ = test.name;
   end_setup(Phase::test, case_);
   begin_scope({.name = journal::intern(case_),
                .file = journal::intern(test.file),
                .line = static_cast<std::uint32_t>(test.line),
-               .kind = trace::ScopeKind::test,
+               .kind = kind,
                .iteration = static_cast<std::uint32_t>(iteration_.index),
                .seed = static_cast<std::uint32_t>(iteration_.seed),
                .first_seed = static_cast<std::uint32_t>(first_seed_)});
@@ -88,19 +87,54 @@ void Session::begin_case(const detail::Case& test) {
   in_case_ = true;
 }
 
+/// Going on past a kernel that never ends would hang the next case in this one's place. But one
+/// that set-up left running is meant to stay.
+os::Seconds Session::wait_limit() const {
+  const bool until_deadline = has_deadline_ && settings_.wait_is_default && !device_stays_busy_;
+  return until_deadline ? std::chrono::hours(24 * 365) : settings_.wait;
+}
+
+trace::ScopeId Session::close_case(trace::ScopeEnd end, const std::string& next_setup) {
+  launch_gate::end_case();
+  std::fflush(stdout);  // The supervisor's lines come after the case's own.
+  capture::settle(wait_limit());
+  in_case_ = false;
+  const auto scope = journal::scope();
+  end.time = os::now_ns();
+  journal::append(end);
+  begin_setup(next_setup);
+  return scope;
+}
+
+void Session::begin_loop(const std::string& benchmark) {
+  if (!journal::is_open()) return;
+  if (picker_.is_replay_target(case_) && case_ != benchmark) std::exit(0);
+  // A fault that is found now comes from this benchmark's set-up.
+  if (supervisor_ != nullptr)
+    supervisor_->tell(protocol::PhaseBegan{Phase::suite_set_up, benchmark});
+  open_case({benchmark.c_str()}, trace::ScopeKind::timed_loop);
+}
+
+void Session::end_loop(Status status, std::uint64_t iterations, std::uint64_t loop_ns) {
+  if (!journal::is_open()) return;
+  const auto scope = close_case({.status = status, .iterations = iterations, .loop_ns = loop_ns},
+                                "(outside the timed loops, after " + case_ + ")");
+  if (supervisor_ == nullptr) return;
+  if (status == Status::failed || capture::faults::seen()) {
+    supervisor_->ask<protocol::Verdict>(protocol::CaseEnded{scope, {case_}});
+  } else {
+    supervisor_->tell(protocol::PhaseBegan{Phase::suite_tear_down, case_});
+  }
+}
+
+void Session::begin_case(const detail::Case& test) {
+  if (journal::is_open()) open_case(test, trace::ScopeKind::test);
+}
+
 detail::Verdict Session::end_case(Status status, const detail::Outcome& outcome) {
   verdict_ = {};
   if (journal::is_open()) {
-    launch_gate::end_case();
-    // Going on past a kernel that never ends would hang the next case in this one's place. But one
-    // that set-up left running is meant to stay.
-    const bool until_deadline = has_deadline_ && settings_.wait_is_default && !device_stays_busy_;
-    std::fflush(stdout);  // The supervisor's lines come after the case's own.
-    capture::settle(until_deadline ? std::chrono::hours(24 * 365) : settings_.wait);
-    in_case_ = false;
-    const auto scope = journal::scope();
-    journal::append(trace::ScopeEnd{os::now_ns(), status});
-    begin_setup(suite_ + " (tear-down)");
+    const auto scope = close_case({.status = status}, suite_ + " (tear-down)");
     if (supervisor_ != nullptr) {
       const protocol::CaseEnded ended{scope, copy_of(case_, outcome)};
       verdict_ = supervisor_->ask<protocol::Verdict>(ended).value_or(verdict_);

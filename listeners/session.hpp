@@ -22,7 +22,12 @@ class Session {
   static void start(config::Framework framework, const os::Variables& defaults);
 
   bool is_supervised() const { return supervisor_ != nullptr; }
+  const config::Settings& settings() const { return settings_; }
+  const protocol::BenchmarkPass& benchmark_pass() const { return pass_; }
   CasePicker& picker() { return picker_; }
+
+  /// How long the device may take to finish a case's work.
+  os::Seconds wait_limit() const;
 
   void begin_program();
   void begin_iteration(const detail::Iteration& iteration);
@@ -30,6 +35,8 @@ class Session {
   void end_suite();
   void begin_case(const detail::Case& test);
   detail::Verdict end_case(trace::Status status, const detail::Outcome& outcome);
+  void begin_loop(const std::string& benchmark);
+  void end_loop(trace::Status status, std::uint64_t iterations, std::uint64_t loop_ns);
   void note_failure(const char* file, int line, const char* message, bool by_hand);
 
  private:
@@ -42,6 +49,8 @@ class Session {
   void stand_down(const std::string& why);
   void begin_scope(trace::ScopeBegin begin);
   void begin_setup(const std::string& name);
+  void open_case(const detail::Case& test, trace::ScopeKind kind);
+  trace::ScopeId close_case(trace::ScopeEnd end, const std::string& next_setup);
   void end_setup(protocol::Phase next, const std::string& name);
   static void at_exit(int status, void* session);
 
@@ -49,6 +58,8 @@ class Session {
   debughooks::SupervisorLink* supervisor_ = nullptr;
   bool is_replay_ = false;
   CasePicker picker_;
+  protocol::BenchmarkPass pass_;
+  trace::ScopeKind setup_kind_ = trace::ScopeKind::setup;
   std::string unavailable_;
   bool has_deadline_ = false;
   bool device_stays_busy_ = false;

@@ -11,6 +11,7 @@
 #include "debughooks/launch_gate.hpp"
 #include "debughooks/watchdog.hpp"
 #include "harness/capture/capture.hpp"
+#include "harness/capture/cold_cache.hpp"
 #include "harness/capture/nvtx.hpp"
 #include "harness/trace/journal_writer.hpp"
 #include "listeners/session.hpp"
@@ -53,6 +54,8 @@ void Session::start(config::Framework framework, const os::Variables& defaults) 
   instance = new Session(parse_or_exit(text));
   pthread_atfork(nullptr, nullptr, [] { instance = nullptr; });
   Session& session = *instance;
+  if (framework == config::Framework::benchmark)
+    session.setup_kind_ = trace::ScopeKind::between_loops;
   session.picker_.only(session.settings_.only_case);
   try {
     if (const auto plan = os::env(protocol::plan_variable)) return session.replay(*plan);
@@ -78,22 +81,26 @@ void Session::join(config::Framework framework, const os::Variables& settings_te
   if (!welcome->problem.empty()) throw std::runtime_error(welcome->problem);
   picker_.resume(welcome->resume);
   has_deadline_ = welcome->has_deadline;
+  pass_ = welcome->pass;
   open_journal(welcome->journal);
-  if (has_deadline_) debughooks::watchdog::start(supervisor_->alarm());
-  if (welcome->resume.summary_only) return;
   try {
-    start_capture();
+    if (!welcome->resume.summary_only) start_capture();
   } catch (const std::exception& error) {
     trace::journal::notice(trace::NoticeKind::unavailable, error.what());
     stand_down(error.what());
   }
+  if (has_deadline_) debughooks::watchdog::start(supervisor_->alarm());
   on_exit(at_exit,
           this);  // After CUPTI's own exit handlers are registered, so it runs before them.
 }
 
 void Session::start_capture() {
-  if (settings_.profiling()) {
+  if (pass_.timing) {
+    trace::journal::notice(trace::NoticeKind::unavailable, "the timing pass records nothing");
+  } else if (settings_.profiling()) {
     capture::nvtx::collect();
+    if (settings_.cold_l2 && setup_kind_ == trace::ScopeKind::between_loops)
+      capture::make_launches_cold();
     if (settings_.use_cupti) return capture::start(settings_);
     trace::journal::notice(trace::NoticeKind::unavailable, "CUPTI is turned off for this program");
   } else if (settings_.supervised()) {
@@ -107,6 +114,7 @@ void Session::replay(const std::string& plan_file) {
   is_replay_ = true;
   const auto plan = os::unpack<protocol::Plan>(os::read_file(plan_file));
   picker_.replay(plan.target);
+  pass_.names = {plan.target.name};
   open_journal(plan.journal);
   if (plan.intercept) debughooks::launch_gate::install(plan, settings_);
 }

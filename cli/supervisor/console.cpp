@@ -9,12 +9,19 @@ namespace gpuharness::cli {
 void Console::report(const artifacts::Recorded& recorded) {
   const auto& result = recorded.attempt.result;
   if (!recorded.write_error.empty()) trouble("artifacts are being lost: " + recorded.write_error);
-  for (const auto& finding : result.findings) os::say(STDOUT_FILENO, report::finding_line(finding));
+  for (const auto& finding : result.findings) {
+    os::say(STDOUT_FILENO,
+            (result.benchmark ? result.ref.name + ": " : "") + report::finding_line(finding));
+  }
   if (result.went_wrong()) os::say(STDOUT_FILENO, report::failure_lines(recorded));
+  if (result.benchmark && !recorded.cut_short && !result.failures.empty() && !result.fault) {
+    os::say(STDOUT_FILENO, "error: " + result.failures[0].message);  // Its pass printed unseen.
+  }
   if (recorded.saved && !result.is_setup) tags_.add(recorded.attempt);
 }
 
 void Console::close_case(const artifacts::Result& result) {
+  if (result.benchmark) return;
   const char* verdict = result.went_wrong() ? "[  FAILED  ] " : "[       OK ] ";
   os::write_all(STDOUT_FILENO, verdict + os::printable(result.ref.name) + " (" +
                                    std::to_string(result.duration_ns / 1'000'000) + " ms)\n");

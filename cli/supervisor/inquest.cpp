@@ -34,6 +34,7 @@ void hold_inquest(artifacts::Recorded& recorded, const debughooks::LiveSession& 
   if (replayable && fault && !fault->gpu_idle && recorded.saved)
     replay_if_allowed(attempt, settings, run);
   run.console.report(recorded);
+  if (run.on_result) run.on_result(attempt.result);
   debughooks::save_transcript(attempt, live.transcript);
   if (replayable && settings.debug != config::Debug::off &&
       (fault || (recorded.armed && !live.settled))) {

@@ -4,9 +4,9 @@
 
 namespace gpuharness::cli {
 
-Recording::Recording(const protocol::Hello& hello)
-    : run_{"", hello.invocation, hello.settings},
-      settings_(config::parse(hello.settings)),
+Recording::Recording(artifacts::RunInfo run)
+    : run_(std::move(run)),
+      settings_(config::parse(run_.settings)),
       folder_(settings_.dir, run_),
       assembler_(os::open_file(journal(), O_RDONLY), settings_.max_events),
       recorder_(run_, settings_) {}

@@ -2,7 +2,6 @@
 
 #include <vector>
 
-#include "debughooks/protocol.hpp"
 #include "harness/artifacts/recorder.hpp"
 #include "harness/artifacts/run_folder.hpp"
 #include "harness/trace/assembler.hpp"
@@ -15,7 +14,7 @@ class Recording {
   using Batch = std::vector<artifacts::Recorded>;
 
   /// Throws if there is nowhere to put the journal.
-  explicit Recording(const protocol::Hello& hello);
+  explicit Recording(artifacts::RunInfo run);
 
   const config::Settings& settings() const { return settings_; }
   os::Path journal() const { return folder_.journal(); }

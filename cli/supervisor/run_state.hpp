@@ -15,6 +15,11 @@ struct RunState {
   Progress progress;
   ReplayQuota replays;
   os::Orphans orphans;
+
+  /// The first greeting of a benchmark program, and the pass that it is in.
+  std::optional<protocol::Hello> benchmark;
+  protocol::BenchmarkPass pass;
+  std::function<void(const artifacts::Result&)> on_result;
 };
 
 }  // namespace gpuharness::cli

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "cli/supervisor/benchmark_run.hpp"
 #include "cli/supervisor/test_process.hpp"
 #include "harness/os/signals.hpp"
 
@@ -15,7 +16,8 @@ int supervise(os::Command command) {
   while (true) {
     const ProcessEnd end = TestProcess(command, run).watch();
     exit = end.by_us ? os::Exit{1, 0} : end.exit;
-    if (!end.resumable || !run.progress.can_resume() || os::interrupted()) break;
+    if (run.benchmark) exit = run_benchmarks(command, run);
+    if (run.benchmark || !end.resumable || !run.progress.can_resume() || os::interrupted()) break;
     if (!end.by_us) crash = exit;
     if (!run.progress.resume().summary_only) os::say(STDOUT_FILENO, "going on in a fresh process");
     command.argv = config::with_seed(command.argv, run.progress.seed());
@@ -24,7 +26,7 @@ int supervise(os::Command command) {
   // With one case to a process, as under CTest, the crash is the whole story.
   if (crash && run.progress.cases_run() == 1) exit = *crash;
   if (exit.signal != 0) os::die_by(exit.signal);
-  return exit.code == 0 && run.progress.failed_unseen() ? 1 : exit.code;
+  return exit.code == 0 && !run.benchmark && run.progress.failed_unseen() ? 1 : exit.code;
 }
 
 }  // namespace gpuharness::cli

@@ -67,7 +67,7 @@ ProcessEnd TestProcess::watch() {
   const bool wanted = asked_to_end_ || os::asks_to_end(exit.signal) || exit.signal == SIGPIPE;
   asked_to_end_ = wanted;
   if (recording_) conclude(recording_->finish(forced_ending_.value_or(natural_ending(exit))), true);
-  return {exit, killed_, early && !wanted};
+  return {exit, killed_, wanted, early && !wanted};
 }
 
 artifacts::Ending TestProcess::natural_ending(const os::Exit& exit) const {
@@ -129,10 +129,18 @@ void TestProcess::serve_message() {
 }
 
 void TestProcess::welcome(const protocol::Hello& hello) {
-  protocol::Welcome reply{.resume = run_.progress.resume()};
+  if (hello.invocation.framework == config::Framework::benchmark && !run_.benchmark) {
+    run_.benchmark = hello;
+    return kill();  // Before its main: it is started again for each pass.
+  }
+  protocol::Welcome reply{.pass = run_.pass};
+  if (!run_.benchmark) reply.resume = run_.progress.resume();
+  const auto& invocation = run_.benchmark ? run_.benchmark->invocation : hello.invocation;
   try {
     // A second greeting means that the program executed itself again.
-    reply.journal = recording_.emplace(hello).journal();
+    reply.journal =
+        recording_.emplace(artifacts::RunInfo{"", invocation, hello.settings, run_.pass.timing})
+            .journal();
     run_.deadlines.configure(recording_->settings());
     reply.has_deadline = run_.deadlines.any();
   } catch (const std::exception& error) {

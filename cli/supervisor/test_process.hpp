@@ -11,6 +11,7 @@ namespace gpuharness::cli {
 struct ProcessEnd {
   os::Exit exit;
   bool by_us = false;      ///< After a fault, or at a deadline.
+  bool wanted = false;     ///< By a signal that asks a process to end.
   bool resumable = false;  ///< It ended early, and not because the user wanted that.
 };
 

@@ -4,7 +4,10 @@ function(_gpuharness_own_code target)
   target_include_directories(${target} PRIVATE "${gpuharness_SOURCE_DIR}")
   set_target_properties(${target} PROPERTIES
     POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
-    UNITY_BUILD OFF CXX_SCAN_FOR_MODULES OFF)
+    CXX_SCAN_FOR_MODULES OFF
+    # Several times faster, for the projects that build this with their own. Names in anonymous
+    # namespaces must therefore be unique within a target.
+    UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   target_compile_options(${target} PRIVATE
     -Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${GPUHARNESS_WERROR}>:-Werror>
     # The launch path must be fast even if the enclosing project has no build type.

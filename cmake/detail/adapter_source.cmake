@@ -10,7 +10,7 @@ endfunction()
 # Only the names are checked here. The values are read in one place, when the program runs.
 function(_gpuharness_default_literals command defaults out)
   set(known PROFILE DETAIL DIR DEBUG DEBUG_SCRIPT STRICT HANG_SECONDS WAIT_SECONDS REPLAYS
-    REPLAY_SECONDS MAX_EVENTS USE_CUPTI CUPTI CUDA_GDB RECORD_ENV)
+    REPLAY_SECONDS MAX_EVENTS COLD_L2 USE_CUPTI CUPTI CUDA_GDB RECORD_ENV)
   _gpuharness_literal("${CMAKE_BINARY_DIR}/gpuharness-results" literal)
   set(literals "\"GPUHARNESS_DIR\", ${literal},")
   foreach(default IN LISTS defaults)
@@ -40,12 +40,11 @@ function(_gpuharness_adapter_source command target defaults out)
     set(extension cu)
   endif()
   set(source "${CMAKE_BINARY_DIR}/gpuharness-generated/${target}.${extension}")
-  file(CONFIGURE OUTPUT "${source}" @ONLY CONTENT [[
-// Written by gpuharness_attach.
-#define GPUHARNESS_DEFAULTS @literals@
-#include <gpuharness/detail/gtest_adapter.hpp>
-]])
+  file(GENERATE OUTPUT "${source}" CONTENT "// Written by gpuharness_attach.
+#define GPUHARNESS_DEFAULTS ${literals}
+#include <gpuharness/detail/$<TARGET_PROPERTY:${target},GPUHARNESS_FRAMEWORK>_adapter.hpp>
+")
   set_source_files_properties("${source}" TARGET_DIRECTORY ${target} PROPERTIES
-    SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON SKIP_LINTING ON)
+    GENERATED ON SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON SKIP_LINTING ON)
   set(${out} "${source}" PARENT_SCOPE)
 endfunction()

@@ -50,6 +50,9 @@ struct Moments {
 
 Moments moments(const Samples& samples);
 
+/// Subtracts `shift`, then multiplies by `scale`. It does not wait for the result.
+void rescale(Samples& samples, float shift, float scale);
+
 /// Shifts and scales to mean 0 and variance 1. It does not wait for the result.
 void standardise(Samples& samples);
 

@@ -70,12 +70,16 @@ Moments moments(const Samples& samples) {
   return {mean, host[1] / count - mean * mean};
 }
 
+void rescale(Samples& samples, float shift, float scale) {
+  shift_and_scale<<<blocks_for(samples.size()), block_size>>>(samples.data(), samples.size(), shift,
+                                                              scale);
+}
+
 void standardise(Samples& samples) {
   const Range range("standardise");
   const auto [mean, variance] = moments(samples);
   const double scale = variance > 0 ? 1 / std::sqrt(variance) : 0;
-  shift_and_scale<<<blocks_for(samples.size()), block_size>>>(
-      samples.data(), samples.size(), static_cast<float>(mean), static_cast<float>(scale));
+  rescale(samples, static_cast<float>(mean), static_cast<float>(scale));
 }
 
 std::vector<unsigned> histogram(const Samples& samples, float low, float high, int bins) {

@@ -76,7 +76,8 @@ void name_host_call(const os::Stack& stack, const std::string& program, Fault& f
   });
   if (own == stack.end()) return;
   if (own->object.find("libgpuharness") != std::string::npos) {
-    if (fault.host_call.empty()) fault.host_call = "gpuharness's wait for the work that was left running";
+    if (fault.host_call.empty())
+      fault.host_call = "gpuharness's wait for the work that was left running";
     return;
   }
   if (fault.host_call.empty()) {
@@ -106,9 +107,9 @@ Fault blame_fault(const trace::Scope& scope, const trace::Names& names) {
 Fault blame_hang(const trace::Scope& scope, const trace::Names& names, bool timed,
                  const os::Stack& stack, const std::string& program) {
   Fault fault{hang_error};
-  const bool blind = std::any_of(scope.notices.begin(), scope.notices.end(), [](const auto& notice) {
-    return notice.kind == trace::NoticeKind::unavailable;
-  });
+  const bool blind =
+      std::any_of(scope.notices.begin(), scope.notices.end(),
+                  [](const auto& notice) { return notice.kind == trace::NoticeKind::unavailable; });
   fault.gpu_idle = !blind && (scope.tally.launches == 0 || (timed && scope.tally.untimed == 0));
   if (timed) {
     name_unfinished(scope, names, fault);

@@ -24,6 +24,26 @@ std::string runtime_error_name(int code) {
   return found != common.end() ? found->second : "error " + std::to_string(code);
 }
 
+void find_launch_only_timing(const trace::Scope& scope, const trace::Names& names,
+                             std::vector<Finding>& findings) {
+  const auto busy_ns = scope.tally.busy.total();
+  const bool manual = names.text(scope.begin->name).find("/manual_time") != std::string::npos;
+  if (manual || scope.end->iterations == 0 || scope.end->loop_ns >= busy_ns / 5 * 4) return;
+  findings.push_back({"launch-only-timing",
+                      "the loop does not wait for the GPU, so its host time covers only the "
+                      "launches; read gpu_time, or synchronise in the loop"});
+}
+
+void add_process_findings(const trace::Scope& scope, const trace::Names& names,
+                          std::vector<Finding>& findings) {
+  for (const auto& notice : scope.notices) {
+    const std::string& text = names.text(notice.text);
+    const auto colon = text.find(": ");
+    if (notice.kind != trace::NoticeKind::finding || colon == std::string::npos) continue;
+    findings.push_back({text.substr(0, colon), text.substr(colon + 2)});
+  }
+}
+
 }  // namespace
 
 std::vector<Finding> find_problems(const trace::Scope& scope, const trace::Names& names) {
@@ -37,6 +57,8 @@ std::vector<Finding> find_problems(const trace::Scope& scope, const trace::Names
   }
   std::vector<Finding> findings;
   if (scope.fault || !scope.end || scope.end->status == trace::Status::skipped) return findings;
+  add_process_findings(scope, names, findings);
+  find_launch_only_timing(scope, names, findings);
   for (const auto& [thread, call] : pending) {
     const std::string& name = names.text(call.name);
     // Another thread's error troubles nobody, unless it is that of a launch, which has no result.

@@ -1,6 +1,7 @@
 #include "harness/analysis/summary.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <tuple>
 
 namespace gpuharness::analysis {
@@ -63,6 +64,7 @@ CaptureState capture_state(const trace::Scope& scope, const trace::Names& names,
   os::Strings reasons;
   std::uint64_t lost = 0;
   for (const auto& notice : scope.notices) {
+    if (notice.kind == NoticeKind::finding) continue;
     const bool is_gap = notice.kind == NoticeKind::gap || notice.kind == NoticeKind::unavailable;
     (is_gap ? reasons : state.notes).push_back(names.text(notice.text));
     lost += notice.dropped;
@@ -84,11 +86,12 @@ CaptureState capture_state(const trace::Scope& scope, const trace::Names& names,
     lost = std::max(lost, count(undelivered(scope), "launch has no device record",
                                 "launches have no device record"));
   }
-  state.dropped = lost +
-                  count(scope.tally.untimed, "record has no times", "records have no times") +
-                  count(scope.left_out + scope.memory.left_out(),
-                        "event past GPUHARNESS_MAX_EVENTS is in the totals but not in the trace",
-                        "events past GPUHARNESS_MAX_EVENTS are in the totals but not in the trace");
+  lost += count(scope.tally.untimed, "record has no times", "records have no times");
+  state.totals_exact = reasons.empty();
+  state.dropped =
+      lost + count(scope.left_out + scope.memory.left_out(),
+                   "event past GPUHARNESS_MAX_EVENTS is in the totals but not in the trace",
+                   "events past GPUHARNESS_MAX_EVENTS are in the totals but not in the trace");
   state.complete = reasons.empty();
   state.reason = os::join(reasons, "; ");
   return state;
@@ -97,6 +100,11 @@ CaptureState capture_state(const trace::Scope& scope, const trace::Names& names,
 std::vector<KernelRow> kernel_table(const trace::Scope& scope, const trace::Names& names) {
   std::vector<KernelRow> rows;
   const bool any_missing = undelivered(scope) > 0;
+  std::unordered_map<trace::TextId, std::vector<std::uint64_t>> durations;
+  for (const auto& work : scope.work) {
+    if (work.kind == trace::WorkKind::kernel && work.timed())
+      durations[work.name].push_back(work.end - work.start);
+  }
   for (const auto& [name, kernel] : scope.tally.kernels) {
     const auto direct =
         any_missing ? std::max(kernel.launched, kernel.delivered) : kernel.delivered;
@@ -105,6 +113,12 @@ std::vector<KernelRow> kernel_table(const trace::Scope& scope, const trace::Name
     rows.push_back({names.kernel(name), direct + kernel.replayed, timing.count, timing.total_ns,
                     timing.min_ns, timing.max_ns, kernel.sample.registers,
                     kernel.sample.shared_bytes, kernel.sample.local_bytes});
+    auto& times = durations[name];
+    if (times.empty()) continue;
+    std::sort(times.begin(), times.end());
+    const auto last = times.size() - 1;
+    rows.back().median_ns = std::midpoint(times[last / 2], times[(last + 1) / 2]);
+    rows.back().spread_ns = times[last - last / 4] - times[last / 4];
   }
   return longest_first(std::move(rows));
 }

@@ -27,6 +27,7 @@ struct CaptureState {
   bool complete = true;
   std::uint64_t dropped = 0;
   std::string reason;
+  bool totals_exact = false;  ///< Nothing is missing, except perhaps from the trace.
   os::Strings notes;
 };
 
@@ -40,6 +41,8 @@ struct KernelRow {
   std::uint32_t registers = 0;
   std::uint32_t shared_bytes = 0;
   std::uint32_t local_bytes = 0;
+  std::uint64_t median_ns = 0;  ///< This and the spread are of the launches in the trace.
+  std::uint64_t spread_ns = 0;  ///< The interquartile range.
 };
 
 struct ApiRow {

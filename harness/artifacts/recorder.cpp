@@ -38,6 +38,11 @@ Result Recorder::describe(const trace::Scope& scope, const trace::Names& names) 
                 .last_launches = analysis::last_launches(scope, names, launches_shown),
                 .invocation = run_.invocation};
   if (!settings_.profiling()) result.capture = {.complete = false, .reason = "profiling was off"};
+  if (scope.is(trace::ScopeKind::timed_loop)) {
+    const auto end = scope.end.value_or(trace::ScopeEnd{});
+    result.benchmark = {run_.timing_pass ? "timing" : "capture", end.iterations, end.loop_ns,
+                        settings_.cold_l2 && settings_.profiling()};
+  }
   for (const auto& [ordinal, device] : names.devices)
     result.gpus.push_back(names.text(device.name));
   for (const auto& failure : scope.failures) {
@@ -65,7 +70,9 @@ void Recorder::blame(Recorded& recorded, const trace::Scope& scope, const trace:
 void Recorder::apply_strict(Recorded& recorded) const {
   const Result& result = recorded.attempt.result;
   const bool expects_capture = settings_.strict && settings_.profiling() && settings_.use_cupti;
-  if (expects_capture && !result.capture.complete && result.status == Status::passed) {
+  // A benchmark's trace is meant to be cut to size.
+  const bool enough = result.benchmark ? result.capture.totals_exact : result.capture.complete;
+  if (expects_capture && !enough && result.status == Status::passed) {
     object(recorded, "GPUHARNESS_STRICT: the capture is incomplete: " + result.capture.reason);
   }
 }
@@ -96,8 +103,9 @@ void Recorder::save(Recorded& recorded, const trace::Scope& scope,
 std::optional<Recorded> Recorder::record(trace::Scope& scope, const trace::Names& names,
                                          const Ending& ending) {
   const Status status = scope.end ? scope.end->status : ending.status;
+  const bool own_work = scope.used_gpu() && !scope.is(trace::ScopeKind::between_loops);
   const bool eventful =
-      scope.used_gpu() || !scope.failures.empty() || scope.fault || status != Status::passed;
+      own_work || !scope.failures.empty() || scope.fault || status != Status::passed;
   if (!scope.begin || (!scope.is_case() && !eventful)) return std::nullopt;
   if (!scope.end) {
     scope.gaps.push_back({ending.cause});

@@ -23,7 +23,8 @@ using Json = nlohmann::ordered_json;
 // NOLINTEND(bugprone-macro-parentheses)
 
 namespace gpuharness::config {
-NLOHMANN_JSON_SERIALIZE_ENUM(Framework, {{Framework::gtest, "gtest"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Framework,
+                             {{Framework::gtest, "gtest"}, {Framework::benchmark, "benchmark"}})
 GPUHARNESS_JSON(Invocation, framework, program, arguments, directory, environment)
 GPUHARNESS_JSON(CaseRef, iteration, seed, first_seed, earlier_cases, first_case)
 }  // namespace gpuharness::config
@@ -31,9 +32,9 @@ GPUHARNESS_JSON(CaseRef, iteration, seed, first_seed, earlier_cases, first_case)
 namespace gpuharness::analysis {
 GPUHARNESS_JSON(Totals, kernels, launches, copies, copied_bytes, memsets, syncs, gpu_ns,
                 peak_device_bytes)
-GPUHARNESS_JSON(CaptureState, complete, dropped, reason, notes)
-GPUHARNESS_JSON(KernelRow, name, count, timed, total_ns, min_ns, max_ns, registers, shared_bytes,
-                local_bytes)
+GPUHARNESS_JSON(CaptureState, complete, dropped, reason, totals_exact, notes)
+GPUHARNESS_JSON(KernelRow, name, count, timed, total_ns, min_ns, median_ns, spread_ns, max_ns,
+                registers, shared_bytes, local_bytes)
 GPUHARNESS_JSON(ApiRow, name, count, total_ns, max_ns)
 GPUHARNESS_JSON(LaunchNote, number, kernel, grid, block, stream, refused)
 GPUHARNESS_SPARSE_JSON(Finding, rule, message, kernel, bytes, file, line)
@@ -44,7 +45,8 @@ GPUHARNESS_SPARSE_JSON(Fault, error, kernel, candidates, launch, stream, file, l
 namespace gpuharness::artifacts {
 
 GPUHARNESS_JSON(FailureNote, message, file, line, launches_before)
-GPUHARNESS_JSON(RunInfo, id, invocation, settings)
+GPUHARNESS_JSON(BenchmarkPass, pass, iterations, loop_ns, cold_l2)
+GPUHARNESS_JSON(RunInfo, id, invocation, settings, timing_pass)
 GPUHARNESS_JSON(Result, capture, totals, failures, findings, file, line, run, started_unix_ms,
                 duration_ns, gpus, kernels, api, last_launches, invocation)
 
@@ -99,6 +101,7 @@ std::string to_json(const Result& result) {
     json["fault"] = {{"error", ""}, {"kernel", nullptr}};
     to_json(json["fault"], *result.fault);
   }
+  if (result.benchmark) json["benchmark"] = *result.benchmark;
   to_json(json, result);
   json["attempt"] = result.ref;
   return dump(json, 1) + "\n";
@@ -120,6 +123,7 @@ Result read_result(const os::Path& file) {
     result.status = status_named(json.at("status").get<std::string>());
     if (!json.at("trace").is_null()) json.at("trace").get_to(result.trace);
     if (json.contains("fault")) result.fault = json.at("fault").get<analysis::Fault>();
+    if (json.contains("benchmark")) result.benchmark = json.at("benchmark").get<BenchmarkPass>();
     result.is_setup = file.filename() == "setup.json";
     return result;
   });

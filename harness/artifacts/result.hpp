@@ -19,6 +19,13 @@ struct FailureNote {
   std::uint64_t launches_before = 0;
 };
 
+struct BenchmarkPass {
+  std::string pass;  ///< "capture", or "timing" for what went wrong only there.
+  std::uint64_t iterations = 0;
+  std::uint64_t loop_ns = 0;
+  bool cold_l2 = false;
+};
+
 /// The content of result.json. docs/result.schema.json describes each member.
 struct Result {
   config::CaseRef ref;
@@ -40,6 +47,7 @@ struct Result {
   std::vector<analysis::LaunchNote> last_launches;
   std::string trace;  ///< Empty if none was kept.
   config::Invocation invocation;
+  std::optional<BenchmarkPass> benchmark;
 
   bool went_wrong() const {
     return status != trace::Status::passed && status != trace::Status::skipped;
@@ -51,6 +59,7 @@ struct RunInfo {
   std::string id;
   config::Invocation invocation;
   os::Variables settings;
+  bool timing_pass = false;
 };
 
 const char* name_of(trace::Status status);

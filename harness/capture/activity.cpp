@@ -31,7 +31,7 @@ constexpr int most_host_buffers = 256;
 constexpr std::size_t device_buffer_bytes = 256 << 10;
 constexpr std::size_t most_device_buffers = 1000;
 
-const Cupti* library = nullptr;
+const Cupti* activity_cupti = nullptr;
 std::atomic<int> buffers_out{0};
 
 template <class Record>
@@ -51,8 +51,16 @@ trace::Work work_from(const auto& record, trace::WorkKind kind, const char* name
           .graph = record.graphId};
 }
 
-void append(const auto& record) {
-  journal::append(record, attribution::scope_of(record.correlation));
+void append(const trace::Work& work) {
+  const bool may_be_ours = work.kind == trace::WorkKind::memset && work.graph == 0;
+  if (attribution::is_hidden(work.correlation, attribution::all_work)) return;
+  if (may_be_ours && attribution::is_hidden(work.correlation, attribution::memsets)) return;
+  journal::append(work, attribution::scope_of(work.correlation));
+}
+
+void append(const trace::Memory& memory) {
+  if (attribution::is_hidden(memory.correlation, attribution::memory)) return;
+  journal::append(memory, attribution::scope_of(memory.correlation));
 }
 
 trace::Dim3 dim3_of(std::uint32_t x, std::uint32_t y, std::uint32_t z) { return {x, y, z}; }
@@ -136,7 +144,7 @@ void add(const CUpti_Activity& activity) {
 
 void count_dropped() {
   std::size_t dropped = 0;
-  library->dropped_records(nullptr, 0, &dropped);
+  activity_cupti->dropped_records(nullptr, 0, &dropped);
   if (dropped > 0) journal::notice(trace::NoticeKind::gap, "CUPTI ran out of buffers", dropped);
 }
 
@@ -153,20 +161,20 @@ void CUPTIAPI take_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::
                           std::size_t /*size*/, std::size_t used) {
   if (buffer == nullptr) return;
   CUpti_Activity* activity = nullptr;
-  while (library->next_record(buffer, used, &activity) == CUPTI_SUCCESS) add(*activity);
+  while (activity_cupti->next_record(buffer, used, &activity) == CUPTI_SUCCESS) add(*activity);
   std::free(buffer);
   --buffers_out;
 }
 
 void set_size(CUpti_ActivityAttribute attribute, std::size_t value) {
   std::size_t size = sizeof value;
-  library->set_attribute(attribute, &size, &value);  // Only speed depends on it.
+  activity_cupti->set_attribute(attribute, &size, &value);  // Only speed depends on it.
 }
 
 }  // namespace
 
 void enable_activity(const Cupti& cupti) {
-  library = &cupti;
+  activity_cupti = &cupti;
   cupti.check(cupti.register_clock(os::now_ns), "cuptiActivityRegisterTimestampCallback");
   set_size(CUPTI_ACTIVITY_ATTR_DEVICE_BUFFER_SIZE, device_buffer_bytes);
   set_size(CUPTI_ACTIVITY_ATTR_DEVICE_BUFFER_POOL_LIMIT, most_device_buffers);
@@ -179,9 +187,9 @@ void enable_activity(const Cupti& cupti) {
 }
 
 void flush_activity() {
-  if (library == nullptr) return;
+  if (activity_cupti == nullptr) return;
   const OwnCalls own;
-  library->flush(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+  activity_cupti->flush(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
   count_dropped();
 }
 

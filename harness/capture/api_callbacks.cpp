@@ -26,6 +26,8 @@ enum class Role : std::uint8_t {
   begin_capture,
   end_capture,
   conditional,
+  memset,
+  allocate,
 };
 
 struct DriverCall {
@@ -42,6 +44,8 @@ Role role_of(std::string_view name) {
   if (stem.starts_with("cuStreamBeginCapture")) return Role::begin_capture;
   if (stem == "cuStreamEndCapture") return Role::end_capture;
   if (stem == "cuGraphConditionalHandleCreate") return Role::conditional;
+  if (stem.starts_with("cuMemset")) return Role::memset;
+  if (stem == "cuMemAlloc") return Role::allocate;
   // The runtime makes these outside any call of its own, the first before every launch.
   for (const auto* noise : {"cuKernelGetName", "cuGetProcAddress", "cuGetExportTable",
                             "cuDeviceGetAttribute", "cuCtxGetCurrent"}) {
@@ -50,13 +54,14 @@ Role role_of(std::string_view name) {
   return Role::other;
 }
 
-const Cupti* library = nullptr;
+const Cupti* callback_cupti = nullptr;
 void (*first_context_hook)() = nullptr;
 std::array<DriverCall, 2048> driver_calls;
 std::atomic<bool> conditionals{false};
 
 struct PerThread {
   int depth;
+  bool paused;           ///< As of the outermost call's start.
   trace::Launch launch;  ///< In progress if it has a number.
   std::uint32_t generation;
   CUcontext context;
@@ -85,8 +90,8 @@ std::uint32_t stream_id(CUcontext context, CUstream stream) {
   self.stream = stream;
   self.stream_id = 0;
   const bool per_thread = stream == CU_STREAM_PER_THREAD;
-  library->stream_id(context, per_thread || stream == CU_STREAM_LEGACY ? nullptr : stream,
-                     per_thread ? 1 : 0, &self.stream_id);
+  callback_cupti->stream_id(context, per_thread || stream == CU_STREAM_LEGACY ? nullptr : stream,
+                            per_thread ? 1 : 0, &self.stream_id);
   return self.stream_id;
 }
 
@@ -115,6 +120,7 @@ void begin_launch(DriverCall call, const CUpti_CallbackData& data) {
 
   launch.time = os::now_ns();
   launch.number = journal::next_launch_number();
+  if (self.paused) return;  // It keeps its number, so that a replay counts alike.
   launch.name = launch.is_graph != 0 ? 0 : journal::intern(data.symbolName);
   launch.correlation = data.correlationId;
   launch.stream = stream_id(data.context, stream);
@@ -173,7 +179,9 @@ void on_call(bool is_driver, CUpti_CallbackId id, const CUpti_CallbackData& data
   if (data.callbackSite == CUPTI_API_ENTER) {
     attribution::saw_call(data.correlationId);
     // A driver call inside a runtime call shares its correlation id and is not shown on its own.
-    if (self.depth++ == 0) {
+    if (self.depth == 0) self.paused = attribution::paused();
+    if (self.paused) attribution::hide(data.correlationId, attribution::all_work);
+    if (self.depth++ == 0 && !self.paused) {
       journal::enter_call({os::now_ns(), 0, journal::intern(data.functionName), data.correlationId,
                            0, static_cast<std::uint16_t>(is_driver)});
     }
@@ -182,8 +190,17 @@ void on_call(bool is_driver, CUpti_CallbackId id, const CUpti_CallbackData& data
     const int result = result_of(data, is_driver);
     end_driver_call(call.role, result, data);
     if (result != 0) faults::note(result);  // The case may go on to hide it with a reset.
-    if (--self.depth == 0) journal::leave_call(os::now_ns(), static_cast<std::uint16_t>(result));
+    if (--self.depth == 0 && !self.paused)
+      journal::leave_call(os::now_ns(), static_cast<std::uint16_t>(result));
   }
+}
+
+/// Such a call may be inside one of the program's and share its number, so only its own kind of
+/// record is hidden.
+void on_own_call(CUpti_CallbackId id, const CUpti_CallbackData& data) {
+  const Role role = id < driver_calls.size() ? driver_calls[id].role : Role::other;
+  if (role == Role::memset) attribution::hide(data.correlationId, attribution::memsets);
+  if (role == Role::allocate) attribution::hide(data.correlationId, attribution::memory);
 }
 
 void on_resource(CUpti_CallbackId id, const CUpti_ResourceData& data) {
@@ -197,7 +214,7 @@ void on_resource(CUpti_CallbackId id, const CUpti_ResourceData& data) {
     contexts::remove(data.context);
     // CUPTI reports no release for the memory that goes with a context.
     trace::Memory end{.time = os::now_ns(), .change = trace::MemoryChange::context_end};
-    library->context_id(data.context, &end.context);
+    callback_cupti->context_id(data.context, &end.context);
     journal::append(end);
   }
 }
@@ -207,7 +224,9 @@ void CUPTIAPI on_callback(void* /*user*/, CUpti_CallbackDomain domain, CUpti_Cal
   if (!journal::is_open()) return;
   if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
     on_resource(id, *static_cast<const CUpti_ResourceData*>(data));
-  } else if (!OwnCalls::active()) {
+  } else if (OwnCalls::active()) {
+    on_own_call(id, *static_cast<const CUpti_CallbackData*>(data));
+  } else {
     on_call(domain == CUPTI_CB_DOMAIN_DRIVER_API, id,
             *static_cast<const CUpti_CallbackData*>(data));
   }
@@ -216,7 +235,7 @@ void CUPTIAPI on_callback(void* /*user*/, CUpti_CallbackDomain domain, CUpti_Cal
 }  // namespace
 
 CUpti_SubscriberHandle subscribe_to_calls(const Cupti& cupti, void (*on_first_context)()) {
-  library = &cupti;
+  callback_cupti = &cupti;
   first_context_hook = on_first_context;
   CUpti_SubscriberHandle subscriber = nullptr;
   cupti.check(cupti.subscribe(&subscriber, on_callback, nullptr), "cuptiSubscribe");

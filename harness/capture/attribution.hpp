@@ -13,6 +13,16 @@ void saw_call(std::uint32_t correlation);
 /// The newest call so far; 0 if CUPTI has reported none.
 std::uint32_t newest_call();
 
+/// What a call causes that is not the program's, or not to be counted.
+enum Hidden : std::uint8_t { all_work = 1, memsets = 2, memory = 4 };
+void hide(std::uint32_t correlation, Hidden what);
+bool is_hidden(std::uint32_t correlation, Hidden what);
+
+/// Leaves out the calls of this thread, or of all, and the work that they cause.
+void pause(bool all_threads);
+void resume();
+bool paused();
+
 /// Later calls belong to `scope`.
 void begin(trace::ScopeId scope);
 

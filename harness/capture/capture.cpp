@@ -21,7 +21,7 @@ namespace {
 namespace journal = trace::journal;
 using trace::NoticeKind;
 
-const Cupti* cupti = nullptr;
+const Cupti* running_cupti = nullptr;
 os::Seconds wait_limit;
 std::atomic<bool> stuck{false};
 std::atomic<std::uint32_t> settled_call{0};
@@ -44,7 +44,7 @@ void add_remarks() {
                     "this process builds graphs with conditional nodes: CUPTI does not link the "
                     "kernels inside those to their launch, and older versions leave them out");
   }
-  if (cupti->was_loaded) {
+  if (running_cupti->was_loaded) {
     journal::notice(NoticeKind::remark,
                     "the program had loaded CUPTI itself; if it uses it, attach it with NO_CUPTI");
   }
@@ -56,7 +56,7 @@ void check_for_silence() {
   CUcontext context = nullptr;
   if (Driver::get()->current_context(&context) != CUDA_SUCCESS || context == nullptr) return;
   journal::notice(NoticeKind::gap,
-                  "CUDA is in use, but no call was reported by " + cupti->describe());
+                  "CUDA is in use, but no call was reported by " + running_cupti->describe());
 }
 
 }  // namespace
@@ -100,7 +100,7 @@ void start(const config::Settings& settings) {
     loaded->unsubscribe(subscriber);
     throw;
   }
-  cupti = loaded;
+  running_cupti = loaded;
 }
 
 void begin_scope(trace::ScopeId scope) { attribution::begin(scope); }
@@ -108,20 +108,27 @@ void begin_scope(trace::ScopeId scope) { attribution::begin(scope); }
 bool settle(os::Seconds limit) {
   if (!journal::is_open()) return true;
   const auto newest = attribution::newest_call();
-  if (newest == 0 && cupti != nullptr) check_for_silence();
+  if (newest == 0 && running_cupti != nullptr) check_for_silence();
   if (settled_call.exchange(newest) == newest) return true;
   const bool idle = wait_for_devices(limit);
   flush();
-  if (cupti != nullptr) add_remarks();
+  if (running_cupti != nullptr) add_remarks();
   return idle;
 }
 
+void wait_for_device(os::Seconds limit) {
+  if (attribution::newest_call() != 0) run_bounded(contexts::synchronize_all, limit);
+}
+
+void pause(bool all_threads) { attribution::pause(all_threads); }
+void resume() { attribution::resume(); }
+
 void flush() {
-  if (cupti == nullptr || stuck || run_bounded(flush_activity, wait_limit)) return;
+  if (running_cupti == nullptr || stuck || run_bounded(flush_activity, wait_limit)) return;
   stuck = true;
-  const std::string message = "CUPTI's flush did not return within " +
-                              os::seconds_text(wait_limit.count()) +
-                              ". This is the harness's fault, not the test's: " + cupti->describe();
+  const std::string message =
+      "CUPTI's flush did not return within " + os::seconds_text(wait_limit.count()) +
+      ". This is the harness's fault, not the test's: " + running_cupti->describe();
   journal::notice(NoticeKind::unavailable, message);
   os::say(STDERR_FILENO, message);
 }
@@ -132,9 +139,9 @@ std::optional<std::uint32_t> stream_number(void* stream) {
   std::uint32_t id = 0;
   const OwnCalls own;
   CUcontext context = nullptr;
-  if (cupti == nullptr) return std::nullopt;
+  if (running_cupti == nullptr) return std::nullopt;
   if (stream == nullptr) Driver::get()->current_context(&context);
-  const auto result = cupti->stream_id(context, static_cast<CUstream>(stream), 0, &id);
+  const auto result = running_cupti->stream_id(context, static_cast<CUstream>(stream), 0, &id);
   return result == CUPTI_SUCCESS ? std::optional(id) : std::nullopt;
 }
 

@@ -26,6 +26,13 @@ void begin_scope(trace::ScopeId scope);
 /// Returns whether the device became idle.
 bool settle(os::Seconds limit);
 
+/// Only the wait.
+void wait_for_device(os::Seconds limit);
+
+/// Leaves out what this thread does, or what all do, until it resumes or the scope ends.
+void pause(bool all_threads);
+void resume();
+
 /// Collects all records without waiting for the device. Unfinished work is left without times.
 void flush();
 

@@ -81,6 +81,11 @@ void remove_stream(CUcontext context, CUstream stream) {
   ++deaths;
 }
 
+std::set<CUdevice> devices() {
+  const std::lock_guard lock(registry().mutex);
+  return registry().described;
+}
+
 std::uint32_t generation() { return deaths.load(std::memory_order_relaxed); }
 
 CUresult synchronize_all() {

@@ -3,6 +3,7 @@
 #include <cuda.h>
 
 #include <cstdint>
+#include <set>
 
 /// The live contexts and streams. No lock is held during a driver call.
 namespace gpuharness::capture::contexts {
@@ -11,6 +12,9 @@ void add(CUcontext context);
 void remove(CUcontext context);
 void add_stream(CUcontext context, CUstream stream);
 void remove_stream(CUcontext context, CUstream stream);
+
+/// The devices that synchronize_all() has met.
+std::set<CUdevice> devices();
 
 /// Changes whenever a handle dies, and so tells a thread to forget the ones it has cached.
 std::uint32_t generation();

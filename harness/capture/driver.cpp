@@ -10,7 +10,7 @@ struct Library {
   std::string error;
 };
 
-const Library& library() {
+const Library& driver_library() {
   static const auto* const loaded = [] {
     void* handle = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
     return new Library{handle, handle == nullptr ? dlerror() : ""};
@@ -43,11 +43,13 @@ Driver::Driver(void* library) : library_(library) {
 
 const Driver* Driver::get() {
   static const Driver* const driver =
-      library().handle != nullptr ? new Driver(library().handle) : nullptr;
+      driver_library().handle != nullptr ? new Driver(driver_library().handle) : nullptr;
   return driver;
 }
 
-std::string Driver::load_error() { return "no CUDA driver was found (" + library().error + ")"; }
+std::string Driver::load_error() {
+  return "no CUDA driver was found (" + driver_library().error + ")";
+}
 
 void* Driver::find(const char* symbol) const { return dlsym(library_, symbol); }
 

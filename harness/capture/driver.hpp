@@ -34,6 +34,14 @@ class Driver {
   }
   void* find(const char* symbol) const;
 
+  /// For entry points that are seldom called. The arguments must have their exact types.
+  template <class... Args>
+  CUresult call(const char* symbol, Args... args) const {
+    Entry<Args...> entry;
+    bind(entry, symbol);
+    return entry(args...);
+  }
+
   Entry<CUcontext*> current_context;
   Entry<CUcontext> set_context;
   Entry<> synchronize_context;

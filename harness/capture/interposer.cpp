@@ -18,6 +18,7 @@ namespace {
 namespace journal = trace::journal;
 
 LaunchHook launch_hook = nullptr;
+std::array<void (*)(void*), 2> preparations{};
 
 /// The runtime passes a CUkernel where the signature says CUfunction; each query refuses the other.
 const char* symbol_of(CUfunction function) {
@@ -48,6 +49,12 @@ CUresult launch(trace::Launch record, CUfunction function, CUstream stream, bool
   stream = graph_capture::explicit_stream(stream, per_thread);
   if (graph_capture::includes(stream)) return static_cast<CUresult>(submit());
 
+  for (const auto prepare : preparations) {
+    if (prepare == nullptr) break;
+    const OwnCalls own;
+    prepare(stream);
+  }
+  if (launch_hook == nullptr) return static_cast<CUresult>(submit());
   note_activity();
   const char* symbol = symbol_of(function);
   record.time = os::now_ns();
@@ -100,6 +107,24 @@ CUresult on_success(CUresult (*original)(Args...), bool /*per_thread*/, Args... 
   return result;
 }
 
+void wrap_launches() {
+  static bool done = false;
+  if (std::exchange(done, true)) return;
+  Wrapped<&launch_kernel<void**>>::install("cuLaunchKernel", "cuLaunchKernel_ptsz");
+  Wrapped<&launch_kernel<>>::install("cuLaunchCooperativeKernel", "cuLaunchCooperativeKernel_ptsz");
+  Wrapped<&launch_with_config>::install("cuLaunchKernelEx", "cuLaunchKernelEx_ptsz");
+  Wrapped<&launch_graph>::install("cuGraphLaunch", "cuGraphLaunch_ptsz");
+  // Beside CUPTI's callbacks these count each capture twice, and each end too.
+  using graph_capture::began;
+  using graph_capture::ended;
+  Wrapped<&on_success<began, CUstream, int>>::install("cuStreamBeginCapture_v2",
+                                                      "cuStreamBeginCapture_v2_ptsz");
+  Wrapped<&on_success<began, CUstream, CUgraph, void*, void*, std::size_t, int>>::install(
+      "cuStreamBeginCaptureToGraph", "cuStreamBeginCaptureToGraph_ptsz");
+  Wrapped<&on_success<ended, CUstream, CUgraph*>>::install("cuStreamEndCapture",
+                                                           "cuStreamEndCapture_ptsz");
+}
+
 }  // namespace
 
 std::string PendingLaunch::kernel() const {
@@ -130,20 +155,14 @@ std::optional<int> PendingLaunch::wait_for_device(os::Seconds limit) const {
 }
 
 void interpose_launches(LaunchHook hook) {
-  using graph_capture::began;
-  using graph_capture::ended;
   launch_hook = hook;
   Wrapped<&destroy_context>::install("cuCtxDestroy_v2");
-  Wrapped<&launch_kernel<void**>>::install("cuLaunchKernel", "cuLaunchKernel_ptsz");
-  Wrapped<&launch_kernel<>>::install("cuLaunchCooperativeKernel", "cuLaunchCooperativeKernel_ptsz");
-  Wrapped<&launch_with_config>::install("cuLaunchKernelEx", "cuLaunchKernelEx_ptsz");
-  Wrapped<&launch_graph>::install("cuGraphLaunch", "cuGraphLaunch_ptsz");
-  Wrapped<&on_success<began, CUstream, int>>::install("cuStreamBeginCapture_v2",
-                                                      "cuStreamBeginCapture_v2_ptsz");
-  Wrapped<&on_success<began, CUstream, CUgraph, void*, void*, std::size_t, int>>::install(
-      "cuStreamBeginCaptureToGraph", "cuStreamBeginCaptureToGraph_ptsz");
-  Wrapped<&on_success<ended, CUstream, CUgraph*>>::install("cuStreamEndCapture",
-                                                           "cuStreamEndCapture_ptsz");
+  wrap_launches();
+}
+
+void prepare_launches(void (*prepare)(void* stream)) {
+  preparations.at(preparations[0] == nullptr ? 0 : 1) = prepare;
+  wrap_launches();
 }
 
 }  // namespace gpuharness::capture

@@ -35,4 +35,8 @@ using LaunchHook = int (*)(const PendingLaunch& launch, const std::function<int(
 /// Must come before the program's first CUDA call. Throws std::runtime_error.
 void interpose_launches(LaunchHook hook);
 
+/// Calls `prepare` with the stream of each launch that is not being captured into a graph, just
+/// before it and inside OwnCalls. It works beside CUPTI too. The same conditions hold.
+void prepare_launches(void (*prepare)(void* stream));
+
 }  // namespace gpuharness::capture

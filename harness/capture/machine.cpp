@@ -24,9 +24,7 @@ const Driver& driver() {
 
 template <class... Args>
 void call(const char* symbol, Args... args) {
-  Driver::Entry<Args...> entry;
-  driver().bind(entry, symbol);
-  const CUresult result = entry(args...);
+  const CUresult result = driver().call(symbol, args...);
   if (result != CUDA_SUCCESS) {
     throw std::runtime_error(std::string(symbol) + " failed with " + driver().error_name(result));
   }

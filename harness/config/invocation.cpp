@@ -9,6 +9,7 @@ namespace gpuharness::config {
 namespace {
 
 constexpr std::array needed_for_replay = std::to_array<std::string_view>({
+    "BENCHMARK_FILTER",
     "CUDA_DEVICE_MAX_CONNECTIONS",
     "CUDA_DEVICE_ORDER",
     "CUDA_FORCE_PTX_JIT",
@@ -48,6 +49,16 @@ void set_flag(Invocation& invocation, const std::string& name, const std::string
   invocation.arguments.push_back("--" + name + "=" + value);
 }
 
+/// A program with a file reporter of its own refuses to run without the flag.
+void discard_benchmark_report(Invocation& invocation) {
+  const auto& words = invocation.arguments;
+  if (os::env("BENCHMARK_OUT") || std::any_of(words.begin(), words.end(), [](const auto& word) {
+        return flag_name(word) == "benchmark_out";
+      })) {
+    set_flag(invocation, "benchmark_out", "/dev/null");
+  }
+}
+
 }  // namespace
 
 Invocation this_invocation(Framework framework, const Settings& settings) {
@@ -64,6 +75,11 @@ Invocation this_invocation(Framework framework, const Settings& settings) {
 }
 
 Invocation alone(Invocation original, const CaseRef& target) {
+  if (original.framework == Framework::benchmark) {
+    discard_benchmark_report(original);
+    original.arguments = with_benchmarks(original.arguments, {target.name});
+    return original;
+  }
   for (const auto* name : {"gtest_output", "gtest_repeat", "gtest_shuffle", "gtest_shard_index",
                            "gtest_total_shards"}) {
     drop_flag(original, name);
@@ -79,10 +95,38 @@ Invocation alone(Invocation original, const CaseRef& target) {
 }
 
 Invocation in_original_order(Invocation original, const CaseRef& target) {
+  if (original.framework == Framework::benchmark) return original;
   drop_flag(original, "gtest_output");
   set_flag(original, "gtest_repeat", std::to_string(target.iteration + 1));
   set_flag(original, "gtest_random_seed", std::to_string(target.first_seed));
   return original;
+}
+
+os::Strings with_benchmarks(os::Strings arguments, const os::Strings& names) {
+  os::Strings patterns;
+  for (const auto& name : names) {
+    std::string& pattern = patterns.emplace_back();
+    for (const char c : name) {
+      if (std::string_view(R"(\^$.|?*+()[{)").find(c) != std::string_view::npos) pattern += '\\';
+      pattern += c;
+    }
+  }
+  Invocation invocation{.arguments = std::move(arguments)};
+  set_flag(invocation, "benchmark_filter", "^(" + os::join(patterns, "|") + ")$");
+  return invocation.arguments;
+}
+
+os::Strings for_capture_pass(os::Strings arguments) {
+  Invocation invocation{.arguments = std::move(arguments)};
+  discard_benchmark_report(invocation);
+  const auto& words = invocation.arguments;
+  const bool counted = std::any_of(words.begin(), words.end(), [](const auto& word) {
+    return flag_name(word) == "benchmark_min_time" && word.ends_with('x');
+  });
+  if (!counted) set_flag(invocation, "benchmark_min_time", "0.05");  // 1.7 takes no unit.
+  set_flag(invocation, "benchmark_repetitions", "1");
+  set_flag(invocation, "benchmark_enable_random_interleaving", "false");
+  return invocation.arguments;
 }
 
 os::Strings with_seed(os::Strings arguments, std::uint32_t seed) {
@@ -106,7 +150,7 @@ bool is_side_run(const os::Strings& arguments) {
     const std::string name = flag_name(argument);
     const bool negated = argument.ends_with("=0") || argument.ends_with("=false");
     return name == "help" || name == "h" || name == "gtest_internal_run_death_test" ||
-           (name == "gtest_list_tests" && !negated);
+           ((name == "gtest_list_tests" || name == "benchmark_list_tests") && !negated);
   });
 }
 

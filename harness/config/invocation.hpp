@@ -7,7 +7,7 @@
 
 namespace gpuharness::config {
 
-enum class Framework { gtest };
+enum class Framework { gtest, benchmark };
 
 /// How a test process was started. It is stored in artifacts.
 struct Invocation {
@@ -39,6 +39,12 @@ Invocation alone(Invocation original, const CaseRef& target);
 
 /// Runs the original cases in the original order, through the target's iteration.
 Invocation in_original_order(Invocation original, const CaseRef& target);
+
+/// Arguments with which Google Benchmark runs exactly these benchmarks.
+os::Strings with_benchmarks(os::Strings arguments, const os::Strings& names);
+
+/// Arguments with which it runs each benchmark briefly, in order, and writes no report.
+os::Strings for_capture_pass(os::Strings arguments);
 
 /// Arguments that make the first iteration use `seed`.
 os::Strings with_seed(os::Strings arguments, std::uint32_t seed);

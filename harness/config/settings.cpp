@@ -86,6 +86,7 @@ constexpr std::array definitions = std::to_array<Definition>({
     {"REPLAYS", [](Settings& s, const Value& v) { if (v.means_off()) s.replays = 0; else if (v.word() == "1" || !v.means_on()) s.replays = v.count(0); }},
     {"REPLAY_SECONDS", [](Settings& s, const Value& v) { s.replay_limit = v.seconds(); }},
     {"MAX_EVENTS", [](Settings& s, const Value& v) { s.max_events = v.count(100); }},
+    {"COLD_L2", [](Settings& s, const Value& v) { s.cold_l2 = v.flag(); }},
     {"USE_CUPTI", [](Settings& s, const Value& v) { s.use_cupti = v.flag(); }},
     {"CUPTI", [](Settings& s, const Value& v) { s.cupti = v.path(); }},
     {"CUDA_GDB", [](Settings& s, const Value& v) { s.cuda_gdb = os::trim(v.raw); }},

@@ -29,6 +29,7 @@ struct Settings {
   std::uint64_t replays = 10;
   os::Seconds replay_limit{120};
   std::uint64_t max_events = 200'000;
+  bool cold_l2 = false;
   bool use_cupti = true;
   os::Path cupti;
   std::string cuda_gdb;

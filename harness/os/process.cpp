@@ -29,10 +29,8 @@ void become(const Command& command, char** argv, char** envp, pid_t parent) {
   if (command.own_group) setpgid(0, 0);
   if (command.foreground_of >= 0) tcsetpgrp(command.foreground_of, getpid());
   if (command.input >= 0) dup2(command.input, STDIN_FILENO);
-  if (command.output >= 0) {
-    dup2(command.output, STDOUT_FILENO);
-    dup2(command.output, STDERR_FILENO);
-  }
+  if (command.output >= 0) dup2(command.output, STDOUT_FILENO);
+  if (command.errors >= 0) dup2(command.errors, STDERR_FILENO);
   for (const int fd : command.inherited) fcntl(fd, F_SETFD, 0);
   if (!command.directory.empty() && chdir(command.directory.c_str()) != 0) return;
   pthread_sigmask(SIG_SETMASK, &original_signal_mask(), nullptr);
@@ -110,7 +108,7 @@ std::optional<Exit> run_logged(Command command, const Path& log, Seconds limit) 
   const Fd input = open_file("/dev/null", O_RDONLY);
   const Fd output = open_file(log, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND);
   command.input = input.get();
-  command.output = output.get();
+  command.output = command.errors = output.get();
   command.own_group = true;
   return Child(command).wait(limit);
 }

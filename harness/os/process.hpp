@@ -17,8 +17,9 @@ struct Command {
   Strings argv;  ///< With argv[0].
   Path directory;
   Variables environment = all_variables();
-  int input = -1;   ///< -1 keeps ours.
-  int output = -1;  ///< Standard output and error.
+  int input = -1;  ///< -1 keeps ours.
+  int output = -1;
+  int errors = -1;
   std::vector<int> inherited;
   bool own_group = false;
   int foreground_of = -1;  ///< A terminal to take over. Needs `own_group`.

@@ -37,8 +37,9 @@ std::string totals_line(const analysis::Totals& totals) {
 
 std::string kernel_line(const analysis::KernelRow& row) {
   const auto time = [&](std::uint64_t ns) { return row.timed > 0 ? duration_text(ns) : "-"; };
-  return fmt::format("{:>8} {:>9} {:>9} {:>9} {:>5} {:>9} {:>7}  {}\n", row.count,
-                     time(row.total_ns), time(row.min_ns), time(row.max_ns), row.registers,
+  return fmt::format("{:>8} {:>9} {:>9} {:>9} {:>9} {:>5} {:>9} {:>9}  {}\n", row.count,
+                     time(row.total_ns), time(row.min_ns),
+                     row.median_ns > 0 ? time(row.median_ns) : "-", time(row.max_ns), row.registers,
                      bytes_text(row.shared_bytes), bytes_text(row.local_bytes), one_line(row.name));
 }
 
@@ -136,6 +137,12 @@ std::string case_tables(const artifacts::Attempt& attempt, std::size_t max_rows)
                   duration_text(result.duration_ns));
   if (!result.gpus.empty()) text += " on " + os::printable(os::join(result.gpus, ", "));
   text += "\n" + totals_line(result.totals);
+  if (result.benchmark) {
+    text += fmt::format("in {} of the {} pass{}\n",
+                        os::counted(result.benchmark->iterations, "iteration", "iterations"),
+                        os::printable(result.benchmark->pass),
+                        result.benchmark->cold_l2 ? ", with a cold L2 cache" : "");
+  }
   if (!result.capture.complete) {
     text += "capture incomplete: " + os::printable(result.capture.reason) + "\n";
   }
@@ -144,8 +151,9 @@ std::string case_tables(const artifacts::Attempt& attempt, std::size_t max_rows)
   if (result.fault) text += "\n" + fault_lines(*result.fault);
   if (!result.findings.empty()) text += "\n";
   for (const auto& finding : result.findings) text += finding_line(finding);
-  text += table("   count     total       min       max  regs    shared   local  kernel",
-                result.kernels, max_rows, kernel_line);
+  text +=
+      table("   count     total       min    median       max  regs    shared     local  kernel",
+            result.kernels, max_rows, kernel_line);
   text += table("   count     total       max  API call", result.api, max_rows, api_line);
   if (!result.trace.empty()) {
     text += "\ntrace: " + os::printable((attempt.folder / result.trace).string()) + "\n";

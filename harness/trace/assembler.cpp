@@ -37,13 +37,14 @@ void Assembler::poll(const Receiver& receive) {
 
 void Assembler::finish(const Receiver& receive) {
   poll(receive);
-  if (open_.empty()) return;
+  if (open_.empty()) return loops_.flush(receive);
   const ScopeId last = open_.rbegin()->first;
   for (const auto& call : reader_.calls_in_progress()) {
     const std::string_view bytes(reinterpret_cast<const char*>(&call), sizeof(Call));
     accept({Tag::call, last, call.thread, bytes});
   }
   hand_over_through(last, receive);
+  loops_.flush(receive);
 }
 
 void Assembler::hand_over_through(ScopeId last, const Receiver& receive) {
@@ -52,7 +53,7 @@ void Assembler::hand_over_through(ScopeId last, const Receiver& receive) {
     auto node = open_.extract(open_.begin());
     Scope& scope = node.mapped();
     scope.id = node.key();
-    scope.memory.settle(max_events_);
+    settle_memory(scope);
     const auto by_number = [](const Launch& a, const Launch& b) { return a.number < b.number; };
     std::sort(scope.launches.begin(), scope.launches.end(), by_number);
     std::sort(scope.last_launches.begin(), scope.last_launches.end(), by_number);
@@ -60,8 +61,16 @@ void Assembler::hand_over_through(ScopeId last, const Receiver& receive) {
                      [](const Failure& a, const Failure& b) { return a.time < b.time; });
     add_kernel_facts(scope);
     add_losses(scope);
-    receive(std::move(scope));
+    loops_.accept(std::move(scope), receive);
   }
+}
+
+/// A benchmark's buffers are made before its loop, and its peak would mean little without them.
+void Assembler::settle_memory(Scope& scope) {
+  const bool benchmark = scope.is(ScopeKind::timed_loop) || scope.is(ScopeKind::between_loops);
+  if (benchmark) scope.memory.inherit(held_by_set_up_, scope.begin->time);
+  scope.memory.settle(max_events_);
+  if (benchmark) held_by_set_up_ = scope.memory.live();
 }
 
 void Assembler::add_kernel_facts(Scope& scope) const {

@@ -4,7 +4,7 @@
 #include <map>
 #include <string>
 
-#include "harness/trace/scope.hpp"
+#include "harness/trace/loop_picker.hpp"
 
 namespace gpuharness::trace {
 
@@ -27,6 +27,7 @@ class Assembler {
  private:
   void accept(const RawRecord& record);
   void hand_over_through(ScopeId last, const Receiver& receive);
+  void settle_memory(Scope& scope);
   void add_kernel_facts(Scope& scope) const;
   void add_losses(Scope& scope);
 
@@ -34,6 +35,8 @@ class Assembler {
   std::uint64_t max_events_;
   Names names_;
   std::map<ScopeId, Scope> open_;
+  LoopPicker loops_;
+  MemoryLedger::Allocations held_by_set_up_;
   ScopeId ended_ = 0;
   ScopeId handed_over_ = 0;
   std::vector<Notice> lasting_;

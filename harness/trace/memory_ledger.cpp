@@ -9,6 +9,13 @@ void MemoryLedger::add(const Memory& record, std::uint64_t max_points) {
   if (pending_.size() >= (1U << 17)) settle(max_points);
 }
 
+void MemoryLedger::inherit(const Allocations& older, std::uint64_t time) {
+  if (older.empty()) return;
+  for (const auto& [address, allocation] : older) apply(allocation);
+  peak_ = std::max(peak_, now_.device_bytes);
+  curve_.push_back({time, now_.device_bytes, now_.pinned_bytes});
+}
+
 void MemoryLedger::settle(std::uint64_t max_points) {
   std::stable_sort(pending_.begin(), pending_.end(),
                    [](const Memory& a, const Memory& b) { return a.time < b.time; });

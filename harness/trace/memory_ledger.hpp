@@ -11,6 +11,8 @@ namespace gpuharness::trace {
 /// gives the same figures alone and in a suite.
 class MemoryLedger {
  public:
+  using Allocations = std::map<std::uint64_t, Memory>;
+
   struct Point {
     std::uint64_t time;
     std::uint64_t device_bytes;  ///< Managed memory included.
@@ -20,11 +22,15 @@ class MemoryLedger {
   /// Records arrive in order for each thread only, so they are held back and sorted.
   void add(const Memory& record, std::uint64_t max_points);
 
+  /// Counts older memory after all, from `time` on.
+  void inherit(const Allocations& older, std::uint64_t time);
+
   /// Applies what is held back. Call it before reading.
   void settle(std::uint64_t max_points);
 
   std::uint64_t peak_device_bytes() const { return peak_; }
   const std::vector<Point>& curve() const { return curve_; }
+  const Allocations& live() const { return live_; }
   std::uint64_t left_out() const { return left_out_; }
 
  private:
@@ -32,7 +38,7 @@ class MemoryLedger {
   std::uint64_t& level_of(const Memory& allocation);
 
   std::vector<Memory> pending_;
-  std::map<std::uint64_t, Memory> live_;
+  Allocations live_;
   std::vector<Point> curve_;
   Point now_{};
   std::uint64_t peak_ = 0;

@@ -31,7 +31,12 @@ enum class Tag : std::uint16_t {
 };
 
 /// A process is always in exactly one scope: a case, or the set-up and tear-down between cases.
-enum class ScopeKind : std::uint32_t { setup, test };
+enum class ScopeKind : std::uint32_t {
+  setup,
+  test,
+  timed_loop,  ///< One run of a benchmark's loop; a calibration, for all the process knows.
+  between_loops,
+};
 enum class Status : std::uint32_t { passed, failed, skipped, crashed, hung };
 
 struct ScopeBegin {
@@ -53,6 +58,8 @@ struct ScopeEnd {
   std::uint64_t time;
   Status status;
   std::uint32_t unused;
+  std::uint64_t iterations;  ///< Of a timed loop, over all its threads.
+  std::uint64_t loop_ns;     ///< How long the host took for them, before any wait of ours.
 };
 
 /// A failed assertion, or a call of break_at_next_launch().
@@ -167,6 +174,7 @@ enum class NoticeKind : std::uint64_t {
   gap,          ///< This scope's capture is incomplete.
   unavailable,  ///< So is that of every later scope.
   lasting_remark,
+  finding,  ///< "RULE: MESSAGE", for what only the process can see.
 };
 
 struct Notice {

@@ -93,7 +93,13 @@ struct Scope {
 
   void add(const RawRecord& record, std::uint64_t limit);
 
-  bool is_case() const { return begin && begin->kind != ScopeKind::setup; }
+  bool is(ScopeKind kind) const { return begin && begin->kind == kind; }
+  bool is_case() const { return is(ScopeKind::test) || is(ScopeKind::timed_loop); }
+
+  /// Whether it failed, faulted, died or called break_at_next_launch().
+  bool eventful() const {
+    return !end || end->status == Status::failed || fault || !failures.empty();
+  }
   bool used_gpu() const;
 };
 

@@ -103,13 +103,7 @@ def test_project_with_no_cxx(project):
     assert project.profiled() == both("tests")
 
 
-def test_add_subdirectory(project):
-    project.configure(f'add_subdirectory("{SOURCE}" gpuharness EXCLUDE_FROM_ALL){SIMPLE}')
-    assert project.profiled("tests") == both("tests")
-    assert list(project.listing()) == ["Suite.One", "Suite.Two"]
-
-
-def test_fetch_content(project):
+def test_fetch_content_and_add_subdirectory(project):
     origin = project.machine.tmp / "origin"
     for part in ("cli", "cmake", "debughooks", "harness", "listeners"):
         shutil.copytree(SOURCE / part, origin / part)
@@ -120,9 +114,20 @@ def test_fetch_content(project):
     project.configure(
         f"""include(FetchContent)
         FetchContent_Declare(gpuharness GIT_REPOSITORY "file://{origin}" GIT_TAG main)
-        FetchContent_MakeAvailable(gpuharness){SIMPLE}"""
+        FetchContent_MakeAvailable(gpuharness){SIMPLE}""",
+        "-DCMAKE_BUILD_TYPE=None",
     )
     assert project.profiled() == both("tests")
+
+    # The same folders, so that nothing is compiled twice.
+    fetched = project.build / "_deps/gpuharness"
+    shutil.rmtree(project.build / "gpuharness-results")
+    (project.build / "_deps/gpuharness-build/bin/gpuharness").unlink()
+    project.configure(
+        f'add_subdirectory("{fetched}-src" "{fetched}-build" EXCLUDE_FROM_ALL){SIMPLE}'
+    )
+    assert project.profiled("tests") == both("tests")
+    assert list(project.listing()) == ["Suite.One", "Suite.Two"]
 
 
 def test_arguments_defaults_and_timeouts(project):
@@ -130,7 +135,7 @@ def test_arguments_defaults_and_timeouts(project):
         f"""{project.installed()}
         add_executable(tests cases.cpp)
         target_link_libraries(tests PRIVATE GTest::gtest_main)
-        gpuharness_discover_tests(tests DEFAULTS PROFILE=on "DIR=a \\"b\\"" TEST_PREFIX "gpu "
+        gpuharness_discover_tests(tests DEFAULTS PROFILE=on "DIR=a \\"b\\"" TEST_PREFIX "gpu a."
           EXTRA_ARGS "x y" NO_CUPTI PROPERTIES TIMEOUT 7)
         add_test(NAME other COMMAND echo "a;b" "")
         set_tests_properties(other PROPERTIES TIMEOUT 9 LABELS "x;y")"""
@@ -145,9 +150,9 @@ def test_arguments_defaults_and_timeouts(project):
     assert reasons == ["CUPTI is turned off for this program"] * 2
 
     plain, debugging = project.listing(), project.listing(DEBUG="break")
-    assert plain["gpu Suite.One"][0][-1] == "x y"
-    assert plain["gpu Suite.One"][1]["TIMEOUT"] == 7
-    assert debugging["gpu Suite.One"][1]["TIMEOUT"] == 1e6
+    assert plain["gpu a.Suite.One"][0][-1] == "x y"
+    assert plain["gpu a.Suite.One"][1]["TIMEOUT"] == 7
+    assert debugging["gpu a.Suite.One"][1]["TIMEOUT"] == 1e6
     assert debugging["other"] == plain["other"]
 
 
@@ -157,6 +162,9 @@ def test_wrong_arguments(project):
         ("gpuharness_attach(nothing)", "'nothing' is not a target"),
         ("gpuharness_attach(lib)", "'lib' is not an executable"),
         ("gpuharness_attach(tests NOCUPTI)", "unknown argument 'NOCUPTI'"),
+        ("gpuharness_attach(tests FRAMEWORK catch)", "must be gtest or benchmark"),
+        ("gpuharness_attach(tests)\ntarget_link_libraries(tests gtest benchmark)", "links both"),
+        ("gpuharness_add_benchmark(tests ARGS x)", "unknown argument 'ARGS'"),
         ("gpuharness_attach(tests DEFAULTS)", "DEFAULTS needs a value"),
         ("gpuharness_attach(tests DEFAULTS PROFIL=on)", "The settings are PROFILE,"),
         ("gpuharness_attach(tests)\ngpuharness_attach(tests NO_CUPTI)", "already attached"),
@@ -172,3 +180,45 @@ def test_library_exports_and_needs_little(standin):
     assert others == ["InitializeInjectionNvtx2"]
     needed = standin.call(["readelf", "-d", library])
     assert not any(name in needed for name in ("libcuda", "libcupti", "libfmt", "libz."))
+
+
+BENCHMARK = """#include <benchmark/benchmark.h>
+#include <cstdio>
+static void Loop(benchmark::State& state) {
+  for (auto _ : state) benchmark::ClobberMemory();
+  if (getenv("FAIL")) state.SkipWithError("on purpose");
+}
+BENCHMARK(Loop)->Arg(4)->Iterations(9);
+"""
+REPORTER = """struct Mine : benchmark::ConsoleReporter {
+  void ReportRuns(const std::vector<Run>& runs) override {
+    std::printf("mine: %s %zu\\n", runs[0].benchmark_name().c_str(), runs[0].counters.size());
+  }
+};
+int main(int c, char** v) { Mine mine; benchmark::Initialize(&c, v); benchmark::RunSpecifiedBenchmarks(&mine); }
+"""
+
+
+def test_benchmark_programs(project):
+    (project.source / "loop.cpp").write_text(BENCHMARK)
+    (project.source / "reporter.cpp").write_text(BENCHMARK + REPORTER)
+    (project.source / "empty.cpp").touch()
+    project.configure(
+        f"""{project.installed()}
+        find_package(benchmark REQUIRED)
+        add_compile_options(-Wall -Wextra -Werror)
+        add_executable(own reporter.cpp)
+        target_link_libraries(own benchmark::benchmark)
+        gpuharness_add_benchmark(own NAME reporter PROPERTIES LABELS slow)
+        add_library(bodies SHARED loop.cpp)
+        target_link_libraries(bodies PUBLIC benchmark::benchmark)
+        add_executable(apart empty.cpp)
+        target_link_libraries(apart -Wl,--no-as-needed bodies benchmark::benchmark_main)
+        gpuharness_attach(apart)"""
+    )
+    assert project.profiled() == ["own:Loop/4/iterations:9"]
+    assert project.listing()["reporter"][1]["LABELS"] == ["benchmark", "slow"]
+    call = project.machine.call
+    assert "mine: Loop/4/iterations:9 4" in call([project.build / "own"], PROFILE="on")
+    call(["ctest", "--test-dir", project.build], code=8, env={"FAIL": 1}, PROFILE="on")
+    assert "no timed loop was seen" in call([project.build / "apart"], PROFILE="on")

@@ -9,3 +9,6 @@ set_target_properties(standin_cupti PROPERTIES OUTPUT_NAME cupti)
 
 add_library(standin_debugger SHARED debugger_library.cpp)
 set_target_properties(standin_debugger PROPERTIES OUTPUT_NAME cudadebugger SOVERSION 1)
+
+add_library(standin_nvml SHARED nvml.cpp)
+set_target_properties(standin_nvml PROPERTIES OUTPUT_NAME nvidia-ml SOVERSION 1)

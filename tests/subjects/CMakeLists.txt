@@ -38,3 +38,19 @@ gpuharness_attach(own_cupti_opted_out NO_CUPTI)
 
 add_library(nvtx_witness MODULE nvtx_witness.cpp)
 add_executable(deny_attach deny_attach.cpp)
+
+find_package(benchmark 1.7 REQUIRED)
+add_library(portable_benchmarks OBJECT portable_benchmarks.cpp)
+target_link_libraries(portable_benchmarks PUBLIC benchmark::benchmark)
+
+add_executable(standin_benchmarks device_standin.cpp)
+gpuharness_attach(standin_benchmarks)
+target_link_libraries(standin_benchmarks PRIVATE portable_benchmarks benchmark::benchmark_main standin_cuda)
+
+add_library(cuda_benchmarks OBJECT cuda_benchmarks.cu device_cuda.cu)
+target_link_libraries(cuda_benchmarks PUBLIC benchmark::benchmark)
+foreach(program gpu_benchmarks gpu_benchmarks_plain)
+  add_executable(${program})
+  target_link_libraries(${program} PRIVATE portable_benchmarks cuda_benchmarks)
+endforeach()
+gpuharness_attach(gpu_benchmarks)

@@ -9,6 +9,8 @@ void mark(int value);
 /// Launches slow_kernel, which is still running when this returns.
 void slow();
 
+void slow_on(int ordinal);
+
 /// Asks for a launch that the driver refuses.
 void launch_too_large();
 

@@ -19,6 +19,10 @@ void slow() { slow_kernel<<<1, 1>>>(); }
 void spin() { spin_kernel<<<1, 1>>>(); }
 bool wait() { return cudaDeviceSynchronize() == cudaSuccess; }
 
+void slow_on(int ordinal) {
+  if (cudaSetDevice(ordinal) == cudaSuccess) slow();
+}
+
 void launch_too_large() {
   mark_kernel<<<1, 4096>>>(-1);
   cudaGetLastError();

@@ -1,5 +1,3 @@
-#include <gtest/gtest.h>
-
 #include "tests/standin/machine.hpp"
 #include "tests/subjects/device.hpp"
 
@@ -40,9 +38,6 @@ bool wait() {
   return cuCtxSynchronize() == CUDA_SUCCESS;
 }
 
-TEST(Standin, TwoDevices) {
-  launch(slow_kernel, 0, 1, 1);
-  launch(slow_kernel, 0, 1, 0);
-}
+void slow_on(int ordinal) { launch(slow_kernel, 0, 1, ordinal); }
 
 }  // namespace device

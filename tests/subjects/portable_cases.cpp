@@ -50,6 +50,11 @@ TEST(Counted, OneAndARefusal) {
 
 TEST(Counted, Skipped) { GTEST_SKIP() << "on purpose"; }
 
+TEST(Standin, TwoDevices) {
+  device::slow_on(1);
+  device::slow_on(0);
+}
+
 class WithSetUp : public testing::Test {
  protected:
   static void SetUpTestSuite() { marks(1, 2); }

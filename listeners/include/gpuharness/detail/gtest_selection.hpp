@@ -5,6 +5,7 @@
 
 #include <gtest/gtest.h>
 
+#include <gpuharness/detail/expose.hpp>
 #include <gpuharness/detail/runtime.hpp>
 #include <string>
 #include <vector>
@@ -12,31 +13,15 @@
 namespace gpuharness {
 namespace detail {
 
-/// An explicit instantiation may name a private member; the friend hands the pointer out.
-template <class Tag, typename Tag::type Pointer>
-struct Expose {
-  friend typename Tag::type pointer_to(Tag /*tag*/) { return Pointer; }
-};
-
-#define GPUHARNESS_EXPOSE(Tag, Class, member, ...) \
-  struct Tag {                                     \
-    using type = __VA_ARGS__ testing::Class::*;    \
-    friend type pointer_to(Tag);                   \
-  };                                               \
-  template struct Expose<Tag, &testing::Class::member>
-
-GPUHARNESS_EXPOSE(CaseRuns, TestInfo, should_run_, bool);
-GPUHARNESS_EXPOSE(SuiteRuns, TestSuite, should_run_, bool);
-GPUHARNESS_EXPOSE(SuiteElapsed, TestSuite, elapsed_time_, testing::TimeInMillis);
-GPUHARNESS_EXPOSE(Parts, TestResult, test_part_results_, std::vector<testing::TestPartResult>);
-GPUHARNESS_EXPOSE(Properties, TestResult, test_properties_, std::vector<testing::TestProperty>);
-GPUHARNESS_EXPOSE(Started, TestResult, start_timestamp_, testing::TimeInMillis);
-GPUHARNESS_EXPOSE(Elapsed, TestResult, elapsed_time_, testing::TimeInMillis);
-
-template <class Tag, class Class>
-auto member(const Class& object) -> decltype(const_cast<Class&>(object).*pointer_to(Tag{})) {
-  return const_cast<Class&>(object).*pointer_to(Tag{});
-}
+GPUHARNESS_EXPOSE(CaseRuns, testing::TestInfo, should_run_, bool);
+GPUHARNESS_EXPOSE(SuiteRuns, testing::TestSuite, should_run_, bool);
+GPUHARNESS_EXPOSE(SuiteElapsed, testing::TestSuite, elapsed_time_, testing::TimeInMillis);
+GPUHARNESS_EXPOSE(Parts, testing::TestResult, test_part_results_,
+                  std::vector<testing::TestPartResult>);
+GPUHARNESS_EXPOSE(Properties, testing::TestResult, test_properties_,
+                  std::vector<testing::TestProperty>);
+GPUHARNESS_EXPOSE(Started, testing::TestResult, start_timestamp_, testing::TimeInMillis);
+GPUHARNESS_EXPOSE(Elapsed, testing::TestResult, elapsed_time_, testing::TimeInMillis);
 
 inline std::string full_name(const testing::TestInfo& test) {
   return std::string(test.test_suite_name()) + "." + test.name();

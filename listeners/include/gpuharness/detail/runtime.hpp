@@ -6,7 +6,7 @@
 namespace gpuharness {
 namespace detail {
 
-enum class Framework { gtest };
+enum class Framework { gtest, benchmark };
 enum class Status { passed, failed, skipped };
 
 struct Case {
@@ -69,6 +69,31 @@ bool wants_case(const char* name) noexcept;
 /// What an earlier process of this run made of a case, or with "" of all that is outside cases.
 /// Null if there is nothing. Valid until the next call.
 const Outcome* recall(const char* name) noexcept;
+
+/// One thread's run of a benchmark function.
+struct BenchmarkRun {
+  const char* name;      ///< In full, if the adapter could learn it; else empty.
+  const char* function;  ///< Empty before Benchmark 1.8.
+  const long long* arguments;
+  int argument_count;
+  int threads;
+  long long iterations;
+};
+
+struct Counter {
+  const char* name;
+  double value;
+};
+
+/// Each thread calls these: before the library starts its timer, before it stops it, and after.
+/// The counters end with a null name.
+void before_loop(const BenchmarkRun& run) noexcept;
+void loop_done() noexcept;
+const Counter* after_loop(long long iterations) noexcept;
+
+void pause_loop() noexcept;
+void resume_loop() noexcept;
+void fail_benchmark(const BenchmarkRun& run, const char* message) noexcept;
 
 }  // namespace detail
 }  // namespace gpuharness

@@ -1,0 +1,55 @@
+include_guard(GLOBAL)
+
+# The names of everything that the target links, directly or not.
+function(_gpuharness_link_closure target out)
+  get_property(pending TARGET ${target} PROPERTY LINK_LIBRARIES)
+  set(closure "")
+  while(NOT pending STREQUAL "")
+    list(POP_FRONT pending item)
+    string(REGEX REPLACE "^(\\$<[A-Z_]+:)+([^<>]+)>+$" "\\2" item "${item}")
+    if(NOT item IN_LIST closure)
+      list(APPEND closure "${item}")
+      if(TARGET "${item}")
+        get_property(further TARGET "${item}" PROPERTY INTERFACE_LINK_LIBRARIES)
+        list(APPEND pending ${further})
+      endif()
+    endif()
+  endwhile()
+  set(${out} "${closure}" PARENT_SCOPE)
+endfunction()
+
+function(_gpuharness_detect_framework target out)
+  _gpuharness_link_closure(${target} closure)
+  set(start "(^|;|:|/lib|-l)")
+  set(end "($|[;.>])")
+  set(framework gtest)
+  if(closure MATCHES "${start}(g(test|mock)_main|GTest::Main)${end}")
+  elseif(closure MATCHES "${start}benchmark_main${end}")
+    set(framework benchmark)
+  elseif(closure MATCHES "${start}benchmark${end}")
+    if(closure MATCHES "${start}(gtest|gmock|GTest)${end}")
+      message(FATAL_ERROR "gpuharness_attach: '${target}' links both GoogleTest and Google Benchmark. "
+        "Say which one it runs with FRAMEWORK gtest or FRAMEWORK benchmark.")
+    endif()
+    set(framework benchmark)
+  endif()
+  set(${out} ${framework} PARENT_SCOPE)
+endfunction()
+
+# Deferred, so that a project may link its libraries after it attaches.
+function(_gpuharness_choose_adapter target)
+  get_property(framework TARGET ${target} PROPERTY GPUHARNESS_FRAMEWORK)
+  if(NOT framework)
+    _gpuharness_detect_framework(${target} framework)
+    set_property(TARGET ${target} PROPERTY GPUHARNESS_FRAMEWORK ${framework})
+  endif()
+  if(framework STREQUAL "benchmark")
+    # The last three are SkipWithError(const std::string&) in libstdc++, its old ABI, and libc++.
+    foreach(function 16StartKeepRunningEv 17FinishKeepRunningEv 11PauseTimingEv 12ResumeTimingEv
+        13SkipWithErrorEPKc 13SkipWithErrorERKNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEE
+        13SkipWithErrorERKSs
+        13SkipWithErrorERKNSt3__112basic_stringIcNS1_11char_traitsIcEENS1_9allocatorIcEEEE)
+      target_link_options(${target} PRIVATE "$<HOST_LINK:LINKER:--wrap=_ZN9benchmark5State${function}>")
+    endforeach()
+  endif()
+endfunction()

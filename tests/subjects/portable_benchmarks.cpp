@@ -1,0 +1,97 @@
+// Benchmarks for the end-to-end tests, on a real GPU and on the stand-in. Some fail on purpose.
+#include <benchmark/benchmark.h>
+
+#include <fstream>
+
+#include "tests/subjects/device.hpp"
+
+namespace {
+
+using benchmark::State;
+
+void two_marks() {
+  device::mark(1);
+  device::mark(2);
+  device::wait();
+}
+
+void Plain(State& state) {
+  device::slow();
+  while (state.KeepRunning()) two_marks();
+  device::slow();
+}
+BENCHMARK(Plain);
+BENCHMARK(Plain)->UseRealTime();
+
+void Args(State& state) {
+  for (auto _ : state) {
+    for (int i = 0; i < state.range(0); ++i) device::mark(i);
+    device::wait();
+  }
+}
+BENCHMARK(Args)->ArgName("n")->Arg(0)->Arg(3);
+
+void Paused(State& state) {
+  for (auto _ : state) {
+    state.PauseTiming();
+    device::mark(9);
+    state.ResumeTiming();
+    two_marks();
+  }
+}
+BENCHMARK(Paused)->Iterations(20)->Threads(1)->Threads(3);
+
+void Batch(State& state) {
+  while (state.KeepRunningBatch(4)) two_marks();
+}
+BENCHMARK(Batch)->Repetitions(2);
+
+struct Fixture : benchmark::Fixture {
+  void SetUp(State& /*state*/) override { device::mark(7); }
+};
+BENCHMARK_F(Fixture, Body)(State& state) {
+  for (auto _ : state) two_marks();
+}
+
+void Own(State& state) {
+  state.counters["kernels"] = 77;
+  for (auto _ : state) {
+    two_marks();
+    state.SetIterationTime(0.25);
+  }
+  std::ifstream maps("/proc/self/maps");
+  bool cupti = false;
+  for (std::string line; std::getline(maps, line);)
+    cupti |= line.find("cupti") != std::string::npos;
+  state.counters["cupti"] = cupti ? 1 : 0;
+}
+BENCHMARK(Own)->UseManualTime();
+
+enum class Trouble { before, inside, after, fault, fault_before, hang };
+
+void Bad(State& state, Trouble trouble) {
+  if (trouble == Trouble::before) return state.SkipWithError("before the loop");
+  if (trouble == Trouble::fault_before) device::fault();
+  for (auto _ : state) {
+    device::mark(81);
+    if (trouble == Trouble::fault) device::fault();
+    if (trouble == Trouble::hang) device::spin();
+    if (trouble != Trouble::inside) continue;
+    state.SkipWithError("inside the loop");
+    break;
+  }
+  if (trouble == Trouble::after) state.SkipWithError("after the loop");
+}
+BENCHMARK_CAPTURE(Bad, before, Trouble::before);
+BENCHMARK_CAPTURE(Bad, inside, Trouble::inside);
+BENCHMARK_CAPTURE(Bad, after, Trouble::after);
+BENCHMARK_CAPTURE(Bad, fault, Trouble::fault);
+BENCHMARK_CAPTURE(Bad, fault_before, Trouble::fault_before);
+BENCHMARK_CAPTURE(Bad, hang, Trouble::hang);
+
+void Last(State& state) {
+  for (auto _ : state) two_marks();
+}
+BENCHMARK(Last);
+
+}  // namespace
