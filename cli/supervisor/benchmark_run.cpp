@@ -45,7 +45,9 @@ class BenchmarkRun {
 
  private:
   void list() {
+    const os::Fd nowhere = os::open_file("/dev/null", O_WRONLY);
     os::Command listing = command_;
+    listing.errors = nowhere.get();
     listing.argv = config::for_capture_pass(listing.argv);
     listing.argv.emplace_back("--benchmark_list_tests=true");
     os::run_logged(listing, log_, settings_.replay_limit);

@@ -125,12 +125,15 @@ class Builder {
       for (; lane < open_ends.size(); ++lane) {
         auto& ends = open_ends[lane];
         while (!ends.empty() && ends.back() <= slice.start) ends.pop_back();
-        if (ends.empty() || (may_nest && slice.end <= ends.back())) break;
+        if (ends.empty() || (may_nest && slice.end <= ends.back() + ends.size() - 1)) break;
       }
       if (lane == open_ends.size()) {
         open_ends.emplace_back();
         timeline_.tracks.push_back(track_for(owner, lane));
       }
+      // Viewers add start and length in floating point, and drop a slice that seems to stick out.
+      const auto& around = open_ends[lane];
+      if (!around.empty()) slice.end = std::min(slice.end, around.back() - 1);
       open_ends[lane].push_back(slice.end);
       slice.track = first_track + lane;
       timeline_.slices.push_back(slice);

@@ -108,7 +108,8 @@ std::optional<Exit> run_logged(Command command, const Path& log, Seconds limit) 
   const Fd input = open_file("/dev/null", O_RDONLY);
   const Fd output = open_file(log, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND);
   command.input = input.get();
-  command.output = command.errors = output.get();
+  command.output = output.get();
+  if (command.errors < 0) command.errors = output.get();
   command.own_group = true;
   return Child(command).wait(limit);
 }
