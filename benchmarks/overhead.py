@@ -124,9 +124,7 @@ def accuracy(bench: Bench) -> None:
     ]
     plain, attached = (statistics.median(side) for side in zip(*pairs))
     low, high = min(pair[0] for pair in pairs), max(pair[0] for pair in pairs)
-    print(
-        f"\nHost time of a launch-bound benchmark: {text(plain)} plain (from {text(low)} to {text(high)}),"
-    )
+    print(f"\nLaunch-bound host time: {text(plain)} plain (from {text(low)} to {text(high)}),")
     print(f"{text(attached)} profiled, {attached / plain:.3f}x")
 
 

@@ -48,8 +48,7 @@ class BenchmarkRun {
     const os::Fd nowhere = os::open_file("/dev/null", O_WRONLY);
     os::Command listing = command_;
     listing.errors = nowhere.get();
-    listing.argv = config::for_capture_pass(listing.argv);
-    listing.argv.emplace_back("--benchmark_list_tests=true");
+    listing.argv = config::for_listing(listing.argv);
     os::run_logged(listing, log_, settings_.replay_limit);
     run_.pass.names = os::split(os::read_tail(log_, 64 << 20), "\n");
   }

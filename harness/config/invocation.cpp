@@ -129,6 +129,15 @@ os::Strings for_capture_pass(os::Strings arguments) {
   return invocation.arguments;
 }
 
+os::Strings for_listing(os::Strings arguments) {
+  Invocation invocation{.arguments = std::move(arguments)};
+  discard_benchmark_report(invocation);
+  drop_flag(invocation, "benchmark_min_time");  // Without a unit it draws a warning into the list.
+  set_flag(invocation, "benchmark_list_tests", "true");
+  set_flag(invocation, "benchmark_format", "console");
+  return invocation.arguments;
+}
+
 os::Strings with_seed(os::Strings arguments, std::uint32_t seed) {
   Invocation invocation{.arguments = std::move(arguments)};
   if (seed != 0) set_flag(invocation, "gtest_random_seed", std::to_string(seed));

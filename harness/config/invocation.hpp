@@ -46,6 +46,9 @@ os::Strings with_benchmarks(os::Strings arguments, const os::Strings& names);
 /// Arguments with which it runs each benchmark briefly, in order, and writes no report.
 os::Strings for_capture_pass(os::Strings arguments);
 
+/// Arguments with which it prints the names of the benchmarks that it would run, and nothing else.
+os::Strings for_listing(os::Strings arguments);
+
 /// Arguments that make the first iteration use `seed`.
 os::Strings with_seed(os::Strings arguments, std::uint32_t seed);
 

@@ -195,7 +195,11 @@ REPORTER = """struct Mine : benchmark::ConsoleReporter {
     std::printf("mine: %s %zu\\n", runs[0].benchmark_name().c_str(), runs[0].counters.size());
   }
 };
-int main(int c, char** v) { Mine mine; benchmark::Initialize(&c, v); benchmark::RunSpecifiedBenchmarks(&mine); }
+int main(int c, char** v) {
+  Mine mine;
+  benchmark::Initialize(&c, v);
+  benchmark::RunSpecifiedBenchmarks(&mine);
+}
 """
 
 

@@ -30,7 +30,8 @@ def test_attaches_to_the_live_process(machine):
     output = debug(machine, "Process.ReportsItself:Fails.ThenLaunches:Order.A")
     assert values(output) == [int(re.search(r"pid=(\d+)", output)[1])]
     assert re.search(
-        r"stopped in launch 3 of Fails.ThenLaunches, mark_kernel.*: the first launch after the failure at .*cpp:\d+",
+        r"stopped in launch 3 of Fails.ThenLaunches, mark_kernel.*: "
+        r"the first launch after the failure at .*cpp:\d+",
         output,
     )
     assert [verdict for verdict, _ in verdicts(output)] == ["OK", "FAILED", "OK"]
