@@ -60,10 +60,11 @@ Attempt load(const os::Path& file) { return {fs::absolute(file).parent_path(), r
 /// An unreadable attempt is named and passed over.
 std::optional<Attempt> choose(const os::Path& case_folder, Prefer prefer) {
   std::optional<Attempt> newest;
-  const auto folders = folders_in(case_folder);
-  for (auto folder = folders.rbegin(); folder != folders.rend(); ++folder) {
+  auto folders = folders_in(case_folder);
+  std::reverse(folders.begin(), folders.end());
+  for (const auto& folder : folders) {
     try {
-      const auto file = result_in(*folder);
+      const auto file = result_in(folder);
       if (!file) continue;
       Attempt attempt = load(*file);
       if (prefer == Prefer::newest || attempt.result.went_wrong()) return attempt;

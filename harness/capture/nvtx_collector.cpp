@@ -29,7 +29,7 @@ TextId text_of(const char* text) { return journal::intern(text); }
 TextId text_of(const wchar_t* text) {
   std::string utf8;
   for (; text != nullptr && *text != 0; ++text) {
-    const auto code = static_cast<std::uint32_t>(*text);
+    const auto code = std::char_traits<wchar_t>::to_int_type(*text);
     const int tail = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
     utf8 += static_cast<char>(tail == 0 ? code : (0xff80U >> tail) | (code >> (6 * tail)));
     for (int i = tail - 1; i >= 0; --i) utf8 += static_cast<char>(0x80 | ((code >> (6 * i)) & 63));

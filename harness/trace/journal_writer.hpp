@@ -25,7 +25,7 @@ std::uint64_t launches_so_far();
 TextId intern(std::string_view text);
 inline TextId intern(const char* text) { return intern(std::string_view(text ? text : "")); }
 
-void append_bytes(Tag tag, ScopeId scope, const void* record, std::size_t size);
+void append_bytes(Tag tag, ScopeId in, const void* record, std::size_t size);
 
 template <class Record>
 void append(const Record& record, ScopeId in = scope()) {
