@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "cli/commands.hpp"
+#include "debughooks/first_bad_kernel.hpp"
 #include "debughooks/under_tool.hpp"
 #include "harness/os/signals.hpp"
 #include "harness/report/terminal.hpp"
@@ -23,7 +24,12 @@ int triage(const CaseArgument& which, const std::string& tool, const os::Strings
   debughooks::triage(attempt, settings);
   if (!result.fault) {
     os::say(STDOUT_FILENO, "the replay shows no device fault; --under memcheck looks closer");
-    return 1;
+    if (result.status != trace::Status::failed) return 1;
+    os::say(STDOUT_FILENO, os::join(debughooks::find_first_bad_kernel(attempt, settings), "\n"));
+    for (const auto& finding : result.findings) {
+      if (finding.rule.starts_with("first-")) os::say(STDOUT_FILENO, report::finding_line(finding));
+    }
+    return debughooks::first_bad_kernel(result) != nullptr ? 0 : 1;
   }
   os::say(STDOUT_FILENO, report::fault_lines(*result.fault));
   return result.fault->kernel.empty() && !result.fault->gpu_idle ? 1 : 0;

@@ -5,7 +5,7 @@ _gpuharness_component(hooks
 
 # The half that runs in the supervisor.
 _gpuharness_component(debugging
-  SOURCES debug_session.cpp debugger.cpp gdb_scripts.cpp replay.cpp stop_choice.cpp terminal.cpp
+  SOURCES debug_session.cpp debugger.cpp first_bad_kernel.cpp gdb_scripts.cpp leak_check.cpp replay.cpp stop_choice.cpp terminal.cpp
     tool_output.cpp tools.cpp triage.cpp under_tool.cpp
   USES gpuharness_report)
 target_compile_definitions(gpuharness_debugging PRIVATE

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "debughooks/debugger.hpp"
+#include "debughooks/first_bad_kernel.hpp"
 #include "debughooks/triage.hpp"
 
 namespace gpuharness::debughooks {
@@ -79,6 +80,12 @@ Route find_route(const Replayer& replayer, const artifacts::Result& original,
                              "); it printed:\n" + os::shorten(rehearsal.output, 2000));
   }
   const bool widened = rehearsal.reach == Reach::original_order;
+  if (const auto* finding = first_bad_kernel(original);
+      finding != nullptr && !wish.explicit_launch()) {
+    const std::string why = "the one that triage found (" + finding->rule + ")";
+    return route_to(stop_in(*rehearsal.scope, rehearsal.names, finding->launch, why),
+                    rehearsal.reach);
+  }
   if (!rehearsal.eventful() && !wish.explicit_launch()) {
     const std::string news = !original.went_wrong() ? "the case passes"
                              : widened ? "the failure did not recur, alone or in the original order"

@@ -10,8 +10,10 @@
 
 #include "debughooks/ide_wait.hpp"
 #include "harness/capture/bounded.hpp"
+#include "harness/capture/capture.hpp"
 #include "harness/capture/faults.hpp"
 #include "harness/capture/interposer.hpp"
+#include "harness/capture/memory_scan.hpp"
 
 // The debugger's breakpoints. Their bodies differ so that no linker folds them into one.
 #define GPUHARNESS_MARKER extern "C" __attribute__((visibility("default"), noinline))
@@ -29,6 +31,7 @@ struct Gate {
   SupervisorLink* supervisor = nullptr;
   protocol::Plan plan;
   os::Seconds wait{};
+  std::uint64_t scan_bytes = 0;
 
   std::mutex mutex;  ///< Held through a stop, so that no other thread's kernel is hit instead.
   std::string case_name;
@@ -67,9 +70,12 @@ bool faults_while_waiting(const capture::PendingLaunch& launch, std::uint64_t gu
 int step(const capture::PendingLaunch& launch, const std::function<int()>& submit) {
   const std::lock_guard lock(gate->mutex);
   if (!faults_while_waiting(launch, 0)) {
+    std::optional<capture::MemoryScan> scan;
+    if (gate->plan.scan) scan.emplace(launch, gate->scan_bytes);
     const int result = submit();
     if (!capture::faults::note(result, launch.number()) &&
         !faults_while_waiting(launch, launch.number())) {
+      if (scan) scan->finish();
       return result;
     }
   }
@@ -124,6 +130,8 @@ void install(SupervisorLink& supervisor, const config::Settings& settings) {
 
 void install(const protocol::Plan& plan, const config::Settings& settings) {
   install(nullptr, plan, settings.wait);
+  gate->scan_bytes = settings.scan_bytes;
+  if (plan.track_memory) capture::allocations::track();
 }
 
 void begin_case(const std::string& name, bool is_replay_target) {
@@ -145,7 +153,8 @@ void end_case() {
 }
 
 void arm(const std::string& cause) {
-  if (gate == nullptr || !gate->may_arm.exchange(false)) return;
+  // Once an assertion has started CUPTI, only a replay can be debugged.
+  if (gate == nullptr || capture::is_running() || !gate->may_arm.exchange(false)) return;
   const std::lock_guard lock(gate->mutex);
   gate->cause = cause;
   gate->armed = true;

@@ -179,10 +179,12 @@ struct Plan {
   double interrupt_after = 0;  ///< Seconds. If set, the launch is not held, but interrupted.
   bool drain_first = true;     ///< Wait for earlier work before that launch.
   bool step = false;           ///< Wait around each launch of the target, and end at a fault.
+  bool track_memory = false;   ///< Journal allocations.
+  bool scan = false;           ///< With those two: journal a look at memory after each launch.
   bool intercept = true;       ///< Off under tools that want the driver to themselves.
   void fields(auto& visit) {
     visit(target, journal, stop_at, for_ide, description, interrupt_after, drain_first, step,
-          intercept);
+          track_memory, scan, intercept);
   }
 };
 

@@ -11,7 +11,8 @@ namespace {
 /// Variables that would make the replay select other cases or overwrite the run's reports.
 bool steers_the_framework(const std::string& name) {
   return name.starts_with("GTEST_") || name == "XML_OUTPUT_FILE" || name == "GPUHARNESS_CASE" ||
-         name == "TEST_PREMATURE_EXIT_FILE" || name == "TESTBRIDGE_TEST_ONLY";
+         name == "GPUHARNESS_SHAKE" || name == "TEST_PREMATURE_EXIT_FILE" ||
+         name == "TESTBRIDGE_TEST_ONLY";
 }
 
 }  // namespace
@@ -19,17 +20,25 @@ bool steers_the_framework(const std::string& name) {
 Replayer::Replayer(const artifacts::Result& original, const config::Settings& settings)
     : invocation_(original.invocation), target_(original.ref), settings_(settings) {}
 
+config::CaseRef Replayer::target_for(Reach reach) const {
+  config::CaseRef target = target_;
+  if (reach == Reach::original_order) return target;
+  target.iteration = reach == Reach::twice ? 1 : 0;
+  target.first_seed = target.seed;
+  return target;
+}
+
 os::Command Replayer::command(Reach reach, protocol::Plan plan) const {
   if (!os::find_program(invocation_.program)) {
     throw std::runtime_error("the test program " + invocation_.program + " is not on this machine");
   }
-  auto invocation = reach == Reach::alone ? config::alone(invocation_, target_)
-                                          : config::in_original_order(invocation_, target_);
+  plan.target = target_for(reach);
+  auto invocation =
+      reach == Reach::original_order ? invocation_ : config::alone(invocation_, target_);
+  if (reach != Reach::alone) invocation = config::in_original_order(invocation, plan.target);
   if (invocation.framework == config::Framework::benchmark) {
     invocation.arguments = config::for_capture_pass(invocation.arguments);
   }
-  plan.target = target_;
-  if (reach == Reach::alone) plan.target.iteration = 0;
   os::write_file(scratch_.path() / "plan", os::pack(plan));
 
   os::Command command{invocation.program, {invocation.program}, invocation.directory};
@@ -53,8 +62,10 @@ Rehearsal Replayer::run(Reach reach, protocol::Plan plan, const os::Strings& wra
   rehearsal.exit = os::run_logged(replay, scratch_.path() / "log", time_left());
   if (os::interrupted()) throw std::runtime_error("the replay was interrupted");
   rehearsal.output = os::read_tail(scratch_.path() / "log", 16 << 20);
-  const auto iteration = reach == Reach::alone ? 0 : target_.iteration;
+  const auto iteration = target_for(reach).iteration;
   assembler.finish([&](trace::Scope&& scope) {
+    const auto& released = scope.memory.older_released();
+    if (rehearsal.scope) rehearsal.released_later.insert(released.begin(), released.end());
     if (!rehearsal.eventful() && scope.is_case() && scope.begin->iteration == iteration &&
         assembler.names().text(scope.begin->name) == target_.name) {
       rehearsal.scope = std::move(scope);

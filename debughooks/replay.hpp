@@ -10,7 +10,7 @@
 namespace gpuharness::debughooks {
 
 /// How much of the original run a replay repeats.
-enum class Reach { alone, original_order };
+enum class Reach { alone, twice, original_order };
 
 /// What a replay did.
 struct Rehearsal {
@@ -19,6 +19,7 @@ struct Rehearsal {
   std::optional<trace::Scope> scope;  ///< None if the case never began.
   trace::Names names;
   std::string output;
+  std::set<std::uint64_t> released_later;  ///< Addresses, by tear-down and static destructors.
 
   bool eventful() const { return scope && scope->eventful(); }
 };
@@ -42,6 +43,8 @@ class Replayer {
                       const protocol::Plan& plan = {}) const;
 
  private:
+  config::CaseRef target_for(Reach reach) const;
+
   config::Invocation invocation_;
   config::CaseRef target_;
   config::Settings settings_;

@@ -10,12 +10,12 @@ endif()
 
 add_library(samplestats src/samplestats.cu)
 target_compile_features(samplestats PUBLIC cxx_std_17 cuda_std_17)
-target_compile_options(samplestats PRIVATE -lineinfo)
+target_compile_options(samplestats PRIVATE -lineinfo -g)
 target_include_directories(samplestats PUBLIC include)
 target_link_libraries(samplestats PUBLIC CUDA::cudart_static)
 
-add_executable(samplestats_tests tests/samplestats_test.cpp)
-target_link_libraries(samplestats_tests PRIVATE samplestats GTest::gtest_main)
+add_executable(samplestats_tests tests/samplestats_test.cpp tests/gpu_use_test.cpp)
+target_link_libraries(samplestats_tests PRIVATE samplestats GTest::gmock GTest::gtest_main)
 
 # The one line. RECORD_ENV lets `gpuharness debug` bring a planted bug back later.
 gpuharness_discover_tests(samplestats_tests DEFAULTS RECORD_ENV=SAMPLESTATS_BUG PROPERTIES LABELS gpu)

@@ -1,6 +1,6 @@
 # Shared, with a list of exports, so that nothing in it can clash with the user's program.
 add_library(gpuharness SHARED
-  benchmark_names.cpp case_picker.cpp runtime.cpp session.cpp session_start.cpp timed_loops.cpp)
+  benchmark_names.cpp case_picker.cpp regions.cpp runtime.cpp session.cpp session_start.cpp timed_loops.cpp)
 add_library(gpuharness::gpuharness ALIAS gpuharness)
 _gpuharness_own_code(gpuharness)
 target_include_directories(gpuharness SYSTEM INTERFACE

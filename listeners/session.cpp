@@ -9,6 +9,7 @@
 #include "debughooks/watchdog.hpp"
 #include "harness/capture/capture.hpp"
 #include "harness/capture/faults.hpp"
+#include "harness/capture/shake.hpp"
 #include "harness/trace/journal_writer.hpp"
 
 namespace gpuharness::listeners {
@@ -38,7 +39,7 @@ void Session::begin_scope(trace::ScopeBegin begin) {
   const auto wall = std::chrono::system_clock::now().time_since_epoch();
   begin.unix_ms = std::chrono::duration_cast<std::chrono::milliseconds>(wall).count();
   begin.thread = gettid();
-  begin.time = os::now_ns();
+  begin.time = scope_began_at_ = os::now_ns();
   capture::begin_scope(journal::next_scope());
   journal::append(begin);
   judged_ = false;
@@ -82,6 +83,7 @@ void Session::open_case(const detail::Case& test, trace::ScopeKind kind) {
                .iteration = static_cast<std::uint32_t>(iteration_.index),
                .seed = static_cast<std::uint32_t>(iteration_.seed),
                .first_seed = static_cast<std::uint32_t>(first_seed_)});
+  capture::shake::begin_case(case_);
   debughooks::watchdog::watch_this_thread();
   launch_gate::begin_case(case_, picker_.is_replay_target(case_));
   in_case_ = true;
@@ -117,7 +119,7 @@ void Session::begin_loop(const std::string& benchmark) {
 
 void Session::end_loop(Status status, std::uint64_t iterations, std::uint64_t loop_ns) {
   if (!journal::is_open()) return;
-  const auto scope = close_case({.status = status, .iterations = iterations, .loop_ns = loop_ns},
+  const auto scope = close_case({.status = status, .iterations = iterations, .host_ns = loop_ns},
                                 "(outside the timed loops, after " + case_ + ")");
   if (supervisor_ == nullptr) return;
   if (status == Status::failed || capture::faults::seen()) {
@@ -134,7 +136,8 @@ void Session::begin_case(const detail::Case& test) {
 detail::Verdict Session::end_case(Status status, const detail::Outcome& outcome) {
   verdict_ = {};
   if (journal::is_open()) {
-    const auto scope = close_case({.status = status}, suite_ + " (tear-down)");
+    const auto scope = close_case({.status = status, .host_ns = os::now_ns() - scope_began_at_},
+                                  suite_ + " (tear-down)");
     if (supervisor_ != nullptr) {
       const protocol::CaseEnded ended{scope, copy_of(case_, outcome)};
       verdict_ = supervisor_->ask<protocol::Verdict>(ended).value_or(verdict_);

@@ -66,6 +66,7 @@ class Session {
   bool fault_reported_ = false;
 
   detail::Iteration iteration_{};
+  std::uint64_t scope_began_at_ = 0;
   int first_seed_ = 0;
   std::string suite_;
   std::string case_;

@@ -7,12 +7,14 @@
 
 #include <csignal>
 #include <cstdlib>
+#include <random>
 
 #include "debughooks/launch_gate.hpp"
 #include "debughooks/watchdog.hpp"
 #include "harness/capture/capture.hpp"
 #include "harness/capture/cold_cache.hpp"
 #include "harness/capture/nvtx.hpp"
+#include "harness/capture/shake.hpp"
 #include "harness/trace/journal_writer.hpp"
 #include "listeners/session.hpp"
 
@@ -44,6 +46,14 @@ config::Settings parse_or_exit(const os::Variables& text) {
   }
 }
 
+/// Through the environment, which is how resumed processes, replays and `rerun` come to agree.
+void fix_shake(config::Settings& settings, const os::Variables& text) {
+  if (!settings.shaking()) return;
+  if (!settings.seed) settings.seed = std::random_device{}() % 1'000'000;
+  setenv("GPUHARNESS_SEED", std::to_string(*settings.seed).c_str(), 1);
+  setenv("GPUHARNESS_SHAKE", text.at("GPUHARNESS_SHAKE").c_str(), 1);
+}
+
 }  // namespace
 
 Session* Session::current() { return instance; }
@@ -54,6 +64,7 @@ void Session::start(config::Framework framework, const os::Variables& defaults) 
   instance = new Session(parse_or_exit(text));
   pthread_atfork(nullptr, nullptr, [] { instance = nullptr; });
   Session& session = *instance;
+  fix_shake(session.settings_, text);
   if (framework == config::Framework::benchmark)
     session.setup_kind_ = trace::ScopeKind::between_loops;
   session.picker_.only(session.settings_.only_case);
@@ -95,6 +106,7 @@ void Session::join(config::Framework framework, const os::Variables& settings_te
 }
 
 void Session::start_capture() {
+  if (settings_.shaking() && !pass_.timing) capture::shake::start(settings_);
   if (pass_.timing) {
     trace::journal::notice(trace::NoticeKind::unavailable, "the timing pass records nothing");
   } else if (settings_.profiling()) {
@@ -116,7 +128,10 @@ void Session::replay(const std::string& plan_file) {
   picker_.replay(plan.target);
   pass_.names = {plan.target.name};
   open_journal(plan.journal);
-  if (plan.intercept) debughooks::launch_gate::install(plan, settings_);
+  settings_.profile = config::Profile::off;
+  if (!plan.intercept) return;
+  debughooks::launch_gate::install(plan, settings_);
+  if (settings_.shaking()) capture::shake::start(settings_);
 }
 
 void Session::open_journal(const std::string& path) {

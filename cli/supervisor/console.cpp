@@ -9,7 +9,7 @@ namespace gpuharness::cli {
 void Console::report(const artifacts::Recorded& recorded) {
   const auto& result = recorded.attempt.result;
   if (!recorded.write_error.empty()) trouble("artifacts are being lost: " + recorded.write_error);
-  for (const auto& finding : result.findings) {
+  for (const auto& finding : recorded.warnings) {
     os::say(STDOUT_FILENO,
             (result.benchmark ? result.ref.name + ": " : "") + report::finding_line(finding));
   }

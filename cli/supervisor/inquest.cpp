@@ -1,11 +1,39 @@
 #include "cli/supervisor/inquest.hpp"
 
+#include "debughooks/leak_check.hpp"
 #include "debughooks/triage.hpp"
 #include "harness/os/signals.hpp"
 #include "harness/report/terminal.hpp"
 
 namespace gpuharness::cli {
 namespace {
+
+void save_again(const artifacts::Attempt& attempt, RunState& run) {
+  try {
+    attempt.save();
+  } catch (const std::exception& error) {
+    run.console.trouble(error.what());
+  }
+}
+
+void check_for_leak(artifacts::Recorded& recorded, config::Settings settings, RunState& run) {
+  artifacts::Result& result = recorded.attempt.result;
+  analysis::Finding leak = *recorded.suspected_leak;
+  settings.replay_limit = run.deadlines.allowance(settings.replay_limit);
+  const auto leaked = run.leak_checks.take(settings)
+                          ? debughooks::leak_of_second_run(result, settings)
+                          : std::nullopt;
+  if (!leaked) {
+    result.capture.notes.push_back(
+        std::to_string(leak.bytes) +
+        " bytes stay allocated, and no replay could tell whether that is a leak");
+  } else if (leaked->bytes > 0) {
+    leak.bytes = leaked->bytes;
+    leak.message = analysis::leak_message(leaked->bytes, leaked->allocations);
+    recorded.add_finding(leak, settings.rules);
+  }
+  if (recorded.saved) save_again(recorded.attempt, run);
+}
 
 void replay_if_allowed(artifacts::Attempt& attempt, config::Settings settings, RunState& run) {
   settings.replay_limit = run.deadlines.allowance(settings.replay_limit);
@@ -17,11 +45,7 @@ void replay_if_allowed(artifacts::Attempt& attempt, config::Settings settings, R
   }
   if (obstacle == nullptr) return debughooks::triage(attempt, settings);
   attempt.result.fault->replay = obstacle + ("; run " + report::command_for("triage", attempt));
-  try {
-    attempt.save();
-  } catch (const std::exception& error) {
-    run.console.trouble(error.what());
-  }
+  save_again(attempt, run);
 }
 
 }  // namespace
@@ -33,6 +57,7 @@ void hold_inquest(artifacts::Recorded& recorded, const debughooks::LiveSession& 
   const bool replayable = !attempt.result.is_setup && !os::interrupted();
   if (replayable && fault && !fault->gpu_idle && recorded.saved)
     replay_if_allowed(attempt, settings, run);
+  if (replayable && recorded.suspected_leak) check_for_leak(recorded, settings, run);
   run.console.report(recorded);
   if (run.on_result) run.on_result(attempt.result);
   debughooks::save_transcript(attempt, live.transcript);

@@ -22,7 +22,7 @@ bool ReplayQuota::take(const config::Settings& settings) {
   }
   for (std::uint64_t n = 0; n < settings.replays; ++n) {
     const os::Path token =
-        folder / (std::to_string(os::stable_hash(*run)) + "-" + std::to_string(n));
+        folder / (std::to_string(os::stable_hash(*run + purpose_)) + "-" + std::to_string(n));
     if (os::Fd(open(token.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666)) ||
         errno != EEXIST)
       return true;

@@ -13,7 +13,8 @@ struct RunState {
   Console console;
   Deadlines deadlines;
   Progress progress;
-  ReplayQuota replays;
+  ReplayQuota replays{"faults"};
+  ReplayQuota leak_checks{"leaks"};
   os::Orphans orphans;
 
   /// The first greeting of a benchmark program, and the pass that it is in.

@@ -10,7 +10,8 @@ endfunction()
 # Only the names are checked here. The values are read in one place, when the program runs.
 function(_gpuharness_default_literals command defaults out)
   set(known PROFILE DETAIL DIR DEBUG DEBUG_SCRIPT STRICT HANG_SECONDS WAIT_SECONDS REPLAYS
-    REPLAY_SECONDS MAX_EVENTS COLD_L2 USE_CUPTI CUPTI CUDA_GDB RECORD_ENV)
+    REPLAY_SECONDS MAX_EVENTS COLD_L2 USE_CUPTI CUPTI CUDA_GDB RECORD_ENV
+    RULES RULES_FILE SHAKE SEED SCAN_MB)
   _gpuharness_literal("${CMAKE_BINARY_DIR}/gpuharness-results" literal)
   set(literals "\"GPUHARNESS_DIR\", ${literal},")
   foreach(default IN LISTS defaults)
@@ -22,7 +23,7 @@ function(_gpuharness_default_literals command defaults out)
     set(value "${CMAKE_MATCH_3}")
     if(name STREQUAL "DIR")
       cmake_path(ABSOLUTE_PATH value BASE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
-    elseif(name STREQUAL "DEBUG_SCRIPT")
+    elseif(name MATCHES "^(DEBUG_SCRIPT|RULES_FILE)$")
       cmake_path(ABSOLUTE_PATH value BASE_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
     endif()
     _gpuharness_literal("${value}" literal)

@@ -13,7 +13,7 @@ function(_gpuharness_register_with_ctest target defaults)
 
   set(switches "")
   foreach(default IN LISTS defaults)
-    if(default MATCHES "^(GPUHARNESS_)?(PROFILE|DEBUG|HANG_SECONDS)=([A-Za-z0-9.]+)$")
+    if(default MATCHES "^(GPUHARNESS_)?(PROFILE|DEBUG|HANG_SECONDS|SHAKE)=([A-Za-z0-9.,]+)$")
       string(APPEND switches " ${CMAKE_MATCH_2} ${CMAKE_MATCH_3}")
     endif()
   endforeach()

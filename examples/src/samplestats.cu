@@ -71,6 +71,8 @@ Moments moments(const Samples& samples) {
 }
 
 void rescale(Samples& samples, float shift, float scale) {
+  if (planted("extra-sync")) check(cudaDeviceSynchronize());
+  if (void* scratch = nullptr; planted("leak")) check(cudaMalloc(&scratch, samples.bytes()));
   shift_and_scale<<<blocks_for(samples.size()), block_size>>>(samples.data(), samples.size(), shift,
                                                               scale);
 }
@@ -78,14 +80,14 @@ void rescale(Samples& samples, float shift, float scale) {
 void standardise(Samples& samples) {
   const Range range("standardise");
   const auto [mean, variance] = moments(samples);
-  const double scale = variance > 0 ? 1 / std::sqrt(variance) : 0;
+  const double scale = variance > 0 || planted("no-guard") ? 1 / std::sqrt(variance) : 0;
   rescale(samples, static_cast<float>(mean), static_cast<float>(scale));
 }
 
 std::vector<unsigned> histogram(const Samples& samples, float low, float high, int bins) {
   const Range range("histogram");
   const DeviceArray<unsigned> counts(bins);
-  check(cudaMemset(counts.data(), 0, counts.bytes()));
+  if (!planted("no-clear")) check(cudaMemset(counts.data(), 0, counts.bytes()));
   const unsigned blocks =
       planted("lost-tail") ? samples.size() / block_size : blocks_for(samples.size());
   const int last_bin = planted("no-clamp") ? INT_MAX : bins - 1;

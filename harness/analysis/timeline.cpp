@@ -124,8 +124,10 @@ class Builder {
       std::uint32_t lane = 0;
       for (; lane < open_ends.size(); ++lane) {
         auto& ends = open_ends[lane];
-        while (!ends.empty() && ends.back() <= slice.start) ends.pop_back();
-        if (ends.empty() || (may_nest && slice.end <= ends.back() + ends.size() - 1)) break;
+        while (!ends.empty() && ends.back() < slice.start) ends.pop_back();
+        if (ends.empty()) break;
+        // Each level may have been trimmed by a nanosecond, below.
+        if (may_nest && slice.start < ends.back() && slice.end < ends.back() + ends.size()) break;
       }
       if (lane == open_ends.size()) {
         open_ends.emplace_back();
@@ -134,7 +136,7 @@ class Builder {
       // Viewers add start and length in floating point, and drop a slice that seems to stick out.
       const auto& around = open_ends[lane];
       if (!around.empty()) slice.end = std::min(slice.end, around.back() - 1);
-      open_ends[lane].push_back(slice.end);
+      if (slice.end > slice.start) open_ends[lane].push_back(slice.end);
       slice.track = first_track + lane;
       timeline_.slices.push_back(slice);
     }

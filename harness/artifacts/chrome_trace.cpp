@@ -7,6 +7,7 @@
 
 #include "harness/analysis/timeline.hpp"
 #include "harness/artifacts/trace_file.hpp"
+#include "harness/os/signature.hpp"
 
 namespace gpuharness::artifacts {
 namespace {
@@ -27,8 +28,9 @@ struct Place {
 
 class Writer {
  public:
-  Writer(const trace::Scope& scope, const trace::Names& names, const Result& result)
-      : scope_(scope), names_(names), result_(result) {}
+  Writer(const trace::Scope& scope, const trace::Names& names, const Result& result,
+         CallStacks* stacks)
+      : scope_(scope), names_(names), result_(result), stacks_(stacks) {}
 
   std::string write(const os::Path& folder) {
     std::string name = timeline_.slices.size() > gzip_above_slices ? "trace.json.gz" : "trace.json";
@@ -116,6 +118,7 @@ class Writer {
     } else if (slice.kind == SliceKind::call) {
       const auto& call = scope_.calls[slice.record];
       begin_slice(slice, call.is_driver != 0 ? "cuda_driver" : "cuda_runtime", quoted(call.name));
+      if (stacks_ != nullptr) write_stack(stacks_->of(call.correlation, scope_, names_));
       if (call.end == 0) put(R"("returned":false,)");
       if (call.result != 0) put(R"("error":{},)", call.result);
       put(R"("correlation":{}}}}})", call.correlation);
@@ -133,9 +136,32 @@ class Writer {
     }
   }
 
+  void write_stack(const os::Stack& stack) {
+    os::Strings frames;
+    const os::Frame* frame = os::caller_in(stack);
+    for (; frame != nullptr && frame != stack.data() + stack.size() && frames.size() < 8; ++frame) {
+      if (frame->function.find("testing::internal::") != std::string::npos) break;
+      frames.push_back(json_string(frame->describe()));
+    }
+    if (!frames.empty()) put(R"("stack":[{}],)", fmt::join(frames, ","));
+  }
+
+  void write_arguments(const trace::Work& work) {
+    const auto found = scope_.arguments.find(work.correlation);
+    if (found == scope_.arguments.end()) return;
+    const os::Strings types = os::parameter_types(names_.kernel(work.name));
+    os::Strings values = os::split(names_.text(found->second), " ");
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      values[i] = json_string(
+          os::value_text(os::from_hex(values[i]), types.size() == values.size() ? types[i] : ""));
+    }
+    put(R"("arguments":[{}],)", fmt::join(values, ","));
+  }
+
   void write_work(const Slice& slice, const trace::Work& work) {
     if (work.kind == trace::WorkKind::kernel) {
       begin_slice(slice, "kernel", quoted(work.name, true));
+      write_arguments(work);
       put(R"("grid":[{}],"block":[{}],"shared memory":{},)", fmt::join(work.grid, ","),
           fmt::join(work.block, ","), work.shared_bytes);
       if (slice.kind == SliceKind::work) {
@@ -200,6 +226,7 @@ class Writer {
   const trace::Scope& scope_;
   const trace::Names& names_;
   const Result& result_;
+  CallStacks* stacks_;
   analysis::Timeline timeline_ = analysis::lay_out(scope_, names_);
   std::optional<TraceFile> file_;
   fmt::memory_buffer buffer_;
@@ -213,8 +240,9 @@ class Writer {
 }  // namespace
 
 std::string write_chrome_trace(const os::Path& folder, const trace::Scope& scope,
-                               const trace::Names& names, const Result& result) {
-  return Writer(scope, names, result).write(folder);
+                               const trace::Names& names, const Result& result,
+                               CallStacks* stacks) {
+  return Writer(scope, names, result, stacks).write(folder);
 }
 
 }  // namespace gpuharness::artifacts

@@ -17,7 +17,40 @@ void object(Recorded& recorded, const std::string& why) {
   if (!result.went_wrong()) result.status = Status::failed;
 }
 
+config::Action action_for(const std::string& rule, const Result& result,
+                          const config::Rules& rules) {
+  return rules.action(rule, os::Path(result.invocation.program).filename(), result.ref.name);
+}
+
 }  // namespace
+
+void Recorded::add_finding(analysis::Finding finding, const config::Rules& rules) {
+  using config::Action;
+  const Action action = action_for(finding.rule, attempt.result, rules);
+  if (action == Action::off) return;
+  if (action == Action::fail) object(*this, finding.message + " [" + finding.rule + "]");
+  if (action != Action::note) warnings.push_back(finding);
+  attempt.result.findings.push_back(std::move(finding));
+}
+
+void Recorder::examine(Recorded& recorded, const trace::Scope& scope, const trace::Names& names) {
+  const Result& result = recorded.attempt.result;
+  if (!settings_.profiling() || result.is_setup) return;
+  // Without a stack, or debug information for it, the case itself is the place.
+  const auto placed = [&](analysis::Finding finding) {
+    const os::Frame* caller = os::caller_in(stacks_.of(finding.correlation, scope, names));
+    const bool has_line = caller != nullptr && caller->line != 0;
+    finding.file = has_line ? caller->file : result.file;
+    finding.line = has_line ? caller->line : result.line;
+    return finding;
+  };
+  for (auto& finding : analysis::find_problems(scope, names)) {
+    recorded.add_finding(placed(std::move(finding)), settings_.rules);
+  }
+  if (action_for("leak", result, settings_.rules) == config::Action::off) return;
+  if (auto suspect = analysis::suspect_leak(scope, names))
+    recorded.suspected_leak = placed(*suspect);
+}
 
 Result Recorder::describe(const trace::Scope& scope, const trace::Names& names) const {
   const trace::ScopeBegin begin = scope.begin.value_or(trace::ScopeBegin{});
@@ -32,7 +65,6 @@ Result Recorder::describe(const trace::Scope& scope, const trace::Names& names) 
                                begin.time,
                 .capture = analysis::capture_state(scope, names, settings_.detail),
                 .totals = analysis::totals(scope, names),
-                .findings = analysis::find_problems(scope, names),
                 .kernels = analysis::kernel_table(scope, names),
                 .api = analysis::api_table(scope, names),
                 .last_launches = analysis::last_launches(scope, names, launches_shown),
@@ -40,7 +72,7 @@ Result Recorder::describe(const trace::Scope& scope, const trace::Names& names) 
   if (!settings_.profiling()) result.capture = {.complete = false, .reason = "profiling was off"};
   if (scope.is(trace::ScopeKind::timed_loop)) {
     const auto end = scope.end.value_or(trace::ScopeEnd{});
-    result.benchmark = {run_.timing_pass ? "timing" : "capture", end.iterations, end.loop_ns,
+    result.benchmark = {run_.timing_pass ? "timing" : "capture", end.iterations, end.host_ns,
                         settings_.cold_l2 && settings_.profiling()};
   }
   for (const auto& [ordinal, device] : names.devices)
@@ -77,8 +109,7 @@ void Recorder::apply_strict(Recorded& recorded) const {
   }
 }
 
-void Recorder::save(Recorded& recorded, const trace::Scope& scope,
-                    const trace::Names& names) const {
+void Recorder::save(Recorded& recorded, const trace::Scope& scope, const trace::Names& names) {
   const os::Path& folder = recorded.attempt.folder;
   Result& result = recorded.attempt.result;
   const auto succeeds = [&](const auto& write) {
@@ -95,7 +126,11 @@ void Recorder::save(Recorded& recorded, const trace::Scope& scope,
   };
   if (!succeeds([&] { std::filesystem::create_directories(folder); })) return;
   if (settings_.profile == config::Profile::on || (settings_.profiling() && result.went_wrong())) {
-    succeeds([&] { result.trace = write_chrome_trace(folder, scope, names, result); });
+    succeeds([&] {
+      result.trace =
+          write_chrome_trace(folder, scope, names, result,
+                             settings_.detail == config::Detail::full ? &stacks_ : nullptr);
+    });
   }
   recorded.saved = succeeds([&] { recorded.attempt.save(); });
 }
@@ -126,6 +161,7 @@ std::optional<Recorded> Recorder::record(trace::Scope& scope, const trace::Names
   if (scope.is_case()) ++cases_;
   if (existing_ == Existing::kept && exists(recorded.attempt.result_file())) return std::nullopt;
   blame(recorded, scope, names, ending);
+  examine(recorded, scope, names);
   apply_strict(recorded);
   if (settings_.profiling() || result.went_wrong() || !scope.failures.empty()) {
     save(recorded, scope, names);

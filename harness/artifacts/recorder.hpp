@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "harness/artifacts/call_stacks.hpp"
 #include "harness/artifacts/store.hpp"
 
 namespace gpuharness::artifacts {
@@ -24,6 +25,12 @@ struct Recorded {
   trace::ScopeId scope = 0;
   bool cut_short = false;  ///< The process ended first.
   bool armed = false;      ///< An assertion failed, or break_at_next_launch() was called.
+
+  std::optional<analysis::Finding> suspected_leak;
+  analysis::Findings warnings;  ///< Those of the result's findings that go on the console.
+
+  /// Files a finding as the rules say, which may fail the case. It does not save the result.
+  void add_finding(analysis::Finding finding, const config::Rules& rules);
 };
 
 /// Makes the artifacts of one process's scopes: the one path for passing, failing and dying cases.
@@ -42,12 +49,14 @@ class Recorder {
   Result describe(const trace::Scope& scope, const trace::Names& names) const;
   void blame(Recorded& recorded, const trace::Scope& scope, const trace::Names& names,
              const Ending& ending) const;
+  void examine(Recorded& recorded, const trace::Scope& scope, const trace::Names& names);
   void apply_strict(Recorded& recorded) const;
-  void save(Recorded& recorded, const trace::Scope& scope, const trace::Names& names) const;
+  void save(Recorded& recorded, const trace::Scope& scope, const trace::Names& names);
 
   RunInfo run_;
   config::Settings settings_;
   Existing existing_;
+  CallStacks stacks_;
   std::uint64_t cases_ = 0;
   std::string first_case_;
 };

@@ -14,6 +14,8 @@ namespace fs = std::filesystem;
 
 config::Settings recorded_settings(RunInfo run, const os::Path& root) {
   run.settings.erase("GPUHARNESS_DEBUG_SCRIPT");  // It need not exist any more.
+  if (!fs::exists(run.settings["GPUHARNESS_RULES_FILE"]))
+    run.settings.erase("GPUHARNESS_RULES_FILE");
   config::Settings settings = config::parse(run.settings);
   settings.dir = fs::absolute(root);
   return settings;

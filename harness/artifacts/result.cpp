@@ -38,7 +38,7 @@ GPUHARNESS_JSON(KernelRow, name, count, timed, total_ns, min_ns, median_ns, spre
 GPUHARNESS_JSON(ApiRow, name, count, total_ns, max_ns)
 GPUHARNESS_JSON(LaunchNote, number, kernel, grid, block, stream, refused)
 // NOLINTBEGIN(readability-container-size-empty): the macro serves numbers too.
-GPUHARNESS_SPARSE_JSON(Finding, rule, message, kernel, bytes, file, line)
+GPUHARNESS_SPARSE_JSON(Finding, rule, message, kernel, launch, bytes, file, line)
 GPUHARNESS_SPARSE_JSON(Fault, error, kernel, candidates, launch, stream, file, line, detail, thread,
                        block, address, nearest_allocation, host_call, host_stack, gpu_idle, replay)
 // NOLINTEND(readability-container-size-empty)

@@ -67,7 +67,9 @@ std::optional<Attempt> choose(const os::Path& case_folder, Prefer prefer) {
       const auto file = result_in(folder);
       if (!file) continue;
       Attempt attempt = load(*file);
-      if (prefer == Prefer::newest || attempt.result.went_wrong()) return attempt;
+      if (prefer == Prefer::newest ||
+          attempt.result.went_wrong() == (prefer == Prefer::newest_failure))
+        return attempt;
       if (!newest) newest = std::move(attempt);
     } catch (const std::exception& error) {
       os::say(STDERR_FILENO, error.what());
@@ -113,6 +115,13 @@ os::Path attempt_folder(const os::Path& root, const Result& result, trace::Scope
          fmt::format("{:%Y%m%dT%H%M%S}.{:03}-{}-{:06}",
                      fmt::gmtime(static_cast<std::time_t>(ms / 1000)), ms % 1000,
                      readable_part(result.run), scope);
+}
+
+std::optional<Attempt> newest_passing_beside(const Attempt& attempt) {
+  auto other = choose(attempt.folder.parent_path(), Prefer::newest_pass);
+  const bool fits =
+      other && !other->result.went_wrong() && other->result.ref.name == attempt.result.ref.name;
+  return fits ? other : std::nullopt;
 }
 
 os::Path discover_root() {

@@ -27,7 +27,10 @@ os::Path attempt_folder(const os::Path& root, const Result& result, trace::Scope
 /// Throws std::runtime_error if there is none or no single one.
 os::Path discover_root();
 
-enum class Prefer { newest, newest_failure };
+enum class Prefer { newest, newest_failure, newest_pass };
+
+/// Another attempt at the same case.
+std::optional<Attempt> newest_passing_beside(const Attempt& attempt);
 
 /// `text` is a case's name, or the path of an attempt, of its result or of the case's folder.
 /// Throws std::runtime_error, with similar names if there are any. `get_root` is called only if

@@ -6,13 +6,11 @@
 
 #include "harness/capture/attribution.hpp"
 #include "harness/capture/driver.hpp"
+#include "harness/capture/sink.hpp"
 #include "harness/os/clock.hpp"
-#include "harness/trace/journal_writer.hpp"
 
 namespace gpuharness::capture {
 namespace {
-
-namespace journal = trace::journal;
 
 // CUDA 12.0's layouts. Later ones only add members at the end, so one reader serves them all.
 using KernelRecord = CUpti_ActivityKernel9;
@@ -42,7 +40,7 @@ const Record& as(const CUpti_Activity& activity) {
 trace::Work work_from(const auto& record, trace::WorkKind kind, const char* name) {
   return {.start = record.start,
           .end = record.end,
-          .name = journal::intern(name),
+          .name = sink::intern(name),
           .kind = kind,
           .correlation = record.correlationId,
           .device = record.deviceId,
@@ -55,12 +53,12 @@ void append(const trace::Work& work) {
   const bool may_be_ours = work.kind == trace::WorkKind::memset && work.graph == 0;
   if (attribution::is_hidden(work.correlation, attribution::all_work)) return;
   if (may_be_ours && attribution::is_hidden(work.correlation, attribution::memsets)) return;
-  journal::append(work, attribution::scope_of(work.correlation));
+  sink::append(work, attribution::scope_of(work.correlation));
 }
 
 void append(const trace::Memory& memory) {
   if (attribution::is_hidden(memory.correlation, attribution::memory)) return;
-  journal::append(memory, attribution::scope_of(memory.correlation));
+  sink::append(memory, attribution::scope_of(memory.correlation));
 }
 
 trace::Dim3 dim3_of(std::uint32_t x, std::uint32_t y, std::uint32_t z) { return {x, y, z}; }
@@ -145,7 +143,9 @@ void add(const CUpti_Activity& activity) {
 void count_dropped() {
   std::size_t dropped = 0;
   activity_cupti->dropped_records(nullptr, 0, &dropped);
-  if (dropped > 0) journal::notice(trace::NoticeKind::gap, "CUPTI ran out of buffers", dropped);
+  if (dropped > 0)
+    sink::append(
+        trace::Notice{sink::intern("CUPTI ran out of buffers"), dropped, trace::NoticeKind::gap});
 }
 
 /// Giving no buffer makes CUPTI drop and count records, which is what bounds memory in a storm.

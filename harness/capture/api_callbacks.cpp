@@ -1,21 +1,22 @@
 #include "harness/capture/api_callbacks.hpp"
 
+#include <unistd.h>
+
 #include <array>
 #include <atomic>
 #include <string_view>
 
 #include "harness/capture/attribution.hpp"
+#include "harness/capture/call_details.hpp"
 #include "harness/capture/contexts.hpp"
 #include "harness/capture/driver.hpp"
 #include "harness/capture/faults.hpp"
 #include "harness/capture/graph_capture.hpp"
+#include "harness/capture/sink.hpp"
 #include "harness/os/clock.hpp"
-#include "harness/trace/journal_writer.hpp"
 
 namespace gpuharness::capture {
 namespace {
-
-namespace journal = trace::journal;
 
 enum class Role : std::uint8_t {
   other,
@@ -45,7 +46,7 @@ Role role_of(std::string_view name) {
   if (stem == "cuStreamEndCapture") return Role::end_capture;
   if (stem == "cuGraphConditionalHandleCreate") return Role::conditional;
   if (stem.starts_with("cuMemset")) return Role::memset;
-  if (stem == "cuMemAlloc") return Role::allocate;
+  if (stem.starts_with("cuMemAlloc") || stem == "cuMemHostAlloc") return Role::allocate;
   // The runtime makes these outside any call of its own, the first before every launch.
   for (const auto* noise : {"cuKernelGetName", "cuGetProcAddress", "cuGetExportTable",
                             "cuDeviceGetAttribute", "cuCtxGetCurrent"}) {
@@ -55,9 +56,11 @@ Role role_of(std::string_view name) {
 }
 
 const Cupti* callback_cupti = nullptr;
+pid_t subscribed_in = 0;
 void (*first_context_hook)() = nullptr;
 std::array<DriverCall, 2048> driver_calls;
 std::atomic<bool> conditionals{false};
+std::uint64_t detailed_launches = 0;
 
 struct PerThread {
   int depth;
@@ -92,7 +95,17 @@ std::uint32_t stream_id(CUcontext context, CUstream stream) {
   const bool per_thread = stream == CU_STREAM_PER_THREAD;
   callback_cupti->stream_id(context, per_thread || stream == CU_STREAM_LEGACY ? nullptr : stream,
                             per_thread ? 1 : 0, &self.stream_id);
+  if (stream == CU_STREAM_LEGACY)
+    sink::append(trace::Label{0, trace::Labelled::legacy_stream, self.stream_id});
   return self.stream_id;
+}
+
+/// cuLaunchKernel's parameters and cuLaunchKernelEx's name these alike.
+std::pair<CUfunction, void**> kernel_of(Role role, const CUpti_CallbackData& data) {
+  const auto read = [](const auto* from) { return std::pair(from->f, from->kernelParams); };
+  if (role == Role::launch)
+    return read(static_cast<const cuLaunchKernel_params*>(data.functionParams));
+  return read(static_cast<const cuLaunchKernelEx_params*>(data.functionParams));
 }
 
 /// cuLaunchKernel's parameters and CUlaunchConfig name their members alike.
@@ -119,22 +132,23 @@ void begin_launch(DriverCall call, const CUpti_CallbackData& data) {
   if (graph_capture::includes(stream)) return;
 
   launch.time = os::now_ns();
-  launch.number = journal::next_launch_number();
+  launch.number = sink::next_launch_number();
   if (self.paused) return;  // It keeps its number, so that a replay counts alike.
-  launch.name = launch.is_graph != 0 ? 0 : journal::intern(data.symbolName);
+  launch.name = launch.is_graph != 0 ? 0 : sink::intern(data.symbolName);
   launch.correlation = data.correlationId;
   launch.stream = stream_id(data.context, stream);
-  journal::append(launch);
+  sink::append(launch);
   self.launch = launch;
+  if (launch.number > detailed_launches || launch.is_graph != 0) return;
+  const auto [function, arguments] = kernel_of(call.role, data);
+  record_arguments(data.correlationId, function, arguments);
 }
 
 bool is_launch(Role role) { return role >= Role::launch && role <= Role::launch_graph; }
 
 /// After the launch, when a lazily loaded kernel is surely there.
 void describe_kernel(Role role, const CUpti_CallbackData& data) {
-  CUfunction function = role == Role::launch
-                            ? static_cast<const cuLaunchKernel_params*>(data.functionParams)->f
-                            : static_cast<const cuLaunchKernelEx_params*>(data.functionParams)->f;
+  CUfunction function = kernel_of(role, data).first;
   auto& slot = self.described[reinterpret_cast<std::uintptr_t>(function) % self.described.size()];
   if (std::exchange(slot, function) == function) return;
   const Driver& driver = *Driver::get();
@@ -147,8 +161,8 @@ void describe_kernel(Role role, const CUpti_CallbackData& data) {
     driver.kernel_attribute(&bytes, attribute, function, device);
   }
   if (bytes <= 0) return;
-  journal::append(
-      trace::KernelFacts{journal::intern(data.symbolName), static_cast<std::uint64_t>(bytes)});
+  sink::append(
+      trace::KernelFacts{sink::intern(data.symbolName), static_cast<std::uint64_t>(bytes)});
 }
 
 void end_driver_call(Role role, int result, const CUpti_CallbackData& data) {
@@ -156,8 +170,8 @@ void end_driver_call(Role role, int result, const CUpti_CallbackData& data) {
     if (result == CUDA_SUCCESS && role != Role::launch_graph) describe_kernel(role, data);
     const auto launch = std::exchange(self.launch, {});
     if (launch.number == 0 || result == CUDA_SUCCESS) return;
-    journal::append(trace::Refusal{launch.number, launch.name, static_cast<std::uint32_t>(result),
-                                   launch.is_graph});
+    sink::append(trace::Refusal{launch.number, launch.name, static_cast<std::uint32_t>(result),
+                                launch.is_graph});
   } else if (result == CUDA_SUCCESS) {
     if (role == Role::begin_capture) graph_capture::began();
     if (role == Role::end_capture) graph_capture::ended();
@@ -182,16 +196,21 @@ void on_call(bool is_driver, CUpti_CallbackId id, const CUpti_CallbackData& data
     if (self.depth == 0) self.paused = attribution::paused();
     if (self.paused) attribution::hide(data.correlationId, attribution::all_work);
     if (self.depth++ == 0 && !self.paused) {
-      journal::enter_call({os::now_ns(), 0, journal::intern(data.functionName), data.correlationId,
-                           0, static_cast<std::uint16_t>(is_driver)});
+      sink::enter_call({os::now_ns(), 0, sink::intern(data.functionName), data.correlationId, 0,
+                        static_cast<std::uint16_t>(is_driver)});
     }
+    const bool all_stacks = detailed_launches > 0 || sink::has_regions();
+    if (all_stacks ? self.depth == 1 : call.role == Role::allocate)
+      record_stack(data.correlationId);
     if (is_launch(call.role)) begin_launch(call, data);
   } else if (self.depth > 0) {
     const int result = result_of(data, is_driver);
     end_driver_call(call.role, result, data);
     if (result != 0) faults::note(result);  // The case may go on to hide it with a reset.
-    if (--self.depth == 0 && !self.paused)
-      journal::leave_call(os::now_ns(), static_cast<std::uint16_t>(result));
+    if (--self.depth > 0 || self.paused) return;
+    sink::leave_call(os::now_ns(), static_cast<std::uint16_t>(result));
+    if (result != 0 && result != CUDA_ERROR_NOT_READY && !is_driver)
+      record_stack(data.correlationId);
   }
 }
 
@@ -215,15 +234,17 @@ void on_resource(CUpti_CallbackId id, const CUpti_ResourceData& data) {
     // CUPTI reports no release for the memory that goes with a context.
     trace::Memory end{.time = os::now_ns(), .change = trace::MemoryChange::context_end};
     callback_cupti->context_id(data.context, &end.context);
-    journal::append(end);
+    sink::append(end);
   }
 }
 
 void CUPTIAPI on_callback(void* /*user*/, CUpti_CallbackDomain domain, CUpti_CallbackId id,
                           const void* data) {
-  if (!journal::is_open()) return;
   if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
-    on_resource(id, *static_cast<const CUpti_ResourceData*>(data));
+    // Also between regions, so that no dead handle is kept.
+    if (getpid() == subscribed_in) on_resource(id, *static_cast<const CUpti_ResourceData*>(data));
+  } else if (!sink::wanted() && self.depth == 0) {
+    return;
   } else if (OwnCalls::active()) {
     on_own_call(id, *static_cast<const CUpti_CallbackData*>(data));
   } else {
@@ -236,6 +257,7 @@ void CUPTIAPI on_callback(void* /*user*/, CUpti_CallbackDomain domain, CUpti_Cal
 
 CUpti_SubscriberHandle subscribe_to_calls(const Cupti& cupti, void (*on_first_context)()) {
   callback_cupti = &cupti;
+  subscribed_in = getpid();
   first_context_hook = on_first_context;
   CUpti_SubscriberHandle subscriber = nullptr;
   cupti.check(cupti.subscribe(&subscriber, on_callback, nullptr), "cuptiSubscribe");
@@ -256,6 +278,8 @@ CUpti_SubscriberHandle subscribe_to_calls(const Cupti& cupti, void (*on_first_co
   cupti.check(cupti.enable_domain(1, subscriber, CUPTI_CB_DOMAIN_RUNTIME_API), "cuptiEnableDomain");
   return subscriber;
 }
+
+void record_full_detail(std::uint64_t launches) { detailed_launches = launches; }
 
 bool conditional_graphs_seen() { return conditionals; }
 

@@ -9,6 +9,10 @@ namespace gpuharness::capture {
 /// may make no CUDA call. Throws std::runtime_error.
 CUpti_SubscriberHandle subscribe_to_calls(const Cupti& cupti, void (*on_first_context)());
 
+/// Records a stack for every call, and the arguments of a scope's first `launches`. Otherwise
+/// stacks are taken only for allocations and errors, and inside a region.
+void record_full_detail(std::uint64_t launches);
+
 /// Whether a graph with conditional nodes has been built.
 bool conditional_graphs_seen();
 

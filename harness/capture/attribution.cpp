@@ -7,6 +7,7 @@ namespace gpuharness::capture::attribution {
 namespace {
 
 std::atomic<std::uint32_t> newest{0};
+std::atomic<std::uint64_t> bare_launches{0};
 std::atomic<trace::ScopeId> current{0};
 
 /// The last call before each of the latest scopes. Older scopes are closed for good.
@@ -36,6 +37,8 @@ void saw_call(std::uint32_t correlation) {
 }
 
 std::uint32_t newest_call() { return newest; }
+void saw_launch() { ++bare_launches; }
+std::uint64_t activity() { return bare_launches + newest; }
 
 void hide(std::uint32_t correlation, Hidden what) {
   any_marks = true;

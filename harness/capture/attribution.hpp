@@ -13,6 +13,12 @@ void saw_call(std::uint32_t correlation);
 /// The newest call so far; 0 if CUPTI has reported none.
 std::uint32_t newest_call();
 
+/// Counts a launch that was seen without CUPTI.
+void saw_launch();
+
+/// Changes with every call and every such launch; 0 before the first.
+std::uint64_t activity();
+
 /// What a call causes that is not the program's, or not to be counted.
 enum Hidden : std::uint8_t { all_work = 1, memsets = 2, memory = 4 };
 void hide(std::uint32_t correlation, Hidden what);

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cstdlib>
 #include <memory>
+#include <mutex>
 
 #include "harness/capture/activity.hpp"
 #include "harness/capture/api_callbacks.hpp"
@@ -13,7 +14,8 @@
 #include "harness/capture/contexts.hpp"
 #include "harness/capture/driver.hpp"
 #include "harness/capture/faults.hpp"
-#include "harness/trace/journal_writer.hpp"
+#include "harness/capture/graph_capture.hpp"
+#include "harness/capture/sink.hpp"
 
 namespace gpuharness::capture {
 namespace {
@@ -21,10 +23,10 @@ namespace {
 namespace journal = trace::journal;
 using trace::NoticeKind;
 
-const Cupti* running_cupti = nullptr;
+std::atomic<const Cupti*> running_cupti{nullptr};
 os::Seconds wait_limit;
 std::atomic<bool> stuck{false};
-std::atomic<std::uint32_t> settled_call{0};
+std::atomic<std::uint64_t> settled_at{0};
 
 bool wait_for_devices(os::Seconds limit) {
   const auto result = std::make_shared<CUresult>(CUDA_SUCCESS);
@@ -44,7 +46,7 @@ void add_remarks() {
                     "this process builds graphs with conditional nodes: CUPTI does not link the "
                     "kernels inside those to their launch, and older versions leave them out");
   }
-  if (running_cupti->was_loaded) {
+  if (running_cupti.load()->was_loaded) {
     journal::notice(NoticeKind::remark,
                     "the program had loaded CUPTI itself; if it uses it, attach it with NO_CUPTI");
   }
@@ -55,8 +57,29 @@ void check_for_silence() {
   const OwnCalls own;
   CUcontext context = nullptr;
   if (Driver::get()->current_context(&context) != CUDA_SUCCESS || context == nullptr) return;
-  journal::notice(NoticeKind::gap,
-                  "CUDA is in use, but no call was reported by " + running_cupti->describe());
+  journal::notice(NoticeKind::gap, "CUDA is in use, but no call was reported by " +
+                                       running_cupti.load()->describe());
+}
+
+void start_cupti(const config::Settings& settings, bool with_activity) {
+  if (program_links_cupti()) {
+    throw std::runtime_error(
+        "the program uses CUPTI itself, and a process has room for one client; attach it with "
+        "NO_CUPTI to say so");
+  }
+  wait_limit = settings.wait;
+  const auto* loaded = new Cupti(Cupti::load(settings.cupti));  // Callbacks come until the end.
+
+  // The driver shuts down in an exit handler that it registers when it starts. One registered with
+  // the first context runs before that, and after every destructor that can still use CUDA.
+  auto* subscriber = subscribe_to_calls(*loaded, [] { std::atexit([] { settle(wait_limit); }); });
+  try {
+    if (with_activity) enable_activity(*loaded);
+  } catch (const std::exception&) {
+    loaded->unsubscribe(subscriber);
+    throw;
+  }
+  running_cupti = loaded;
 }
 
 }  // namespace
@@ -83,41 +106,40 @@ std::optional<std::string> rival_tool() {
 }
 
 void start(const config::Settings& settings) {
-  if (program_links_cupti()) {
-    throw std::runtime_error(
-        "the program uses CUPTI itself, and a process has room for one client; attach it with "
-        "NO_CUPTI to say so");
-  }
-  wait_limit = settings.wait;
-  const auto* loaded = new Cupti(Cupti::load(settings.cupti));  // Callbacks come until the end.
-
-  // The driver shuts down in an exit handler that it registers when it starts. One registered with
-  // the first context runs before that, and after every destructor that can still use CUDA.
-  auto* subscriber = subscribe_to_calls(*loaded, [] { std::atexit([] { settle(wait_limit); }); });
-  try {
-    if (settings.detail != config::Detail::launches) enable_activity(*loaded);
-  } catch (const std::exception&) {
-    loaded->unsubscribe(subscriber);
-    throw;
-  }
-  running_cupti = loaded;
+  if (settings.detail == config::Detail::full) record_full_detail(settings.max_events);
+  sink::use_journal();
+  start_cupti(settings, settings.detail != config::Detail::launches);
 }
+
+void start_on_demand(const config::Settings& settings) {
+  static std::mutex mutex;
+  const std::lock_guard lock(mutex);
+  if (!settings.use_cupti) throw std::runtime_error("CUPTI is turned off for this program");
+  if (is_running() && settings.profiling() && settings.detail == config::Detail::launches) {
+    throw std::runtime_error("GPUHARNESS_DETAIL=launches records no device work");
+  }
+  if (is_running()) return;
+  if (const auto rival = rival_tool()) throw std::runtime_error("the process runs under " + *rival);
+  start_cupti(settings, true);
+}
+
+bool is_running() { return running_cupti != nullptr; }
 
 void begin_scope(trace::ScopeId scope) { attribution::begin(scope); }
 
 bool settle(os::Seconds limit) {
   if (!journal::is_open()) return true;
-  const auto newest = attribution::newest_call();
-  if (newest == 0 && running_cupti != nullptr) check_for_silence();
-  if (settled_call.exchange(newest) == newest) return true;
+  const auto activity = attribution::activity();
+  if (activity == 0 && running_cupti != nullptr) check_for_silence();
+  if (settled_at.exchange(activity) == activity) return true;
   const bool idle = wait_for_devices(limit);
   flush();
   if (running_cupti != nullptr) add_remarks();
   return idle;
 }
 
-void wait_for_device(os::Seconds limit) {
-  if (attribution::newest_call() != 0) run_bounded(contexts::synchronize_all, limit);
+bool wait_for_device(os::Seconds limit) {
+  return attribution::activity() == 0 || run_bounded(contexts::synchronize_all, limit);
 }
 
 void pause(bool all_threads) { attribution::pause(all_threads); }
@@ -128,7 +150,7 @@ void flush() {
   stuck = true;
   const std::string message =
       "CUPTI's flush did not return within " + os::seconds_text(wait_limit.count()) +
-      ". This is the harness's fault, not the test's: " + running_cupti->describe();
+      ". This is the harness's fault, not the test's: " + running_cupti.load()->describe();
   journal::notice(NoticeKind::unavailable, message);
   os::say(STDERR_FILENO, message);
 }
@@ -140,8 +162,11 @@ std::optional<std::uint32_t> stream_number(void* stream) {
   const OwnCalls own;
   CUcontext context = nullptr;
   if (running_cupti == nullptr) return std::nullopt;
+  const bool per_thread = stream == CU_STREAM_PER_THREAD;
+  if (per_thread || stream == CU_STREAM_LEGACY) stream = nullptr;
   if (stream == nullptr) Driver::get()->current_context(&context);
-  const auto result = running_cupti->stream_id(context, static_cast<CUstream>(stream), 0, &id);
+  const auto result = running_cupti.load()->stream_id(context, static_cast<CUstream>(stream),
+                                                      per_thread ? 1 : 0, &id);
   return result == CUPTI_SUCCESS ? std::optional(id) : std::nullopt;
 }
 

@@ -18,6 +18,10 @@ std::optional<std::string> rival_tool();
 /// Throws std::runtime_error with the cause and a remedy.
 void start(const config::Settings& settings);
 
+/// The same for a region, if CUPTI is not yet running. Its records then stay out of the journal.
+void start_on_demand(const config::Settings& settings);
+bool is_running();
+
 /// Work that later calls cause belongs to `scope`.
 void begin_scope(trace::ScopeId scope);
 
@@ -27,7 +31,7 @@ void begin_scope(trace::ScopeId scope);
 bool settle(os::Seconds limit);
 
 /// Only the wait.
-void wait_for_device(os::Seconds limit);
+bool wait_for_device(os::Seconds limit);
 
 /// Leaves out what this thread does, or what all do, until it resumes or the scope ends.
 void pause(bool all_threads);

@@ -8,6 +8,10 @@ namespace gpuharness::capture::graph_capture {
 void began();
 void ended();
 
+/// Calls those two without CUPTI's help. Beside it, each capture is counted twice, and so is its
+/// end.
+void watch();
+
 /// May be true after the last capture has ended badly, but is never false during one.
 bool maybe_active();
 

@@ -5,6 +5,7 @@
 
 #include "harness/capture/attribution.hpp"
 #include "harness/capture/bounded.hpp"
+#include "harness/capture/call_details.hpp"
 #include "harness/capture/contexts.hpp"
 #include "harness/capture/driver.hpp"
 #include "harness/capture/entry_points.hpp"
@@ -31,7 +32,7 @@ const char* symbol_of(CUfunction function) {
 
 /// Tells settle() that there is something to wait for, and where.
 void note_activity() {
-  attribution::saw_call(attribution::newest_call() + 1);
+  attribution::saw_launch();
   const OwnCalls own;
   CUcontext context = nullptr;
   Driver::get()->current_context(&context);
@@ -43,8 +44,8 @@ CUresult destroy_context(CUresult (*original)(CUcontext), bool /*per_thread*/, C
   return original(context);
 }
 
-CUresult launch(trace::Launch record, CUfunction function, CUstream stream, bool per_thread,
-                const std::function<int()>& submit) {
+CUresult launch(trace::Launch record, PendingLaunch::Kernel kernel, CUstream stream,
+                bool per_thread, const std::function<int()>& submit) {
   if (!journal::is_open() || OwnCalls::active()) return static_cast<CUresult>(submit());
   stream = graph_capture::explicit_stream(stream, per_thread);
   if (graph_capture::includes(stream)) return static_cast<CUresult>(submit());
@@ -56,12 +57,12 @@ CUresult launch(trace::Launch record, CUfunction function, CUstream stream, bool
   }
   if (launch_hook == nullptr) return static_cast<CUresult>(submit());
   note_activity();
-  const char* symbol = symbol_of(function);
+  const char* symbol = symbol_of(static_cast<CUfunction>(kernel.function));
   record.time = os::now_ns();
   record.number = journal::next_launch_number();
   record.name = journal::intern(symbol);
   journal::append(record);
-  const int result = launch_hook(PendingLaunch(record, symbol, stream), submit);
+  const int result = launch_hook(PendingLaunch(record, symbol, kernel, stream), submit);
   if (result != CUDA_SUCCESS) {
     journal::append(trace::Refusal{record.number, record.name, static_cast<std::uint32_t>(result),
                                    record.is_graph});
@@ -76,8 +77,8 @@ CUresult launch_kernel(CUresult (*original)(CUfunction, unsigned, unsigned, unsi
                        bool per_thread, CUfunction function, unsigned gx, unsigned gy, unsigned gz,
                        unsigned bx, unsigned by, unsigned bz, unsigned shared, CUstream stream,
                        void** arguments, Rest... rest) {
-  return launch({.grid = {gx, gy, gz}, .block = {bx, by, bz}, .shared_bytes = shared}, function,
-                stream, per_thread, [&] {
+  return launch({.grid = {gx, gy, gz}, .block = {bx, by, bz}, .shared_bytes = shared},
+                {function, arguments}, stream, per_thread, [&] {
                   return original(function, gx, gy, gz, bx, by, bz, shared, stream, arguments,
                                   rest...);
                 });
@@ -90,21 +91,13 @@ CUresult launch_with_config(CUresult (*original)(const CUlaunchConfig*, CUfuncti
   return launch({.grid = {shape.gridDimX, shape.gridDimY, shape.gridDimZ},
                  .block = {shape.blockDimX, shape.blockDimY, shape.blockDimZ},
                  .shared_bytes = shape.sharedMemBytes},
-                function, shape.hStream, per_thread,
+                {function, arguments}, shape.hStream, per_thread,
                 [&] { return original(config, function, arguments, extra); });
 }
 
 CUresult launch_graph(CUresult (*original)(CUgraphExec, CUstream), bool per_thread,
                       CUgraphExec graph, CUstream stream) {
-  return launch({.is_graph = 1}, nullptr, stream, per_thread,
-                [&] { return original(graph, stream); });
-}
-
-template <void (*Then)(), class... Args>
-CUresult on_success(CUresult (*original)(Args...), bool /*per_thread*/, Args... args) {
-  const CUresult result = original(args...);
-  if (result == CUDA_SUCCESS) Then();
-  return result;
+  return launch({.is_graph = 1}, {}, stream, per_thread, [&] { return original(graph, stream); });
 }
 
 void wrap_launches() {
@@ -114,18 +107,14 @@ void wrap_launches() {
   Wrapped<&launch_kernel<>>::install("cuLaunchCooperativeKernel", "cuLaunchCooperativeKernel_ptsz");
   Wrapped<&launch_with_config>::install("cuLaunchKernelEx", "cuLaunchKernelEx_ptsz");
   Wrapped<&launch_graph>::install("cuGraphLaunch", "cuGraphLaunch_ptsz");
-  // Beside CUPTI's callbacks these count each capture twice, and each end too.
-  using graph_capture::began;
-  using graph_capture::ended;
-  Wrapped<&on_success<began, CUstream, int>>::install("cuStreamBeginCapture_v2",
-                                                      "cuStreamBeginCapture_v2_ptsz");
-  Wrapped<&on_success<began, CUstream, CUgraph, void*, void*, std::size_t, int>>::install(
-      "cuStreamBeginCaptureToGraph", "cuStreamBeginCaptureToGraph_ptsz");
-  Wrapped<&on_success<ended, CUstream, CUgraph*>>::install("cuStreamEndCapture",
-                                                           "cuStreamEndCapture_ptsz");
+  graph_capture::watch();
 }
 
 }  // namespace
+
+std::vector<std::string_view> PendingLaunch::arguments() const {
+  return arguments_of(static_cast<CUfunction>(kernel_.function), kernel_.arguments);
+}
 
 std::string PendingLaunch::kernel() const {
   if (record_.is_graph != 0) return "(graph launch)";

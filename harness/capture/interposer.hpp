@@ -2,6 +2,8 @@
 
 #include <functional>
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "harness/os/clock.hpp"
 #include "harness/trace/records.hpp"
@@ -13,8 +15,16 @@ namespace gpuharness::capture {
 /// A launch that the driver has not yet seen.
 class PendingLaunch {
  public:
-  PendingLaunch(const trace::Launch& record, const char* symbol, void* stream)
-      : record_(record), symbol_(symbol), stream_(stream) {}
+  struct Kernel {
+    void* function = nullptr;  ///< Null for a graph.
+    void** arguments = nullptr;
+  };
+
+  PendingLaunch(const trace::Launch& record, const char* symbol, Kernel kernel, void* stream)
+      : record_(record), symbol_(symbol), kernel_(kernel), stream_(stream) {}
+
+  /// The bytes of each; none for a graph, or if the driver cannot tell.
+  std::vector<std::string_view> arguments() const;
 
   std::uint64_t number() const { return record_.number; }
   std::string kernel() const;
@@ -26,6 +36,7 @@ class PendingLaunch {
  private:
   const trace::Launch& record_;
   const char* symbol_;
+  Kernel kernel_;
   void* stream_;
 };
 

@@ -17,6 +17,8 @@ constexpr std::array needed_for_replay = std::to_array<std::string_view>({
     "CUDA_MANAGED_FORCE_DEVICE_ALLOC",
     "CUDA_MODULE_LOADING",
     "CUDA_VISIBLE_DEVICES",
+    "GPUHARNESS_SEED",
+    "GPUHARNESS_SHAKE",
     "GTEST_ALSO_RUN_DISABLED_TESTS",
     "GTEST_DEATH_TEST_STYLE",
     "GTEST_FILTER",

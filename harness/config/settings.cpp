@@ -66,7 +66,23 @@ struct Value {
     }
     refuse("a file that exists");
   }
+
+  std::string file_content() const {
+    try {
+      return os::read_file(existing_file(), 1 << 20);
+    } catch (const std::exception& error) {
+      throw SettingError(error.what());
+    }
+  }
 };
+
+void read_shake(Settings& settings, const Value& value) {
+  if (value.means_off()) return;
+  for (const auto& word : os::split(value.means_on() ? "streams memory" : value.word(), ",;+ ")) {
+    if (word != "streams" && word != "memory") value.refuse("off, or a list of: streams, memory");
+    (word == "streams" ? settings.shake_streams : settings.shake_memory) = true;
+  }
+}
 
 struct Definition {
   std::string_view name;
@@ -76,7 +92,7 @@ struct Definition {
 // clang-format off
 constexpr std::array definitions = std::to_array<Definition>({
     {"PROFILE", [](Settings& s, const Value& v) { s.profile = v.choice<Profile>({"off", "on", "failures"}); }},
-    {"DETAIL", [](Settings& s, const Value& v) { s.detail = v.choice<Detail>({"timeline", "launches"}); }},
+    {"DETAIL", [](Settings& s, const Value& v) { s.detail = v.choice<Detail>({"timeline", "launches", "full"}); }},
     {"DIR", [](Settings& s, const Value& v) { s.dir = v.path(); }},
     {"DEBUG", [](Settings& s, const Value& v) { s.debug = v.choice<Debug>({"off", "break", "wait"}); }},
     {"DEBUG_SCRIPT", [](Settings& s, const Value& v) { s.debug_script = v.existing_file(); }},
@@ -86,6 +102,11 @@ constexpr std::array definitions = std::to_array<Definition>({
     {"REPLAYS", [](Settings& s, const Value& v) { if (v.means_off()) s.replays = 0; else if (v.word() == "1" || !v.means_on()) s.replays = v.count(0); }},
     {"REPLAY_SECONDS", [](Settings& s, const Value& v) { s.replay_limit = v.seconds(); }},
     {"MAX_EVENTS", [](Settings& s, const Value& v) { s.max_events = v.count(100); }},
+    {"RULES_FILE", [](Settings& s, const Value& v) { s.rules.add(v.file_content(), v.existing_file()); }},
+    {"RULES", [](Settings& s, const Value& v) { s.rules.add(v.raw, v.name); }},
+    {"SHAKE", read_shake},
+    {"SEED", [](Settings& s, const Value& v) { s.seed = v.count(0); }},
+    {"SCAN_MB", [](Settings& s, const Value& v) { s.scan_bytes = std::min<std::uint64_t>(v.count(1), 1 << 20) << 20; }},
     {"COLD_L2", [](Settings& s, const Value& v) { s.cold_l2 = v.flag(); }},
     {"USE_CUPTI", [](Settings& s, const Value& v) { s.use_cupti = v.flag(); }},
     {"CUPTI", [](Settings& s, const Value& v) { s.cupti = v.path(); }},
@@ -151,7 +172,5 @@ os::Strings misspelt_names() {
   }
   return lines;
 }
-
-const char* name_of(Detail detail) { return detail == Detail::launches ? "launches" : "timeline"; }
 
 }  // namespace gpuharness::config

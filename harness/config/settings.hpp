@@ -5,13 +5,14 @@
 #include <stdexcept>
 #include <string>
 
+#include "harness/config/rules.hpp"
 #include "harness/os/clock.hpp"
 #include "harness/os/environment.hpp"
 
 namespace gpuharness::config {
 
 enum class Profile { off, on, failures };
-enum class Detail { timeline, launches };
+enum class Detail { timeline, launches, full };
 enum class Debug { off, stop, wait };
 
 /// Every setting, checked. docs/settings.md describes them.
@@ -29,6 +30,11 @@ struct Settings {
   std::uint64_t replays = 10;
   os::Seconds replay_limit{120};
   std::uint64_t max_events = 200'000;
+  Rules rules;
+  bool shake_streams = false;
+  bool shake_memory = false;
+  std::optional<std::uint64_t> seed;
+  std::uint64_t scan_bytes = 256 << 20;
   bool cold_l2 = false;
   bool use_cupti = true;
   os::Path cupti;
@@ -37,7 +43,8 @@ struct Settings {
   std::string only_case;
 
   bool profiling() const { return profile != Profile::off; }
-  bool supervised() const { return profiling() || debug != Debug::off || hang; }
+  bool shaking() const { return shake_streams || shake_memory; }
+  bool supervised() const { return profiling() || debug != Debug::off || hang || shaking(); }
 };
 
 struct SettingError : std::runtime_error {
@@ -52,7 +59,5 @@ Settings parse(const os::Variables& text);
 
 /// A line for each variable in the environment that looks like a misspelt setting.
 os::Strings misspelt_names();
-
-const char* name_of(Detail detail);
 
 }  // namespace gpuharness::config

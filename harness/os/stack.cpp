@@ -3,9 +3,11 @@
 #include <dlfcn.h>
 #include <link.h>
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <map>
+#include <set>
 
 #include "harness/os/process.hpp"
 
@@ -28,11 +30,9 @@ void read_place(const std::string& place, Frame& frame) {
 
 /// For each offset, its frames from the innermost inlined one outwards.
 std::map<std::uint64_t, Stack> ask_addr2line(const Path& tool, const std::string& object,
-                                             const Stack& stack) {
+                                             const std::set<std::uint64_t>& offsets) {
   Command command{tool, {tool, "-aCfi", "-e", object}};
-  for (const auto& frame : stack) {
-    if (frame.object == object) command.argv.push_back(hex(frame.offset));
-  }
+  for (const auto offset : offsets) command.argv.push_back(hex(offset));
   const ScratchDir scratch;
   run_logged(command, scratch.path() / "out", Seconds(10));
   const Strings lines = split(read_tail(scratch.path() / "out", 16 << 20), "\n");
@@ -50,7 +50,60 @@ std::map<std::uint64_t, Stack> ask_addr2line(const Path& tool, const std::string
   return found;
 }
 
+bool holds_any(const std::string& text, std::initializer_list<const char*> pieces) {
+  return std::any_of(pieces.begin(), pieces.end(),
+                     [&](const char* piece) { return text.find(piece) != std::string::npos; });
+}
+
+/// "sort" for "void ns::sort<float>(float*)".
+std::string plain_name(const std::string& function) {
+  const Strings words = split(function.substr(0, function.find_first_of("<(", 1)), ": ");
+  return words.empty() ? "" : words.back();
+}
+
+bool is_plumbing(const Frame& frame) {
+  const std::string name = plain_name(frame.function);
+  return frame.in_system_library() || frame.function.empty() ||
+         frame.function.starts_with("std::") || name.starts_with("cuda") ||
+         name.starts_with("libcudart") || name.starts_with("__") ||
+         holds_any(Path(frame.object).filename(), {"libcu", "libgpuharness"}) ||
+         holds_any(frame.file, {"/usr/include/", "/cccl/", "/include/thrust/", "/include/cub/",
+                                "/include/gpuharness/"});
+}
+
 }  // namespace
+
+std::string stack_text(const Stack& stack) {
+  std::string text;
+  for (const auto& frame : stack) {
+    text += std::to_string(frame.offset) + "\t" + printable(frame.object) + "\t" +
+            shorten(frame.function, 300) + "\n";
+  }
+  return text;
+}
+
+Stack parse_stack(std::string_view text) {
+  Stack stack;
+  for (const auto& line : split(text, "\n")) {
+    const Strings parts = split(line, "\t");
+    if (parts.size() < 2) continue;
+    stack.push_back(
+        {parts[1], to_unsigned(parts[0]).value_or(0), parts.size() > 2 ? parts[2] : ""});
+  }
+  return stack;
+}
+
+const Frame* caller_in(const Stack& stack) {
+  std::string stub;
+  for (const auto& frame : stack) {
+    if (holds_any(frame.function, {"__device_stub"})) stub = frame.function;
+    // Between the stub and the launch stands a host function with the kernel's name.
+    if (is_plumbing(frame)) continue;
+    if (std::exchange(stub, {}).find(plain_name(frame.function)) == std::string::npos)
+      return &frame;
+  }
+  return nullptr;
+}
 
 std::string Frame::describe() const {
   const std::string name = function.empty() ? Path(object).filename().string() + "+" + hex(offset)
@@ -72,24 +125,39 @@ Stack locate(std::span<void* const> addresses) {
   return stack;
 }
 
-Stack with_source_lines(const Stack& stack) {
+std::vector<Stack> with_source_lines(const std::vector<Stack>& stacks) {
   const auto tool = find_program("addr2line");
-  if (!tool) return stack;
-  std::map<std::string, std::map<std::uint64_t, Stack>> answers;
-  Stack detailed;
-  for (const auto& frame : stack) {
-    // System libraries are large, and their lines are not the user's concern.
-    if (!frame.in_system_library() && !answers.contains(frame.object)) {
-      answers[frame.object] = ask_addr2line(*tool, frame.object, stack);
+  if (!tool) return stacks;
+  std::map<std::string, std::set<std::uint64_t>> questions;
+  for (const auto& stack : stacks) {
+    for (const auto& frame : stack) {
+      // System libraries are large, and their lines are not the user's concern.
+      if (!frame.in_system_library()) questions[frame.object].insert(frame.offset);
     }
-    const Stack& inlined = answers[frame.object][frame.offset];
-    if (inlined.empty() || inlined[0].function.empty()) {
-      detailed.push_back(frame);
-    } else {
-      detailed.insert(detailed.end(), inlined.begin(), inlined.end());
+  }
+  std::map<std::string, std::map<std::uint64_t, Stack>> answers;
+  for (const auto& [object, offsets] : questions) {
+    std::error_code error;
+    if (std::filesystem::is_regular_file(object, error))
+      answers[object] = ask_addr2line(*tool, object, offsets);
+  }
+  std::vector<Stack> detailed;
+  for (const auto& stack : stacks) {
+    Stack& frames = detailed.emplace_back();
+    for (const auto& frame : stack) {
+      const Stack& inlined = answers[frame.object][frame.offset];
+      if (inlined.empty() || inlined[0].function.empty()) {
+        frames.push_back(frame);
+      } else {
+        frames.insert(frames.end(), inlined.begin(), inlined.end());
+      }
     }
   }
   return detailed;
+}
+
+Stack with_source_lines(const Stack& stack) {
+  return with_source_lines(std::vector<Stack>{stack})[0];
 }
 
 }  // namespace gpuharness::os

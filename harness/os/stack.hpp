@@ -29,8 +29,19 @@ using Stack = std::vector<Frame>;
 /// Places return addresses of this process in their objects, and names the exported functions.
 Stack locate(std::span<void* const> addresses);
 
+/// A line for each frame, without source places: the form in which journals store a stack.
+std::string stack_text(const Stack& stack);
+Stack parse_stack(std::string_view text);
+
+/// The innermost frame that is the user's: not the system's, CUDA's, nvcc's launch stub or ours.
+/// Null if there is none.
+const Frame* caller_in(const Stack& stack);
+
 /// Adds source lines and inlined frames, where addr2line is installed and there is debug
 /// information. It reads the files, so the process may be gone.
 Stack with_source_lines(const Stack& stack);
+
+/// The same for many stacks, at the cost of one.
+std::vector<Stack> with_source_lines(const std::vector<Stack>& stacks);
 
 }  // namespace gpuharness::os

@@ -103,7 +103,9 @@ std::string fault_lines(const analysis::Fault& fault) {
 
 std::string finding_line(const analysis::Finding& finding) {
   const auto place = finding.line == 0 ? "" : fmt::format("{}:{}: ", finding.file, finding.line);
-  return one_line(fmt::format("{}{} [{}]", place, finding.message, finding.rule), 1000) + "\n";
+  const auto kernel = finding.kernel.empty() ? "" : os::shorten(finding.kernel, 120) + ": ";
+  return one_line(fmt::format("{}{}{} [{}]", place, kernel, finding.message, finding.rule), 1000) +
+         "\n";
 }
 
 std::string failure_lines(const artifacts::Recorded& recorded) {
@@ -117,6 +119,12 @@ std::string failure_lines(const artifacts::Recorded& recorded) {
     text += fault_lines(*result.fault);
   } else {
     for (const auto& launch : result.last_launches) text += launch_line(launch);
+  }
+  const auto& variables = result.invocation.environment;
+  if (variables.contains("GPUHARNESS_SHAKE") && variables.contains("GPUHARNESS_SEED")) {
+    text += fmt::format("shaken; GPUHARNESS_SHAKE={} GPUHARNESS_SEED={} repeats it\n",
+                        os::shell_quote(variables.at("GPUHARNESS_SHAKE")),
+                        variables.at("GPUHARNESS_SEED"));
   }
   if (!result.trace.empty()) {
     text += "trace: " + (folder / result.trace).string() + "\n";

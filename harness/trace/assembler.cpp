@@ -6,22 +6,10 @@
 namespace gpuharness::trace {
 
 void Assembler::accept(const RawRecord& record) {
-  if (record.tag == Tag::text) {
-    if (record.bytes.size() <= sizeof(TextId)) return;
-    names_.texts.try_emplace(record.as<TextId>(), record.bytes.substr(sizeof(TextId)));
-  } else if (record.tag == Tag::label) {
-    const auto label = record.as<Label>();
-    names_.labels[{label.what, label.id}] = label.name;
-  } else if (record.tag == Tag::device) {
-    const auto device = record.as<Device>();
-    names_.devices[device.ordinal] = device;
-  } else if (record.tag == Tag::kernel_facts) {
-    const auto facts = record.as<KernelFacts>();
-    names_.local_bytes[facts.name] = facts.local_bytes;
-  } else if (record.scope > handed_over_) {  // A later straggler was counted as missing.
-    open_[record.scope].add(record, max_events_);
-    if (record.tag == Tag::scope_end) ended_ = std::max(ended_, record.scope);
-  }
+  // A straggler for a scope that is closed has been counted as missing.
+  if (names_.add(record) || record.scope <= handed_over_) return;
+  open_[record.scope].add(record, max_events_);
+  if (record.tag == Tag::scope_end) ended_ = std::max(ended_, record.scope);
 }
 
 void Assembler::poll(const Receiver& receive) {

@@ -151,8 +151,7 @@ std::uint64_t launches_so_far() { return shared.launches; }
 
 TextId intern(std::string_view text) {
   if (text.empty() || !is_open()) return 0;
-  // By content, not address: the driver reuses the memory of an unloaded module's names.
-  const TextId id = std::hash<std::string_view>{}(text) | 1U;
+  const TextId id = id_of(text);
   TextId& slot = self.written[(id >> 1) % self.written.size()];
   if (slot != id && write(Tag::text, 0, &id, sizeof id, text.substr(0, format::longest_text))) {
     slot = id;

@@ -21,6 +21,11 @@ ScopeId scope();
 std::uint64_t next_launch_number();
 std::uint64_t launches_so_far();
 
+/// By content, not address: the driver reuses the memory of an unloaded module's names.
+inline TextId id_of(std::string_view text) {
+  return text.empty() ? 0 : std::hash<std::string_view>{}(text) | 1U;
+}
+
 /// Texts past format::longest_text are cut.
 TextId intern(std::string_view text);
 inline TextId intern(const char* text) { return intern(std::string_view(text ? text : "")); }

@@ -20,11 +20,15 @@ void MemoryLedger::settle(std::uint64_t max_points) {
   std::stable_sort(pending_.begin(), pending_.end(),
                    [](const Memory& a, const Memory& b) { return a.time < b.time; });
   for (const auto& record : pending_) {
-    if (!apply(record)) continue;
+    if (!apply(record)) {
+      if (older_released_.size() < max_points) older_released_.insert(record.address);
+      continue;
+    }
     now_.time = record.time;
     peak_ = std::max(peak_, now_.device_bytes);
     if (curve_.size() < max_points) {
       curve_.push_back(now_);
+      changes_.push_back(record);
     } else {
       ++left_out_;
     }

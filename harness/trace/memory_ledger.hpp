@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <vector>
 
 #include "harness/trace/records.hpp"
@@ -31,6 +32,9 @@ class MemoryLedger {
   std::uint64_t peak_device_bytes() const { return peak_; }
   const std::vector<Point>& curve() const { return curve_; }
   const Allocations& live() const { return live_; }
+  /// Every allocation and release that was applied, as far as the curve goes.
+  const std::vector<Memory>& changes() const { return changes_; }
+  const std::set<std::uint64_t>& older_released() const { return older_released_; }
   std::uint64_t left_out() const { return left_out_; }
 
  private:
@@ -40,6 +44,8 @@ class MemoryLedger {
   std::vector<Memory> pending_;
   Allocations live_;
   std::vector<Point> curve_;
+  std::vector<Memory> changes_;
+  std::set<std::uint64_t> older_released_;
   Point now_{};
   std::uint64_t peak_ = 0;
   std::uint64_t left_out_ = 0;

@@ -28,6 +28,8 @@ enum class Tag : std::uint16_t {
   device,
   kernel_facts,
   fault,
+  call_note,
+  look,
 };
 
 /// A process is always in exactly one scope: a case, or the set-up and tear-down between cases.
@@ -59,7 +61,7 @@ struct ScopeEnd {
   Status status;
   std::uint32_t unused;
   std::uint64_t iterations;  ///< Of a timed loop, over all its threads.
-  std::uint64_t loop_ns;     ///< How long the host took for them, before any wait of ours.
+  std::uint64_t host_ns;     ///< How long the loop or the case took, before any wait of ours.
 };
 
 /// A failed assertion, or a call of break_at_next_launch().
@@ -159,7 +161,7 @@ struct Range {
   RangeEdge edge;
 };
 
-enum class Labelled : std::uint32_t { os_thread, thread, stream };
+enum class Labelled : std::uint32_t { os_thread, thread, stream, legacy_stream };
 
 /// The name of a thread, from the system or from NVTX, or of a stream.
 struct Label {
@@ -204,6 +206,28 @@ struct Fault {
   std::uint64_t time;
   TextId error;
   std::uint64_t launch;  ///< Known only if the device was waited for before and after it.
+};
+
+enum class CallDetail : std::uint32_t {
+  stack,      ///< As os::stack_text gives it.
+  arguments,  ///< A kernel's, each as its bytes in hexadecimal, with spaces between.
+};
+
+struct CallNote {
+  static constexpr Tag tag = Tag::call_note;
+  TextId text;
+  std::uint32_t correlation;
+  CallDetail what;
+};
+
+/// What a replay saw in device memory after a launch.
+struct Look {
+  static constexpr Tag tag = Tag::look;
+  std::uint64_t launch;
+  std::uint64_t digest;  ///< Of the buffers that the launch changed.
+  TextId non_finite;     ///< Where it wrote a NaN or an infinity, if it did.
+  std::uint32_t cut_short;
+  std::uint32_t untyped;  ///< It changed a buffer whose element type is not known.
 };
 
 }  // namespace gpuharness::trace

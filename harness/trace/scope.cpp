@@ -86,6 +86,11 @@ struct Filer {
     if (scope.failures.size() < most_failures) scope.failures.push_back(failure);
   }
 
+  void add(const CallNote& note) const {
+    auto& notes = note.what == CallDetail::stack ? scope.stacks : scope.arguments;
+    if (notes.size() < limit) notes[note.correlation] = note.text;
+  }
+
   void add(const Notice& notice) const {
     for (auto& known : scope.notices) {
       if (known.text != notice.text) continue;
@@ -97,6 +102,26 @@ struct Filer {
 };
 
 }  // namespace
+
+bool Names::add(const RawRecord& record) {
+  if (record.tag == Tag::text) {
+    if (record.bytes.size() > sizeof(TextId)) {
+      texts.try_emplace(record.as<TextId>(), record.bytes.substr(sizeof(TextId)));
+    }
+  } else if (record.tag == Tag::label) {
+    const auto label = record.as<Label>();
+    labels[{label.what, label.id}] = label.name;
+  } else if (record.tag == Tag::device) {
+    const auto device = record.as<Device>();
+    devices[device.ordinal] = device;
+  } else if (record.tag == Tag::kernel_facts) {
+    const auto facts = record.as<KernelFacts>();
+    local_bytes[facts.name] = facts.local_bytes;
+  } else {
+    return false;
+  }
+  return true;
+}
 
 const std::string& Names::text(TextId id) const {
   static const std::string none;
@@ -130,6 +155,8 @@ void Scope::add(const RawRecord& record, std::uint64_t limit) {
     case Tag::scope_begin: begin = record.as<ScopeBegin>(); break;
     case Tag::scope_end: end = record.as<ScopeEnd>(); break;
     case Tag::fault: fault = record.as<Fault>(); break;
+    case Tag::call_note: filer.add(record.as<CallNote>()); break;
+    case Tag::look: filer.keep(looks, record.as<Look>(), 0); break;
     case Tag::failure: filer.add(record.on_thread<Failure>()); break;
     case Tag::call: filer.add(record.on_thread<Call>()); break;
     case Tag::launch: filer.add(record.on_thread<Launch>()); break;

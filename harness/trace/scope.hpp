@@ -24,6 +24,9 @@ struct Names {
   /// Empty for no text, and for one that was lost.
   const std::string& text(TextId id) const;
   const std::string& label(Labelled what, std::uint32_t id) const;
+  /// Takes a record of the kinds that belong here, and returns whether it was one.
+  bool add(const RawRecord& record);
+
   std::string kernel(TextId id) const;
   std::string kernel(const Launch& launch) const;
 };
@@ -79,6 +82,9 @@ struct Scope {
   std::vector<Work> work;
   std::vector<OnThread<Range>> ranges;
   std::set<std::uint64_t> refused;
+  std::vector<Look> looks;
+  std::unordered_map<std::uint32_t, TextId> stacks;  ///< By correlation, as are the arguments.
+  std::unordered_map<std::uint32_t, TextId> arguments;
   std::uint64_t left_out = 0;
 
   /// The newest launches, whatever the limit.

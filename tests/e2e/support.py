@@ -54,6 +54,11 @@ def assert_nested(events):
         ends.append(event["ts"] + event["dur"])
 
 
+def line_of(file, marker):
+    lines = (SOURCE / "tests/subjects" / file).read_text().splitlines()
+    return next(number for number, line in enumerate(lines, 1) if marker in line)
+
+
 def notices(text):
     return [line for line in text.splitlines() if line.startswith("[gpuharness]")]
 
@@ -89,6 +94,8 @@ class Machine:
         ours = ("GPUHARNESS_", "GTEST_", "CTEST_", "DASHBOARD_", "TMUX")
         self.env = {k: v for k, v in os.environ.items() if not k.startswith(ours)}
         self.env["GPUHARNESS_DIR"] = str(self.results)
+        # Many subjects leave work and memory behind on purpose.
+        self.env["GPUHARNESS_RULES"] = "leak=off,work-still-running=off"
         if not real:
             self.env["LD_LIBRARY_PATH"] = str(build / "tests/standin")
             self.env["GPUHARNESS_CUPTI"] = str(build / "tests/standin/libcupti.so")

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from support import SOURCE, Terminal, cuda_tool, verdicts, wait_until
+from support import Terminal, cuda_tool, line_of, verdicts, wait_until
 
 
 def suite(machine, trouble, size, *arguments, cases="Suite.*", code=1, **settings):
@@ -33,11 +33,6 @@ def strays(machine):
         except OSError:
             pass
     return found
-
-
-def line_of(file, marker):
-    lines = (SOURCE / "tests/subjects" / file).read_text().splitlines()
-    return next(number for number, line in enumerate(lines, 1) if marker in line)
 
 
 def test_fault_fails_the_guilty_case_alone(machine):

@@ -51,6 +51,7 @@ CUresult run(const Kernel& kernel, int value, std::uint32_t correlation) {
 
 CUresult wait(std::uint32_t /*correlation*/) {
   if (blocked) sleep(60);
+  if (misbehaves("slow_wait")) usleep(2000);
   const std::lock_guard lock(machine().mutex);
   for (auto& work : machine().work) {
     if (work.context == current && work.start == 0) work.start = gpuharness::os::now_ns();

@@ -1,9 +1,9 @@
 # Programs that the end-to-end tests run. They are not tests themselves.
 add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O0>)
 
-add_library(portable_cases OBJECT blame_cases.cpp portable_cases.cpp)
+add_library(portable_cases OBJECT blame_cases.cpp portable_cases.cpp region_cases.cpp)
 set_source_files_properties(blame_cases.cpp PROPERTIES COMPILE_OPTIONS -g1)
-target_link_libraries(portable_cases PUBLIC GTest::gtest_main gpuharness::gpuharness ${CMAKE_DL_LIBS})
+target_link_libraries(portable_cases PUBLIC GTest::gmock GTest::gtest_main gpuharness::gpuharness ${CMAKE_DL_LIBS})
 
 add_executable(standin_cases device_standin.cpp)
 target_link_libraries(standin_cases PRIVATE portable_cases standin_cuda)
@@ -26,6 +26,11 @@ target_link_libraries(gpu_cases_shared PRIVATE portable_cases)
 target_compile_options(gpu_cases_shared PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--default-stream=per-thread>)
 set_target_properties(gpu_cases_shared PROPERTIES CUDA_RUNTIME_LIBRARY Shared)
 gpuharness_attach(gpu_cases_shared)
+
+add_executable(hidden_bugs hidden_bugs.cu)
+target_link_libraries(hidden_bugs PRIVATE GTest::gmock GTest::gtest_main)
+target_compile_options(hidden_bugs PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-lineinfo -Xcompiler=-g1,-O0>)
+gpuharness_attach(hidden_bugs)
 
 add_library(own_cupti_cases OBJECT own_cupti.cpp)
 target_link_libraries(own_cupti_cases PUBLIC GTest::gtest_main "${GPUHARNESS_CUPTI_LIBRARY}")

@@ -44,6 +44,34 @@ TEST(Settings, TakesOnlySensibleNumbers) {
   }
 }
 
+TEST(Settings, ReadsAListOfShakes) {
+  const Settings both = parse({{"GPUHARNESS_SHAKE", " Memory, streams"}});
+  EXPECT_TRUE(both.shake_memory && both.shake_streams);
+  EXPECT_FALSE(parse({{"GPUHARNESS_SHAKE", "memory"}}).shake_streams);
+  EXPECT_EQ(refusal("SHAKE", "stream"),
+            "GPUHARNESS_SHAKE is stream, but must be off, or a list of: streams, memory");
+}
+
+TEST(Rules, LastEntryThatAppliesDecides) {
+  Rules rules;
+  rules.add(
+      "\xef\xbb\xbf# ours\r\n\r\nadvice = Warn\r\nleak=fail, leak=off @ A.[x]*  # "
+      "known\rall=off@other:*",
+      "file");
+  EXPECT_EQ(rules.action("leak", "tests", "A.B"), Action::fail);
+  EXPECT_EQ(rules.action("leak", "tests", "A.[x]1"), Action::off);
+  EXPECT_EQ(rules.action("idle-gap", "tests", "A.B"), Action::warn);
+  EXPECT_EQ(rules.action("idle-gap", "other", "A.B"), Action::off);
+  EXPECT_EQ(Rules().action("idle-gap", "tests", "A.B"), Action::note);
+}
+
+TEST(Rules, NamesTheLineThatIsWrong) {
+  EXPECT_NE(refusal("RULES", "leak=off\r\nleek=off").find("line 2: leek=off names no rule"),
+            std::string::npos);
+  EXPECT_NE(refusal("RULES", "leak=error").find("off, note, warn, fail"), std::string::npos);
+  EXPECT_NE(refusal("RULES", std::string("l\0e\0", 4)).find("not UTF-8"), std::string::npos);
+}
+
 TEST(Invocation, AloneDropsWhatSelectsOrReports) {
   const Invocation original{.arguments = {"--gtest_filter=*", "-gtest_repeat=9", "--data", "x y",
                                           "--gtest_output=xml", "--gtest_shuffle"},

@@ -6,6 +6,7 @@
 
 #include "harness/artifacts/store.hpp"
 #include "harness/os/process.hpp"
+#include "harness/os/signature.hpp"
 #include "harness/report/ctest_tags.hpp"
 
 namespace gpuharness::os {
@@ -34,6 +35,14 @@ TEST(Text, FileNamesAreStable) {
 TEST(Text, DemanglesOnlyMangledNames) {
   EXPECT_EQ(demangle("_Z4sortIfEvPT_"), "void sort<float>(float*)");
   EXPECT_EQ(demangle("f"), "f");
+}
+
+TEST(Text, ReadsParameterTypes) {
+  EXPECT_EQ(parameter_types(
+                "void k<(Mode)1, f(int)>(float const* restrict, Pair<int, char>, void (*)(int))"),
+            (Strings{"float*", "Pair<int, char>", "void (*)(int)"}));
+  EXPECT_EQ(parameter_types("k()"), Strings{});
+  EXPECT_EQ(parameter_types("c_kernel"), Strings{});
 }
 
 TEST(Text, KeepsCharactersWholeAndTerminalsSafe) {

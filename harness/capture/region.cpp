@@ -1,0 +1,47 @@
+#include "harness/capture/region.hpp"
+
+#include "harness/capture/attribution.hpp"
+#include "harness/capture/capture.hpp"
+#include "harness/capture/contexts.hpp"
+#include "harness/capture/driver.hpp"
+
+namespace gpuharness::capture {
+namespace {
+
+/// It may be older than CUPTI, and a region that only copies would never meet it.
+void note_current_context() {
+  const OwnCalls own;
+  CUcontext context = nullptr;
+  Driver::get()->current_context(&context);
+  if (context != nullptr) contexts::add(context);
+}
+
+}  // namespace
+
+OpenRegion::OpenRegion(const config::Settings& settings) : wait_(settings.wait) {
+  start_on_demand(settings);
+  // Calls between regions go unseen, so their records are got rid of and not told apart by number.
+  if (!sink::wanted()) flush();
+  region_.after_call = attribution::newest_call();
+  sink::add(region_);
+}
+
+const sink::Region& OpenRegion::close() {
+  note_current_context();
+  const bool idle = wait_for_device(wait_);
+  flush();
+  sink::remove(region_);
+  trace::Scope& scope = region_.scope;
+  scope.memory.settle(scope.calls.size() + 1000);
+  std::int64_t missing = 0;
+  for (const auto& [name, kernel] : scope.tally.kernels)
+    missing += kernel.launched - kernel.delivered;
+  if (!idle)
+    throw std::runtime_error("the device was still busy after " + os::seconds_text(wait_.count()));
+  if (!scope.notices.empty()) throw std::runtime_error(region_.names.text(scope.notices[0].text));
+  if (scope.left_out > 0) throw std::runtime_error("the region has more than a million events");
+  if (missing > 0 || is_stuck()) throw std::runtime_error("CUPTI did not deliver every record");
+  return region_;
+}
+
+}  // namespace gpuharness::capture

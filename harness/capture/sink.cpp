@@ -1,0 +1,84 @@
+#include "harness/capture/sink.hpp"
+
+#include <pthread.h>
+
+#include <atomic>
+#include <mutex>
+
+namespace gpuharness::capture::sink {
+namespace {
+
+constexpr std::uint64_t most_region_events = 1'000'000;
+
+std::atomic<bool> to_journal{false};
+std::atomic<bool> any_region{false};
+std::mutex regions_mutex;
+auto* const regions = new std::vector<Region*>;
+thread_local trace::Call current_call;
+
+void give_to_regions(trace::Tag tag, std::uint32_t correlation, std::string_view bytes) {
+  const std::lock_guard lock(regions_mutex);
+  const trace::RawRecord record{tag, 0, 0, bytes};
+  for (Region* region : *regions) {
+    const bool own =
+        correlation == 0 || static_cast<std::int32_t>(correlation - region->after_call) > 0;
+    if (!region->names.add(record) && own) region->scope.add(record, most_region_events);
+  }
+}
+
+}  // namespace
+
+void use_journal() { to_journal = true; }
+
+void add(Region& region) {
+  static const int registered [[maybe_unused]] =
+      pthread_atfork(nullptr, nullptr, [] { any_region = false; });
+  const std::lock_guard lock(regions_mutex);
+  regions->push_back(&region);
+  any_region = true;
+}
+
+void remove(Region& region) {
+  const std::lock_guard lock(regions_mutex);
+  std::erase(*regions, &region);
+  any_region = !regions->empty();
+}
+
+bool has_regions() { return any_region.load(std::memory_order_relaxed); }
+bool wanted() { return (to_journal && trace::journal::is_open()) || has_regions(); }
+
+trace::TextId intern(std::string_view text) {
+  const trace::TextId id = to_journal ? trace::journal::intern(text) : trace::journal::id_of(text);
+  if (has_regions() && id != 0) {
+    const std::lock_guard lock(regions_mutex);
+    for (Region* region : *regions) region->names.texts.try_emplace(id, text);
+  }
+  return id;
+}
+
+std::uint64_t next_launch_number() {
+  static std::atomic<std::uint64_t> unjournaled{0};
+  return to_journal ? trace::journal::next_launch_number() : ++unjournaled;
+}
+
+void enter_call(const trace::Call& call) {
+  current_call = call;
+  if (to_journal) trace::journal::enter_call(call);
+}
+
+void leave_call(std::uint64_t end, std::uint16_t result) {
+  if (to_journal) trace::journal::leave_call(end, result);
+  if (!has_regions()) return;
+  current_call.end = end;
+  current_call.result = result;
+  give_to_regions(trace::Call::tag, current_call.correlation,
+                  {reinterpret_cast<const char*>(&current_call), sizeof current_call});
+}
+
+void append_bytes(trace::Tag tag, trace::ScopeId in, std::uint32_t correlation,
+                  std::string_view record) {
+  if (to_journal) trace::journal::append_bytes(tag, in, record.data(), record.size());
+  if (has_regions()) give_to_regions(tag, correlation, record);
+}
+
+}  // namespace gpuharness::capture::sink
