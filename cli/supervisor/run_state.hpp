@@ -16,6 +16,7 @@ struct RunState {
   ReplayQuota replays{"faults"};
   ReplayQuota leak_checks{"leaks"};
   os::Orphans orphans;
+  bool greeted = false;
 
   /// The first greeting of a benchmark program, and the pass that it is in.
   std::optional<protocol::Hello> benchmark;

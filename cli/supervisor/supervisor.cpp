@@ -22,6 +22,11 @@ int supervise(os::Command command) {
     if (!run.progress.resume().summary_only) os::say(STDOUT_FILENO, "going on in a fresh process");
     command.argv = config::with_seed(command.argv, run.progress.seed());
   }
+  if (!run.greeted && exit.ok() && !config::is_side_run(command.argv)) {
+    os::say(STDERR_FILENO,
+            command.program.string() +
+                " is not attached, so nothing of its own was recorded; see gpuharness_attach");
+  }
   run.console.finish();
   // With one case to a process, as under CTest, the crash is the whole story.
   if (crash && run.progress.cases_run() == 1) exit = *crash;

@@ -129,6 +129,7 @@ void TestProcess::serve_message() {
 }
 
 void TestProcess::welcome(const protocol::Hello& hello) {
+  run_.greeted = true;
   if (hello.invocation.framework == config::Framework::benchmark && !run_.benchmark) {
     run_.benchmark = hello;
     return kill();  // Before its main: it is started again for each pass.

@@ -13,7 +13,7 @@ CASES = (
     "#include <gtest/gtest.h>\nTEST(Suite, One) { SUCCEED(); }\nTEST(Suite, Two) { SUCCEED(); }\n"
 )
 MAIN = "int main(int c, char** v) { testing::InitGoogleTest(&c, v); return RUN_ALL_TESTS(); }\n"
-HEADER = "#include <gpuharness/gpuharness.hpp>\n"
+HEADER = "#include <gpuharness/gpuharness.hpp>\n#include <gpuharness/matchers.hpp>\n"
 SIMPLE = """
 add_executable(tests cases.cpp)
 target_link_libraries(tests PRIVATE GTest::gtest_main)
@@ -136,7 +136,7 @@ def test_arguments_defaults_and_timeouts(project):
         add_executable(tests cases.cpp)
         target_link_libraries(tests PRIVATE GTest::gtest_main)
         gpuharness_discover_tests(tests DEFAULTS PROFILE=on "DIR=a \\"b\\"" TEST_PREFIX "gpu a."
-          EXTRA_ARGS "x y" NO_CUPTI PROPERTIES TIMEOUT 7)
+          EXTRA_ARGS "x y" NO_CUPTI PROPERTIES ENVIRONMENT MINE=1 TIMEOUT 7)
         add_test(NAME other COMMAND echo "a;b" "")
         set_tests_properties(other PROPERTIES TIMEOUT 9 LABELS "x;y")"""
     )
@@ -153,6 +153,7 @@ def test_arguments_defaults_and_timeouts(project):
     assert plain["gpu a.Suite.One"][0][-1] == "x y"
     assert plain["gpu a.Suite.One"][1]["TIMEOUT"] == 7
     assert debugging["gpu a.Suite.One"][1]["TIMEOUT"] == 1e6
+    assert "MINE=1" in debugging["gpu a.Suite.One"][1]["ENVIRONMENT"]
     assert debugging["other"] == plain["other"]
 
 

@@ -92,6 +92,11 @@ def test_stands_down_under_a_rival(gpu, tool, arguments, name, proof):
     assert proof in output.split("mark_kernel", 1)[-1] or proof in output and tool != "ncu"
 
 
+def test_run_says_when_a_program_is_not_attached(standin):
+    assert "is not attached" in standin.call([standin.tool, "run", "--", "true"])
+    assert standin.call([standin.tool, "run", "--", "sh", "-c", "exit 7"], code=7) == ""
+
+
 def test_rival_is_known_by_its_variable(standin):
     rival = {"NSYS_PROFILING_SESSION_ID": 1}
     assert "cupti=0" in standin.profile("Process.Rep*", env=rival)

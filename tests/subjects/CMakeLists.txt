@@ -1,5 +1,8 @@
 # Programs that the end-to-end tests run. They are not tests themselves.
+# Host code is not optimised, so that stacks show every call. Device code is, unless it has -G.
 add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O0>)
+string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
+set(CMAKE_CUDA_FLAGS_${build_type} "")
 
 add_library(portable_cases OBJECT blame_cases.cpp portable_cases.cpp region_cases.cpp)
 set_source_files_properties(blame_cases.cpp PROPERTIES COMPILE_OPTIONS -g1)
@@ -13,7 +16,7 @@ gpuharness_attach(standin_cases)
 
 add_library(cuda_cases OBJECT cuda_cases.cu device_cuda.cu fault_cases.cu)
 target_link_libraries(cuda_cases PUBLIC GTest::gtest)
-set_source_files_properties(cuda_cases.cu fault_cases.cu PROPERTIES COMPILE_OPTIONS "-lineinfo;-UNDEBUG")
+set_source_files_properties(cuda_cases.cu fault_cases.cu PROPERTIES COMPILE_OPTIONS -lineinfo)
 set_source_files_properties(device_cuda.cu PROPERTIES COMPILE_OPTIONS -G)
 
 add_executable(gpu_cases)
@@ -29,7 +32,7 @@ gpuharness_attach(gpu_cases_shared)
 
 add_executable(hidden_bugs hidden_bugs.cu)
 target_link_libraries(hidden_bugs PRIVATE GTest::gmock GTest::gtest_main)
-target_compile_options(hidden_bugs PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-lineinfo -Xcompiler=-g1,-O0>)
+target_compile_options(hidden_bugs PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-lineinfo -Xcompiler=-g1>)
 gpuharness_attach(hidden_bugs)
 
 add_library(own_cupti_cases OBJECT own_cupti.cpp)

@@ -54,6 +54,12 @@ struct RegionMatcher {
   }
 };
 
+template <class Direction>
+std::string name_of(Direction direction) {
+  return std::array<const char*, 4>{"", " HtoD", " DtoH", " DtoD"}.at(
+      static_cast<std::size_t>(direction));
+}
+
 inline auto of_kind(EventKind kind, std::string part = {}) {
   return [kind, part = std::move(part)](const Event& event) {
     return event.kind == kind && std::string(event.name).find(part) != std::string::npos;
@@ -104,23 +110,18 @@ inline CaptureMatcher NoSync() { return Syncs(0); }
 
 enum class Direction { any, host_to_device, device_to_host, device_to_device };
 
-inline std::string name_of(Direction direction) {
-  return std::array<const char*, 4>{"", " HtoD", " DtoH", " DtoD"}.at(
-      static_cast<std::size_t>(direction));
-}
-
 inline CaptureMatcher Copies(Direction direction, const Count& count = testing::AtLeast(1)) {
-  return count.of("copies" + name_of(direction),
-                  detail::of_kind(detail::EventKind::copy, name_of(direction)));
+  return count.of("copies" + detail::name_of(direction),
+                  detail::of_kind(detail::EventKind::copy, detail::name_of(direction)));
 }
 inline CaptureMatcher NoCopy() { return Copies(Direction::any, 0); }
 
 /// The sum of the sizes of those copies.
 inline CaptureMatcher CopiedBytes(Direction direction, const testing::Matcher<std::size_t>& size) {
   return detail::RegionMatcher{
-      "copies" + name_of(direction) + " a number of bytes that " +
+      "copies" + detail::name_of(direction) + " a number of bytes that " +
           testing::DescribeMatcher<std::size_t>(size),
-      detail::of_kind(detail::EventKind::copy, name_of(direction)),
+      detail::of_kind(detail::EventKind::copy, detail::name_of(direction)),
       [size](int, std::size_t bytes, const Captured&) { return size.Matches(bytes); }};
 }
 
