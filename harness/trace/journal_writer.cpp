@@ -59,12 +59,7 @@ void* map_chunk(std::uint64_t index) {
   errno = error;
   if (error != 0) return nullptr;
   void* memory = mmap(nullptr, chunk_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, shared.fd, offset);
-  if (memory == MAP_FAILED) return nullptr;
-#ifdef MADV_POPULATE_WRITE
-  // A thread that has filled one chunk will fill this too, and one call is cheaper than its faults.
-  if (self.chunk != nullptr) madvise(memory, chunk_bytes, MADV_POPULATE_WRITE);
-#endif
-  return memory;
+  return memory == MAP_FAILED ? nullptr : memory;
 }
 
 void seal(void* /*key's value*/ = nullptr) {

@@ -34,6 +34,7 @@ def registration(item, build):
     }
     if item.get_closest_marker("gpu"):
         properties["LABELS"] = "gpu"
+        properties["RUN_SERIAL"] = bool(item.get_closest_marker("alone"))
         if item.get_closest_marker("debugger"):
             properties["RESOURCE_LOCK"] = "cuda_gdb"
     arguments = " ".join(f"[==[{word}]==]" for word in words)

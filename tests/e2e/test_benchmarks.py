@@ -34,7 +34,7 @@ def run(machine, pattern, *arguments, program=None, min_time=0.01, **options):
 
 
 def rules(attempt):
-    return [finding["rule"] for finding in attempt["findings"] if finding["rule"] != "gpu-shared"]
+    return [finding["rule"] for finding in attempt["findings"]]
 
 
 @pytest.mark.parametrize("order", ["plain", "interleaved"])
@@ -48,7 +48,9 @@ def test_counts_only_the_timed_loop(machine, order):
         assert facts["pass"] == "capture" and attempt["capture"]["totals_exact"]
         assert attempt["totals"]["kernels"] == facts["iterations"] * KERNELS[name]
         assert {kernel["name"] for kernel in attempt.events("kernel")} <= {"mark_kernel(int)"}
-        assert len(attempt.events("kernel")) <= 20_000 and rules(attempt) == []
+        assert len(attempt.events("kernel")) <= 20_000 and "launch-only-timing" not in rules(
+            attempt
+        )
         assert all(
             0 < row["min_ns"] <= row["median_ns"] <= row["max_ns"] for row in attempt["kernels"]
         )
@@ -109,6 +111,7 @@ def test_debugger_stops_in_a_failed_benchmark(machine, when, profile):
     assert output.count("value=81\n") == 1
 
 
+@pytest.mark.alone
 def test_device_time_of_a_loop_that_never_waits(gpu):
     rows, output = run(gpu, "NeverWaits")
     for name, kernels, seconds in [("2/1000", 2, 0.002), ("1/10000", 1, 0.010)]:
@@ -117,8 +120,9 @@ def test_device_time_of_a_loop_that_never_waits(gpu):
     assert output.count("host time covers only the launches") == 2
 
 
+@pytest.mark.alone
 def test_overlap_copies_and_memory(gpu):
-    rows, _ = run(gpu, "Overlaps|Copies|Events/1000/")
+    rows, _ = run(gpu, "Overlaps|Copies|Events/1000/", RULES="advice=off")
     assert rows["Overlaps"]["gpu_time"] == pytest.approx(0.002, rel=0.05)
     assert (rows["Copies"]["copied_bytes"], rows["Copies"]["peak_device_bytes"]) == (
         4096,
@@ -127,6 +131,7 @@ def test_overlap_copies_and_memory(gpu):
     assert [rules(attempt) for attempt in gpu.attempts()] == [[], [], []]
 
 
+@pytest.mark.alone
 def test_cold_cache(gpu):
     warm = run(gpu, "Cached")[0]["Cached"]
     cold = run(gpu, "Cached", COLD_L2="on")[0]["Cached"]

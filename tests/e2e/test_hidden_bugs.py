@@ -5,7 +5,10 @@ import pytest
 
 from support import line_of, notices, verdicts
 
-RULES = "leak work-still-running unhandled-error pageable-async-copy default-stream allocation-in-loop sync-in-loop tiny-copies idle-gap local-memory small-grid".split()
+RULES = (
+    "leak work-still-running unhandled-error pageable-async-copy default-stream "
+    "allocation-in-loop sync-in-loop tiny-copies idle-gap local-memory small-grid"
+).split()
 MATCHERS = (
     "Launches NoSync HiddenSync Copies CopiedBytes NoAllocation PeakMemory OnlyOnStream".split()
 )
