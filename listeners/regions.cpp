@@ -1,5 +1,4 @@
 // The functions of detail/region.hpp.
-#include <deque>
 #include <gpuharness/detail/region.hpp>
 
 #include "harness/capture/capture.hpp"

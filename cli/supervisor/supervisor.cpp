@@ -19,7 +19,8 @@ int supervise(os::Command command) {
     if (run.benchmark) exit = run_benchmarks(command, run);
     if (run.benchmark || !end.resumable || !run.progress.can_resume() || os::interrupted()) break;
     if (!end.by_us) crash = exit;
-    if (!run.progress.resume().summary_only) os::say(STDOUT_FILENO, "going on in a fresh process");
+    if (!run.progress.resume().summary_only)
+      os::say(STDOUT_FILENO, "starting a fresh process for any remaining cases and the summary");
     command.argv = config::with_seed(command.argv, run.progress.seed());
   }
   if (!run.greeted && exit.ok() && !config::is_side_run(command.argv)) {

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdlib>
+#include <utility>
 
 #include "harness/capture/attribution.hpp"
 #include "harness/capture/driver.hpp"
@@ -174,7 +175,7 @@ void set_size(CUpti_ActivityAttribute attribute, std::size_t value) {
 }  // namespace
 
 void enable_activity(const Cupti& cupti) {
-  activity_cupti = &cupti;
+  if (std::exchange(activity_cupti, &cupti) == &cupti) return;
   cupti.check(cupti.register_clock(os::now_ns), "cuptiActivityRegisterTimestampCallback");
   set_size(CUPTI_ACTIVITY_ATTR_DEVICE_BUFFER_SIZE, device_buffer_bytes);
   set_size(CUPTI_ACTIVITY_ATTR_DEVICE_BUFFER_POOL_LIMIT, most_device_buffers);

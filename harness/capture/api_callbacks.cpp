@@ -60,6 +60,7 @@ pid_t subscribed_in = 0;
 void (*first_context_hook)() = nullptr;
 std::array<DriverCall, 2048> driver_calls;
 std::atomic<bool> conditionals{false};
+std::atomic<bool> own_call_seen{false};
 std::uint64_t detailed_launches = 0;
 
 struct PerThread {
@@ -218,6 +219,7 @@ void on_call(bool is_driver, CUpti_CallbackId id, const CUpti_CallbackData& data
 /// record is hidden.
 void on_own_call(CUpti_CallbackId id, const CUpti_CallbackData& data) {
   const Role role = id < driver_calls.size() ? driver_calls[id].role : Role::other;
+  own_call_seen.store(true, std::memory_order_relaxed);
   if (role == Role::memset) attribution::hide(data.correlationId, attribution::memsets);
   if (role == Role::allocate) attribution::hide(data.correlationId, attribution::memory);
 }
@@ -281,6 +283,7 @@ CUpti_SubscriberHandle subscribe_to_calls(const Cupti& cupti, void (*on_first_co
 
 void record_full_detail(std::uint64_t launches) { detailed_launches = launches; }
 
+bool own_calls_seen() { return own_call_seen; }
 bool conditional_graphs_seen() { return conditionals; }
 
 }  // namespace gpuharness::capture

@@ -13,6 +13,9 @@ CUpti_SubscriberHandle subscribe_to_calls(const Cupti& cupti, void (*on_first_co
 /// stacks are taken only for allocations and errors, and inside a region.
 void record_full_detail(std::uint64_t launches);
 
+/// Whether CUPTI has reported any call of the harness's own, which shows that it works.
+bool own_calls_seen();
+
 /// Whether a graph with conditional nodes has been built.
 bool conditional_graphs_seen();
 

@@ -115,10 +115,7 @@ void start_on_demand(const config::Settings& settings) {
   static std::mutex mutex;
   const std::lock_guard lock(mutex);
   if (!settings.use_cupti) throw std::runtime_error("CUPTI is turned off for this program");
-  if (is_running() && settings.profiling() && settings.detail == config::Detail::launches) {
-    throw std::runtime_error("GPUHARNESS_DETAIL=launches records no device work");
-  }
-  if (is_running()) return;
+  if (is_running()) return enable_activity(*running_cupti);  // Off so far at the lowest detail.
   if (const auto rival = rival_tool()) throw std::runtime_error("the process runs under " + *rival);
   start_cupti(settings, true);
 }

@@ -1,5 +1,6 @@
 #include "harness/capture/region.hpp"
 
+#include "harness/capture/api_callbacks.hpp"
 #include "harness/capture/attribution.hpp"
 #include "harness/capture/capture.hpp"
 #include "harness/capture/contexts.hpp"
@@ -9,11 +10,14 @@ namespace gpuharness::capture {
 namespace {
 
 /// It may be older than CUPTI, and a region that only copies would never meet it.
-void note_current_context() {
+bool note_current_context() {
   const OwnCalls own;
   CUcontext context = nullptr;
   Driver::get()->current_context(&context);
-  if (context != nullptr) contexts::add(context);
+  if (context == nullptr) return false;
+  contexts::add(context);
+  attribution::saw_launch();
+  return true;
 }
 
 }  // namespace
@@ -27,7 +31,7 @@ OpenRegion::OpenRegion(const config::Settings& settings) : wait_(settings.wait) 
 }
 
 const sink::Region& OpenRegion::close() {
-  note_current_context();
+  const bool cuda_in_use = note_current_context();
   const bool idle = wait_for_device(wait_);
   flush();
   sink::remove(region_);
@@ -38,6 +42,8 @@ const sink::Region& OpenRegion::close() {
     missing += kernel.launched - kernel.delivered;
   if (!idle)
     throw std::runtime_error("the device was still busy after " + os::seconds_text(wait_.count()));
+  // Or an empty record would satisfy every matcher that forbids something.
+  if (cuda_in_use && !own_calls_seen()) throw std::runtime_error("CUPTI reports no calls");
   if (!scope.notices.empty()) throw std::runtime_error(region_.names.text(scope.notices[0].text));
   if (scope.left_out > 0) throw std::runtime_error("the region has more than a million events");
   if (missing > 0 || is_stuck()) throw std::runtime_error("CUPTI did not deliver every record");

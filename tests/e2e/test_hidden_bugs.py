@@ -103,6 +103,7 @@ def test_each_matcher(bugs, profile):
 def test_regions_nest_and_leave_the_trace_whole(machine, profile):
     machine.run("Region.Sees*:Region.Negated", PROFILE=profile)
     if profile == "on":
+        machine.run("Region.Sees*", PROFILE="on", DETAIL="launches", DIR=machine.tmp / "other")
         assert machine.kernel_counts() == {"Region.SeesOnlyItsOwn": 6, "Region.Negated": 0}
 
 
@@ -112,8 +113,9 @@ def test_regions_nest_and_leave_the_trace_whole(machine, profile):
         ({"NSYS_PROFILING_SESSION_ID": 1}, "Nsight Systems"),
         ({"GPUHARNESS_CUPTI": "/nowhere"}, "CUPTI could not be loaded"),
         ({"GPUHARNESS_USE_CUPTI": "off"}, "turned off"),
+        ({"STANDIN": "silent"}, "CUPTI reports no calls"),
     ],
-    ids=["rival", "missing", "opt_out"],
+    ids=["rival", "missing", "opt_out", "silent"],
 )
 def test_impossible_capture_never_passes(standin, env, cause):
     assert re.search(
