@@ -1,5 +1,6 @@
 add_executable(gpuharness_cli
-  case_argument.cpp debug.cpp doctor.cpp main.cpp run.cpp show.cpp triage.cpp
+  after_ctest.cpp case_argument.cpp debug.cpp diff.cpp doctor.cpp main.cpp outputs.cpp report.cpp
+  run.cpp show.cpp triage.cpp supervisor/housekeeping.cpp
   supervisor/console.cpp supervisor/deadlines.cpp supervisor/inquest.cpp supervisor/progress.cpp
   supervisor/recording.cpp supervisor/replay_quota.cpp supervisor/supervisor.cpp
   supervisor/benchmark_run.cpp supervisor/test_process.cpp)

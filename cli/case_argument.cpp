@@ -3,12 +3,15 @@
 
 namespace gpuharness::cli {
 
+os::Path default_folder() {
+  const auto settings = config::gather();
+  return settings.contains("GPUHARNESS_DIR") ? config::parse(settings).dir
+                                             : artifacts::discover_root();
+}
+
 artifacts::Attempt CaseArgument::find(artifacts::Prefer prefer) const {
   const auto open_root = [this] {
-    const auto settings = config::gather();
-    os::Path root = dir;
-    if (root.empty() && settings.contains("GPUHARNESS_DIR")) root = config::parse(settings).dir;
-    if (root.empty()) root = artifacts::discover_root();
+    os::Path root = dir.empty() ? default_folder() : os::Path(dir);
     artifacts::recover(root);
     return root;
   };

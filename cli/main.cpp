@@ -15,6 +15,19 @@ void add_case(CLI::App& command, CaseArgument& which) {
                      "The artifact folder (default: GPUHARNESS_DIR, or nearby)");
 }
 
+void add_outputs(CLI::App& command, Outputs& outputs) {
+  command.add_option("--html", outputs.html, "Write one page that needs no network")
+      ->type_name("FILE");
+  command
+      .add_option("--markdown", outputs.markdown, "Write a CI job summary; - for standard output")
+      ->type_name("FILE");
+  command.add_option("--junit", outputs.junit, "Write JUnit XML with attachments")
+      ->type_name("FILE");
+  command.add_option("--max-mb", outputs.trace_megabytes, "The room for traces in the page")
+      ->check(CLI::Range(0, 4096).description(""))
+      ->capture_default_str();
+}
+
 int dispatch(int argc, char** argv) {
   CLI::App app("Traces and debugs the GPU work of GoogleTest cases.", "gpuharness");
   app.set_version_flag("--version", "gpuharness " GPUHARNESS_VERSION);
@@ -64,6 +77,35 @@ int dispatch(int argc, char** argv) {
       ->check(CLI::IsMember(debughooks::tool_names()));
   command->callback([&] { code = triage(which, tool, passed_on); });
 
+  Outputs outputs;
+  command = app.add_subcommand("report", "Summarise a run, and write its page and CI files");
+  command->allow_extras()->footer(
+      "DIR...: artifact folders to merge (default: GPUHARNESS_DIR, or nearby)");
+  add_outputs(*command, outputs);
+  command->callback([&, command] {
+    for (const auto& word : command->remaining()) {
+      if (word.starts_with('-')) throw std::runtime_error("report has no option " + word);
+    }
+    code = write_report(command->remaining(), outputs);
+  });
+
+  DiffArguments sides;
+  command = app.add_subcommand(
+      "diff", "Compare a run with another or with a baseline; exit 1 on a regression");
+  command->add_option("BASE", sides.base, "An artifact folder or a baseline file")->required();
+  command->add_option("NEW", sides.next, "An artifact folder (default: GPUHARNESS_DIR, or nearby)");
+  command->add_flag("--update", sides.update, "Rewrite the baseline file BASE from NEW");
+  command
+      ->add_option("--tolerance", sides.tolerance_percent,
+                   "The percentage by which a time may change")
+      ->capture_default_str();
+  add_outputs(*command, outputs);
+  command->callback([&] {
+    if (!(sides.tolerance_percent >= 0))
+      throw std::runtime_error("--tolerance must be a percentage of 0 or more");
+    code = diff(sides, outputs);
+  });
+
   try {
     app.parse(passes_on ? static_cast<int>(separator - argv) : argc, argv);
   } catch (const CLI::ParseError& error) {
@@ -81,6 +123,8 @@ int main(int argc, char** argv) {
     if (argc > 3 && std::string_view(argv[1]) == "supervise") {
       return gpuharness::cli::supervise({argv[2], {argv + 3, argv + argc}});
     }
+    if (argc == 2 && std::string_view(argv[1]) == "after-ctest")
+      return gpuharness::cli::after_ctest();
     return gpuharness::cli::dispatch(argc, argv);
   } catch (const std::exception& error) {
     gpuharness::os::say(STDERR_FILENO, error.what());

@@ -83,7 +83,7 @@ class BenchmarkRun {
   ProcessEnd capture_pass() {
     const os::Fd input = os::open_file("/dev/null", O_RDONLY);
     os::Command pass = command_;
-    pass.argv = config::for_capture_pass(pass.argv);
+    pass.argv = config::for_capture_pass(pass.argv, settings_.profiling());
     pass.input = input.get();
     if (!run_.benchmark->settings.contains("GPUHARNESS_MAX_EVENTS")) {
       pass.environment["GPUHARNESS_MAX_EVENTS"] = default_max_events;

@@ -5,7 +5,7 @@
 namespace gpuharness::cli {
 namespace {
 
-/// cmake/detail/ctest_hooks.cmake sets it.
+/// cmake/detail/ctest/hooks.cmake sets it.
 std::optional<os::Seconds> ctest_timeout() {
   const auto seconds = os::to_double(os::env("GPUHARNESS_INTERNAL_CTEST_TIMEOUT").value_or(""));
   return seconds && *seconds > 0 ? std::optional(os::Seconds(*seconds)) : std::nullopt;

@@ -2,13 +2,14 @@
 
 #include "debughooks/leak_check.hpp"
 #include "debughooks/triage.hpp"
+#include "harness/artifacts/retention.hpp"
 #include "harness/os/signals.hpp"
 #include "harness/report/terminal.hpp"
 
 namespace gpuharness::cli {
 namespace {
 
-void save_again(const artifacts::Attempt& attempt, RunState& run) {
+void save_again(artifacts::Attempt& attempt, RunState& run) {
   try {
     attempt.save();
   } catch (const std::exception& error) {
@@ -59,6 +60,7 @@ void hold_inquest(artifacts::Recorded& recorded, const debughooks::LiveSession& 
     replay_if_allowed(attempt, settings, run);
   if (replayable && recorded.suspected_leak) check_for_leak(recorded, settings, run);
   run.console.report(recorded);
+  if (recorded.saved) run.bytes_written += artifacts::bytes_in(attempt.folder);
   if (run.on_result) run.on_result(attempt.result);
   debughooks::save_transcript(attempt, live.transcript);
   if (replayable && settings.debug != config::Debug::off &&

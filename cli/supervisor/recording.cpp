@@ -3,9 +3,17 @@
 #include <fcntl.h>
 
 namespace gpuharness::cli {
+namespace {
+
+artifacts::RunInfo with_origin(artifacts::RunInfo run) {
+  run.origin = config::this_origin(config::parse(run.settings));
+  return run;
+}
+
+}  // namespace
 
 Recording::Recording(artifacts::RunInfo run)
-    : run_(std::move(run)),
+    : run_(with_origin(std::move(run))),
       settings_(config::parse(run_.settings)),
       folder_(settings_.dir, run_),
       assembler_(os::open_file(journal(), O_RDONLY), settings_.max_events),

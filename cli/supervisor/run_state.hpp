@@ -16,7 +16,8 @@ struct RunState {
   ReplayQuota replays{"faults"};
   ReplayQuota leak_checks{"leaks"};
   os::Orphans orphans;
-  bool greeted = false;
+  std::optional<config::Settings> settings;  ///< None until a process has greeted.
+  std::uint64_t bytes_written = 0;
 
   /// The first greeting of a benchmark program, and the pass that it is in.
   std::optional<protocol::Hello> benchmark;

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "cli/supervisor/benchmark_run.hpp"
+#include "cli/supervisor/housekeeping.hpp"
 #include "cli/supervisor/test_process.hpp"
 #include "harness/os/signals.hpp"
 
@@ -23,12 +24,13 @@ int supervise(os::Command command) {
       os::say(STDOUT_FILENO, "starting a fresh process for any remaining cases and the summary");
     command.argv = config::with_seed(command.argv, run.progress.seed());
   }
-  if (!run.greeted && exit.ok() && !config::is_side_run(command.argv)) {
+  if (!run.settings && exit.ok() && !config::is_side_run(command.argv)) {
     os::say(STDERR_FILENO,
             command.program.string() +
                 " is not attached, so nothing of its own was recorded; see gpuharness_attach");
   }
   run.console.finish();
+  if (run.settings) trim_if_due(*run.settings, run.bytes_written);
   // With one case to a process, as under CTest, the crash is the whole story.
   if (crash && run.progress.cases_run() == 1) exit = *crash;
   if (exit.signal != 0) os::die_by(exit.signal);

@@ -7,6 +7,7 @@
 
 #include <array>
 
+#include "cli/supervisor/housekeeping.hpp"
 #include "harness/os/signals.hpp"
 
 namespace gpuharness::cli {
@@ -129,7 +130,7 @@ void TestProcess::serve_message() {
 }
 
 void TestProcess::welcome(const protocol::Hello& hello) {
-  run_.greeted = true;
+  if (!run_.settings) announce_folder(run_.settings.emplace(config::parse(hello.settings)));
   if (hello.invocation.framework == config::Framework::benchmark && !run_.benchmark) {
     run_.benchmark = hello;
     return kill();  // Before its main: it is started again for each pass.

@@ -11,11 +11,11 @@ endfunction()
 function(_gpuharness_default_literals command defaults out)
   set(known PROFILE DETAIL DIR DEBUG DEBUG_SCRIPT STRICT HANG_SECONDS WAIT_SECONDS REPLAYS
     REPLAY_SECONDS MAX_EVENTS COLD_L2 USE_CUPTI CUPTI CUDA_GDB RECORD_ENV
-    RULES RULES_FILE SHAKE SEED SCAN_MB)
+    RULES RULES_FILE SHAKE SEED SCAN_MB KEEP_RUNS KEEP_MB)
   _gpuharness_literal("${CMAKE_BINARY_DIR}/gpuharness-results" literal)
   set(literals "\"GPUHARNESS_DIR\", ${literal},")
   foreach(default IN LISTS defaults)
-    if(NOT default MATCHES "^(GPUHARNESS_)?([A-Z_]+)=(.+)$" OR NOT CMAKE_MATCH_2 IN_LIST known)
+    if(NOT default MATCHES "^(GPUHARNESS_)?([A-Z0-9_]+)=(.+)$" OR NOT CMAKE_MATCH_2 IN_LIST known)
       list(JOIN known ", " names)
       message(FATAL_ERROR "${command}: '${default}' is not <setting>=<value>. The settings are ${names}.")
     endif()

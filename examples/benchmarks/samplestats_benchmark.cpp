@@ -10,7 +10,7 @@ void Histogram(benchmark::State& state) {
   const Samples samples(std::vector<float>(state.range(0), 0.5F));
   for (auto _ : state) benchmark::DoNotOptimize(histogram(samples, 0, 1, 64));
 }
-BENCHMARK(Histogram)->RangeMultiplier(32)->Range(1 << 10, 1 << 20);
+BENCHMARK(Histogram)->RangeMultiplier(8)->Range(1 << 9, 1 << 21);
 
 /// The usual mistake: nothing waits, so the host time is that of the launch.
 void Rescale(benchmark::State& state) {

@@ -50,6 +50,9 @@ struct Moments {
 
 Moments moments(const Samples& samples);
 
+/// The same for samples on the host, in chunks whose copies overlap the sums of others.
+Moments streamed_moments(const std::vector<float>& samples, std::size_t chunk_size);
+
 /// Subtracts `shift`, then multiplies by `scale`. It does not wait for the result.
 void rescale(Samples& samples, float shift, float scale);
 

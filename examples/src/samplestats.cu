@@ -1,6 +1,7 @@
 #include <nvtx3/nvToolsExt.h>
 
 #include <algorithm>
+#include <array>
 #include <climits>
 #include <cstdlib>
 #include <samplestats.hpp>
@@ -46,7 +47,7 @@ namespace {
 /// SAMPLESTATS_BUG plants a bug, to show what gpuharness makes of it. README.md lists them.
 bool planted(std::string_view bug) {
   const char* chosen = std::getenv("SAMPLESTATS_BUG");
-  return chosen != nullptr && bug == chosen;
+  return chosen != nullptr && std::string_view(chosen).find(bug) != std::string_view::npos;
 }
 
 struct Range {
@@ -56,18 +57,60 @@ struct Range {
 
 unsigned blocks_for(std::size_t size) { return (size + block_size - 1) / block_size; }
 
+void add_powers(const float* samples, std::size_t size, double* sums, cudaStream_t stream) {
+  sum_powers<<<std::min(blocks_for(size), 512U), block_size, 0, stream>>>(samples, size, sums);
+}
+
+Moments moments_from(const std::vector<double>& sums, std::size_t size) {
+  const auto count = static_cast<double>(size);
+  const double mean = sums[0] / count;
+  return {mean, sums[1] / count - mean * mean};
+}
+
+/// A stream, with room for one chunk on the device.
+struct Lane {
+  explicit Lane(std::size_t size) : chunk(size) { check(cudaStreamCreate(&stream)); }
+  ~Lane() { cudaStreamDestroy(stream); }
+
+  Samples chunk;
+  cudaStream_t stream = nullptr;
+};
+
+/// Pins host memory, so that copies from it do not block.
+struct Pinned {
+  explicit Pinned(const std::vector<float>& host) : data(const_cast<float*>(host.data())) {
+    check(cudaHostRegister(data, host.size() * sizeof(float), cudaHostRegisterDefault));
+  }
+  ~Pinned() { cudaHostUnregister(data); }
+
+  float* data;
+};
+
 }  // namespace
 
 Moments moments(const Samples& samples) {
   const Range range("moments");
   const DeviceArray<double> sums(2);
   check(cudaMemset(sums.data(), 0, sums.bytes()));
-  sum_powers<<<std::min(blocks_for(samples.size()), 512U), block_size>>>(
-      samples.data(), samples.size(), sums.data());
-  const auto host = sums.to_host();
-  const auto count = static_cast<double>(samples.size());
-  const double mean = host[0] / count;
-  return {mean, host[1] / count - mean * mean};
+  add_powers(samples.data(), samples.size(), sums.data(), nullptr);
+  return moments_from(sums.to_host(), samples.size());
+}
+
+Moments streamed_moments(const std::vector<float>& samples, std::size_t chunk_size) {
+  const Range range("streamed_moments");
+  const Pinned host(samples);
+  std::array<Lane, 3> lanes{Lane(chunk_size), Lane(chunk_size), Lane(chunk_size)};
+  const DeviceArray<double> sums(std::vector<double>(2));
+  const std::size_t end = samples.size() - (planted("lost-tail") ? samples.size() % chunk_size : 0);
+  for (std::size_t first = 0; first < end; first += chunk_size) {
+    const Range chunk("chunk");
+    const Lane& lane = lanes[first / chunk_size % lanes.size()];
+    const std::size_t size = std::min(chunk_size, end - first);
+    check(cudaMemcpyAsync(lane.chunk.data(), host.data + first, size * sizeof(float),
+                          cudaMemcpyHostToDevice, lane.stream));
+    add_powers(lane.chunk.data(), size, sums.data(), lane.stream);
+  }
+  return moments_from(sums.to_host(), samples.size());
 }
 
 void rescale(Samples& samples, float shift, float scale) {

@@ -26,6 +26,11 @@ TEST_F(Stats, MomentsOfARamp) {
   EXPECT_DOUBLE_EQ(variance, 83500);
 }
 
+TEST_F(Stats, StreamsUnevenChunks) {
+  const Moments found = streamed_moments(ramp(2'500'001), 1 << 18);
+  EXPECT_DOUBLE_EQ(found.mean, 1'250'000);
+}
+
 TEST_F(Stats, StandardisesAMillionSamples) {
   Samples samples(ramp(1 << 20));
   standardise(samples);

@@ -79,8 +79,7 @@ CaptureState capture_state(const trace::Scope& scope, const trace::Names& names,
     return number;
   };
   if (detail == config::Detail::launches) {
-    state.notes.emplace_back(
-        "GPUHARNESS_DETAIL=launches records no device times, copies, memory or graph kernels");
+    state.notes.emplace_back(launches_only_note);
   } else {
     // A record that was lost is also missing, and must not count twice.
     lost = std::max(lost, count(undelivered(scope), "launch has no device record",

@@ -23,6 +23,9 @@ struct Totals {
   std::vector<std::pair<const char*, std::uint64_t>> named() const;
 };
 
+constexpr const char* launches_only_note =
+    "GPUHARNESS_DETAIL=launches records no device times, copies, memory or graph kernels";
+
 struct CaptureState {
   bool complete = true;
   std::uint64_t dropped = 0;

@@ -1,6 +1,7 @@
 #include "harness/artifacts/recorder.hpp"
 
 #include "harness/artifacts/chrome_trace.hpp"
+#include "harness/artifacts/retention.hpp"
 
 namespace gpuharness::artifacts {
 namespace {
@@ -60,6 +61,7 @@ Result Recorder::describe(const trace::Scope& scope, const trace::Names& names) 
                 .file = names.text(begin.file),
                 .line = begin.line,
                 .run = run_.id,
+                .origin = run_.origin,
                 .started_unix_ms = begin.unix_ms,
                 .duration_ns = std::max(scope.end ? scope.end->time : scope.last_time, begin.time) -
                                begin.time,
@@ -73,7 +75,7 @@ Result Recorder::describe(const trace::Scope& scope, const trace::Names& names) 
   if (scope.is(trace::ScopeKind::timed_loop)) {
     const auto end = scope.end.value_or(trace::ScopeEnd{});
     result.benchmark = {run_.timing_pass ? "timing" : "capture", end.iterations, end.host_ns,
-                        settings_.cold_l2 && settings_.profiling()};
+                        settings_.cold_l2 && settings_.profiling(), scope.repeats_busy_ns};
   }
   for (const auto& [ordinal, device] : names.devices)
     result.gpus.push_back(names.text(device.name));
@@ -133,6 +135,10 @@ void Recorder::save(Recorded& recorded, const trace::Scope& scope, const trace::
     });
   }
   recorded.saved = succeeds([&] { recorded.attempt.save(); });
+  if (recorded.saved && settings_.keep_runs && result.ref.iteration == 0 &&
+      existing_ != Existing::kept) {
+    keep_newest_runs(folder, *settings_.keep_runs);
+  }
 }
 
 std::optional<Recorded> Recorder::record(trace::Scope& scope, const trace::Names& names,

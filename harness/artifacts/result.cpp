@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "harness/artifacts/json_file.hpp"
+
 using Json = nlohmann::ordered_json;
 
 // The library's macros serve only its unordered type, which would bury "name" and "status".
@@ -27,6 +29,7 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Framework,
                              {{Framework::gtest, "gtest"}, {Framework::benchmark, "benchmark"}})
 GPUHARNESS_JSON(Invocation, framework, program, arguments, directory, environment)
 GPUHARNESS_JSON(CaseRef, iteration, seed, first_seed, earlier_cases, first_case)
+GPUHARNESS_JSON(Origin, job, whole_suite, host, rank, ranks, shard, shards)
 }  // namespace gpuharness::config
 
 namespace gpuharness::analysis {
@@ -47,15 +50,15 @@ GPUHARNESS_SPARSE_JSON(Fault, error, kernel, candidates, launch, stream, file, l
 namespace gpuharness::artifacts {
 
 GPUHARNESS_JSON(FailureNote, message, file, line, launches_before)
-GPUHARNESS_JSON(BenchmarkPass, pass, iterations, loop_ns, cold_l2)
-GPUHARNESS_JSON(RunInfo, id, invocation, settings, timing_pass)
-GPUHARNESS_JSON(Result, capture, totals, failures, findings, file, line, run, started_unix_ms,
-                duration_ns, gpus, kernels, api, last_launches, invocation)
+GPUHARNESS_JSON(BenchmarkPass, pass, iterations, loop_ns, cold_l2, repeats_gpu_ns)
+GPUHARNESS_JSON(Excerpt, file, first_line, lines)
+GPUHARNESS_JSON(RunInfo, id, invocation, settings, timing_pass, origin)
+GPUHARNESS_JSON(Result, capture, totals, failures, findings, sources, file, line, run, origin,
+                started_unix_ms, duration_ns, gpus, kernels, api, last_launches, invocation)
 
 namespace {
 
 constexpr std::array status_names{"passed", "failed", "skipped", "crashed", "hung"};
-constexpr int deepest = 32;
 
 std::string dump(const Json& json, int indent) {
   return json.dump(indent, ' ', false, Json::error_handler_t::replace);
@@ -67,25 +70,6 @@ trace::Status status_named(const std::string& name) {
   return static_cast<trace::Status>(found - status_names.begin());
 }
 
-template <class Convert>
-auto read(const os::Path& file, Convert convert) {
-  const std::string text = os::read_file(file);
-  try {
-    const Json json = Json::parse(text, [](int depth, Json::parse_event_t, Json&) {
-      if (depth > deepest) throw std::runtime_error("it is nested more than 32 levels deep");
-      return true;
-    });
-    if (!json.contains("format")) throw std::runtime_error("it is not a gpuharness file");
-    if (json.at("format").get<int>() > result_format) {
-      throw std::runtime_error("its format " + json.at("format").dump() +
-                               " needs a newer gpuharness");
-    }
-    return convert(json);
-  } catch (const std::exception& error) {
-    throw std::runtime_error("cannot read " + file.string() + ": " + error.what());
-  }
-}
-
 }  // namespace
 
 const char* name_of(trace::Status status) {
@@ -93,7 +77,7 @@ const char* name_of(trace::Status status) {
   return index < status_names.size() ? status_names[index] : "crashed";
 }
 
-std::string to_json(const Result& result) {
+std::string to_json(const Result& result, int indent) {
   Json json{
       {"format", result_format}, {"name", result.ref.name}, {"status", name_of(result.status)}};
   json["trace"] = result.trace.empty() ? Json() : Json(result.trace);
@@ -106,7 +90,7 @@ std::string to_json(const Result& result) {
   if (result.benchmark) json["benchmark"] = *result.benchmark;
   to_json(json, result);
   json["attempt"] = result.ref;
-  return dump(json, 1) + "\n";
+  return dump(json, indent) + "\n";
 }
 
 std::string to_json(const RunInfo& run) {
@@ -117,13 +101,22 @@ std::string to_json(const RunInfo& run) {
 
 std::string json_string(std::string_view text) { return dump(Json(text), -1); }
 
+std::string valid_utf8(std::string_view text) {
+  const bool ascii = std::all_of(text.begin(), text.end(), [](char c) { return (c & 0x80) == 0; });
+  return ascii ? std::string(text) : Json::parse(json_string(text)).get<std::string>();
+}
+
 Result read_result(const os::Path& file) {
-  return read(file, [&](const Json& json) {
-    auto result = json.get<Result>();
+  return read_json<Json>(file, result_format, [&](const Json& json) {
+    Result result;
+    from_json(json, result);
     if (json.contains("attempt")) json.at("attempt").get_to(result.ref);
     json.at("name").get_to(result.ref.name);
     result.status = status_named(json.at("status").get<std::string>());
     if (!json.at("trace").is_null()) json.at("trace").get_to(result.trace);
+    if (result.trace.find('/') != std::string::npos) {
+      throw std::runtime_error("its trace is not in its own folder");
+    }
     if (json.contains("fault")) result.fault = json.at("fault").get<analysis::Fault>();
     if (json.contains("benchmark")) result.benchmark = json.at("benchmark").get<BenchmarkPass>();
     result.is_setup = file.filename() == "setup.json";
@@ -132,7 +125,7 @@ Result read_result(const os::Path& file) {
 }
 
 RunInfo read_run_info(const os::Path& file) {
-  return read(file, [](const Json& json) { return json.get<RunInfo>(); });
+  return read_json<Json>(file, result_format, [](const Json& json) { return json.get<RunInfo>(); });
 }
 
 }  // namespace gpuharness::artifacts

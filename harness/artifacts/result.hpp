@@ -7,6 +7,7 @@
 #include "harness/analysis/findings.hpp"
 #include "harness/analysis/summary.hpp"
 #include "harness/config/invocation.hpp"
+#include "harness/config/origin.hpp"
 
 namespace gpuharness::artifacts {
 
@@ -24,6 +25,14 @@ struct BenchmarkPass {
   std::uint64_t iterations = 0;
   std::uint64_t loop_ns = 0;
   bool cold_l2 = false;
+  std::vector<std::uint64_t> repeats_gpu_ns;  ///< Of each repetition, with as many iterations.
+};
+
+/// Source lines as they were when the case ran.
+struct Excerpt {
+  std::string file;
+  std::uint32_t first_line = 0;
+  os::Strings lines;
 };
 
 /// The content of result.json. docs/result.schema.json describes each member.
@@ -33,7 +42,9 @@ struct Result {
   trace::Status status = trace::Status::passed;
   std::string file;
   std::uint32_t line = 0;
+  std::vector<Excerpt> sources;
   std::string run;
+  config::Origin origin;
   std::uint64_t started_unix_ms = 0;
   std::uint64_t duration_ns = 0;
   os::Strings gpus;
@@ -60,14 +71,16 @@ struct RunInfo {
   config::Invocation invocation;
   os::Variables settings;
   bool timing_pass = false;
+  config::Origin origin;
 };
 
 const char* name_of(trace::Status status);
 
 /// Bytes that are not UTF-8 become U+FFFD.
-std::string to_json(const Result& result);
+std::string to_json(const Result& result, int indent = 1);
 std::string to_json(const RunInfo& run);
 std::string json_string(std::string_view text);
+std::string valid_utf8(std::string_view text);
 
 /// These throw std::runtime_error, which names the file and what is wrong with it.
 Result read_result(const os::Path& file);

@@ -1,17 +1,17 @@
 #include "harness/artifacts/store.hpp"
 
-#include <fmt/chrono.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
 
+#include "harness/artifacts/attempt_name.hpp"
+#include "harness/artifacts/excerpts.hpp"
+
 namespace gpuharness::artifacts {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr const char* default_root = "gpuharness-results";
 
 std::string readable_part(std::string_view name) {
   std::string part;
@@ -35,24 +35,6 @@ bool is_file(const os::Path& path) {
 bool is_folder(const os::Path& path) {
   std::error_code error;
   return fs::is_directory(path, error);
-}
-
-/// Sorted; empty if `folder` cannot be read.
-std::vector<os::Path> folders_in(const os::Path& folder) {
-  std::vector<os::Path> found;
-  std::error_code error;
-  for (const auto& entry : fs::directory_iterator(folder, error)) {
-    if (entry.is_directory(error)) found.push_back(entry.path());
-  }
-  std::sort(found.begin(), found.end());
-  return found;
-}
-
-std::optional<os::Path> result_in(const os::Path& folder) {
-  for (const auto* name : {"result.json", "setup.json"}) {
-    if (is_file(folder / name)) return folder / name;
-  }
-  return std::nullopt;
 }
 
 Attempt load(const os::Path& file) { return {fs::absolute(file).parent_path(), read_result(file)}; }
@@ -96,11 +78,33 @@ std::string similar_names(const os::Path& root, const std::string& text) {
 
 }  // namespace
 
+std::vector<os::Path> folders_in(const os::Path& folder, Links links) {
+  std::vector<os::Path> found;
+  std::error_code error;
+  for (const auto& entry : fs::directory_iterator(folder, error)) {
+    if (entry.is_directory(error) && (links == Links::followed || !entry.is_symlink(error))) {
+      found.push_back(entry.path());
+    }
+  }
+  std::sort(found.begin(), found.end(), [](auto& a, auto& b) { return a.native() < b.native(); });
+  return found;
+}
+
+std::optional<os::Path> result_in(const os::Path& folder) {
+  for (const auto* name : {"result.json", "setup.json"}) {
+    if (is_file(folder / name)) return folder / name;
+  }
+  return std::nullopt;
+}
+
 os::Path Attempt::result_file() const {
   return folder / (result.is_setup ? "setup.json" : "result.json");
 }
 
-void Attempt::save() const { os::write_file(result_file(), to_json(result)); }
+void Attempt::save() {
+  add_excerpts(result);
+  os::write_file(result_file(), to_json(result));
+}
 
 std::string file_name_for(std::string_view name) {
   const auto hash = os::stable_hash(name);
@@ -108,13 +112,8 @@ std::string file_name_for(std::string_view name) {
 }
 
 os::Path attempt_folder(const os::Path& root, const Result& result, trace::ScopeId scope) {
-  // A damaged journal may hold any time; keep it within four-digit years.
-  const auto ms = std::min<std::uint64_t>(result.started_unix_ms, 250'000'000'000'000);
   return root / readable_part(os::Path(result.invocation.program).filename().string()) /
-         file_name_for(result.ref.name) /
-         fmt::format("{:%Y%m%dT%H%M%S}.{:03}-{}-{:06}",
-                     fmt::gmtime(static_cast<std::time_t>(ms / 1000)), ms % 1000,
-                     readable_part(result.run), scope);
+         file_name_for(result.ref.name) / AttemptName::compose(result, scope);
 }
 
 std::optional<Attempt> newest_passing_beside(const Attempt& attempt) {
@@ -137,13 +136,14 @@ os::Path discover_root() {
   }
   if (below.size() == 1) return below[0];
   if (below.size() > 1) {
-    throw std::runtime_error("choose one with --dir: " + os::join(below, ", "));
+    throw std::runtime_error("there are several artifact folders; name one: " +
+                             os::join(below, ", "));
   }
   for (os::Path above = here; above.has_relative_path(); above = above.parent_path()) {
     if (is_folder(above / default_root)) return above / default_root;
   }
   throw std::runtime_error("no gpuharness-results folder near " + here.string() +
-                           "; run the tests with GPUHARNESS_PROFILE=on, or name one with --dir");
+                           "; run the tests with GPUHARNESS_PROFILE=on, or name the folder");
 }
 
 Attempt find_attempt(const std::string& text, const std::function<os::Path()>& get_root,

@@ -8,14 +8,24 @@
 /// The artifact folder: PROGRAM/CASE/ATTEMPT/result.json. Set-up has setup.json in its place.
 namespace gpuharness::artifacts {
 
+constexpr const char* default_root = "gpuharness-results";
+
 struct Attempt {
   os::Path folder;
   Result result;
 
-  /// Writes the result. Throws std::system_error.
-  void save() const;
+  /// Writes the result, with any source lines that it lacks. Throws std::system_error.
+  void save();
   os::Path result_file() const;
 };
+
+enum class Links { followed, passed_over };
+
+/// Sorted; empty if `folder` cannot be read.
+std::vector<os::Path> folders_in(const os::Path& folder, Links links = Links::followed);
+
+/// The result.json or setup.json of an attempt's folder.
+std::optional<os::Path> result_in(const os::Path& folder);
 
 /// A short, portable file name that differs for different names, even where case is ignored.
 std::string file_name_for(std::string_view name);

@@ -118,7 +118,7 @@ os::Strings with_benchmarks(os::Strings arguments, const os::Strings& names) {
   return invocation.arguments;
 }
 
-os::Strings for_capture_pass(os::Strings arguments) {
+os::Strings for_capture_pass(os::Strings arguments, bool repeated) {
   Invocation invocation{.arguments = std::move(arguments)};
   discard_benchmark_report(invocation);
   const auto& words = invocation.arguments;
@@ -126,7 +126,7 @@ os::Strings for_capture_pass(os::Strings arguments) {
     return flag_name(word) == "benchmark_min_time" && word.ends_with('x');
   });
   if (!counted) set_flag(invocation, "benchmark_min_time", "0.05");  // 1.7 takes no unit.
-  set_flag(invocation, "benchmark_repetitions", "1");
+  if (!repeated) set_flag(invocation, "benchmark_repetitions", "1");
   set_flag(invocation, "benchmark_enable_random_interleaving", "false");
   return invocation.arguments;
 }

@@ -44,7 +44,8 @@ Invocation in_original_order(Invocation original, const CaseRef& target);
 os::Strings with_benchmarks(os::Strings arguments, const os::Strings& names);
 
 /// Arguments with which it runs each benchmark briefly, in order, and writes no report.
-os::Strings for_capture_pass(os::Strings arguments);
+/// With `repeated` it still does as many repetitions as the user asked for.
+os::Strings for_capture_pass(os::Strings arguments, bool repeated = false);
 
 /// Arguments with which it prints the names of the benchmarks that it would run, and nothing else.
 os::Strings for_listing(os::Strings arguments);

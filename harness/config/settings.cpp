@@ -56,6 +56,10 @@ struct Value {
     return *number;
   }
 
+  std::optional<std::uint64_t> limit() const {
+    return means_off() ? std::nullopt : std::optional(std::min<std::uint64_t>(count(1), 1 << 30));
+  }
+
   os::Path path() const { return std::filesystem::absolute(os::trim(raw)).lexically_normal(); }
 
   /// CTest changes directory, so a relative name is also tried where the user typed it.
@@ -94,6 +98,9 @@ constexpr std::array definitions = std::to_array<Definition>({
     {"PROFILE", [](Settings& s, const Value& v) { s.profile = v.choice<Profile>({"off", "on", "failures"}); }},
     {"DETAIL", [](Settings& s, const Value& v) { s.detail = v.choice<Detail>({"timeline", "launches", "full"}); }},
     {"DIR", [](Settings& s, const Value& v) { s.dir = v.path(); }},
+    {"JOB", [](Settings& s, const Value& v) { s.job = os::trim(v.raw); }},
+    {"KEEP_RUNS", [](Settings& s, const Value& v) { s.keep_runs = v.limit(); }},
+    {"KEEP_MB", [](Settings& s, const Value& v) { s.keep_mb = v.limit(); }},
     {"DEBUG", [](Settings& s, const Value& v) { s.debug = v.choice<Debug>({"off", "break", "wait"}); }},
     {"DEBUG_SCRIPT", [](Settings& s, const Value& v) { s.debug_script = v.existing_file(); }},
     {"STRICT", [](Settings& s, const Value& v) { s.strict = v.flag(); }},

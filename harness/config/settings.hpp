@@ -20,6 +20,9 @@ struct Settings {
   Profile profile = Profile::off;
   Detail detail = Detail::timeline;
   os::Path dir = "gpuharness-results";
+  std::string job;
+  std::optional<std::uint64_t> keep_runs = 5;
+  std::optional<std::uint64_t> keep_mb = 2048;
   Debug debug = Debug::off;
   os::Path debug_script;
   bool strict = false;

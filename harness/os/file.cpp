@@ -61,7 +61,10 @@ Fd open_file(const Path& path, int flags) {
 }
 
 std::string read_file(const Path& path, std::size_t limit) {
-  std::string content = read_rest(open_file(path, O_RDONLY), path, limit);
+  // Without the flag, a named pipe with no writer would block for ever.
+  const Fd file = open_file(path, O_RDONLY | O_NONBLOCK);
+  fcntl(file.get(), F_SETFL, 0);
+  std::string content = read_rest(file, path, limit);
   if (content.size() > limit) {
     throw std::runtime_error(path.string() + " is larger than the limit of " +
                              std::to_string(limit) + " bytes");

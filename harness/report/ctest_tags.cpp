@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "harness/report/markup.hpp"
+
 namespace gpuharness::report {
 namespace {
 constexpr std::size_t most_files = 20;
@@ -37,15 +39,6 @@ std::string CtestTags::text() const {
                     name, value);
   }
   return text;
-}
-
-std::string xml_escape(std::string_view text) {
-  std::string escaped;
-  for (const char c : os::printable(text)) {
-    const bool special = c == '&' || c == '<' || c == '>' || c == '"' || c == '\'';
-    escaped += special ? fmt::format("&#{};", static_cast<int>(c)) : std::string(1, c);
-  }
-  return escaped;
 }
 
 }  // namespace gpuharness::report

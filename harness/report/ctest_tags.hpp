@@ -30,7 +30,4 @@ class CtestTags {
   std::vector<File> of_others_;
 };
 
-/// For an attribute or an element. Control characters, which XML cannot hold, are spelled out.
-std::string xml_escape(std::string_view text);
-
 }  // namespace gpuharness::report

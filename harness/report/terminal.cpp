@@ -108,6 +108,32 @@ std::string finding_line(const analysis::Finding& finding) {
          "\n";
 }
 
+std::string cause_line(const Result& result) {
+  const auto place = [](const auto& at) {
+    return at.line == 0 ? "" : fmt::format("{}:{}", os::Path(at.file).filename().string(), at.line);
+  };
+  if (result.fault) {
+    const auto& fault = *result.fault;
+    std::string line = fault.error;
+    if (!fault.kernel.empty()) line += " in " + os::shorten(fault.kernel, 90);
+    if (fault.gpu_idle) line += " on the host";
+    return os::printable(line + (fault.line == 0 ? "" : " at " + place(fault)));
+  }
+  if (result.failures.empty()) return {};
+  const auto& failure = result.failures[0];
+  const std::string words = os::join(os::split(failure.message.substr(0, 1000), " \t\r\n"), " ");
+  return one_line(place(failure) + (failure.line == 0 ? "" : ": ") + words, 200);
+}
+
+std::string cause_lines(const Result& result) {
+  std::string text;
+  for (const auto& failure : result.failures) text += failure_text(failure);
+  if (result.fault) text += "\n" + fault_lines(*result.fault);
+  if (!result.findings.empty()) text += "\n";
+  for (const auto& finding : result.findings) text += finding_line(finding);
+  return text;
+}
+
 std::string failure_lines(const artifacts::Recorded& recorded) {
   const auto& [folder, result] = recorded.attempt;
   std::string text = fmt::format("{} {} after {}\n", one_line(result.ref.name, 200),
@@ -155,10 +181,7 @@ std::string case_tables(const artifacts::Attempt& attempt, std::size_t max_rows)
     text += "capture incomplete: " + os::printable(result.capture.reason) + "\n";
   }
   for (const auto& note : result.capture.notes) text += "note: " + os::printable(note) + "\n";
-  for (const auto& failure : result.failures) text += failure_text(failure);
-  if (result.fault) text += "\n" + fault_lines(*result.fault);
-  if (!result.findings.empty()) text += "\n";
-  for (const auto& finding : result.findings) text += finding_line(finding);
+  text += cause_lines(result);
   text +=
       table("   count     total       min    median       max  regs    shared     local  kernel",
             result.kernels, max_rows, kernel_line);

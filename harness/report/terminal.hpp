@@ -14,6 +14,12 @@ std::string fault_lines(const analysis::Fault& fault);
 
 std::string finding_line(const analysis::Finding& finding);
 
+/// Why a case went wrong, in one line: its fault, or else its first failure.
+std::string cause_line(const artifacts::Result& result);
+
+/// The same in full: every failure, the fault and the findings.
+std::string cause_lines(const artifacts::Result& result);
+
 /// The few lines that follow a case that went wrong.
 std::string failure_lines(const artifacts::Recorded& recorded);
 

@@ -27,6 +27,11 @@ void LoopPicker::accept(Scope&& scope, const Receiver& receive) {
   if (held_ && eventful && scope.end && !scope.fault && scope.tally.launches == 0) {
     move_failure(scope, *held_);
   } else if (!held_ || eventful || scope.end->iterations >= held_->end->iterations) {
+    if (held_ && !eventful && scope.end->iterations == held_->end->iterations) {
+      scope.repeats_busy_ns = std::move(held_->repeats_busy_ns);
+    }
+    if (!eventful && scope.tally.untimed == 0)
+      scope.repeats_busy_ns.push_back(scope.tally.busy.total());
     held_ = std::move(scope);
   }
   if (eventful) flush(receive);

@@ -93,6 +93,9 @@ struct Scope {
   std::deque<OnThread<Call>> troubled_calls;
   /// The first work that came without times, whatever the limit.
   std::vector<Work> unfinished;
+  /// Of a timed loop: the device's busy time in each of its runs that had as many iterations.
+  std::vector<std::uint64_t> repeats_busy_ns;
+
   std::optional<Fault> fault;
   std::vector<Notice> notices;
   std::vector<Gap> gaps;  ///< Found by the reader, and so not in the journal.

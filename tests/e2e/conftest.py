@@ -24,7 +24,9 @@ def pytest_collection_modifyitems(items):
 
 
 def registration(item, build):
-    name = item.nodeid.replace("test_", "").replace(".py::", ".").replace("[", "/").rstrip("]")
+    name = (
+        item.nodeid.removeprefix("test_").replace(".py::test_", ".").replace("[", "/").rstrip("]")
+    )
     words = [name, sys.executable, "-B", "-m", "pytest", "-q", f"--build={build}", item.nodeid]
     properties = {
         "WORKING_DIRECTORY": Path(__file__).parent,

@@ -140,7 +140,7 @@ class Machine:
     def profile(self, cases, *arguments, **options):
         return self.run(cases, *arguments, PROFILE="on", **options)
 
-    def ctest_folder(self, cases, properties=""):
+    def ctest_folder(self, cases, properties="", more=""):
         """A build tree in which the subject's cases are registered as a project would."""
         source = self.tmp / "project"
         source.mkdir(exist_ok=True)
@@ -154,7 +154,9 @@ class Machine:
             f'include("{SOURCE}/cmake/detail/register_with_ctest.cmake")\n'
             "add_executable(subject IMPORTED)\n"
             f'set_property(TARGET subject PROPERTY IMPORTED_LOCATION "{self.program}")\n'
-            f'_gpuharness_register_with_ctest(subject "")\n{tests}'
+            "add_executable(gpuharness::cli IMPORTED)\n"
+            f'set_property(TARGET gpuharness::cli PROPERTY IMPORTED_LOCATION "{self.tool}")\n'
+            f'_gpuharness_register_with_ctest(subject "")\n{tests}{more}'
         )
         self.call(["cmake", "-S", source, "-B", source / "build"])
         return source / "build"

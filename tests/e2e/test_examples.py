@@ -13,7 +13,8 @@ def with_bug(gpu, bug, **settings):
 
 def test_lost_tail(gpu):
     failed, output = with_bug(gpu, "lost-tail")
-    assert failed == ["Stats.HistogramCountsEverySample"] and "<<<3, 256>>>" in output
+    assert failed == ["Stats.StreamsUnevenChunks", "Stats.HistogramCountsEverySample"]
+    assert "<<<3, 256>>>" in output
 
 
 def test_no_clamp(gpu):

@@ -25,12 +25,13 @@ def attempts(standin):
 
 def test_devtools_accepts_the_traces(attempts):
     parser = SOURCE / "tests/trace_parser"
-    if not (parser / "node_modules").exists():
+    if not (SOURCE / "tests/node_modules").exists():
         pytest.skip("scripts/test installs the trace parser")
     traces = [attempt.folder / attempt["trace"] for attempt in attempts]
     summaries = json.loads(subprocess.check_output(["node", parser / "parse.mjs", *traces]))
     for attempt, summary in zip(attempts, summaries, strict=True):
-        assert summary["kernels"] == attempt["totals"]["kernels"], attempt.folder
+        whole = "MAX_EVENTS" not in attempt["capture"]["reason"]
+        assert (summary["kernels"] == attempt["totals"]["kernels"]) == whole, attempt.folder
         assert summary["slices"] == len(attempt.events(phase="X")), attempt.folder
         assert all(summary["threads"])
 

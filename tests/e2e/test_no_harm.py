@@ -170,6 +170,6 @@ def test_artifacts_hold_no_secrets(standin):
     env = {"API_TOKEN": "hunter2", "CUDA_VISIBLE_DEVICES": "GPU-1", "DATA": "here"}
     standin.profile(MIXED, code=1, env=env, RECORD_ENV="DATA")
     files = [path for path in standin.results.rglob("*") if path.is_file()]
-    assert len(files) == 4 and not any(b"hunter2" in path.read_bytes() for path in files)
+    assert len(files) == 5 and not any(b"hunter2" in path.read_bytes() for path in files)
     recorded = standin.attempts()[0]["invocation"]["environment"]
     assert (recorded["CUDA_VISIBLE_DEVICES"], recorded["DATA"]) == ("GPU-1", "here")

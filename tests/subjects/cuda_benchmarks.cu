@@ -1,6 +1,7 @@
 // Benchmarks whose device time is known. benchmarks/overhead.py uses them too.
 #include <benchmark/benchmark.h>
 
+#include <cstdlib>
 #include <vector>
 
 #include "tests/subjects/spin.cuh"
@@ -13,9 +14,30 @@ __global__ void chase_kernel(const int* data, int count, int* out) {
   *out = sum;
 }
 
+__global__ void smooth_kernel(float* data, int passes) {
+  const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
+  float value = data[i];
+  for (int pass = 0; pass < passes; ++pass) value = sqrtf(value * 0.5F + 1);
+  data[i] = value;
+}
+
 namespace {
 
 using benchmark::State;
+
+/// Real arithmetic, with its real noise. SUBJECT_PERCENT scales the work.
+void Smooth(State& state) {
+  const char* percent = std::getenv("SUBJECT_PERCENT");
+  float* data = nullptr;
+  cudaMalloc(&data, sizeof(float) << 20);
+  cudaMemset(data, 0, sizeof(float) << 20);
+  for (auto _ : state) {
+    smooth_kernel<<<4096, 256>>>(data, 2 * (percent != nullptr ? std::atoi(percent) : 100));
+    cudaDeviceSynchronize();
+  }
+  cudaFree(data);
+}
+BENCHMARK(Smooth);
 
 /// range(0) kernels of range(1) microseconds.
 void NeverWaits(State& state) {

@@ -81,6 +81,11 @@ TEST(Ranges, CrossingAndNamed) {
 }
 
 TEST(Storm, Launches) { marks(1, subject::number("SUBJECT_STORM")); }
+TEST(Varied, Sort) {
+  marks(0, subject::number("SUBJECT_LAUNCHES"));
+  for (int i = 0; i <= subject::number("SUBJECT_WAITS"); ++i) device::wait();
+}
+
 TEST(Busy, AtTheEnd) { device::spin(); }
 
 TEST(Process, ReportsItself) {

@@ -14,7 +14,9 @@ for (const path of process.argv.slice(2)) {
   const { Renderer } = model.parsedTrace().data;
   const threads = [...Renderer.processes.values()].flatMap((each) => [...each.threads.values()]);
   // The engine leaves a slice out of its tree if it does not nest.
-  const placed = threads.flatMap((thread) => thread.entries).filter((e) => Renderer.entryToNode.has(e));
+  const placed = threads
+    .flatMap((thread) => thread.entries)
+    .filter((e) => Renderer.entryToNode.has(e));
   summaries.push({
     slices: placed.filter((event) => event.ph === "X").length,
     kernels: placed.filter((event) => event.cat === "kernel").length,

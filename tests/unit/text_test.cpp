@@ -7,7 +7,7 @@
 #include "harness/artifacts/store.hpp"
 #include "harness/os/process.hpp"
 #include "harness/os/signature.hpp"
-#include "harness/report/ctest_tags.hpp"
+#include "harness/report/markup.hpp"
 
 namespace gpuharness::os {
 namespace {

@@ -1,0 +1,11 @@
+# Read by ctest through CTestCustom.cmake. The command prints nothing unless a test was profiled.
+function(_gpuharness_add_summary)
+  include("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/command.cmake")
+  _gpuharness_command(command)
+  if(command)
+    string(REGEX REPLACE "([\"\\\\])" "\\\\\\1" command "${command}")
+    list(APPEND CTEST_CUSTOM_POST_TEST "\"${command}\" after-ctest")
+    set(CTEST_CUSTOM_POST_TEST "${CTEST_CUSTOM_POST_TEST}" PARENT_SCOPE)
+  endif()
+endfunction()
+_gpuharness_add_summary()

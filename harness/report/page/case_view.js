@@ -1,0 +1,141 @@
+import { caseBadges, changeLines } from "./case_list.js";
+import { card, commandLine, figures, h, later, pill } from "./dom.js";
+import { failureEvidence, findingList } from "./evidence.js";
+import { bytesText, counted, countText, dateText, durationText, shortKernel } from "./format.js";
+import { caseFor, caseLink, detailsOf, index, linkTo, titleOf } from "./model.js";
+import { numberColumn, table } from "./table.js";
+import { timelineCard } from "./timeline.js";
+
+const mostAttemptLinks = 40;
+
+/** @type {[label: string, member: string, text: (value: number) => string][]} */
+export const totalsShown = [
+  ["GPU busy", "gpu_ns", durationText],
+  ["Kernels", "kernels", countText],
+  ["Synchronisations", "syncs", countText],
+  ["Copies", "copies", countText],
+  ["Copied", "copied_bytes", bytesText],
+  ["Peak memory", "peak_device_bytes", bytesText],
+];
+
+/** @param {string} name */
+export function kernelLink(name) {
+  const href = index.kernels.includes(name) && linkTo("kernel", { name });
+  return h("a", { class: "mono", title: name, href }, shortKernel(name));
+}
+
+/** @type {import("./table.js").Column<import("./model.js").KernelRow>[]} */
+const kernelRowColumns = [
+  { title: "Kernel", style: "wide", value: (row) => row.name, cell: (row) => kernelLink(row.name) },
+  numberColumn("Count", (row) => row.count),
+  numberColumn("Total", (row) => row.total_ns, durationText, true),
+  numberColumn("Median", (row) => row.median_ns, durationText),
+  numberColumn("Registers", (row) => row.registers),
+  numberColumn("Local", (row) => row.local_bytes, bytesText),
+];
+
+/** @type {import("./table.js").Column<import("./model.js").ApiRow>[]} */
+const apiColumns = [
+  {
+    title: "Call",
+    style: "wide",
+    value: (row) => row.name,
+    cell: (row) => h("span", "mono", row.name),
+  },
+  numberColumn("Count", (row) => row.count),
+  numberColumn("Total", (row) => row.total_ns, durationText, true),
+  numberColumn("Longest", (row) => row.max_ns, durationText),
+];
+
+/**
+ * @param {import("./model.js").Case} each
+ * @param {number} chosen
+ */
+function attemptLinks(each, chosen) {
+  const first = Math.max(0, chosen - mostAttemptLinks / 2);
+  const links = each.attempts.slice(first, first + mostAttemptLinks).map(({ status }, i) => {
+    const href = caseLink(each, { attempt: first + i + 1 });
+    return h(
+      "a",
+      { class: "button", href, "aria-current": first + i === chosen },
+      `${first + i + 1} `,
+      pill(status),
+    );
+  });
+  const unlike = each.attempts.findIndex(({ status }) => status !== each.attempts[chosen].status);
+  const other = unlike >= 0 ? unlike : chosen === 0 ? 1 : 0;
+  const compare = (/** @type {string | number} */ a, /** @type {string} */ text) =>
+    h("a", { class: "button", href: caseLink(each, { a, b: chosen + 1 }, "compare") }, text);
+  return [
+    ...(links.length > 1
+      ? [h("span", "dim", "Attempt"), ...links, compare(other + 1, `Compare with ${other + 1}`)]
+      : []),
+    each.base && compare("base", "Compare with the base"),
+  ];
+}
+
+/**
+ * @param {import("./model.js").Case} each
+ * @param {import("./model.js").Attempt} attempt
+ */
+async function attemptSections(each, attempt) {
+  const details = await detailsOf(attempt);
+  const { result } = details;
+  const wrong = !["passed", "skipped"].includes(result.status);
+  const about = [
+    each.program,
+    result.benchmark && `totals of ${counted(result.benchmark.iterations, "iteration")}`,
+    result.gpus.join(", "),
+    result.origin.host,
+    dateText(attempt.started),
+  ];
+  /** @type {[string, string][]} */
+  const totals = totalsShown.map(([label, member, text]) => [label, text(result.totals[member])]);
+  return [
+    h("p", "dim", about.filter(Boolean).join(" · ")),
+    each.changes && card("Against the base", changeLines(each)),
+    wrong && h("section", "card bad", failureEvidence(details)),
+    !result.capture.complete &&
+      !result.fault &&
+      h("p", "notice", `The capture is incomplete: ${result.capture.reason}`),
+    later(timelineCard(attempt, each.name)),
+    figures([["Duration", durationText(result.duration_ns)], ...totals]),
+    !wrong &&
+      result.findings.length > 0 &&
+      card("Findings", h("div", "stack tight", findingList(result))),
+    h(
+      "div",
+      "columns",
+      result.kernels.length > 0 && card("Kernels", table(result.kernels, kernelRowColumns)),
+      result.api.length > 0 && card("API calls", table(result.api, apiColumns)),
+    ),
+    h(
+      "section",
+      "card stack tight",
+      commandLine("Rerun", result.rerun),
+      !details.is_setup &&
+        commandLine(wrong ? "Triage" : "Debug", wrong ? details.triage : details.debug),
+      result.capture.notes.map((note) => h("p", "dim", `Note: ${note}.`)),
+    ),
+  ];
+}
+
+/** @param {URLSearchParams} query */
+export function caseView(query) {
+  const each = caseFor(query);
+  const asked = Number(query.get("attempt")) - 1;
+  const chosen = each.attempts[asked] ? asked : each.shown;
+  const badges = caseBadges({ ...each, iterations: undefined, rules: undefined });
+  return [
+    h(
+      "div",
+      "row",
+      pill(each.attempts[chosen].status),
+      h("h1", {}, titleOf(each)),
+      badges,
+      h("span", "grow"),
+      attemptLinks(each, chosen),
+    ),
+    later(attemptSections(each, each.attempts[chosen])),
+  ];
+}

@@ -1,0 +1,26 @@
+# Compiles the page into gpuharness_report as one string, so that nothing needs Node.
+# The modules are joined in this order with their imports and exports removed, so a name at the top
+# level of one must not be used at that of another.
+function(_gpuharness_embed_page)
+  set(here "${CMAKE_CURRENT_FUNCTION_LIST_DIR}")
+  set(modules dom.js format.js model.js table.js trace.js timeline_paint.js timeline_input.js
+    timeline.js evidence.js case_list.js case_view.js compare_view.js kernel_view.js plot.js
+    benchmark_view.js keys.js main.js)
+  set(script "")
+  foreach(module IN LISTS modules)
+    file(READ "${here}/${module}" text)
+    string(REGEX REPLACE "(^|\n)import [^;]*;" "" text "${text}")
+    string(REPLACE "\nexport " "\n" text "\n${text}")
+    string(APPEND script "${text}")
+  endforeach()
+  file(READ "${here}/style.css" style)
+  file(READ "${here}/index.html" page)
+  string(REPLACE "/* style */" "${style}" page "${page}")
+  string(REPLACE "/* script */" "${script}" page "${page}")
+  set(generated "${CMAKE_CURRENT_BINARY_DIR}/page")
+  file(CONFIGURE OUTPUT "${generated}/report_page.inc" CONTENT "R\"page(@page@)page\"\n" @ONLY)
+  target_include_directories(gpuharness_report SYSTEM PRIVATE "${generated}")
+  list(TRANSFORM modules PREPEND "${here}/")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${modules} "${here}/style.css" "${here}/index.html")
+endfunction()
+_gpuharness_embed_page()

@@ -1,0 +1,77 @@
+// The keys that work everywhere, and the theme.
+import { facts, h } from "./dom.js";
+
+const help = h(
+  "dialog",
+  { "aria-label": "Keyboard" },
+  h("h2", {}, "Everywhere"),
+  facts([
+    ["/", "Search"],
+    ["J, K", "Next and previous row; Enter opens it"],
+    ["1, 2, 3", "Cases, kernels, benchmarks"],
+    ["Esc", "Back to the list"],
+    ["G", "Go to the timeline"],
+    ["T", "Light or dark"],
+  ]),
+  h("h2", {}, "In a timeline"),
+  facts([
+    ["W, S", "Zoom in and out"],
+    ["A, D", "Pan"],
+    ["Arrows", "Select an event"],
+    ["L", "Go from a call to its work, and back"],
+    ["F, 0", "Fit the selection, or the whole case"],
+  ]),
+  h("form", { method: "dialog" }, h("button", {}, "Close")),
+);
+
+export function showHelp() {
+  document.body.append(help);
+  if (!help.open) help.showModal();
+}
+
+/** @param {boolean} dark */
+export function setTheme(dark) {
+  document.documentElement.dataset.theme = dark ? "dark" : "light";
+  for (const canvas of document.querySelectorAll("canvas"))
+    canvas.dispatchEvent(new Event("themechange"));
+}
+
+export const toggleTheme = () => setTheme(document.documentElement.dataset.theme !== "dark");
+
+/** @param {string} selector */
+const allOf = (selector) => /** @type {HTMLElement[]} */ ([...document.querySelectorAll(selector)]);
+
+/** @param {number} step */
+function moveThroughRows(step) {
+  const links = allOf("tbody td a[href]:first-child");
+  links[Math.max(links.findIndex((link) => link === document.activeElement) + step, 0)]?.focus();
+}
+
+/** @param {KeyboardEvent} event */
+export function onKey(event) {
+  if (event.ctrlKey || event.metaKey || event.altKey || event.defaultPrevented || help.open) return;
+  const tab = (/** @type {number} */ i) => () => allOf("nav a")[i]?.click();
+  /** @type {Record<string, () => void>} */
+  const typing = {
+    ArrowDown: () => moveThroughRows(1),
+    Enter: () => moveThroughRows(1),
+    Escape: () => allOf("main")[0].focus(),
+  };
+  /** @type {Record<string, () => void>} */
+  const browsing = {
+    "/": () => allOf("input")[0]?.focus(),
+    "?": showHelp,
+    j: () => moveThroughRows(1),
+    k: () => moveThroughRows(-1),
+    g: () => allOf("canvas")[0]?.focus(),
+    t: toggleTheme,
+    1: tab(0),
+    2: tab(1),
+    3: tab(2),
+    Escape: () => allOf("nav a[aria-current]")[0]?.click(),
+  };
+  const actions = event.target instanceof HTMLInputElement ? typing : browsing;
+  if (!Object.hasOwn(actions, event.key)) return;
+  event.preventDefault();
+  actions[event.key]();
+}

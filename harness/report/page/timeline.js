@@ -1,0 +1,187 @@
+import { facts, h } from "./dom.js";
+import { bytesText, counted, durationText } from "./format.js";
+import { followInput } from "./timeline_input.js";
+import { fullHeight, layout, Painter, yOf } from "./timeline_paint.js";
+import { loadTrace, traceFile } from "./trace.js";
+
+const tallest = 520;
+const shortestSpan = 0.05;
+
+/** @param {import("./trace.js").Slice} slice */
+function sliceDetails({ event, start, end }) {
+  const { stack, message, ...args } = event.args ?? {};
+  /** @type {[string, unknown][]} */
+  const pairs = Object.entries(args).map(([name, value]) => {
+    if (/bytes|memory/.test(name)) return [name, bytesText(value)];
+    return [name, Array.isArray(value) ? value.join(name === "arguments" ? ", " : " × ") : value];
+  });
+  const length = event.ph === "X" && args.timed !== false ? durationText((end - start) * 1000) : "";
+  const text = message ?? stack?.join("\n");
+  return h(
+    "div",
+    "stack tight",
+    h("b", "mono", event.name),
+    facts([["start", `${start.toFixed(3)} µs`], ["duration", length], ...pairs]),
+    text && h("pre", "message", text),
+  );
+}
+
+export class Timeline {
+  /** @param {import("./trace.js").Trace} trace */
+  constructor(trace) {
+    const height = Math.min(fullHeight(trace), tallest);
+    /** @type {import("./timeline_paint.js").View} */
+    this.view = { trace, from: 0, to: trace.end, width: 0, height, scroll: 0 };
+    const label = "Timeline. Arrow keys select events, W and S zoom, A and D pan.";
+    this.canvas = h("canvas", {
+      tabindex: 0,
+      role: "application",
+      "aria-label": label,
+      style: `height: ${height}px`,
+    });
+    this.viewport = h(
+      "div",
+      { class: "viewport", style: `height: ${height + 2}px`, scroll: () => this.draw() },
+      h("div", { style: `height: ${fullHeight(trace)}px` }, this.canvas),
+    );
+    this.details = h("div", { class: "selection", "aria-live": "polite" });
+    this.drawing = false;
+    this.canvas.addEventListener("themechange", () => this.draw());
+    new ResizeObserver(() => this.draw()).observe(this.canvas);
+    followInput(this);
+    this.select(undefined);
+    this.fit(...trace.busy);
+  }
+
+  draw() {
+    if (this.drawing) return;
+    this.drawing = true;
+    requestAnimationFrame(() => {
+      const { canvas, view } = this;
+      this.drawing = false;
+      view.width = canvas.clientWidth;
+      view.scroll = this.viewport.scrollTop;
+      const [width, height] = [view.width, view.height].map((size) =>
+        Math.round(size * devicePixelRatio),
+      );
+      if (canvas.width !== width || canvas.height !== height)
+        Object.assign(canvas, { width, height });
+      const pen = canvas.getContext("2d", { alpha: false });
+      if (!pen || view.width <= layout.gutter) return;
+      pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+      new Painter(pen, view).paint();
+      canvas.setAttribute(
+        "aria-description",
+        `From ${view.from.toFixed(3)} to ${view.to.toFixed(3)} µs`,
+      );
+    });
+  }
+
+  /** @type {(from: number, to: number) => void} */
+  show(from, to) {
+    const limit = this.view.trace.end * 1.005;
+    const span = Math.min(Math.max(to - from, shortestSpan), limit);
+    this.view.from = Math.min(Math.max((from + to - span) / 2, 0), limit - span);
+    this.view.to = this.view.from + span;
+    this.draw();
+  }
+
+  /** @type {(from: number, to: number) => void} */
+  fit(from, to) {
+    const margin = Math.max((to - from) / 20, 1);
+    this.show(from - margin, to + margin);
+  }
+
+  /** @param {number} time */
+  pan(time) {
+    this.show(this.view.from + time, this.view.to + time);
+  }
+
+  /**
+   * @param {number} factor
+   * @param {number} [around] The time that stays in place; by default the selection or the middle.
+   */
+  zoom(factor, around) {
+    const { from, to, selected } = this.view;
+    const still =
+      around ??
+      (selected && selected.start > from && selected.start < to ? selected.start : (from + to) / 2);
+    this.show(still + (from - still) * factor, still + (to - still) * factor);
+  }
+
+  focusSelection() {
+    if (this.view.selected) this.fit(this.view.selected.start, this.view.selected.end);
+  }
+
+  /** @param {import("./trace.js").Slice | undefined} slice */
+  select(slice, reveal = false) {
+    const { view } = this;
+    view.selected = slice;
+    const hint =
+      "Click an event for its details. Drag to pan; Ctrl and the wheel, or W and S, zoom.";
+    this.details.replaceChildren(slice ? sliceDetails(slice) : h("p", "dim", hint));
+    if (slice && reveal) {
+      if (slice.end < view.from || slice.start > view.to)
+        this.pan(slice.start - (view.from + view.to) / 2);
+      const y = yOf(view, slice.row);
+      if (y < layout.top || y + layout.row > view.height)
+        this.viewport.scrollTop += y - view.height / 2;
+    }
+    this.draw();
+  }
+}
+
+/**
+ * @param {import("./model.js").Place} place
+ * @param {string} name
+ */
+async function download(place, name) {
+  const href = URL.createObjectURL(await traceFile(place));
+  h("a", {
+    href,
+    download: `${name.replace(/[^\w.-]+/g, "_").slice(0, 100)}.json${place[2] > 0 ? "" : ".gz"}`,
+  }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+/**
+ * @param {import("./model.js").Attempt} attempt
+ * @param {string} name Of the case.
+ * @param {string} heading
+ */
+export async function timelineCard(attempt, name, heading = "Timeline") {
+  const place = attempt.trace;
+  if (!place)
+    return h(
+      "p",
+      "card dim",
+      attempt.noTrace ? `No timeline: ${attempt.noTrace}` : "No trace was kept.",
+    );
+  const trace = await loadTrace(place);
+  const timeline = new Timeline(trace);
+  const button = (/** @type {string} */ text, /** @type {() => void} */ click, label = text) =>
+    h("button", { click, "aria-label": label }, text);
+  const [failure] = trace.failures;
+  return h(
+    "section",
+    "card timeline stack tight",
+    h(
+      "div",
+      "row",
+      h("h2", {}, heading),
+      h(
+        "span",
+        "dim grow",
+        counted(trace.count, "event") + (trace.cut ? "; the download has the rest" : ""),
+      ),
+      button("−", () => timeline.zoom(2), "Zoom out"),
+      button("+", () => timeline.zoom(0.5), "Zoom in"),
+      button("GPU work", () => timeline.fit(...trace.busy)),
+      button("Whole case", () => timeline.show(0, trace.end)),
+      failure && button("Failure", () => timeline.select(failure, true)),
+      button("Download for Perfetto", () => download(place, name)),
+    ),
+    timeline.viewport,
+    timeline.details,
+  );
+}

@@ -1,0 +1,249 @@
+// Draws a timeline. The work for a frame depends on the pixels, not on the number of events.
+import { bytesText, roundStep } from "./format.js";
+import { firstAfter } from "./trace.js";
+
+/** @typedef {import("./trace.js").Slice} Slice */
+/**
+ * @typedef {object} View
+ * @property {import("./trace.js").Trace} trace
+ * @property {number} from
+ * @property {number} to
+ * @property {number} width
+ * @property {number} height
+ * @property {number} scroll
+ * @property {Slice} [selected]
+ */
+
+export const layout = { gutter: 200, overview: 22, top: 44, row: 22, memory: 56 };
+const mostArrows = 60;
+
+/** @type {(view: View, time: number) => number} */
+export const xOf = (view, time) =>
+  layout.gutter + ((time - view.from) / (view.to - view.from)) * (view.width - layout.gutter);
+
+/** @type {(view: View, x: number) => number} */
+export const timeAt = (view, x) =>
+  view.from + ((x - layout.gutter) / (view.width - layout.gutter)) * (view.to - view.from);
+
+/** @type {(view: View, row: number) => number} */
+export const yOf = (view, row) => layout.top + row * layout.row - view.scroll;
+
+/** @param {import("./trace.js").Trace} trace */
+export const fullHeight = (trace) =>
+  layout.top + trace.rows.length * layout.row + (trace.peak ? layout.memory : 0) + 4;
+
+/**
+ * Visits what is visible, but of items narrower than a pixel only one for each pixel.
+ * @template {{start: number, end: number}} Item
+ * @param {View} view
+ * @param {Item[]} items
+ * @param {(item: Item, left: number, width: number) => void} visit
+ */
+function eachVisible(view, items, visit) {
+  for (let i = firstAfter(items, view.from); i < items.length && items[i].start <= view.to;) {
+    const left = Math.max(xOf(view, items[i].start), layout.gutter);
+    const width = Math.max(Math.min(xOf(view, items[i].end), view.width) - left, 1);
+    visit(items[i], left, width);
+    i = firstAfter(items, timeAt(view, left + width), i + 1);
+  }
+}
+
+export class Painter {
+  /**
+   * @param {CanvasRenderingContext2D} pen
+   * @param {View} view
+   */
+  constructor(pen, view) {
+    this.pen = pen;
+    this.view = view;
+    const style = getComputedStyle(document.documentElement);
+    this.colour = (/** @type {string} */ name) => style.getPropertyValue(`--${name}`);
+  }
+
+  paint() {
+    const { pen, view } = this;
+    pen.textBaseline = "middle";
+    pen.font = "12px system-ui, sans-serif";
+    this.box(this.colour("card"), 0, 0, view.width, view.height);
+    const ticks = this.ticks();
+    for (const [x] of ticks) this.box(this.colour("sunk"), x, layout.top, 1, view.height);
+    const first = Math.floor(view.scroll / layout.row);
+    const rows = view.trace.rows.slice(first, first + Math.ceil(view.height / layout.row));
+    const work = rows.flatMap((row, i) => this.row(row, yOf(view, first + i)));
+    this.memory();
+    pen.save();
+    pen.beginPath();
+    pen.rect(layout.gutter, 0, view.width, view.height);
+    pen.clip();
+    if (work.length <= mostArrows)
+      for (const slice of work) this.arrows(slice, this.colour("dim"), 0.55);
+    this.selection();
+    this.failures();
+    pen.restore();
+    this.box(this.colour("line"), layout.gutter - 1, 0, 1, view.height);
+    this.ruler(ticks);
+    this.overview();
+  }
+
+  /** @type {(colour: string, x: number, y: number, width: number, height: number) => void} */
+  box(colour, x, y, width, height) {
+    this.pen.fillStyle = colour;
+    this.pen.fillRect(x, y, width, height);
+  }
+
+  /** @type {(text: string, colour: string, x: number, y: number, room: number) => void} */
+  text(text, colour, x, y, room) {
+    let shown = text.slice(0, Math.ceil(room / 4));
+    const width = this.pen.measureText(shown).width;
+    if (width > room || shown !== text)
+      shown = `${shown.slice(0, Math.max((shown.length * room) / width - 2, 0))}…`;
+    this.pen.fillStyle = colour;
+    this.pen.fillText(shown, x, y, room);
+  }
+
+  /** @returns {[number, string][]} */
+  ticks() {
+    const { view } = this;
+    const step = roundStep(((view.to - view.from) * 85) / Math.max(view.width - layout.gutter, 85));
+    const [unit, size] = view.to >= 2e6 ? ["s", 1e6] : view.to >= 2e3 ? ["ms", 1e3] : ["µs", 1];
+    const decimals = Math.max(0, Math.ceil(-Math.log10(step / size) - 1e-9));
+    const first = Math.max(Math.ceil(view.from / step), 0);
+    return Array.from({ length: Math.floor(view.to / step) - first + 1 }, (_, i) => {
+      const time = (first + i) * step;
+      return [Math.round(xOf(view, time)), `${(time / size).toFixed(decimals)} ${unit}`];
+    });
+  }
+
+  /**
+   * Returns the device work that it drew.
+   * @param {import("./trace.js").Row} row
+   * @param {number} y
+   */
+  row(row, y) {
+    const middle = y + layout.row / 2;
+    if (row.heading) this.box(this.colour("sunk"), 0, y, this.view.width, layout.row - 2);
+    this.text(
+      row.name,
+      this.colour(row.heading ? "text" : "dim"),
+      row.heading ? 8 : 16,
+      middle,
+      layout.gutter - 22,
+    );
+    /** @type {Slice[]} */
+    const work = [];
+    eachVisible(this.view, row.slices, (slice, left, width) => {
+      const { args } = slice.event;
+      const unfinished = args?.timed === false || args?.returned === false || args?.error;
+      const drawn = slice.start === slice.end ? 3 : width > 4 ? width - 0.5 : width;
+      this.box(unfinished ? "#f08a8f" : slice.colour, left, y + 1, drawn, layout.row - 3);
+      if (width > 30) this.text(slice.label, "#14181f", left + 4, middle, width - 8);
+      if (row.onDevice) work.push(slice);
+    });
+    return work;
+  }
+
+  memory() {
+    const { view } = this;
+    const { memory, peak, rows } = view.trace;
+    if (!peak) return;
+    const top = yOf(view, rows.length);
+    const floor = top + layout.memory - 2;
+    const heightOf = (/** @type {number} */ bytes) => (bytes / peak) * (layout.memory - 12);
+    this.box(this.colour("line"), 0, top + 2, view.width, 1);
+    this.text("Device memory", this.colour("text"), 8, top + 20, layout.gutter - 16);
+    const pinned = memory.some((point) => point.pinned) ? ", with pinned" : "";
+    this.text(
+      `to ${bytesText(peak)}${pinned}`,
+      this.colour("dim"),
+      8,
+      top + 38,
+      layout.gutter - 16,
+    );
+    const [deviceColour, pinnedColour] = [this.colour("memory"), this.colour("series-1")];
+    eachVisible(view, memory, (point, left, width) => {
+      this.pen.globalAlpha = 0.25;
+      this.box(deviceColour, left, floor, width, -heightOf(point.device));
+      this.pen.globalAlpha = 1;
+      if (point.device) this.box(deviceColour, left, floor - heightOf(point.device), width, 1.5);
+      if (point.pinned) this.box(pinnedColour, left, floor - heightOf(point.pinned), width, 1);
+    });
+  }
+
+  /** @type {(slice: Slice, colour: string, opacity: number) => void} */
+  arrows(slice, colour, opacity) {
+    const { pen, view } = this;
+    pen.strokeStyle = pen.fillStyle = colour;
+    pen.globalAlpha = opacity;
+    for (const other of slice.linked?.slice(0, mostArrows) ?? []) {
+      const [call, work] = other.row < slice.row ? [other, slice] : [slice, other];
+      const [x0, y0] = [xOf(view, call.start), yOf(view, call.row + 1) - 2];
+      const [x1, y1] = [xOf(view, work.start), yOf(view, work.row) + 1];
+      pen.beginPath();
+      pen.moveTo(x0, y0);
+      pen.bezierCurveTo(x0, (y0 + y1) / 2, x1, (y0 + y1) / 2 - 6, x1, y1 - 4);
+      pen.stroke();
+      pen.fill(new Path2D(`M${x1} ${y1}l-3 -5h6z`));
+    }
+    pen.globalAlpha = 1;
+  }
+
+  selection() {
+    const { pen, view } = this;
+    if (!view.selected || view.selected.row < 0) return;
+    const left = Math.max(xOf(view, view.selected.start), 0);
+    const right = Math.min(xOf(view, view.selected.end), view.width + 9);
+    pen.lineWidth = 1.5;
+    this.arrows(view.selected, this.colour("text"), 1);
+    pen.strokeStyle = this.colour("text");
+    if (right > 0)
+      pen.strokeRect(
+        left,
+        yOf(view, view.selected.row) + 1,
+        Math.max(right - left, 2),
+        layout.row - 3,
+      );
+    pen.lineWidth = 1;
+  }
+
+  failures() {
+    const { view } = this;
+    view.trace.failures.forEach((failure, i) => {
+      const x = xOf(view, failure.start);
+      this.box(this.colour("bad"), x - 1, layout.top, 2, view.height);
+      if (i > 0) return;
+      const left = x + 110 > view.width && x <= view.width ? x - 110 : x;
+      this.box(this.colour("bad"), left, layout.top, 110, layout.row - 2);
+      this.text(failure.label, this.colour("card"), left + 6, layout.top + 10, 100);
+    });
+  }
+
+  /** @param {[number, string][]} ticks */
+  ruler(ticks) {
+    this.box(this.colour("card"), 0, 0, this.view.width, layout.top);
+    for (const [x, label] of ticks) {
+      this.box(this.colour("line"), x, layout.overview + 6, 1, layout.top - layout.overview - 6);
+      this.text(label, this.colour("dim"), x + 4, layout.overview + 12, 106);
+    }
+  }
+
+  /** The whole case in one strip, with the part that is shown. */
+  overview() {
+    const { view } = this;
+    const whole = { ...view, from: 0, to: view.trace.end };
+    this.box(this.colour("sunk"), 0, 0, view.width, layout.overview);
+    this.text("Whole case", this.colour("dim"), 8, layout.overview / 2, layout.gutter - 16);
+    const left = Math.max(xOf(whole, view.from), layout.gutter);
+    const width = Math.max(Math.min(xOf(whole, view.to), view.width) - left, 2);
+    this.box(this.colour("bar"), left, 0, width, layout.overview);
+    const busy = this.colour("good");
+    for (const row of view.trace.rows.filter((each) => each.onDevice).slice(0, 8)) {
+      eachVisible(whole, row.slices, (_, x, length) =>
+        this.box(busy, x, 8, length, layout.overview - 16),
+      );
+    }
+    for (const failure of view.trace.failures)
+      this.box(this.colour("bad"), xOf(whole, failure.start) - 1, 0, 2, layout.overview);
+    for (const x of [left, left + width - 1])
+      this.box(this.colour("link"), x, 0, 1, layout.overview);
+  }
+}

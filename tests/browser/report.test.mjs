@@ -1,0 +1,277 @@
+// Run by tests/e2e/test_page.py, which writes the pages into the folder PAGES.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { after, test } from "node:test";
+import { gunzipSync } from "node:zlib";
+import { launch, open } from "./browser.mjs";
+
+const browser = await launch();
+after(() => browser.close());
+
+function pageTest(name, file, hash, body, options) {
+  test(name, async () => {
+    const page = await open(browser, `${process.env.PAGES}/${file}.html`, hash, options);
+    await body(page);
+    assert.deepEqual(page.troubles, []);
+    await page.context().close();
+  });
+}
+
+const names = (page) => page.locator("tbody td.wide a").allTextContents();
+const frames = (page) =>
+  page.evaluate(
+    () => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))),
+  );
+
+async function shownRange(page) {
+  await page.locator("canvas[aria-description]").waitFor();
+  await frames(page);
+  return (await page.locator("canvas").getAttribute("aria-description"))
+    .match(/[\d.]+/g)
+    .map(Number);
+}
+
+async function downloaded(page) {
+  const [download] = await Promise.all([
+    page.waitForEvent("download"),
+    page.getByText("Download for Perfetto").click(),
+  ]);
+  const bytes = readFileSync(await download.path());
+  return JSON.parse(download.suggestedFilename().endsWith(".gz") ? gunzipSync(bytes) : bytes)
+    .traceEvents;
+}
+
+pageTest("failures come first, with their evidence", "bugs", "", async (page) => {
+  const cards = page.locator("details.bad");
+  assert.equal(await cards.count(), 4);
+  const assertion = cards.filter({ hasText: "Stats.HistogramCountsEverySample" });
+  await assertion.getByText("count_bins<<<3, 256>>>").waitFor();
+  assert.match(await assertion.locator(".message").textContent(), /Expected equality/);
+  assert.match(await assertion.locator(".guilty").textContent(), /EXPECT_EQ\(histogram/);
+  await assertion.getByRole("button", { name: "Copy the debug command" }).click();
+  assert.match(
+    await page.evaluate(() => navigator.clipboard.readText()),
+    /gpuharness debug \S+CountsEverySample/,
+  );
+
+  const fault = cards.filter({ hasText: "Stats.HistogramKeepsOutliers" });
+  assert.match(
+    await fault.locator(".facts").textContent(),
+    /ILLEGAL_ADDRESS.*Guilty kernel.*count_bins/s,
+  );
+  assert.match(await fault.locator(".guilty").first().textContent(), /atomicAdd\(&counts/);
+});
+
+pageTest("cases are searched, filtered, sorted and linked to", "bugs", "", async (page) => {
+  await page.getByRole("searchbox").fill("SHIFT_and stats");
+  assert.deepEqual(await names(page), [
+    "Stats.StandardisesAConstant",
+    "Stats.StandardisesAMillionSamples",
+  ]);
+  await page.getByRole("button", { name: "Peak memory" }).click();
+  await page.reload();
+  assert.deepEqual(await names(page), [
+    "Stats.StandardisesAMillionSamples",
+    "Stats.StandardisesAConstant",
+  ]);
+  await page.getByRole("button", { name: /^Failed/ }).click();
+  await page.getByText("No case matches.").waitFor();
+  await page.getByRole("searchbox").fill("uneven");
+  await page.locator("tbody a").click();
+  await page.reload();
+  assert.equal(await page.locator("h1").textContent(), "Stats.StreamsUnevenChunks");
+  await page.goto(page.url().replace("Uneven", "Other"));
+  await page.getByText("this report has no case named").waitFor();
+});
+
+pageTest(
+  "the timeline zooms, pans and shows details",
+  "bugs",
+  "#case?name=Stats.StreamsUnevenChunks",
+  async (page) => {
+    const events = await downloaded(page);
+    const kernels = events.filter(({ cat }) => cat === "kernel");
+    assert.equal(kernels.length, 9);
+    const canvas = page.locator("canvas");
+    await canvas.scrollIntoViewIfNeeded();
+    const box = await canvas.boundingBox();
+    const [from, to] = await shownRange(page);
+    assert.ok(from < kernels[0].ts && kernels.at(-1).ts < to);
+
+    // Some row under the middle of the first kernel must be that kernel's.
+    const x = 200 + ((kernels[0].ts + kernels[0].dur / 2 - from) / (to - from)) * (box.width - 200);
+    const seen = [];
+    for (let y = 55; y < box.height; y += 22) {
+      await canvas.click({ position: { x, y } });
+      seen.push(await page.locator(".selection").textContent());
+    }
+    assert.ok(
+      seen.some(
+        (text) =>
+          text.includes(`${kernels[0].ts.toFixed(3)} µs`) &&
+          /sum_powers.*grid512 × 1 × 1/.test(text),
+      ),
+    );
+    assert.ok(seen.some((text) => text.startsWith("streamed_moments")));
+
+    await page.mouse.move(box.x + 700, box.y + 100);
+    await page.keyboard.down("Control");
+    await page.mouse.wheel(0, -400);
+    await page.keyboard.up("Control");
+    const zoomed = await shownRange(page);
+    assert.ok(zoomed[1] - zoomed[0] < (to - from) / 2);
+    await page.mouse.down();
+    await page.mouse.move(box.x + 400, box.y + 100);
+    await page.mouse.up();
+    assert.ok((await shownRange(page))[0] > zoomed[0]);
+
+    await page.getByRole("button", { name: "Failure" }).click();
+    assert.match(await page.locator(".selection").textContent(), /assertion failed.*found.mean/s);
+  },
+);
+
+pageTest(
+  "the timeline paints each kind of event",
+  "bugs",
+  "#case?name=Stats.StreamsUnevenChunks",
+  async (page) => {
+    await shownRange(page);
+    const colours = await page.locator("canvas").evaluate((canvas) => {
+      const pixels = new Uint32Array(
+        canvas.getContext("2d").getImageData(200, 44, canvas.width - 200, canvas.height - 44).data
+          .buffer,
+      );
+      return [...new Set(pixels)].map((pixel) =>
+        [0, 8, 16].map((shift) => ((pixel >> shift) & 255).toString(16).padStart(2, "0")).join(""),
+      );
+    });
+    const expected = {
+      range: "c9b3f2",
+      call: "93b9f0",
+      copy: "f2b766",
+      failure: "c3262f",
+      memory: "7c5cd6",
+    };
+    for (const [kind, colour] of Object.entries(expected))
+      assert.ok(colours.includes(colour), kind);
+  },
+);
+
+pageTest("the keyboard does everything", "bugs", "", async (page) => {
+  await page.keyboard.press("/");
+  await page.keyboard.type("million");
+  await page.keyboard.press("Enter");
+  await page.keyboard.press("Enter");
+  const [from, to] = await shownRange(page);
+  for (const key of ["g", "w", "w"]) await page.keyboard.press(key);
+  const zoomed = await shownRange(page);
+  assert.ok(zoomed[1] - zoomed[0] < (to - from) * 0.6);
+  for (let row = 0; row < 9; ++row) await page.keyboard.press("ArrowDown");
+  assert.match(await page.locator(".selection b").textContent(), /Mem|samplestats::/);
+  await page.keyboard.press("l");
+  assert.match(await page.locator(".selection b").textContent(), /^cuda/);
+  await page.keyboard.press("Escape");
+  assert.equal(await page.getByRole("searchbox").inputValue(), "million");
+  await page.keyboard.press("?");
+  await page.getByRole("dialog").getByText("Zoom in and out").waitFor();
+});
+
+pageTest(
+  "the theme follows the system and a key",
+  "bugs",
+  "",
+  async (page) => {
+    const brightness = () =>
+      page.evaluate(() => Number(getComputedStyle(document.body).backgroundColor.match(/\d+/)[0]));
+    assert.ok((await brightness()) < 40);
+    await page.keyboard.press("t");
+    assert.ok((await brightness()) > 200);
+  },
+  { colorScheme: "dark" },
+);
+
+pageTest("a kernel leads to the tests that launch it", "bugs", "#kernels", async (page) => {
+  await page.getByRole("link", { name: "samplestats::shift_and_scale" }).click();
+  await page.getByText("Launched by").waitFor();
+  assert.deepEqual(await names(page), [
+    "Stats.StandardisesAMillionSamples",
+    "Stats.StandardisesAConstant",
+  ]);
+});
+
+pageTest("benchmarks are plotted against their argument", "clean", "#benchmarks", async (page) => {
+  const dots = await page
+    .locator(".plot circle")
+    .evaluateAll((all) => all.map((dot) => [dot.cx.baseVal.value, dot.cy.baseVal.value]));
+  assert.equal(dots.length, 5);
+  assert.ok(dots[4][0] > dots[0][0] && dots[4][1] < dots[0][1]);
+  await page.locator(".plot circle").last().click();
+  await page.getByRole("heading", { name: "Histogram/2097152" }).waitFor();
+});
+
+pageTest("a diff shows two attempts side by side", "diff", "", async (page) => {
+  await page
+    .getByRole("row", { name: /AConstant 1 more synchronisation/ })
+    .getByRole("link")
+    .click();
+  assert.match(
+    await page.getByRole("row", { name: /Calls of cudaDeviceSynchronize/ }).textContent(),
+    /01\+1$/,
+  );
+  await page.locator("canvas").nth(1).waitFor();
+  const [left, right] = await Promise.all(
+    [0, 1].map((i) => page.locator("canvas").nth(i).boundingBox()),
+  );
+  assert.ok(left.x + left.width < right.x && left.y === right.y);
+});
+
+pageTest(
+  "the attempts of a flaky case can be compared",
+  "bugs",
+  "#case?name=Fails.OnlyTheFirstTime",
+  async (page) => {
+    await page.getByText("Compare with 2").click();
+    await page.getByText("Expected: true").waitFor();
+    assert.deepEqual(await page.locator(".columns .row > .pill").allTextContents(), [
+      "passed",
+      "failed",
+    ]);
+  },
+);
+
+pageTest(
+  "results of the first release open",
+  "samples",
+  "#case?name=Faults.Hangs",
+  async (page) => {
+    await shownRange(page);
+    assert.match(await page.locator(".evidence").textContent(), /Hangon the deviceGuilty kernel/);
+  },
+);
+
+pageTest(
+  "a large trace is drawn and downloaded whole",
+  "odd",
+  "#case?name=Storm.Launches",
+  async (page) => {
+    await page.getByText("60,001 events").waitFor();
+    assert.equal((await downloaded(page)).filter(({ cat }) => cat === "kernel").length, 30_000);
+  },
+);
+
+pageTest("markup in names stays text", "odd", "", async (page) => {
+  const markup = process.env.MARKUP;
+  await page.locator("details.bad a").click();
+  assert.equal(await page.locator("h1").textContent(), `Odd.${markup}`);
+  await shownRange(page);
+  const seen = [];
+  for (const key of ["g", "0", "ArrowDown", "ArrowDown", "ArrowDown", "ArrowDown"]) {
+    await page.keyboard.press(key);
+    seen.push(await page.locator(".selection").textContent());
+  }
+  assert.ok(seen.some((text) => text.startsWith(`range ${markup}`)));
+  await page.locator("tbody a", { hasText: "kernel <img" }).click();
+  await page.getByText("Launched by").waitFor();
+  assert.equal(await page.locator("p.mono").textContent(), `kernel ${markup}`);
+  assert.equal(await page.locator("img").count(), 0);
+});
