@@ -1,12 +1,17 @@
 find_package(GTest REQUIRED)
 
-# The same cases with and without the harness. benchmarks/overhead.py runs them.
-add_library(overhead_cases OBJECT overhead_cases.cu)
+# The same cases with and without the harness. overhead.py runs them, also through suite/.
+add_library(overhead_cases STATIC overhead_cases.cu)
 target_compile_features(overhead_cases PUBLIC cuda_std_17)
 target_include_directories(overhead_cases PRIVATE "${PROJECT_SOURCE_DIR}")
 target_link_libraries(overhead_cases PUBLIC GTest::gtest_main)
+file(CONFIGURE OUTPUT nothing.cpp CONTENT "")
 foreach(program overhead_plain overhead_attached)
-  add_executable(${program})
-  target_link_libraries(${program} PRIVATE overhead_cases)
+  add_executable(${program} "${CMAKE_CURRENT_BINARY_DIR}/nothing.cpp")
+  target_link_libraries(${program} PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,overhead_cases>")
 endforeach()
 gpuharness_attach(overhead_attached)
+
+add_library(cupti_floor MODULE cupti_floor.cpp)
+target_include_directories(cupti_floor SYSTEM PRIVATE "${GPUHARNESS_CUPTI_INCLUDE_DIR}" ${CUDAToolkit_INCLUDE_DIRS})
+target_link_libraries(cupti_floor PRIVATE "${GPUHARNESS_CUPTI_LIBRARY}")

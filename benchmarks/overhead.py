@@ -1,172 +1,149 @@
 #!/usr/bin/env python3
-"""Measures what gpuharness costs on this GPU, against the plain program in the same run."""
+"""Measures, in one run on this GPU, the plain program, a bare CUPTI client, Nsight Systems and
+gpuharness. docs/performance.md has the results and the method."""
 import argparse
 import json
-import os
-import re
 import statistics
 import subprocess
 import tempfile
-import time
 from collections.abc import Callable
 from pathlib import Path
 
-Variables = dict[str, str]
-PROFILE: Variables = {"GPUHARNESS_PROFILE": "on"}
+from bench import PROFILE, Bench, Variables, row, text
+
+COMPARED = ["plain", "floor", "nsys", "on"]
 
 
-class Bench:
-    def __init__(self, build: Path, scratch: Path, repeats: int) -> None:
-        self.build = build
-        self.scratch = scratch
-        self.repeats = repeats
-
-    def run(self, command: list[str], variables: Variables) -> tuple[float, str]:
-        """The seconds that the whole command took, and its output."""
-        env = {k: v for k, v in os.environ.items() if not k.startswith("GPUHARNESS_")}
-        env |= {"GPUHARNESS_DIR": str(self.scratch / "results")} | variables
-        start = time.perf_counter()
-        done = subprocess.run(command, env=env, capture_output=True, text=True, check=False)
-        return time.perf_counter() - start, done.stdout + done.stderr
-
-    def cases(self, program: str, cases: str, variables: Variables) -> tuple[float, str]:
-        path = self.build / "benchmarks" / f"overhead_{program}"
-        seconds, output = self.run([str(path), f"--gtest_filter={cases}"], variables)
-        if "[  PASSED  ]" not in output or "FAILED" in output or "[gpuharness]" in output:
-            raise SystemExit(output)
-        return seconds, output
-
-    def whole(self, program: str, cases: str, variables: Variables) -> float:
-        return self.cases(program, cases, variables)[0]
-
-    def each(self, program: str, cases: str, variables: Variables) -> float:
-        return float(re.findall(r"seconds_each=(\S+)", self.cases(program, cases, variables)[1])[0])
-
-    def compare(
-        self,
-        work: str,
-        measure: Callable[[str, str, Variables], float],
-        cases: str,
-        variables: Variables,
-        repeats: int = 0,
-    ) -> None:
-        """Alternates the two programs, so that drift falls on both."""
-        pairs = [
-            (measure("plain", cases, variables), measure("attached", cases, variables))
-            for _ in range(repeats or self.repeats)
-        ]
-        plain, attached = (statistics.median(side) for side in zip(*pairs))
-        print(
-            f"| {work} | {text(plain)} | {text(attached)} | {attached / plain:.2f}x |", flush=True
-        )
-
-    def newest_result(self) -> dict[str, dict[str, int]]:
-        path = max(self.scratch.rglob("result.json"), key=lambda file: file.parent.name)
-        result: dict[str, dict[str, int]] = json.loads(path.read_text())
-        return result
-
-    def deep_launch(self) -> None:
-        self.cases("attached", "Launches.Empty", PROFILE | {"LAUNCHES": "1999"})
-        (self.scratch / "nothing.gdb").touch()
-        command = [
-            str(self.build / "bin/gpuharness"),
-            "debug",
-            "Launches.Empty",
-            "--launch",
-            "1500",
-        ]
-        command += ["--script", str(self.scratch / "nothing.gdb")]
-        seconds, output = self.run(command, {"LAUNCHES": "1999"})
-        if "stopped in launch 1500" not in output:
-            raise SystemExit(output)
-        print(f"gpuharness debug --launch 1500, of 2,000: {text(seconds)}")
+def launches(bench: Bench) -> None:
+    times = bench.medians(list(bench.ways), lambda way: bench.cases(way, "Launches.Empty").each())
+    row("Empty launch", times)
+    others = {way: seconds for way, seconds in times.items() if way != "nsys"}
+    row("The same, floor with callbacks too", others, floor="both")
+    row("The same, `DETAIL=launches`", others, "launches", "callbacks")
+    row("The same, profiling off", others, "off", "")
+    row("The same, plain against itself", others, "plain again", "")
 
 
-def blame(bench: Bench) -> None:
-    command = [str(bench.build / "tests/subjects/gpu_cases"), "--gtest_filter=Suite.*"]
-    runs = [
-        bench.run(command, PROFILE | {"SUBJECT_SUITE": "40", "SUBJECT_TROUBLE": "fault"})
-        for _ in range(3)
-    ]
-    for _, output in runs:
-        if "PASSED  ] 39 tests" not in output or "device_cuda.cu:" not in output:
-            raise SystemExit(output)
-    print(
-        f"40 cases with one fault, named to its line: {text(statistics.median(s for s, _ in runs))}"
-    )
+def other_launches(bench: Bench) -> None:
+    threads = "Launches.FromEightThreads"
+    row("Empty launch from 8 threads", bench.medians(COMPARED, lambda way: bench.cases(way, threads).each(), 3))
+    row("Kernel of 1 ms", bench.medians(COMPARED, lambda way: bench.cases(way, "*Millisecond").each(), 1))
 
 
-def benchmark_rows(
-    bench: Bench, program: str, pattern: str, variables: Variables
-) -> list[dict[str, float]]:
-    report = bench.scratch / "report.json"
-    command = [str(bench.build / "tests/subjects" / program), f"--benchmark_filter={pattern}"]
-    bench.run([*command, "--benchmark_min_time=0.2", f"--benchmark_out={report}"], variables)
-    rows: list[dict[str, float]] = json.loads(report.read_text())["benchmarks"]
-    return rows
+def series(bench: Bench) -> None:
+    times = bench.medians(["plain", "on"], lambda way: bench.cases(way, "Series.*").each(), 3)
+    print(f"Added for each case in one process: {text(times['on'] - times['plain'])}")
+
+
+def storm(bench: Bench, ten_million: bool) -> None:
+    memory: dict[str, float] = {}
+
+    def measure(way: str, count: int = 1_000_000) -> float:
+        run = bench.cases(way, "Launches.Storm", {"LAUNCHES": str(count)})
+        memory[way] = run.megabytes
+        if way == "on":
+            result = bench.only_result()
+            print(
+                f"{count} launches: {result['totals']['kernels']} counted, {result['capture']['dropped']} "
+                f"events left out of a trace of {result['trace_bytes'] / 1e6:.0f} MB; "
+                f"{run.megabytes - memory['plain']:.0f} MB of memory added, "
+                f"{memory['floor'] - memory['plain']:.0f} MB by the floor"
+            )
+        return run.seconds
+
+    row("A million launches, whole command", bench.medians(COMPARED, measure, min(bench.rounds, 3)))
+    if ten_million:
+        measure("on", 10_000_000)
+
+
+def under_ctest(bench: Bench) -> None:
+    def quietly(*command: object) -> None:
+        subprocess.run([str(word) for word in command], check=True, stdout=subprocess.DEVNULL)
+
+    quietly("cmake", "--install", bench.build, "--prefix", bench.scratch / "prefix")
+    for way in ("plain", "1", "100"):
+        options = [f"-DWAY={way}", f"-DCASES_ARCHIVE={bench.build}/benchmarks/liboverhead_cases.a"]
+        options.append(f"-DCMAKE_PREFIX_PATH={bench.scratch}/prefix")
+        quietly("cmake", "-S", Path(__file__).with_name("suite"), "-B", bench.scratch / way, *options)
+        quietly("cmake", "--build", bench.scratch / way)
+
+    def ctest(folder: str, variables: Variables, *arguments: str, under: tuple[str, ...] = ()) -> float:
+        run = bench.run([*under, "ctest", "--test-dir", str(bench.scratch / folder), *arguments], variables)
+        if "100% tests passed" not in run.output or (folder != "plain") != ("report.html" in run.output):
+            raise SystemExit(run.output)
+        return run.seconds
+
+    def one_case(way: str) -> float:
+        chosen = bench.ways[way]
+        folder = "1" if way == "on" else "plain"
+        return ctest(folder, chosen.variables, "-R", "Case0$", under=tuple(chosen.command[:-1]))
+
+    row("One small case under ctest, whole command", bench.medians(COMPARED, one_case))
+    plain, batched = ctest("plain", {}), statistics.median(ctest("100", PROFILE) for _ in range(3))
+    print(f"100 small cases: {text(plain)} plain, {text(batched)} batched and profiled, {plain / batched:.0f}x faster")
+
+
+def failures(bench: Bench) -> None:
+    bench.cases("on", "Launches.Storm", {"LAUNCHES": "2000"})
+    (bench.scratch / "nothing.gdb").touch()
+    debug = [str(bench.build / "bin/gpuharness"), "debug", "Launches.Storm", "--launch", "1500"]
+    stopped = bench.run([*debug, "--script", str(bench.scratch / "nothing.gdb")], {"LAUNCHES": "2000"})
+    suite = [str(bench.build / "tests/subjects/gpu_cases"), "--gtest_filter=Suite.*"]
+    blamed = bench.run(suite, PROFILE | {"SUBJECT_SUITE": "40", "SUBJECT_TROUBLE": "fault"})
+    if "stopped in launch 1500" not in stopped.output or "device_cuda.cu:" not in blamed.output:
+        raise SystemExit(stopped.output + blamed.output)
+    print(f"gpuharness debug --launch 1500, of 2,000: {text(stopped.seconds)}")
+    print(f"40 cases with one fault, named to its line: {text(blamed.seconds)}")
 
 
 def accuracy(bench: Bench) -> None:
+    def rows(program: str, pattern: str, *arguments: str) -> list[dict[str, float]]:
+        report = bench.scratch / "report.json"
+        command = [str(bench.build / "tests/subjects" / program), f"--benchmark_filter={pattern}"]
+        bench.run([*command, *arguments, f"--benchmark_out={report}"], PROFILE)
+        found: list[dict[str, float]] = json.loads(report.read_text())["benchmarks"]
+        return found
+
     print("\n| Kernel | `gpu_time` | Error | CUDA events | Error |\n|---|---|---|---|---|")
-    for row in benchmark_rows(bench, "gpu_benchmarks", "Events", PROFILE):
-        known = int(str(row["name"]).split("/")[1]) * 1e-6
-        cells = [
-            f"{t * 1e6:.2f} us | {t / known - 1:+.2%}"
-            for t in (row["gpu_time"], row["real_time"] / 1e9)
-        ]
+    for each in rows("gpu_benchmarks", "Events", "--benchmark_min_time=0.1"):
+        known = int(str(each["name"]).split("/")[1]) * 1e-6
+        cells = [f"{t * 1e6:.2f} µs | {t / known - 1:+.2%}" for t in (each["gpu_time"], each["real_time"] / 1e9)]
         print(f"| {text(known)} | {' | '.join(cells)} |")
-    pairs = [
-        [
-            benchmark_rows(bench, name, "LaunchBound", PROFILE)[0]["real_time"] / 1e9
-            for name in ("gpu_benchmarks_plain", "gpu_benchmarks")
-        ]
-        for _ in range(bench.repeats)
-    ]
-    plain, attached = (statistics.median(side) for side in zip(*pairs))
-    low, high = min(pair[0] for pair in pairs), max(pair[0] for pair in pairs)
-    print(f"\nLaunch-bound host time: {text(plain)} plain (from {text(low)} to {text(high)}),")
-    print(f"{text(attached)} profiled, {attached / plain:.3f}x")
 
+    def fastest_repetition(way: str) -> float:
+        program = "gpu_benchmarks" if way == "on" else "gpu_benchmarks_plain"
+        found = rows(program, "LaunchBound", "--benchmark_min_time=0.03", "--benchmark_repetitions=6")
+        return min(each["real_time"] for each in found[:6]) / 1e9
 
-def text(seconds: float) -> str:
-    unit, scale = ("s", 1.0) if seconds >= 0.1 else ("ms", 1e3) if seconds >= 1e-4 else ("us", 1e6)
-    return f"{seconds * scale:.3g} {unit}"
-
-
-def overhead(bench: Bench) -> None:
-    some = {"LAUNCHES": "30000"}
-    launches_only = PROFILE | {"GPUHARNESS_DETAIL": "launches"}
-    print("| Work | Plain | With gpuharness | Ratio |\n|---|---|---|---|")
-    bench.compare("Empty launch, profiling off", bench.each, "Launches.Empty", some)
-    bench.compare("Empty launch", bench.each, "Launches.Empty", some | PROFILE)
-    bench.compare(
-        "Empty launch, `DETAIL=launches`", bench.each, "Launches.Empty", some | launches_only
+    times = bench.medians(["plain", "on", "plain again"], fastest_repetition)
+    print(
+        f"Launch-bound host time: {text(times['plain'])} plain, {times['on'] / times['plain']:.3f}x "
+        f"profiled, {times['plain again'] / times['plain']:.3f}x plain again"
     )
-    bench.compare("Kernel of 1 ms", bench.each, "Launches.Millisecond", PROFILE, 3)
-    bench.compare("One small case, whole command", bench.whole, "Small.One", PROFILE)
-    bench.compare("Each small case in one process", bench.each, "Series.*", PROFILE, 3)
-    million = PROFILE | {"LAUNCHES": "999999"}
-    bench.compare("A million launches, whole command", bench.whole, "Launches.Empty", million, 1)
-    print(f"\nKernels counted in the million: {bench.newest_result()['totals']['kernels']}")
 
 
 def main() -> None:
     parts: dict[str, Callable[[Bench], None]] = {
-        "overhead": overhead,
-        "debug": Bench.deep_launch,
-        "blame": blame,
+        "launches": launches,
+        "threads": other_launches,
+        "series": series,
+        "ctest": under_ctest,
+        "storm": lambda bench: storm(bench, arguments.ten_million),
+        "failures": failures,
         "accuracy": accuracy,
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=Path("build"))
-    parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=7)
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
+    parser.add_argument("--quick", dest="ten_million", action="store_false", help="leave out the ten million launches")
     arguments = parser.parse_args()
     card = ["nvidia-smi", "--query-gpu=name,driver_version", "--format=csv,noheader"]
     print(subprocess.check_output(card, text=True))
+    print("| Work | Plain | Floor | Nsight Systems | gpuharness |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
         for part in arguments.only:
-            parts[part](Bench(arguments.build.resolve(), Path(scratch), arguments.repeats))
+            parts[part](Bench(arguments.build.resolve(), Path(scratch), arguments.rounds))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,9 @@
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <chrono>
+#include <thread>
+#include <vector>
 
 #include "tests/subjects/registration.hpp"
 #include "tests/subjects/spin.cuh"
@@ -12,37 +15,56 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-void print_each(Clock::time_point start, int count) {
-  const std::chrono::duration<double> elapsed = Clock::now() - start;
-  std::printf("seconds_each=%.9g\n", elapsed.count() / count);
+double seconds_since(Clock::time_point start) { return std::chrono::duration<double>(Clock::now() - start).count(); }
+
+void launch_and_wait(void (*kernel)(), int count, cudaStream_t stream = nullptr) {
+  for (int i = 0; i < count; ++i) kernel<<<1, 1, 0, stream>>>();
+  ASSERT_EQ(cudaStreamSynchronize(stream), cudaSuccess);
 }
 
-void time_launches(void (*kernel)(), int count) {
-  kernel<<<1, 1>>>();
-  cudaDeviceSynchronize();
-  const auto start = Clock::now();
-  for (int i = 0; i < count; ++i) kernel<<<1, 1>>>();
-  ASSERT_EQ(cudaDeviceSynchronize(), cudaSuccess);
-  print_each(start, count);
+/// A shared host slows a thread for tens of milliseconds at a time, so the fastest window counts.
+/// Each is long enough to hold several turns of every buffer.
+template <class Window>
+void print_fastest(int windows, int launches, Window window) {
+  launch_and_wait(empty_kernel, 1);
+  double fastest = 1e9;
+  for (int i = 0; i < windows; ++i) {
+    const auto start = Clock::now();
+    window(launches);
+    fastest = std::min(fastest, seconds_since(start));
+  }
+  std::printf("seconds_each=%.9g\n", fastest / launches);
 }
 
-void small_case() {
-  empty_kernel<<<1, 1>>>();
-  ASSERT_EQ(cudaDeviceSynchronize(), cudaSuccess);
+TEST(Launches, Empty) {
+  print_fastest(8, 10'000, [](int count) { launch_and_wait(empty_kernel, count); });
 }
 
-TEST(Launches, Empty) { time_launches(empty_kernel, subject::number("LAUNCHES")); }
-TEST(Launches, Millisecond) { time_launches(millisecond_kernel, 100); }
-TEST(Small, One) { small_case(); }
+TEST(Launches, FromEightThreads) {
+  print_fastest(4, 16'000, [](int count) {
+    std::vector<std::thread> threads(8);
+    for (auto& thread : threads) thread = std::thread(launch_and_wait, empty_kernel, count / 8, cudaStreamPerThread);
+    for (auto& thread : threads) thread.join();
+  });
+}
+
+TEST(Launches, Millisecond) {
+  print_fastest(2, 50, [](int count) { launch_and_wait(millisecond_kernel, count); });
+}
+
+TEST(Launches, Storm) { launch_and_wait(empty_kernel, subject::number("LAUNCHES")); }
 
 const bool registered = [] {
-  constexpr int count = 500;
+  for (int i = 0; i < 100; ++i) subject::add("Small", "Case" + std::to_string(i), [] { launch_and_wait(empty_kernel, 1); });
+
+  // Far more cases than the supervisor queues, so the writing of their artifacts is in the time.
+  constexpr int count = 2000;
   static Clock::time_point start;
   for (int i = 0; i <= count; ++i) {
     subject::add("Series", "Case" + std::to_string(i), [i] {
-      small_case();
+      launch_and_wait(empty_kernel, 1);
       if (i == 0) start = Clock::now();
-      if (i == count) print_each(start, count);
+      if (i == count) std::printf("seconds_each=%.9g\n", seconds_since(start) / count);
     });
   }
   return true;

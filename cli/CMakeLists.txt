@@ -1,9 +1,10 @@
 add_executable(gpuharness_cli
   after_ctest.cpp case_argument.cpp debug.cpp diff.cpp doctor.cpp main.cpp outputs.cpp report.cpp
-  run.cpp show.cpp triage.cpp supervisor/housekeeping.cpp
-  supervisor/console.cpp supervisor/deadlines.cpp supervisor/inquest.cpp supervisor/progress.cpp
+  run.cpp show.cpp triage.cpp
+  supervisor/benchmark_run.cpp supervisor/console.cpp supervisor/deadlines.cpp
+  supervisor/housekeeping.cpp supervisor/injection.cpp supervisor/inquest.cpp supervisor/progress.cpp
   supervisor/recording.cpp supervisor/replay_quota.cpp supervisor/supervisor.cpp
-  supervisor/benchmark_run.cpp supervisor/test_process.cpp)
+  supervisor/test_process.cpp)
 add_executable(gpuharness::cli ALIAS gpuharness_cli)
 _gpuharness_own_code(gpuharness_cli)
 target_link_libraries(gpuharness_cli PRIVATE gpuharness_debugging CLI11::CLI11)
@@ -17,8 +18,7 @@ set_target_properties(gpuharness_cli PROPERTIES
 add_executable(gpuharness_probe probe.cpp)
 _gpuharness_own_code(gpuharness_probe)
 target_link_libraries(gpuharness_probe PRIVATE gpuharness gpuharness_capture)
-file(RELATIVE_PATH bin_to_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
 set_target_properties(gpuharness_probe PROPERTIES
   OUTPUT_NAME gpuharness-probe RUNTIME_OUTPUT_DIRECTORY "${gpuharness_bin_output}"
-  INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
-add_dependencies(gpuharness_cli gpuharness_probe)
+  DEBUG_POSTFIX "" INSTALL_RPATH "$ORIGIN/${gpuharness_bin_to_lib}")
+add_dependencies(gpuharness_cli gpuharness_probe gpuharness_injection)

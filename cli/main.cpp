@@ -44,7 +44,7 @@ int dispatch(int argc, char** argv) {
   const std::string_view first = argc > 1 ? argv[1] : "";
   const bool passes_on = first == "run" || first == "triage";
   const os::Strings passed_on(std::min(separator + 1, argv + argc), argv + argc);
-  app.add_subcommand("run", "gpuharness run -- PROGRAM ARGS: run a test program with profiling on")
+  app.add_subcommand("run", "gpuharness run -- PROGRAM ARGS: trace any CUDA program")
       ->allow_extras()
       ->callback([&] {
         if (separator != argv + 2 || argc < 4) {

@@ -1,5 +1,5 @@
 // gpuharness-probe: the program that `gpuharness doctor` examines. It is attached like any test
-// program, so what works for it works for them.
+// program, so what works for it works for them. It also lists the GPUs for ctest.
 #include <unistd.h>
 
 #include <array>
@@ -27,6 +27,7 @@ void run_case() {
 std::string answer(const std::string& question) {
   if (question == "driver") return machine::describe_driver();
   if (question == "gpus") return machine::describe_gpus();
+  if (question == "resources") return machine::list_interchangeable_gpus();
   if (question == "cupti") return machine::describe_cupti(config::parse(config::gather()).cupti);
   if (question == "rivals") {
     if (const auto rival = capture::rival_tool()) throw std::runtime_error("found " + *rival);

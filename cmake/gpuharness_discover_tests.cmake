@@ -9,8 +9,11 @@ Attaches gpuharness to a GoogleTest program and registers each of its cases with
 
 .. code-block:: cmake
 
-  gpuharness_discover_tests(<target> [NO_CUPTI] [DEFAULTS <setting>=<value>...]
+  gpuharness_discover_tests(<target> [BATCH <n>] [NO_CUPTI] [DEFAULTS <setting>=<value>...]
                             [<arguments of gtest_discover_tests>...])
+
+``BATCH``
+  Run up to ``n`` cases in each CTest entry, and so start CUDA once for all of them.
 #]=======================================================================]
 function(gpuharness_discover_tests target)
   list(APPEND CMAKE_MESSAGE_CONTEXT gpuharness_discover_tests)
@@ -18,7 +21,7 @@ function(gpuharness_discover_tests target)
   set(single TEST_PREFIX TEST_SUFFIX WORKING_DIRECTORY TEST_LIST DISCOVERY_TIMEOUT XML_OUTPUT_DIR
     DISCOVERY_MODE)
   set(multiple EXTRA_ARGS DISCOVERY_EXTRA_ARGS PROPERTIES TEST_FILTER)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "NO_CUPTI;${options}" "${single}" "DEFAULTS;${multiple}")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "NO_CUPTI;${options}" "BATCH;${single}" "DEFAULTS;${multiple}")
   # Projects fill these from variables that may be empty, and gtest_discover_tests allows that.
   if(DEFINED arg_KEYWORDS_MISSING_VALUES)
     list(REMOVE_ITEM arg_KEYWORDS_MISSING_VALUES ${single} ${multiple})
@@ -27,7 +30,10 @@ function(gpuharness_discover_tests target)
     endif()
   endif()
   _gpuharness_refuse_leftovers(gpuharness_discover_tests
-    "NO_CUPTI, DEFAULTS and the arguments of gtest_discover_tests")
+    "BATCH, NO_CUPTI, DEFAULTS and the arguments of gtest_discover_tests")
+  if(DEFINED arg_BATCH AND NOT arg_BATCH MATCHES "^[1-9][0-9]*$")
+    message(FATAL_ERROR "gpuharness_discover_tests: BATCH is '${arg_BATCH}', but must be a whole number of at least 1.")
+  endif()
   set(arg_FRAMEWORK gtest)
   _gpuharness_attach(gpuharness_discover_tests "${target}")
 
@@ -36,7 +42,7 @@ function(gpuharness_discover_tests target)
   set(ours FALSE)
   math(EXPR last "${ARGC} - 1")
   foreach(index RANGE ${last})
-    if(ARGV${index} MATCHES "^(NO_CUPTI|DEFAULTS)$")
+    if(ARGV${index} MATCHES "^(BATCH|NO_CUPTI|DEFAULTS)$")
       set(ours TRUE)
     elseif(ARGV${index} IN_LIST options OR ARGV${index} IN_LIST single OR ARGV${index} IN_LIST multiple)
       set(ours FALSE)
@@ -46,5 +52,12 @@ function(gpuharness_discover_tests target)
     endif()
   endforeach()
   include(GoogleTest)
+  if(arg_BATCH GREATER 1)
+    set_property(TARGET ${target} PROPERTY GPUHARNESS_BATCHED TRUE)
+    _gpuharness_run_in_ctest(begin-batches-${arg_BATCH} "_gpuharness_begin_batches(${arg_BATCH})")
+  endif()
   cmake_language(EVAL CODE "gtest_discover_tests(${forwarded})")
+  if(arg_BATCH GREATER 1)
+    _gpuharness_run_in_ctest(end-batches "_gpuharness_end_batches()")
+  endif()
 endfunction()

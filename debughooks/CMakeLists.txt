@@ -5,8 +5,9 @@ _gpuharness_component(hooks
 
 # The half that runs in the supervisor.
 _gpuharness_component(debugging
-  SOURCES debug_session.cpp debugger.cpp first_bad_kernel.cpp gdb_scripts.cpp leak_check.cpp replay.cpp stop_choice.cpp terminal.cpp
-    tool_output.cpp tools.cpp triage.cpp under_tool.cpp
+  SOURCES debug_session.cpp debugger.cpp first_bad_kernel.cpp gdb_scripts.cpp leak_check.cpp
+    replay.cpp stop_choice.cpp terminal.cpp tool_output.cpp tools.cpp triage.cpp under_tool.cpp
   USES gpuharness_report)
 target_compile_definitions(gpuharness_debugging PRIVATE
-  "GPUHARNESS_CUDA_BIN_DIR=\"${CUDAToolkit_BIN_DIR}\"")
+  "GPUHARNESS_CUDA_BIN_DIR=\"${CUDAToolkit_BIN_DIR}\""
+  "GPUHARNESS_LIBRARIES_FROM_TOOL=\"${gpuharness_bin_to_lib}\"")

@@ -9,11 +9,11 @@
 #include <thread>
 
 #include "debughooks/ide_wait.hpp"
-#include "harness/capture/bounded.hpp"
 #include "harness/capture/capture.hpp"
 #include "harness/capture/faults.hpp"
 #include "harness/capture/interposer.hpp"
 #include "harness/capture/memory_scan.hpp"
+#include "harness/os/helper_thread.hpp"
 
 // The debugger's breakpoints. Their bodies differ so that no linker folds them into one.
 #define GPUHARNESS_MARKER extern "C" __attribute__((visibility("default"), noinline))
@@ -87,7 +87,7 @@ int step(const capture::PendingLaunch& launch, const std::function<int()>& submi
 int interrupt_later(const capture::PendingLaunch& launch, const std::function<int()>& submit) {
   if (gate->plan.drain_first) launch.wait_for_device(gate->wait);
   gpuharness_before_launch();
-  capture::start_helper_thread([] {
+  os::start_helper_thread([] {
     std::this_thread::sleep_for(os::Seconds(gate->plan.interrupt_after));
     kill(getpid(), SIGINT);
   });

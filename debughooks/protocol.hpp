@@ -18,6 +18,15 @@ constexpr const char* supervisor_variable = "GPUHARNESS_INTERNAL_SUPERVISOR";
 /// The path of a packed Plan. A process that finds it is a replay and has no supervisor.
 constexpr const char* plan_variable = "GPUHARNESS_INTERNAL_PLAN";
 
+/// The name under which `gpuharness run` listens for a program that is not attached, and, with the
+/// suffix, for that program's second socket.
+constexpr const char* listener_variable = "GPUHARNESS_INTERNAL_LISTENER";
+constexpr const char* alarm_suffix = "-alarm";
+
+/// What CUDA and NVTX load into such a program, and what is preloaded into a replay of it.
+constexpr const char* injection_library = "libgpuharness_injection.so";
+inline constexpr std::array injection_variables{"CUDA_INJECTION64_PATH", "NVTX_INJECTION64_PATH"};
+
 enum class Kind : char {
   hello,
   iteration_began,
@@ -181,10 +190,11 @@ struct Plan {
   bool step = false;           ///< Wait around each launch of the target, and end at a fault.
   bool track_memory = false;   ///< Journal allocations.
   bool scan = false;           ///< With those two: journal a look at memory after each launch.
-  bool intercept = true;       ///< Off under tools that want the driver to themselves.
+  std::string unattached;  ///< The program, if the harness is preloaded into it and any tool above.
+  bool intercept = true;   ///< Off under tools that want the driver to themselves.
   void fields(auto& visit) {
     visit(target, journal, stop_at, for_ide, description, interrupt_after, drain_first, step,
-          track_memory, scan, intercept);
+          track_memory, scan, unattached, intercept);
   }
 };
 

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 
+#include "debughooks/tools.hpp"
 #include "harness/os/signals.hpp"
 #include "harness/trace/assembler.hpp"
 
@@ -11,8 +12,8 @@ namespace {
 /// Variables that would make the replay select other cases or overwrite the run's reports.
 bool steers_the_framework(const std::string& name) {
   return name.starts_with("GTEST_") || name == "XML_OUTPUT_FILE" || name == "GPUHARNESS_CASE" ||
-         name == "GPUHARNESS_SHAKE" || name == "TEST_PREMATURE_EXIT_FILE" ||
-         name == "TESTBRIDGE_TEST_ONLY";
+         name == "GPUHARNESS_SHAKE" || name == "GPUHARNESS_INTERNAL_GPUS" ||
+         name == "TEST_PREMATURE_EXIT_FILE" || name == "TESTBRIDGE_TEST_ONLY";
 }
 
 }  // namespace
@@ -39,6 +40,8 @@ os::Command Replayer::command(Reach reach, protocol::Plan plan) const {
   if (invocation.framework == config::Framework::benchmark) {
     invocation.arguments = config::for_capture_pass(invocation.arguments);
   }
+  const bool unattached = invocation.framework == config::Framework::program;
+  if (unattached) plan.unattached = invocation.program;
   os::write_file(scratch_.path() / "plan", os::pack(plan));
 
   os::Command command{invocation.program, {invocation.program}, invocation.directory};
@@ -47,13 +50,20 @@ os::Command Replayer::command(Reach reach, protocol::Plan plan) const {
                 [](const auto& entry) { return steers_the_framework(entry.first); });
   for (const auto& [name, value] : invocation.environment) command.environment[name] = value;
   command.environment[protocol::plan_variable] = scratch_.path() / "plan";
+  if (unattached) {
+    // Through a link, because LD_PRELOAD cannot hold a path with a space.
+    const os::Path link = scratch_.path() / "lib";
+    if (!is_symlink(link)) create_directory_symlink(find_injection_library().parent_path(), link);
+    std::string& preloaded = command.environment["LD_PRELOAD"];
+    preloaded = os::trim(preloaded + " " + (link / protocol::injection_library).string());
+  }
   return command;
 }
 
 Rehearsal Replayer::run(Reach reach, protocol::Plan plan, const os::Strings& wrapper) const {
   plan.journal = scratch_.path() / "journal";
   trace::Assembler assembler(os::open_file(plan.journal, O_RDWR | O_CREAT | O_TRUNC),
-                             settings_.max_events);
+                             {settings_.max_events});
   os::Command replay = command(reach, plan);
   if (!wrapper.empty()) replay.program = wrapper[0];
   replay.argv.insert(replay.argv.begin(), wrapper.begin(), wrapper.end());

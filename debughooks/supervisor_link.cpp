@@ -14,7 +14,11 @@ SupervisorLink* SupervisorLink::inherited() {
   const auto fd = static_cast<int>(os::to_unsigned(parts[1]).value_or(0));
   const auto alarm = static_cast<int>(os::to_unsigned(parts[2]).value_or(0));
   if (fcntl(fd, F_GETFD) < 0) return nullptr;
-  return new SupervisorLink(getppid(), os::Fd(fd), os::Fd(alarm));
+  return new SupervisorLink(getppid(), os::Channel(os::Fd(fd)), os::Channel(os::Fd(alarm)));
+}
+
+SupervisorLink* SupervisorLink::call(const std::string& listener) {
+  return new SupervisorLink(0, os::Channel::connect(listener), {});
 }
 
 void SupervisorLink::keep_private() const {

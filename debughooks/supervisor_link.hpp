@@ -13,6 +13,14 @@ class SupervisorLink {
   /// Null unless this process was started by a supervisor.
   static SupervisorLink* inherited();
 
+  /// Calls the supervisor of a program that is not attached. Throws std::system_error.
+  static SupervisorLink* call(const std::string& listener);
+
+  /// For the caller that has been welcomed.
+  void connect_alarm(const std::string& listener) {
+    alarm_ = os::Channel::connect(listener + protocol::alarm_suffix);
+  }
+
   /// From here on a program that this process runs or becomes does not inherit the line.
   void keep_private() const;
 
@@ -38,7 +46,7 @@ class SupervisorLink {
   bool request_stop(const std::string& description);
 
  private:
-  SupervisorLink(pid_t pid, os::Fd socket, os::Fd alarm)
+  SupervisorLink(pid_t pid, os::Channel socket, os::Channel alarm)
       : pid_(pid), channel_(std::move(socket)), alarm_(std::move(alarm)) {}
   void collect_late_reply();
 

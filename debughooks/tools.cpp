@@ -5,6 +5,8 @@
 
 #include <stdexcept>
 
+#include "debughooks/protocol.hpp"
+
 namespace gpuharness::debughooks {
 
 std::optional<os::Path> find_cuda_tool(const std::string& name) {
@@ -34,6 +36,14 @@ os::Path find_debugger_library() {
   link_map* object = nullptr;
   dlinfo(library, RTLD_DI_LINKMAP, &object);
   return object->l_name;
+}
+
+os::Path find_injection_library() {
+  os::Path library = (os::own_executable().parent_path() / GPUHARNESS_LIBRARIES_FROM_TOOL /
+                      protocol::injection_library)
+                         .lexically_normal();
+  if (!exists(library)) throw std::runtime_error("this installation lacks " + library.string());
+  return library;
 }
 
 }  // namespace gpuharness::debughooks

@@ -16,4 +16,7 @@ os::Path find_cuda_gdb(const config::Settings& settings);
 /// The part of the driver through which cuda-gdb works. Containers often lack it.
 os::Path find_debugger_library();
 
+/// protocol::injection_library, in this installation.
+os::Path find_injection_library();
+
 }  // namespace gpuharness::debughooks

@@ -10,8 +10,8 @@
 #include <thread>
 
 #include "debughooks/protocol.hpp"
-#include "harness/capture/bounded.hpp"
 #include "harness/capture/capture.hpp"
+#include "harness/os/helper_thread.hpp"
 
 namespace gpuharness::debughooks::watchdog {
 namespace {
@@ -45,8 +45,7 @@ os::Stack freeze_watched_thread() {
 }  // namespace
 
 void start(const os::Channel& alarm) {
-  watch_this_thread();
-  capture::start_helper_thread([&alarm] {
+  os::start_helper_thread([&alarm] {
     if (!alarm.receive()) return;
     capture::flush();  // First, since the frozen thread may hold a lock of the driver's.
     if (ftrylockfile(stdout) == 0) {
@@ -57,6 +56,6 @@ void start(const os::Channel& alarm) {
   });
 }
 
-void watch_this_thread() { watched = gettid(); }
+void watch_thread(pid_t thread) { watched = thread; }
 
 }  // namespace gpuharness::debughooks::watchdog

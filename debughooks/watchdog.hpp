@@ -8,7 +8,7 @@ namespace gpuharness::debughooks::watchdog {
 /// `alarm` must live to the end of the process.
 void start(const os::Channel& alarm);
 
-/// Makes the calling thread the one whose stack is taken.
-void watch_this_thread();
+/// Chooses the thread whose stack is taken.
+void watch_thread(pid_t thread);
 
 }  // namespace gpuharness::debughooks::watchdog

@@ -1,7 +1,7 @@
 # Dependencies point up this file only. The first four enter the user's test process, so they use
 # nothing but the standard library.
 _gpuharness_component(os FOLDER os
-  SOURCES channel.cpp environment.cpp file.cpp meter.cpp orphans.cpp process.cpp signals.cpp
+  SOURCES background.cpp channel.cpp environment.cpp file.cpp meter.cpp orphans.cpp process.cpp signals.cpp
     signature.cpp stack.cpp text.cpp
   USES Threads::Threads ${CMAKE_DL_LIBS})
 
@@ -10,14 +10,14 @@ _gpuharness_component(config FOLDER config
   USES gpuharness_os)
 
 _gpuharness_component(trace FOLDER trace
-  SOURCES assembler.cpp busy_time.cpp journal_reader.cpp journal_writer.cpp loop_picker.cpp
+  SOURCES assembler.cpp busy_time.cpp chunk_supply.cpp journal_reader.cpp journal_writer.cpp loop_picker.cpp
     memory_ledger.cpp scope.cpp
   USES gpuharness_os)
 
 _gpuharness_component(capture FOLDER capture
   SOURCES activity.cpp allocations.cpp api_callbacks.cpp attribution.cpp bounded.cpp call_details.cpp
     capture.cpp cold_cache.cpp contexts.cpp cupti_library.cpp driver.cpp elf_symbols.cpp
-    entry_points.cpp faults.cpp gpu_health.cpp graph_capture.cpp interposer.cpp machine.cpp
+    entry_points.cpp faults.cpp footprint.cpp gpu_health.cpp graph_capture.cpp interposer.cpp machine.cpp
     memory_scan.cpp nvtx_collector.cpp nvtx_ranges.cpp region.cpp shake.cpp sink.cpp
   USES gpuharness_config gpuharness_trace)
 target_include_directories(gpuharness_capture SYSTEM PRIVATE
@@ -32,8 +32,8 @@ _gpuharness_component(analysis FOLDER analysis
 _gpuharness_component(artifacts FOLDER artifacts
   SOURCES attempt_name.cpp baseline.cpp call_stacks.cpp catalogue.cpp chrome_trace.cpp
     current_run.cpp excerpts.cpp gzip.cpp measures.cpp recorder.cpp recovery.cpp result.cpp
-    retention.cpp run_folder.cpp store.cpp trace_file.cpp
-  USES gpuharness_analysis fmt::fmt nlohmann_json::nlohmann_json ZLIB::ZLIB)
+    retention.cpp run_folder.cpp store.cpp trace_events.cpp trace_file.cpp trace_stream.cpp
+  USES gpuharness_analysis ${gpuharness_fmt} nlohmann_json::nlohmann_json ZLIB::ZLIB)
 
 _gpuharness_component(report FOLDER report
   SOURCES ctest_tags.cpp differences.cpp html.cpp html_payload.cpp junit.cpp markdown.cpp markup.cpp

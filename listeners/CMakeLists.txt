@@ -1,6 +1,7 @@
 # Shared, with a list of exports, so that nothing in it can clash with the user's program.
 add_library(gpuharness SHARED
-  benchmark_names.cpp case_picker.cpp regions.cpp runtime.cpp session.cpp session_start.cpp timed_loops.cpp)
+  allotment.cpp benchmark_names.cpp case_picker.cpp regions.cpp runtime.cpp session.cpp
+  session_start.cpp timed_loops.cpp)
 add_library(gpuharness::gpuharness ALIAS gpuharness)
 _gpuharness_own_code(gpuharness)
 target_include_directories(gpuharness SYSTEM INTERFACE
@@ -15,3 +16,10 @@ set_target_properties(gpuharness PROPERTIES
   LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/exports.map" LINK_DEPENDS_NO_SHARED ON)
 target_compile_definitions(gpuharness PRIVATE
   "GPUHARNESS_TOOL_FROM_LIBRARY=\"${gpuharness_lib_to_bin}/gpuharness\"")
+
+# A library of its own, so that its constructor runs after all of the other's.
+add_library(gpuharness_injection MODULE injection.cpp)
+_gpuharness_own_code(gpuharness_injection)
+target_link_libraries(gpuharness_injection PRIVATE gpuharness ${CMAKE_DL_LIBS})
+set_target_properties(gpuharness_injection PROPERTIES
+  LIBRARY_OUTPUT_DIRECTORY "${gpuharness_lib_output}" DEBUG_POSTFIX "" INSTALL_RPATH "$ORIGIN")

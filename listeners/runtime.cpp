@@ -6,6 +6,7 @@
 
 #include "harness/capture/capture.hpp"
 #include "harness/capture/nvtx.hpp"
+#include "listeners/allotment.hpp"
 #include "listeners/timed_loops.hpp"
 
 namespace gpuharness {
@@ -50,6 +51,10 @@ void start(Framework framework, const char* const* defaults) noexcept {
   });
 }
 
+void start_unattached(bool only_replay) noexcept {
+  guarded([&] { Session::start_unattached(only_replay); });
+}
+
 bool is_supervised() noexcept {
   return Session::current() != nullptr && Session::current()->is_supervised();
 }
@@ -73,7 +78,10 @@ void begin_suite(const char* name) noexcept {
 
 void end_suite() noexcept {
   nvtx::pop();
-  with_session([](Session& session) { session.end_suite(); });
+  with_session([](Session& session) {
+    listeners::allotment::note_use();
+    session.end_suite();
+  });
 }
 
 void begin_case(const Case& test) noexcept {
@@ -86,6 +94,7 @@ Verdict end_case(Status status, const Outcome& outcome) noexcept {
   nvtx::pop();
   Verdict verdict{nullptr, &no_properties};
   with_session([&](Session& session) {
+    listeners::allotment::note_use();
     verdict = session.end_case(static_cast<trace::Status>(status), outcome);
   });
   return verdict;

@@ -84,7 +84,7 @@ void Session::open_case(const detail::Case& test, trace::ScopeKind kind) {
                .seed = static_cast<std::uint32_t>(iteration_.seed),
                .first_seed = static_cast<std::uint32_t>(first_seed_)});
   capture::shake::begin_case(case_);
-  debughooks::watchdog::watch_this_thread();
+  debughooks::watchdog::watch_thread(gettid());
   launch_gate::begin_case(case_, picker_.is_replay_target(case_));
   in_case_ = true;
 }
@@ -168,9 +168,12 @@ void Session::note_failure(const char* file, int line, const char* message, bool
 void Session::at_exit(int status, void* session) {
   auto& self = *static_cast<Session*>(session);
   if (current() == nullptr) return;  // A forked child.
-  if (!self.in_case_) {
+  const bool is_the_case = self.framework_ == config::Framework::program;
+  if (is_the_case) launch_gate::end_case();
+  if (is_the_case || !self.in_case_) {
     capture::settle(self.settings_.wait);
-    journal::append(trace::ScopeEnd{os::now_ns(), Status::passed});
+    journal::append(trace::ScopeEnd{os::now_ns(),
+                                    is_the_case && status != 0 ? Status::failed : Status::passed});
   }
   if (capture::is_stuck()) {
     std::fflush(nullptr);

@@ -21,6 +21,9 @@ class Session {
   /// Decides what this process is: plain, supervised, a replay, or about to become a supervisor.
   static void start(config::Framework framework, const os::Variables& defaults);
 
+  /// As detail::start_unattached.
+  static void start_unattached(bool only_replay);
+
   bool is_supervised() const { return supervisor_ != nullptr; }
   const config::Settings& settings() const { return settings_; }
   const protocol::BenchmarkPass& benchmark_pass() const { return pass_; }
@@ -42,8 +45,9 @@ class Session {
  private:
   explicit Session(config::Settings settings) : settings_(std::move(settings)) {}
 
-  void join(config::Framework framework, const os::Variables& settings_text);
-  void replay(const std::string& plan_file);
+  static Session& create(config::Framework framework, const os::Variables& settings_text);
+  void join(const os::Variables& settings_text);
+  void replay(const protocol::Plan& plan);
   void open_journal(const std::string& path);
   void start_capture();
   void stand_down(const std::string& why);
@@ -55,6 +59,7 @@ class Session {
   static void at_exit(int status, void* session);
 
   config::Settings settings_;
+  config::Framework framework_ = config::Framework::gtest;
   debughooks::SupervisorLink* supervisor_ = nullptr;
   bool is_replay_ = false;
   CasePicker picker_;

@@ -16,6 +16,7 @@
 #include "harness/capture/nvtx.hpp"
 #include "harness/capture/shake.hpp"
 #include "harness/trace/journal_writer.hpp"
+#include "listeners/allotment.hpp"
 #include "listeners/session.hpp"
 
 namespace gpuharness::listeners {
@@ -54,22 +55,72 @@ void fix_shake(config::Settings& settings, const os::Variables& text) {
   setenv("GPUHARNESS_SHAKE", text.at("GPUHARNESS_SHAKE").c_str(), 1);
 }
 
+std::optional<protocol::Plan> given_plan() {
+  const auto file = os::env(protocol::plan_variable);
+  return file ? std::optional(os::unpack<protocol::Plan>(os::read_file(*file))) : std::nullopt;
+}
+
+/// Takes back what `gpuharness run` set in case the program was not attached.
+void forget_injection(const char* variable) {
+  if (os::Path(os::env(variable).value_or("")).filename() == protocol::injection_library)
+    unsetenv(variable);
+}
+
+std::string name_of_command(const config::Invocation& invocation) {
+  os::Strings words = invocation.arguments;
+  words.insert(words.begin(), os::Path(invocation.program).filename());
+  return os::shorten(os::join(words, " "), 200);
+}
+
 }  // namespace
 
 Session* Session::current() { return instance; }
 
-void Session::start(config::Framework framework, const os::Variables& defaults) {
-  if (instance != nullptr || config::is_side_run(os::command_line_of(getpid()))) return;
-  const os::Variables text = config::gather(defaults);
-  instance = new Session(parse_or_exit(text));
+Session& Session::create(config::Framework framework, const os::Variables& settings_text) {
+  instance = new Session(parse_or_exit(settings_text));
   pthread_atfork(nullptr, nullptr, [] { instance = nullptr; });
-  Session& session = *instance;
-  fix_shake(session.settings_, text);
+  instance->framework_ = framework;
   if (framework == config::Framework::benchmark)
-    session.setup_kind_ = trace::ScopeKind::between_loops;
+    instance->setup_kind_ = trace::ScopeKind::between_loops;
+  return *instance;
+}
+
+void Session::start_unattached(bool only_replay) {
+  static std::atomic<bool> started{false};
+  const auto plan = given_plan();
+  const auto listener = os::env(protocol::listener_variable);
+  std::error_code error;
+  const bool is_meant =
+      plan ? equivalent(os::own_executable(), plan->unattached, error) : listener && !only_replay;
+  if (instance != nullptr || !is_meant || started.exchange(true)) return;
+  os::Variables text = config::gather();
+  text.erase("GPUHARNESS_SHAKE");  // By now the runtime has the entry points that it would replace.
+  if (!config::parse(text).profiling()) text["GPUHARNESS_PROFILE"] = "failures";
+  Session& session = create(config::Framework::program, text);
+  forget_injection("NVTX_INJECTION64_PATH");
+  try {
+    if (plan) return session.replay(*plan);
+    if (const auto rival = capture::rival_tool(protocol::injection_library)) {
+      throw std::runtime_error("the process runs under " + *rival + ", which keeps the GPU");
+    }
+    session.supervisor_ = debughooks::SupervisorLink::call(*listener);
+    session.join(text);
+  } catch (const std::exception& problem) {
+    session.supervisor_ = nullptr;
+    session.stand_down(problem.what());
+  }
+}
+
+void Session::start(config::Framework framework, const os::Variables& defaults) {
+  for (const char* variable : protocol::injection_variables) forget_injection(variable);
+  if (instance != nullptr || config::is_side_run(os::command_line_of(getpid()))) return;
+  allotment::select_gpu();
+  const os::Variables text = config::gather(defaults);
+  Session& session = create(framework, text);
+  fix_shake(session.settings_, text);
   session.picker_.only(session.settings_.only_case);
   try {
-    if (const auto plan = os::env(protocol::plan_variable)) return session.replay(*plan);
+    if (const auto plan = given_plan()) return session.replay(*plan);
     session.supervisor_ = debughooks::SupervisorLink::inherited();
     if (session.settings_.supervised()) {
       if (const auto rival = capture::rival_tool()) {
@@ -78,22 +129,30 @@ void Session::start(config::Framework framework, const os::Variables& defaults) 
       if (session.supervisor_ == nullptr) become_supervisor();
     }
     os::say(STDERR_FILENO, os::join(config::misspelt_names(), "\n"));
-    if (session.supervisor_ != nullptr) session.join(framework, text);
+    if (framework == config::Framework::gtest) allotment::measure();
+    if (session.supervisor_ != nullptr) session.join(text);
   } catch (const std::exception& error) {
     session.supervisor_ = nullptr;
     session.stand_down(error.what());
   }
 }
 
-void Session::join(config::Framework framework, const os::Variables& settings_text) {
-  const auto welcome = supervisor_->ask<protocol::Welcome>(
-      protocol::Hello{config::this_invocation(framework, settings_), settings_text});
+void Session::join(const os::Variables& settings_text) {
+  const auto invocation = config::this_invocation(framework_, settings_);
+  const auto welcome =
+      supervisor_->ask<protocol::Welcome>(protocol::Hello{invocation, settings_text});
   if (!welcome) throw std::runtime_error("the supervisor does not answer");
   if (!welcome->problem.empty()) throw std::runtime_error(welcome->problem);
   picker_.resume(welcome->resume);
   has_deadline_ = welcome->has_deadline;
   pass_ = welcome->pass;
   open_journal(welcome->journal);
+  if (framework_ == config::Framework::program) {
+    supervisor_->connect_alarm(os::env(protocol::listener_variable).value_or(""));
+    // Before CUPTI starts, so that this makes no call into a driver that is still starting.
+    begin_case({name_of_command(invocation).c_str()});
+    debughooks::watchdog::watch_thread(getpid());
+  }
   try {
     if (!welcome->resume.summary_only) start_capture();
   } catch (const std::exception& error) {
@@ -101,8 +160,8 @@ void Session::join(config::Framework framework, const os::Variables& settings_te
     stand_down(error.what());
   }
   if (has_deadline_) debughooks::watchdog::start(supervisor_->alarm());
-  on_exit(at_exit,
-          this);  // After CUPTI's own exit handlers are registered, so it runs before them.
+  // After CUPTI's own exit handlers are registered, so it runs before them.
+  on_exit(at_exit, this);
 }
 
 void Session::start_capture() {
@@ -120,21 +179,25 @@ void Session::start_capture() {
   }
 }
 
-void Session::replay(const std::string& plan_file) {
+void Session::replay(const protocol::Plan& plan) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);  // A tool may stand between this and the supervisor.
   settings_.strict = false;
   is_replay_ = true;
-  const auto plan = os::unpack<protocol::Plan>(os::read_file(plan_file));
+
   picker_.replay(plan.target);
   pass_.names = {plan.target.name};
   open_journal(plan.journal);
   settings_.profile = config::Profile::off;
-  if (!plan.intercept) return;
-  debughooks::launch_gate::install(plan, settings_);
-  if (settings_.shaking()) capture::shake::start(settings_);
+  if (plan.intercept) debughooks::launch_gate::install(plan, settings_);
+  if (plan.intercept && settings_.shaking()) capture::shake::start(settings_);
+  if (framework_ != config::Framework::program) return;
+  begin_program();
+  begin_case({plan.target.name.c_str()});
+  on_exit(at_exit, this);
 }
 
 void Session::open_journal(const std::string& path) {
+  debughooks::watchdog::watch_thread(gettid());
   trace::journal::open(path.empty() ? os::Fd(memfd_create("gpuharness", MFD_CLOEXEC))
                                     : os::open_file(path, O_RDWR | O_TRUNC));
   begin_setup("(start-up and global set-up)");

@@ -17,11 +17,15 @@ void Console::report(const artifacts::Recorded& recorded) {
   if (result.benchmark && !recorded.cut_short && !result.failures.empty() && !result.fault) {
     os::say(STDOUT_FILENO, "error: " + result.failures[0].message);  // Its pass printed unseen.
   }
+  if (result.invocation.framework == config::Framework::program && !result.went_wrong() &&
+      recorded.saved) {
+    os::say(STDOUT_FILENO, report::pass_lines(recorded.attempt));
+  }
   if (recorded.saved && !result.is_setup) tags_.add(recorded.attempt);
 }
 
 void Console::close_case(const artifacts::Result& result) {
-  if (result.benchmark) return;
+  if (result.invocation.framework != config::Framework::gtest) return;
   const char* verdict = result.went_wrong() ? "[  FAILED  ] " : "[       OK ] ";
   os::write_all(STDOUT_FILENO, verdict + os::printable(result.ref.name) + " (" +
                                    std::to_string(result.duration_ns / 1'000'000) + " ms)\n");

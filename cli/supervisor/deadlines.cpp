@@ -5,9 +5,9 @@
 namespace gpuharness::cli {
 namespace {
 
-/// cmake/detail/ctest/hooks.cmake sets it.
-std::optional<os::Seconds> ctest_timeout() {
-  const auto seconds = os::to_double(os::env("GPUHARNESS_INTERNAL_CTEST_TIMEOUT").value_or(""));
+/// cmake/detail/ctest/hooks.cmake sets these.
+std::optional<os::Seconds> timeout_in(const char* variable) {
+  const auto seconds = os::to_double(os::env(variable).value_or(""));
   return seconds && *seconds > 0 ? std::optional(os::Seconds(*seconds)) : std::nullopt;
 }
 
@@ -15,7 +15,10 @@ std::optional<os::Seconds> ctest_timeout() {
 
 void Deadlines::configure(const config::Settings& settings) {
   each_ = settings.hang;
-  ctest_ = settings.hang_from_ctest ? ctest_timeout() : std::nullopt;
+  is_setting_ = settings.hang.has_value();
+  if (!settings.hang_from_ctest) return;
+  if (!each_) each_ = timeout_in("GPUHARNESS_INTERNAL_CASE_TIMEOUT");  // Of a case in a batch.
+  ctest_ = timeout_in("GPUHARNESS_INTERNAL_CTEST_TIMEOUT");
   if (!ctest_) return;
   margin_ = std::min(std::clamp(*ctest_ / 10, os::Seconds(1.5), os::Seconds(20)), *ctest_ / 3);
   if (settings.debug != config::Debug::off) {
@@ -30,7 +33,7 @@ std::optional<Deadlines::Expiry> Deadlines::check() {
   const std::string running =
       "it was still running after " + os::seconds_text(phase_->elapsed().count());
   if (each_ && phase_->elapsed() > *each_)
-    return Expiry{running + " (GPUHARNESS_HANG_SECONDS)", true};
+    return Expiry{running + (is_setting_ ? " (GPUHARNESS_HANG_SECONDS)" : " (its TIMEOUT)"), true};
   if (!ctest_ || ctest_expiries_ > 1) return std::nullopt;
   if (run_.elapsed() < *ctest_ - (ctest_expiries_ == 0 ? margin_ : margin_ / 3))
     return std::nullopt;

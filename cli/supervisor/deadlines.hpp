@@ -31,6 +31,7 @@ class Deadlines {
 
  private:
   std::optional<os::Seconds> each_;
+  bool is_setting_ = false;
   std::optional<os::Seconds> ctest_;
   os::Seconds margin_{};
   os::Stopwatch run_;

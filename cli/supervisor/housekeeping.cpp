@@ -18,7 +18,7 @@ bool older_than(const os::Path& path, std::chrono::minutes age) {
 
 UsedFolder used_folder(const config::Settings& settings) {
   return {absolute(settings.dir), config::this_origin(settings).job, settings.keep_mb.value_or(0),
-          settings.profiling()};
+          settings.profiling() || settings.batch};
 }
 
 }  // namespace

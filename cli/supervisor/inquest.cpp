@@ -2,7 +2,7 @@
 
 #include "debughooks/leak_check.hpp"
 #include "debughooks/triage.hpp"
-#include "harness/artifacts/retention.hpp"
+
 #include "harness/os/signals.hpp"
 #include "harness/report/terminal.hpp"
 
@@ -60,7 +60,7 @@ void hold_inquest(artifacts::Recorded& recorded, const debughooks::LiveSession& 
     replay_if_allowed(attempt, settings, run);
   if (replayable && recorded.suspected_leak) check_for_leak(recorded, settings, run);
   run.console.report(recorded);
-  if (recorded.saved) run.bytes_written += artifacts::bytes_in(attempt.folder);
+  if (recorded.saved) run.bytes_written += recorded.bytes;
   if (run.on_result) run.on_result(attempt.result);
   debughooks::save_transcript(attempt, live.transcript);
   if (replayable && settings.debug != config::Debug::off &&

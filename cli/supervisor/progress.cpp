@@ -60,6 +60,8 @@ void Progress::case_ended(const artifacts::Recorded* recorded,
       outcome->parts.push_back(objection_part(*recorded));
     }
     if (wrong && iteration_.stops_at_failure) give_up("");
+    if (wrong && recorded->attempt.result.invocation.framework == config::Framework::program)
+      failed_unseen_ = true;
   }
   for (const auto& [name, value] : verdict.properties) {
     outcome->properties.insert(outcome->properties.end(), {name, value});

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "harness/artifacts/recorder.hpp"
 #include "harness/artifacts/run_folder.hpp"
 #include "harness/trace/assembler.hpp"
@@ -19,7 +17,8 @@ class Recording {
   const config::Settings& settings() const { return settings_; }
   os::Path journal() const { return folder_.journal(); }
 
-  void follow();
+  /// Reads for a moment, and returns whether it is still behind.
+  bool follow();
 
   /// Catches up, and gives what has been recorded since the last time.
   Batch take();
@@ -27,15 +26,25 @@ class Recording {
   /// The same once the process is gone. `ending` is for the scope that it was in.
   Batch finish(const artifacts::Ending& ending);
 
+  /// Why artifacts that were reported as saved are not. Ask after finish().
+  const std::string& late_error() const { return late_error_; }
+
+  /// For the one case of a program that is not attached.
+  void add_gap(std::string reason) { gaps_.push_back({std::move(reason)}); }
+
  private:
+  bool read(std::uint64_t most_new_chunks);
   void record(trace::Scope& scope, const artifacts::Ending& ending);
 
   artifacts::RunInfo run_;
   config::Settings settings_;
   artifacts::RunFolder folder_;
-  trace::Assembler assembler_;
   artifacts::Recorder recorder_;
+  trace::Assembler assembler_;
   Batch ready_;
+  std::string late_error_;
+  std::optional<trace::Scope> awaiting_exit_;  ///< That case: its verdict is the command's status.
+  std::vector<trace::Gap> gaps_;
 };
 
 }  // namespace gpuharness::cli

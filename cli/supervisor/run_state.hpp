@@ -2,6 +2,7 @@
 
 #include "cli/supervisor/console.hpp"
 #include "cli/supervisor/deadlines.hpp"
+#include "cli/supervisor/injection.hpp"
 #include "cli/supervisor/progress.hpp"
 #include "cli/supervisor/replay_quota.hpp"
 #include "harness/os/orphans.hpp"
@@ -18,6 +19,10 @@ struct RunState {
   os::Orphans orphans;
   std::optional<config::Settings> settings;  ///< None until a process has greeted.
   std::uint64_t bytes_written = 0;
+
+  /// Under `gpuharness run`, for the case that the program is not attached.
+  std::optional<Injection> injection;
+  bool unattached() const { return injection && injection->answered(); }
 
   /// The first greeting of a benchmark program, and the pass that it is in.
   std::optional<protocol::Hello> benchmark;

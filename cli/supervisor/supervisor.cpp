@@ -9,25 +9,30 @@
 
 namespace gpuharness::cli {
 
-int supervise(os::Command command) {
+int supervise(os::Command command, bool inject) {
   os::hold_signals();
   RunState run;
+  if (inject) run.injection.emplace(command);
   std::optional<os::Exit> crash;
   os::Exit exit;
   while (true) {
     const ProcessEnd end = TestProcess(command, run).watch();
     exit = end.by_us ? os::Exit{1, 0} : end.exit;
     if (run.benchmark) exit = run_benchmarks(command, run);
-    if (run.benchmark || !end.resumable || !run.progress.can_resume() || os::interrupted()) break;
+    if (run.benchmark || run.unattached() || !end.resumable || !run.progress.can_resume() ||
+        os::interrupted())
+      break;
     if (!end.by_us) crash = exit;
     if (!run.progress.resume().summary_only)
       os::say(STDOUT_FILENO, "starting a fresh process for any remaining cases and the summary");
     command.argv = config::with_seed(command.argv, run.progress.seed());
   }
-  if (!run.settings && exit.ok() && !config::is_side_run(command.argv)) {
+  if (inject && !run.settings && exit.ok() && !config::is_side_run(command.argv)) {
+    const auto other = os::env(protocol::injection_variables[0]);
     os::say(STDERR_FILENO,
-            command.program.string() +
-                " is not attached, so nothing of its own was recorded; see gpuharness_attach");
+            command.program.string() + " is not attached and " +
+                (other ? "CUDA's hook is taken by " + *other : "did not start CUDA") +
+                ", so nothing of its own was recorded");
   }
   run.console.finish();
   if (run.settings) trim_if_due(*run.settings, run.bytes_written);

@@ -6,6 +6,7 @@ namespace gpuharness::cli {
 
 /// Runs a test program, in further processes if a case ends one, and makes its artifacts. Returns
 /// the exit code of the whole run, or does not return if that is to end by a signal.
-int supervise(os::Command command);
+/// With `inject` the program need not be attached.
+int supervise(os::Command command, bool inject = false);
 
 }  // namespace gpuharness::cli

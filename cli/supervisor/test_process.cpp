@@ -46,14 +46,18 @@ TestProcess::TestProcess(os::Command command, RunState& run) : run_(run) {
 }
 
 ProcessEnd TestProcess::watch() {
-  while (!child_->poll()) {
-    std::array<pollfd, 2> events{{{signals_.get(), POLLIN, 0}, {channel_.fd(), POLLIN, 0}}};
-    poll(events.data(), events.size(), follow_every_ms);
+  for (bool behind = false; !child_->poll();) {
+    const int callers = run_.injection ? run_.injection->fd() : -1;
+    std::array<pollfd, 3> events{
+        {{signals_.get(), POLLIN, 0}, {channel_.fd(), POLLIN, 0}, {callers, POLLIN, 0}}};
+    poll(events.data(), events.size(), behind ? 0 : follow_every_ms);
     if (events[0].revents != 0) relay_signals();
     if (events[1].revents != 0) {
       serve_message();
+    } else if (events[2].revents != 0) {
+      answer_injection();
     } else if (recording_) {
-      recording_->follow();
+      behind = recording_->follow();
       check_deadlines();
     }
   }
@@ -67,16 +71,29 @@ ProcessEnd TestProcess::watch() {
   if (early) run_.orphans.kill_all();
   const bool wanted = asked_to_end_ || os::asks_to_end(exit.signal) || exit.signal == SIGPIPE;
   asked_to_end_ = wanted;
-  if (recording_) conclude(recording_->finish(forced_ending_.value_or(natural_ending(exit))), true);
+  if (recording_) {
+    if (run_.unattached() && !run_.injection->turned_away().empty()) {
+      recording_->add_gap("other processes used CUDA too and were not traced: " +
+                          os::join(run_.injection->turned_away(), ", "));
+    }
+    conclude(recording_->finish(forced_ending_.value_or(natural_ending(exit))), true);
+    if (!recording_->late_error().empty())
+      run_.console.trouble("artifacts are being lost: " + recording_->late_error());
+  }
   return {exit, killed_, wanted, early && !wanted};
 }
 
 artifacts::Ending TestProcess::natural_ending(const os::Exit& exit) const {
+  const std::string cause = "the process ended with " + exit.describe();
+  if (run_.unattached())
+    return {exit.signal != 0 ? Status::crashed
+            : exit.ok()      ? Status::passed
+                             : Status::failed,
+            cause, os::now_ns()};
   const Phase phase = run_.progress.phase();
   const bool crashed =
       exit.signal != 0 || phase == Phase::test || (!exit.ok() && phase != Phase::program);
-  return {crashed && !killed_ ? Status::crashed : Status::passed,
-          "the process ended with " + exit.describe(), os::now_ns()};
+  return {crashed && !killed_ ? Status::crashed : Status::passed, cause, os::now_ns()};
 }
 
 void TestProcess::relay_signals() {
@@ -89,6 +106,14 @@ void TestProcess::relay_signals() {
         info.ssi_code == SI_KERNEL && (signal == SIGINT || signal == SIGQUIT);
     if (signal != SIGCHLD && !from_keyboard) child_->signal(signal);
   }
+}
+
+void TestProcess::answer_injection() {
+  os::Channel line = run_.injection->answer();
+  if (!line) return;
+  channel_ = std::move(line);
+  // The program has its own copy, and what it prints there may be piped on.
+  dup2(STDERR_FILENO, STDOUT_FILENO);
 }
 
 void TestProcess::serve_message() {
@@ -130,6 +155,7 @@ void TestProcess::serve_message() {
 }
 
 void TestProcess::welcome(const protocol::Hello& hello) {
+  if (hello.invocation.framework != config::Framework::program) run_.injection.reset();
   if (!run_.settings) announce_folder(run_.settings.emplace(config::parse(hello.settings)));
   if (hello.invocation.framework == config::Framework::benchmark && !run_.benchmark) {
     run_.benchmark = hello;
@@ -188,6 +214,7 @@ void TestProcess::check_deadlines() {
   if (!expiry || child_->poll()) return;
   if (os::tracer_of(child_->pid()) != 0) return run_.deadlines.restart();  // Someone is debugging.
 
+  if (run_.unattached()) alarm_ = run_.injection->alarm();
   artifacts::Ending ending{expiry->hung ? Status::hung : Status::crashed, expiry->cause,
                            os::now_ns()};
   if (!expiry->hung) {

@@ -26,6 +26,7 @@ class TestProcess {
 
  private:
   void relay_signals();
+  void answer_injection();
   void serve_message();
   void welcome(const protocol::Hello& hello);
   void case_ended(protocol::CaseEnded ended);

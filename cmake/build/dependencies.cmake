@@ -15,6 +15,12 @@ _gpuharness_need(fmt::fmt fmt libfmt-dev 9)
 _gpuharness_need(ZLIB::ZLIB ZLIB zlib1g-dev)
 find_package(Threads REQUIRED)
 
+# As headers, so that a packaged command runs where another version of fmt is installed, or none.
+set(gpuharness_fmt fmt::fmt)
+if(TARGET fmt::fmt-header-only)
+  set(gpuharness_fmt fmt::fmt-header-only)
+endif()
+
 # Only the toolkit's headers are used: the driver and CUPTI are loaded at run time.
 find_package(CUDAToolkit 12 REQUIRED)
 set(toolkit_roots "${CUDAToolkit_LIBRARY_ROOT}" "${CUDAToolkit_BIN_DIR}/..")

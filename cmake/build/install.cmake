@@ -2,7 +2,7 @@ include(CMakePackageConfigHelpers)
 
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/gpuharness")
 install(TARGETS gpuharness gpuharness_cli EXPORT gpuharness)
-install(TARGETS gpuharness_probe)
+install(TARGETS gpuharness_probe gpuharness_injection LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")
 install(DIRECTORY listeners/include/ TYPE INCLUDE)
 install(EXPORT gpuharness NAMESPACE gpuharness:: FILE gpuharness_targets.cmake
   DESTINATION "${package_dir}")
@@ -13,3 +13,10 @@ write_basic_package_version_file("${PROJECT_BINARY_DIR}/package/gpuharnessConfig
   COMPATIBILITY AnyNewerVersion)
 install(FILES "${PROJECT_BINARY_DIR}/package/gpuharnessConfigVersion.cmake"
   cmake/build/gpuharnessConfig.cmake DESTINATION "${package_dir}")
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR TGZ)
+  set(CPACK_PACKAGE_FILE_NAME "gpuharness-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR}")
+  set(CPACK_SOURCE_GENERATOR "")
+  include(CPack)
+endif()

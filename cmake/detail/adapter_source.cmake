@@ -11,7 +11,7 @@ endfunction()
 function(_gpuharness_default_literals command defaults out)
   set(known PROFILE DETAIL DIR DEBUG DEBUG_SCRIPT STRICT HANG_SECONDS WAIT_SECONDS REPLAYS
     REPLAY_SECONDS MAX_EVENTS COLD_L2 USE_CUPTI CUPTI CUDA_GDB RECORD_ENV
-    RULES RULES_FILE SHAKE SEED SCAN_MB KEEP_RUNS KEEP_MB)
+    RULES RULES_FILE SHAKE SEED SCAN_MB KEEP_RUNS KEEP_MB RESOURCES)
   _gpuharness_literal("${CMAKE_BINARY_DIR}/gpuharness-results" literal)
   set(literals "\"GPUHARNESS_DIR\", ${literal},")
   foreach(default IN LISTS defaults)

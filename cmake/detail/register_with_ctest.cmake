@@ -7,7 +7,8 @@ function(_gpuharness_register_with_ctest target defaults)
   if(NOT started)
     file(REMOVE_RECURSE "${folder}/programs" "${folder}/commands")
     file(MAKE_DIRECTORY "${folder}/programs" "${folder}/commands")
-    foreach(script command hooks summary)
+    file(WRITE "${folder}/source_folder.txt" "${CMAKE_SOURCE_DIR}")
+    foreach(script batches command hooks options resources summary timeouts)
       configure_file("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/ctest/${script}.cmake" "${folder}/" COPYONLY)
     endforeach()
     file(GENERATE OUTPUT "${folder}/commands/$<CONFIG>.txt" CONTENT "$<TARGET_FILE:gpuharness::cli>")
@@ -17,23 +18,30 @@ function(_gpuharness_register_with_ctest target defaults)
 
   set(switches "")
   foreach(default IN LISTS defaults)
-    if(default MATCHES "^(GPUHARNESS_)?(PROFILE|DEBUG|HANG_SECONDS|SHAKE)=([A-Za-z0-9.,]+)$")
+    if(default MATCHES "^(GPUHARNESS_)?(PROFILE|DEBUG|HANG_SECONDS|SHAKE|RESOURCES)=([A-Za-z0-9.,]+)$")
       string(APPEND switches " ${CMAKE_MATCH_2} ${CMAKE_MATCH_3}")
     endif()
   endforeach()
   file(GENERATE OUTPUT "${folder}/programs/${target}-$<CONFIG>.cmake"
-    CONTENT "_gpuharness_program([==[$<TARGET_FILE_NAME:${target}>]==]${switches})\n")
+    CONTENT "_gpuharness_program([==[$<TARGET_FILE_NAME:${target}>]==]${switches} BATCH $<BOOL:$<TARGET_PROPERTY:${target},GPUHARNESS_BATCHED>>)\n")
 
   # ctest may be started in any folder from the top down to this one.
   set(directory "${CMAKE_CURRENT_SOURCE_DIR}")
   while(directory)
     get_property(files DIRECTORY "${directory}" PROPERTY TEST_INCLUDE_FILES)
+    list(REMOVE_ITEM files "${folder}/hooks.cmake")
     list(PREPEND files "${folder}/hooks.cmake")
-    list(REMOVE_DUPLICATES files)
     set_property(DIRECTORY "${directory}" PROPERTY TEST_INCLUDE_FILES "${files}")
     set_property(GLOBAL APPEND PROPERTY _gpuharness_ctest_folders "${directory}")
     get_property(directory DIRECTORY "${directory}" PROPERTY PARENT_DIRECTORY)
   endwhile()
+endfunction()
+
+# Makes ctest run `code` at this point among the current folder's discovered tests.
+function(_gpuharness_run_in_ctest name code)
+  set(file "${CMAKE_BINARY_DIR}/gpuharness-generated/${name}.cmake")
+  file(CONFIGURE OUTPUT "${file}" CONTENT "${code}\n" @ONLY)
+  set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES "${file}")
 endfunction()
 
 # Adds one line to the file that ctest reads in each of those folders, and keeps what is in it.

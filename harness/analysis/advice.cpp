@@ -178,9 +178,7 @@ Finding finding_at(const Work& work, const trace::Scope& scope, const trace::Nam
   Finding finding{
       .rule = std::move(rule), .message = std::move(message), .correlation = work.correlation};
   if (work.kind == WorkKind::kernel) finding.kernel = names.kernel(work.name);
-  for (const auto& launch : scope.launches) {
-    if (launch.correlation == work.correlation) finding.launch = launch.number;
-  }
+  finding.launch = scope.launch_number(work.correlation);
   return finding;
 }
 

@@ -56,9 +56,7 @@ void name_unfinished(const trace::Scope& scope, const trace::Names& names, Fault
     }
     fault.kernel = name;
     fault.stream = work->stream;
-    for (const auto& launch : scope.launches) {
-      if (launch.correlation == work->correlation) fault.launch = launch.number;
-    }
+    fault.launch = scope.launch_number(work->correlation);
   }
 }
 

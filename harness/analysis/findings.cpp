@@ -73,14 +73,15 @@ void find_running_work(const trace::Scope& scope, const trace::Names& names, Fin
   constexpr std::uint64_t clock_slack_ns = 100'000;  // Device times are mapped onto the host's.
   if (!scope.is(trace::ScopeKind::test) || scope.end->host_ns == 0) return;
   const auto ended = scope.begin->time + scope.end->host_ns + clock_slack_ns;
-  for (const auto& work : scope.work) {
-    if (work.kind != trace::WorkKind::kernel || (work.timed() && work.end <= ended)) continue;
-    findings.push_back(
-        finding_at(work, scope, names, "work-still-running",
-                   "it was still running when the case ended, so nothing checked it; "
-                   "wait for its stream before the end"));
-    return;
-  }
+  const auto is_late = [&](const trace::Work& work) {
+    return work.kind == trace::WorkKind::kernel && (!work.timed() || work.end > ended);
+  };
+  if (!scope.last_kernel || !is_late(*scope.last_kernel)) return;
+  const auto first = std::find_if(scope.work.begin(), scope.work.end(), is_late);
+  findings.push_back(finding_at(first != scope.work.end() ? *first : *scope.last_kernel, scope,
+                                names, "work-still-running",
+                                "it was still running when the case ended, so nothing checked it; "
+                                "wait for its stream before the end"));
 }
 
 bool inside_nvidia_library(const std::string& stack) {

@@ -23,6 +23,7 @@ struct Totals {
   std::vector<std::pair<const char*, std::uint64_t>> named() const;
 };
 
+constexpr const char* profiling_off = "profiling was off";
 constexpr const char* launches_only_note =
     "GPUHARNESS_DETAIL=launches records no device times, copies, memory or graph kernels";
 

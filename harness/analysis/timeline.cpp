@@ -29,8 +29,10 @@ class Builder {
   Timeline build() && {
     if (scope_.begin) add(host(scope_.begin->thread), timeline_.origin, end_, SliceKind::scope, 0);
     add_ranges();
-    add_calls();
-    add_device_work();
+    if (!scope_.stream) {
+      add_calls();
+      add_device_work();
+    }
     for (auto& [owner, slices] : by_owner_) place(owner, std::move(slices));
     return std::move(timeline_);
   }
@@ -104,12 +106,9 @@ class Builder {
 
   Track track_for(const Owner& owner, std::uint32_t lane) const {
     const auto [on_device, device, id] = owner;
-    std::string label = names_.label(on_device ? Labelled::stream : Labelled::thread, id);
-    if (label.empty() && !on_device) label = names_.label(Labelled::os_thread, id);
-    std::string name = (on_device ? "stream " : "thread ") + std::to_string(id);
-    if (!label.empty()) name = label + " (" + name + ")";
-    if (lane > 0) name += " +" + std::to_string(lane);
-    return {on_device, device, id, lane, name};
+    Track track{on_device, device, id, lane};
+    track.name = track_name(track, names_);
+    return track;
   }
 
   void place(const Owner& owner, std::vector<Slice> slices) {
@@ -150,6 +149,14 @@ class Builder {
 };
 
 }  // namespace
+
+std::string track_name(const Track& track, const trace::Names& names) {
+  std::string label = names.label(track.on_device ? Labelled::stream : Labelled::thread, track.id);
+  if (label.empty() && !track.on_device) label = names.label(Labelled::os_thread, track.id);
+  std::string name = (track.on_device ? "stream " : "thread ") + std::to_string(track.id);
+  if (!label.empty()) name = label + " (" + name + ")";
+  return track.lane > 0 ? name + " +" + std::to_string(track.lane) : name;
+}
 
 Timeline lay_out(const trace::Scope& scope, const trace::Names& names) {
   return Builder(scope, names).build();

@@ -37,7 +37,11 @@ struct Timeline {
   std::uint64_t relative(std::uint64_t time) const { return time > origin ? time - origin : 0; }
 };
 
+/// "main (thread 12)", "stream 7 +1".
+std::string track_name(const Track& track, const trace::Names& names);
+
 /// Work without times, and launches without a device record, are drawn empty at their launch.
+/// What went to the scope's stream is left out.
 Timeline lay_out(const trace::Scope& scope, const trace::Names& names);
 
 }  // namespace gpuharness::analysis

@@ -1,15 +1,15 @@
 #pragma once
 
-#include <string>
-
 #include "harness/artifacts/call_stacks.hpp"
 #include "harness/artifacts/result.hpp"
+#include "harness/artifacts/trace_file.hpp"
 
 namespace gpuharness::artifacts {
 
-/// Writes the scope as Chrome trace JSON into `folder`, and returns the file's name.
-/// With `stacks`, each call shows where it was made.
-std::string write_chrome_trace(const os::Path& folder, const trace::Scope& scope,
-                               const trace::Names& names, const Result& result, CallStacks* stacks);
+/// The scope as Chrome trace JSON, ready to be committed. It uses up the scope's stream, which must
+/// be a TraceStream. With `stacks`, each call shows where it was made.
+std::shared_ptr<TraceFile> chrome_trace(const trace::Scope& scope, const trace::Names& names,
+                                        const Result& result, CallStacks* stacks,
+                                        const os::Path& scratch);
 
 }  // namespace gpuharness::artifacts

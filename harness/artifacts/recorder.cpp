@@ -2,6 +2,7 @@
 
 #include "harness/artifacts/chrome_trace.hpp"
 #include "harness/artifacts/retention.hpp"
+#include "harness/artifacts/trace_stream.hpp"
 
 namespace gpuharness::artifacts {
 namespace {
@@ -9,6 +10,8 @@ namespace {
 using trace::Status;
 
 constexpr std::size_t launches_shown = 5;
+constexpr std::uint64_t result_bytes = 12 << 10;  // Roughly, with its folder.
+constexpr std::uint64_t largest_in_background = 256 << 10;
 
 void object(Recorded& recorded, const std::string& why) {
   Result& result = recorded.attempt.result;
@@ -48,7 +51,7 @@ void Recorder::examine(Recorded& recorded, const trace::Scope& scope, const trac
   for (auto& finding : analysis::find_problems(scope, names)) {
     recorded.add_finding(placed(std::move(finding)), settings_.rules);
   }
-  if (action_for("leak", result, settings_.rules) == config::Action::off) return;
+  if (is_program() || action_for("leak", result, settings_.rules) == config::Action::off) return;
   if (auto suspect = analysis::suspect_leak(scope, names))
     recorded.suspected_leak = placed(*suspect);
 }
@@ -71,7 +74,8 @@ Result Recorder::describe(const trace::Scope& scope, const trace::Names& names) 
                 .api = analysis::api_table(scope, names),
                 .last_launches = analysis::last_launches(scope, names, launches_shown),
                 .invocation = run_.invocation};
-  if (!settings_.profiling()) result.capture = {.complete = false, .reason = "profiling was off"};
+  if (!settings_.profiling())
+    result.capture = {.complete = false, .reason = analysis::profiling_off};
   if (scope.is(trace::ScopeKind::timed_loop)) {
     const auto end = scope.end.value_or(trace::ScopeEnd{});
     result.benchmark = {run_.timing_pass ? "timing" : "capture", end.iterations, end.host_ns,
@@ -90,7 +94,7 @@ Result Recorder::describe(const trace::Scope& scope, const trace::Names& names) 
 void Recorder::blame(Recorded& recorded, const trace::Scope& scope, const trace::Names& names,
                      const Ending& ending) const {
   Result& result = recorded.attempt.result;
-  if (recorded.cut_short && result.went_wrong()) object(recorded, ending.cause);
+  if ((recorded.cut_short || is_program()) && result.went_wrong()) object(recorded, ending.cause);
   if (scope.fault) {
     result.fault = analysis::blame_fault(scope, names);
     object(recorded, "the device faulted with " + result.fault->error);
@@ -111,9 +115,51 @@ void Recorder::apply_strict(Recorded& recorded) const {
   }
 }
 
+trace::Limits Recorder::limits(std::function<const trace::Names&()> names) const {
+  // Stacks and arguments are looked up for a whole scope at once.
+  if (!settings_.profiling() || settings_.detail == config::Detail::full)
+    return {settings_.max_events};
+  return {settings_.max_events, [this, names = std::move(names)](const trace::Scope& scope) {
+            return std::make_shared<TraceStream>(
+                TraceEvents(names(), run_.invocation.program, scratch_),
+                scope.begin ? scope.begin->time : 0, settings_.detail != config::Detail::launches);
+          }};
+}
+
+std::string Recorder::finish() {
+  background_.finish();
+  return background_.error();
+}
+
 void Recorder::save(Recorded& recorded, const trace::Scope& scope, const trace::Names& names) {
   const os::Path& folder = recorded.attempt.folder;
   Result& result = recorded.attempt.result;
+  const bool may_fail = recorded.suspected_leak &&
+                        action_for("leak", result, settings_.rules) == config::Action::fail;
+  std::shared_ptr<TraceFile> trace;
+  if (settings_.profile == config::Profile::on ||
+      (settings_.profiling() && (result.went_wrong() || may_fail))) {
+    trace = chrome_trace(scope, names, result,
+                         settings_.detail == config::Detail::full ? &stacks_ : nullptr, scratch_);
+  }
+  recorded.bytes = result_bytes + (trace ? trace->bytes() : 0);
+  const auto kept_runs =
+      result.ref.iteration == 0 && existing_ != Existing::kept ? settings_.keep_runs : std::nullopt;
+
+  // The test process waits for its verdict, so it is not kept waiting for what cannot change that.
+  const bool final =
+      !result.went_wrong() && !recorded.armed && !recorded.suspected_leak && !settings_.strict;
+  if (final && folder_works_ && recorded.bytes < largest_in_background &&
+      background_.error().empty()) {
+    if (trace) result.trace = trace->name();
+    recorded.saved = true;
+    return background_.add([attempt = recorded.attempt, trace, kept_runs]() mutable {
+      create_directories(attempt.folder);
+      if (trace) trace->commit(attempt.folder);
+      attempt.save();
+      if (kept_runs) keep_newest_runs(attempt.folder, *kept_runs);
+    });
+  }
   const auto succeeds = [&](const auto& write) {
     try {
       write();
@@ -127,18 +173,10 @@ void Recorder::save(Recorded& recorded, const trace::Scope& scope, const trace::
     }
   };
   if (!succeeds([&] { std::filesystem::create_directories(folder); })) return;
-  if (settings_.profile == config::Profile::on || (settings_.profiling() && result.went_wrong())) {
-    succeeds([&] {
-      result.trace =
-          write_chrome_trace(folder, scope, names, result,
-                             settings_.detail == config::Detail::full ? &stacks_ : nullptr);
-    });
-  }
+  if (trace && succeeds([&] { trace->commit(folder); })) result.trace = trace->name();
   recorded.saved = succeeds([&] { recorded.attempt.save(); });
-  if (recorded.saved && settings_.keep_runs && result.ref.iteration == 0 &&
-      existing_ != Existing::kept) {
-    keep_newest_runs(folder, *settings_.keep_runs);
-  }
+  folder_works_ = recorded.write_error.empty() && existing_ != Existing::kept;
+  if (recorded.saved && kept_runs) keep_newest_runs(folder, *kept_runs);
 }
 
 std::optional<Recorded> Recorder::record(trace::Scope& scope, const trace::Names& names,
@@ -169,7 +207,8 @@ std::optional<Recorded> Recorder::record(trace::Scope& scope, const trace::Names
   blame(recorded, scope, names, ending);
   examine(recorded, scope, names);
   apply_strict(recorded);
-  if (settings_.profiling() || result.went_wrong() || !scope.failures.empty()) {
+  if (settings_.profiling() || (settings_.batch && !result.is_setup) || result.went_wrong() ||
+      !scope.failures.empty()) {
     save(recorded, scope, names);
   }
   return recorded;

@@ -4,6 +4,7 @@
 
 #include "harness/artifacts/call_stacks.hpp"
 #include "harness/artifacts/store.hpp"
+#include "harness/os/background.hpp"
 
 namespace gpuharness::artifacts {
 
@@ -17,7 +18,8 @@ struct Ending {
 
 struct Recorded {
   Attempt attempt;
-  bool saved = false;
+  bool saved = false;  ///< Or about to be, for a small case that passed.
+  std::uint64_t bytes = 0;
   std::string write_error;
 
   /// Why the case fails although its own assertions may have held; empty if it does not.
@@ -38,14 +40,26 @@ class Recorder {
  public:
   enum class Existing { impossible, kept };
 
-  Recorder(RunInfo run, config::Settings settings, Existing existing = Existing::impossible)
-      : run_(std::move(run)), settings_(std::move(settings)), existing_(existing) {}
+  /// `scratch` is a folder on the file system of the artifacts.
+  Recorder(RunInfo run, config::Settings settings, os::Path scratch,
+           Existing existing = Existing::impossible)
+      : run_(std::move(run)),
+        settings_(std::move(settings)),
+        scratch_(std::move(scratch)),
+        existing_(existing) {}
+
+  /// For the assembler whose scopes it will be given, and which owns `names`.
+  trace::Limits limits(std::function<const trace::Names&()> names) const;
 
   /// Nothing for set-up in which nothing happened. A full disk is reported, not thrown.
   std::optional<Recorded> record(trace::Scope& scope, const trace::Names& names,
                                  const Ending& ending);
 
+  /// Waits until all artifacts are written, and gives any error that no Recorded has had.
+  std::string finish();
+
  private:
+  bool is_program() const { return run_.invocation.framework == config::Framework::program; }
   Result describe(const trace::Scope& scope, const trace::Names& names) const;
   void blame(Recorded& recorded, const trace::Scope& scope, const trace::Names& names,
              const Ending& ending) const;
@@ -55,10 +69,13 @@ class Recorder {
 
   RunInfo run_;
   config::Settings settings_;
+  os::Path scratch_;
   Existing existing_;
+  bool folder_works_ = false;
   CallStacks stacks_;
   std::uint64_t cases_ = 0;
   std::string first_case_;
+  os::Background background_;
 };
 
 }  // namespace gpuharness::artifacts

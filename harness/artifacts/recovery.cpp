@@ -34,8 +34,10 @@ void recover_run(const os::Path& folder, const os::Path& root) {
 
   const RunInfo run = read_run_info(folder / "run.json");
   const config::Settings settings = recorded_settings(run, root);
-  Recorder recorder(run, settings, Recorder::Existing::kept);
-  trace::Assembler assembler(os::open_file(folder / "journal", O_RDONLY), settings.max_events);
+  Recorder recorder(run, settings, folder, Recorder::Existing::kept);
+  trace::Assembler assembler(
+      os::open_file(folder / "journal", O_RDONLY),
+      recorder.limits([&]() -> const trace::Names& { return assembler.names(); }));
   assembler.finish([&](trace::Scope&& scope) {
     const Ending ending{scope.is_case() ? trace::Status::crashed : trace::Status::passed,
                         "the process was killed together with its supervisor"};

@@ -25,8 +25,9 @@ using Json = nlohmann::ordered_json;
 // NOLINTEND(bugprone-macro-parentheses)
 
 namespace gpuharness::config {
-NLOHMANN_JSON_SERIALIZE_ENUM(Framework,
-                             {{Framework::gtest, "gtest"}, {Framework::benchmark, "benchmark"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Framework, {{Framework::gtest, "gtest"},
+                                         {Framework::benchmark, "benchmark"},
+                                         {Framework::program, "program"}})
 GPUHARNESS_JSON(Invocation, framework, program, arguments, directory, environment)
 GPUHARNESS_JSON(CaseRef, iteration, seed, first_seed, earlier_cases, first_case)
 GPUHARNESS_JSON(Origin, job, whole_suite, host, rank, ranks, shard, shards)

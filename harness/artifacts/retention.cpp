@@ -20,6 +20,17 @@ void add_attempts_in(const os::Path& case_folder, std::vector<Stored>& all) {
   }
 }
 
+std::uint64_t bytes_in(const os::Path& folder) {
+  constexpr std::uint64_t block = 4096;
+  std::uint64_t bytes = block;
+  std::error_code error;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, error)) {
+    const auto size = entry.file_size(error);
+    if (!error) bytes += (size + block - 1) / block * block;
+  }
+  return bytes;
+}
+
 void delete_attempt(const os::Path& folder) {
   std::error_code ignored;
   std::filesystem::remove_all(folder, ignored);
@@ -49,17 +60,6 @@ bool is_sibling(const Stored& attempt, const config::Origin& current) {
 }
 
 }  // namespace
-
-std::uint64_t bytes_in(const os::Path& folder) {
-  constexpr std::uint64_t block = 4096;
-  std::uint64_t bytes = block;
-  std::error_code error;
-  for (const auto& entry : std::filesystem::directory_iterator(folder, error)) {
-    const auto size = entry.file_size(error);
-    if (!error) bytes += (size + block - 1) / block * block;
-  }
-  return bytes;
-}
 
 void keep_newest_runs(const os::Path& attempt_folder, std::uint64_t runs) {
   const auto own = AttemptName::parse(attempt_folder.filename()).value();

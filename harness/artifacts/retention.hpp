@@ -6,9 +6,6 @@
 /// are ever deleted, and no link is followed. What cannot be deleted is left.
 namespace gpuharness::artifacts {
 
-/// The disk space that an attempt's folder takes.
-std::uint64_t bytes_in(const os::Path& folder);
-
 /// Deletes the attempts at the same case, rank and shard that are not of its newest `runs` runs.
 void keep_newest_runs(const os::Path& attempt_folder, std::uint64_t runs);
 

@@ -1,29 +1,58 @@
 #pragma once
 
-#include <string_view>
+#include <deque>
+#include <future>
+#include <string>
 
 #include "harness/os/file.hpp"
 
-struct gzFile_s;
-
 namespace gpuharness::artifacts {
 
-/// A file written in pieces, gzipped if its name ends in ".gz". It appears under its name only when
-/// committed. Throws std::system_error.
+/// The text of a trace on its way to disk. A small one stays in memory until it is committed. A
+/// large one is gzipped as it grows, on several cores, into a file in `scratch`.
 class TraceFile {
  public:
-  explicit TraceFile(os::Path path);
+  explicit TraceFile(os::Path scratch) : scratch_(std::move(scratch)) {}
   TraceFile(const TraceFile&) = delete;
   TraceFile& operator=(const TraceFile&) = delete;
   ~TraceFile();
 
-  void write(std::string_view bytes);
-  void commit();
+  /// Append to it, and call drain() now and then.
+  std::string& text() { return text_; }
+  void drain() {
+    if (text_.size() > (is_large() ? piece_bytes : largest_plain_bytes)) pack_text(false);
+  }
+
+  bool is_large() const { return !partial_.empty(); }
+  const char* name() const { return is_large() ? "trace.json.gz" : "trace.json"; }
+  std::uint64_t bytes() const { return is_large() ? written_ : text_.size(); }
+
+  /// Puts it into `folder`. Throws std::system_error, also for any earlier failure to write.
+  void commit(const os::Path& folder);
 
  private:
-  os::Path path_;
+  struct Piece {
+    std::string packed;
+    std::uint32_t checksum = 0;
+    std::size_t size = 0;
+  };
+
+  static constexpr std::size_t largest_plain_bytes = 4 << 20;
+  static constexpr std::size_t piece_bytes = 512 << 10;
+
+  void pack_text(bool last);
+  void write_oldest_piece();
+  void write(std::string_view bytes);
+
+  os::Path scratch_;
+  std::string text_;
   os::Path partial_;
-  gzFile_s* file_;
+  os::Fd file_;
+  int error_ = 0;
+  std::deque<std::future<Piece>> pieces_;
+  std::uint32_t checksum_ = 0;
+  std::uint64_t size_ = 0;
+  std::uint64_t written_ = 0;
 };
 
 }  // namespace gpuharness::artifacts

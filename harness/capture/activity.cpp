@@ -3,7 +3,10 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdlib>
+#include <cstring>
+#include <mutex>
 #include <utility>
+#include <vector>
 
 #include "harness/capture/attribution.hpp"
 #include "harness/capture/driver.hpp"
@@ -25,13 +28,22 @@ static_assert(offsetof(MemoryRecord, contextId) == offsetof(CUpti_ActivityMemory
 
 constexpr std::size_t host_buffer_bytes = 1 << 20;
 constexpr int most_host_buffers = 256;
+constexpr std::size_t most_spare_buffers = 8;
 
 // A forced flush takes about 50 µs with buffers of this size and over 270 µs with CUPTI's default.
 constexpr std::size_t device_buffer_bytes = 256 << 10;
 constexpr std::size_t most_device_buffers = 1000;
 
 const Cupti* activity_cupti = nullptr;
-std::atomic<int> buffers_out{0};
+/// CUPTI asks for a buffer inside a launch, and would clear it there, page fault by page fault. So
+/// used buffers are cleared when they come back, on CUPTI's own thread, and lent again.
+struct HostBuffers {
+  std::mutex mutex;
+  std::vector<std::uint8_t*> spare;
+  int out = 0;
+};
+
+auto* const host_buffers = new HostBuffers;
 
 template <class Record>
 const Record& as(const CUpti_Activity& activity) {
@@ -151,11 +163,17 @@ void count_dropped() {
 
 /// Giving no buffer makes CUPTI drop and count records, which is what bounds memory in a storm.
 void CUPTIAPI lend_buffer(std::uint8_t** buffer, std::size_t* size, std::size_t* max_records) {
-  const bool allowed = buffers_out < most_host_buffers;
-  *buffer = allowed ? static_cast<std::uint8_t*>(std::malloc(host_buffer_bytes)) : nullptr;
+  const std::lock_guard lock(host_buffers->mutex);
+  *buffer = nullptr;
+  if (auto& spare = host_buffers->spare; !spare.empty()) {
+    *buffer = spare.back();
+    spare.pop_back();
+  } else if (host_buffers->out < most_host_buffers) {
+    *buffer = static_cast<std::uint8_t*>(std::calloc(1, host_buffer_bytes));
+  }
   *size = *buffer != nullptr ? host_buffer_bytes : 0;
   *max_records = 0;
-  if (*buffer != nullptr) ++buffers_out;
+  if (*buffer != nullptr) ++host_buffers->out;
 }
 
 void CUPTIAPI take_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t* buffer,
@@ -163,11 +181,15 @@ void CUPTIAPI take_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::
   if (buffer == nullptr) return;
   CUpti_Activity* activity = nullptr;
   while (activity_cupti->next_record(buffer, used, &activity) == CUPTI_SUCCESS) add(*activity);
+  constexpr std::size_t margin = 4096;  // For any end mark after the last record.
+  std::memset(buffer, 0, std::min(used + margin, host_buffer_bytes));
+  const std::lock_guard lock(host_buffers->mutex);
+  --host_buffers->out;
+  if (host_buffers->spare.size() < most_spare_buffers) return host_buffers->spare.push_back(buffer);
   std::free(buffer);
-  --buffers_out;
 }
 
-void set_size(CUpti_ActivityAttribute attribute, std::size_t value) {
+void set_attribute(CUpti_ActivityAttribute attribute, auto value) {
   std::size_t size = sizeof value;
   activity_cupti->set_attribute(attribute, &size, &value);  // Only speed depends on it.
 }
@@ -177,8 +199,9 @@ void set_size(CUpti_ActivityAttribute attribute, std::size_t value) {
 void enable_activity(const Cupti& cupti) {
   if (std::exchange(activity_cupti, &cupti) == &cupti) return;
   cupti.check(cupti.register_clock(os::now_ns), "cuptiActivityRegisterTimestampCallback");
-  set_size(CUPTI_ACTIVITY_ATTR_DEVICE_BUFFER_SIZE, device_buffer_bytes);
-  set_size(CUPTI_ACTIVITY_ATTR_DEVICE_BUFFER_POOL_LIMIT, most_device_buffers);
+  set_attribute(CUPTI_ACTIVITY_ATTR_DEVICE_BUFFER_SIZE, device_buffer_bytes);
+  set_attribute(CUPTI_ACTIVITY_ATTR_DEVICE_BUFFER_POOL_LIMIT, most_device_buffers);
+  set_attribute(CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER, std::uint8_t{1});
   cupti.check(cupti.register_buffers(lend_buffer, take_buffer), "cuptiActivityRegisterCallbacks");
   for (const auto kind :
        {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,

@@ -19,6 +19,7 @@ constexpr std::size_t largest_managed_fill = 256 << 20;
 
 bool tracking = false;
 bool poisoning = false;
+Observer* watcher = nullptr;
 std::mutex table_mutex;
 auto* const table = new Table;
 
@@ -40,7 +41,13 @@ void fill_and_wait(CUdeviceptr address, std::size_t bytes) {
 /// `stream` is null for an allocation that is usable at once.
 CUresult allocated(CUresult result, CUdeviceptr address, std::size_t bytes, MemoryKind kind,
                    CUstream stream = nullptr) {
-  if (result != CUDA_SUCCESS || bytes == 0 || !trace::journal::is_open() || OwnCalls::active())
+  const bool granted = result == CUDA_SUCCESS;
+  if (watcher != nullptr && kind != MemoryKind::pinned && !OwnCalls::active() &&
+      (granted || result == CUDA_ERROR_OUT_OF_MEMORY)) {
+    watcher->allocated(granted ? address : 0, bytes, granted);
+  }
+  if (!granted || bytes == 0 || !(tracking || poisoning) || !trace::journal::is_open() ||
+      OwnCalls::active())
     return result;
   if (stream != nullptr && graph_capture::includes(stream)) return result;
   const OwnCalls own;
@@ -78,8 +85,17 @@ CUresult allocate_pitched(CUresult (*original)(CUdeviceptr*, std::size_t*, std::
                           bool /*per_thread*/, CUdeviceptr* out, std::size_t* pitch,
                           std::size_t width, std::size_t height, unsigned element) {
   const CUresult result = original(out, pitch, width, height, element);
-  return result != CUDA_SUCCESS ? result
+  return result != CUDA_SUCCESS ? allocated(result, 0, width * height, MemoryKind::device)
                                 : allocated(result, *out, *pitch * height, MemoryKind::device);
+}
+
+CUresult allocate_physical(CUresult (*original)(void*, std::size_t, const void*,
+                                                unsigned long long),
+                           bool /*per_thread*/, void* handle, std::size_t bytes,
+                           const void* properties, unsigned long long flags) {
+  const CUresult result = original(handle, bytes, properties, flags);
+  watcher->allocated(0, bytes, result == CUDA_SUCCESS);
+  return result;
 }
 
 /// The stream comes last, after the pool if there is one.
@@ -95,6 +111,7 @@ CUresult allocate_in_stream(CUresult (*original)(CUdeviceptr*, std::size_t, Rest
 template <int Id, class... Rest>
 CUresult release(CUresult (*original)(CUdeviceptr, Rest...), bool /*per_thread*/,
                  CUdeviceptr address, Rest... rest) {
+  if (watcher != nullptr) watcher->released(address);
   if (tracking && trace::journal::is_open()) {
     trace::journal::append(
         trace::Memory{.time = os::now_ns(), .address = address, .change = MemoryChange::release});
@@ -105,7 +122,7 @@ CUresult release(CUresult (*original)(CUdeviceptr, Rest...), bool /*per_thread*/
 }
 
 void wrap() {
-  if (tracking || poisoning) return;
+  if (tracking || poisoning || watcher != nullptr) return;
   graph_capture::watch();
   Wrapped<&allocate>::install("cuMemAlloc_v2");
   Wrapped<&allocate_pitched>::install("cuMemAllocPitch_v2");
@@ -129,6 +146,12 @@ void track() {
 void poison() {
   wrap();
   poisoning = true;
+}
+
+void observe(Observer& observer) {
+  wrap();
+  watcher = &observer;
+  Wrapped<&allocate_physical>::install("cuMemCreate");
 }
 
 Table live() {

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <map>
 
-/// Sees device allocations without CUPTI. Both set-up functions must come before the program's
+/// Sees device allocations without CUPTI. The set-up functions must come before the program's
 /// first CUDA call, and throw std::runtime_error.
 namespace gpuharness::capture::allocations {
 
@@ -20,5 +20,16 @@ void track();
 void poison();
 
 Table live();
+
+/// Hears of device and managed memory, whether or not there is a journal.
+class Observer {
+ public:
+  virtual ~Observer() = default;
+  /// The address is 0 for a refusal, and for physical memory, whose release cannot be told.
+  virtual void allocated(std::uint64_t address, std::uint64_t bytes, bool granted) = 0;
+  virtual void released(std::uint64_t address) = 0;
+};
+
+void observe(Observer& observer);
 
 }  // namespace gpuharness::capture::allocations

@@ -66,6 +66,7 @@ std::uint64_t detailed_launches = 0;
 struct PerThread {
   int depth;
   bool paused;           ///< As of the outermost call's start.
+  std::uint64_t began;   ///< The same, and the time of any launch in it.
   trace::Launch launch;  ///< In progress if it has a number.
   std::uint32_t generation;
   CUcontext context;
@@ -132,7 +133,7 @@ void begin_launch(DriverCall call, const CUpti_CallbackData& data) {
   stream = graph_capture::explicit_stream(stream, call.per_thread);
   if (graph_capture::includes(stream)) return;
 
-  launch.time = os::now_ns();
+  launch.time = self.began;
   launch.number = sink::next_launch_number();
   if (self.paused) return;  // It keeps its number, so that a replay counts alike.
   launch.name = launch.is_graph != 0 ? 0 : sink::intern(data.symbolName);
@@ -197,7 +198,8 @@ void on_call(bool is_driver, CUpti_CallbackId id, const CUpti_CallbackData& data
     if (self.depth == 0) self.paused = attribution::paused();
     if (self.paused) attribution::hide(data.correlationId, attribution::all_work);
     if (self.depth++ == 0 && !self.paused) {
-      sink::enter_call({os::now_ns(), 0, sink::intern(data.functionName), data.correlationId, 0,
+      self.began = os::now_ns();
+      sink::enter_call({self.began, 0, sink::intern(data.functionName), data.correlationId, 0,
                         static_cast<std::uint16_t>(is_driver)});
     }
     const bool all_stacks = detailed_launches > 0 || sink::has_regions();

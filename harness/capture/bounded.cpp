@@ -1,21 +1,24 @@
 #include "harness/capture/bounded.hpp"
 
-#include <pthread.h>
-
+#include <atomic>
 #include <condition_variable>
-#include <csignal>
 #include <memory>
 #include <mutex>
-#include <thread>
+#include <vector>
+
+#include "harness/os/helper_thread.hpp"
 
 namespace gpuharness::capture {
 namespace {
+
+/// Waking a thread costs more than most of these jobs take, so the caller first waits awake.
+constexpr os::Seconds awake_for(200e-6);
 
 struct Helper {
   std::mutex mutex;
   std::condition_variable changed;
   std::function<void()> job;
-  bool busy = false;
+  std::atomic<bool> busy{false};
   bool dismissed = false;
 
   void serve() {
@@ -29,6 +32,23 @@ struct Helper {
       busy = false;
       changed.notify_all();
     }
+  }
+
+  bool run(std::function<void()> next, os::Seconds limit, const std::function<bool()>& give_up) {
+    std::unique_lock lock(mutex);
+    job = std::move(next);
+    busy = true;
+    lock.unlock();
+    changed.notify_all();
+    const os::Stopwatch watch;
+    while (busy && watch.elapsed() < awake_for) std::this_thread::yield();
+    if (!busy) return true;
+    lock.lock();
+    while (busy && watch.elapsed() < limit && !(give_up && give_up())) {
+      changed.wait_for(lock, std::min(limit - watch.elapsed(), os::Seconds(0.1)));
+    }
+    dismissed = busy;
+    return !dismissed;
   }
 };
 
@@ -47,7 +67,7 @@ std::shared_ptr<Helper> take_helper() {
   const std::lock_guard lock(pool().mutex);
   if (pool().idle.empty()) {
     auto helper = std::make_shared<Helper>();
-    start_helper_thread([helper] { helper->serve(); });
+    os::start_helper_thread([helper] { helper->serve(); });
     return helper;
   }
   auto helper = std::move(pool().idle.back());
@@ -57,27 +77,10 @@ std::shared_ptr<Helper> take_helper() {
 
 }  // namespace
 
-void start_helper_thread(std::function<void()> body) {
-  sigset_t all;
-  sigset_t previous;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &previous);
-  std::thread thread(std::move(body));
-  pthread_sigmask(SIG_SETMASK, &previous, nullptr);
-  pthread_setname_np(thread.native_handle(), "gpuharness");
-  thread.detach();
-}
-
-bool run_bounded(std::function<void()> job, os::Seconds limit) {
+bool run_bounded(std::function<void()> job, os::Seconds limit,
+                 const std::function<bool()>& give_up) {
   const auto helper = take_helper();
-  {
-    std::unique_lock lock(helper->mutex);
-    helper->job = std::move(job);
-    helper->busy = true;
-    helper->changed.notify_all();
-    helper->dismissed = !helper->changed.wait_for(lock, limit, [&] { return !helper->busy; });
-    if (helper->dismissed) return false;
-  }
+  if (!helper->run(std::move(job), limit, give_up)) return false;
   const std::lock_guard lock(pool().mutex);
   pool().idle.push_back(helper);
   return true;

@@ -28,16 +28,48 @@ os::Seconds wait_limit;
 std::atomic<bool> stuck{false};
 std::atomic<std::uint64_t> settled_at{0};
 
-bool wait_for_devices(os::Seconds limit) {
-  const auto result = std::make_shared<CUresult>(CUDA_SUCCESS);
-  if (run_bounded([result] { *result = contexts::synchronize_all(); }, limit)) {
-    faults::note(*result);
-    return true;
+void give_up_on_cupti() {
+  stuck = true;
+  const std::string message =
+      "CUPTI's flush did not return within " + os::seconds_text(wait_limit.count()) +
+      ". This is the harness's fault, not the test's: " + running_cupti.load()->describe();
+  journal::notice(NoticeKind::unavailable, message);
+  os::say(STDERR_FILENO, message);
+}
+
+/// The wait and the flush are one job as long as all is quick, which saves waking the helper twice.
+/// A slow wait is followed by a flush of its own, so that each has its own deadline.
+bool wait_and_flush(os::Seconds limit) {
+  enum Stage { waiting, flushing, given_up };
+  struct Progress {
+    std::atomic<Stage> stage{waiting};
+    CUresult result = CUDA_SUCCESS;
+  };
+  const auto progress = std::make_shared<Progress>();
+  const auto job = [progress, watch = os::Stopwatch(),
+                    flushes = running_cupti != nullptr && !stuck] {
+    progress->result = contexts::synchronize_all();
+    Stage expected = waiting;
+    if (flushes && watch.elapsed() < os::Seconds(0.01) &&
+        progress->stage.compare_exchange_strong(expected, flushing)) {
+      flush_activity();
+    }
+  };
+  // A limit that is meant for a long kernel must not be granted to a flush that is stuck.
+  const bool done = run_bounded(job, limit, [&, watch = os::Stopwatch()] {
+    return progress->stage == flushing && watch.elapsed() > wait_limit;
+  });
+  const bool flushed = progress->stage.exchange(given_up) == flushing;
+  if (done || flushed) {
+    faults::note(progress->result);
+  } else {
+    journal::notice(NoticeKind::gap, "the device was still busy after " +
+                                         os::seconds_text(limit.count()) +
+                                         " (GPUHARNESS_WAIT_SECONDS)");
   }
-  journal::notice(NoticeKind::gap, "the device was still busy after " +
-                                       os::seconds_text(limit.count()) +
-                                       " (GPUHARNESS_WAIT_SECONDS)");
-  return false;
+  if (!flushed) flush();
+  if (flushed && !done) give_up_on_cupti();
+  return done || flushed;
 }
 
 void add_remarks() {
@@ -84,13 +116,14 @@ void start_cupti(const config::Settings& settings, bool with_activity) {
 
 }  // namespace
 
-std::optional<std::string> rival_tool() {
+std::optional<std::string> rival_tool(std::string_view own_injection) {
   if (os::env("NSYS_PROFILING_SESSION_ID")) return "Nsight Systems";
   if (os::env("NV_SANITIZER_INJECTION_PORT_BASE")) return "compute-sanitizer";
   if (os::env("NV_NSIGHT_INJECTION_PORT_BASE") || os::env("NV_COMPUTE_PROFILER_PERFWORKS_DIR")) {
     return "Nsight Compute";
   }
-  if (const auto library = os::env("CUDA_INJECTION64_PATH")) {
+  if (const auto library = os::env("CUDA_INJECTION64_PATH");
+      library && os::Path(*library).filename() != own_injection) {
     return "the tool in CUDA_INJECTION64_PATH (" + *library + ")";
   }
   if (os::env("CUDA_ENABLE_COREDUMP_ON_EXCEPTION") == "1") {
@@ -129,8 +162,7 @@ bool settle(os::Seconds limit) {
   const auto activity = attribution::activity();
   if (activity == 0 && running_cupti != nullptr) check_for_silence();
   if (settled_at.exchange(activity) == activity) return true;
-  const bool idle = wait_for_devices(limit);
-  flush();
+  const bool idle = wait_and_flush(limit);
   if (running_cupti != nullptr) add_remarks();
   return idle;
 }
@@ -143,13 +175,8 @@ void pause(bool all_threads) { attribution::pause(all_threads); }
 void resume() { attribution::resume(); }
 
 void flush() {
-  if (running_cupti == nullptr || stuck || run_bounded(flush_activity, wait_limit)) return;
-  stuck = true;
-  const std::string message =
-      "CUPTI's flush did not return within " + os::seconds_text(wait_limit.count()) +
-      ". This is the harness's fault, not the test's: " + running_cupti.load()->describe();
-  journal::notice(NoticeKind::unavailable, message);
-  os::say(STDERR_FILENO, message);
+  if (running_cupti != nullptr && !stuck && !run_bounded(flush_activity, wait_limit))
+    give_up_on_cupti();
 }
 
 bool is_stuck() { return stuck; }

@@ -12,7 +12,8 @@ namespace gpuharness::capture {
 
 /// The tool that this process is running under, if CUPTI would harm it. CUPTI's own return codes do
 /// not tell: under Nsight Systems and cuda-gdb it reports success.
-std::optional<std::string> rival_tool();
+/// An injected library with the file name `own_injection` is none.
+std::optional<std::string> rival_tool(std::string_view own_injection = {});
 
 /// Starts CUPTI, for good: nothing can debug this process's kernels afterwards.
 /// Throws std::runtime_error with the cause and a remedy.

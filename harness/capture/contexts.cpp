@@ -6,6 +6,7 @@
 #include <mutex>
 #include <set>
 
+#include "harness/capture/attribution.hpp"
 #include "harness/capture/driver.hpp"
 #include "harness/capture/faults.hpp"
 #include "harness/capture/graph_capture.hpp"
@@ -61,6 +62,17 @@ CUresult synchronize_current(const Driver& driver, Streams streams) {
 void add(CUcontext context) {
   const std::lock_guard lock(registry().mutex);
   registry().live.try_emplace(context);
+}
+
+bool note_current() {
+  thread_local std::pair<CUcontext, std::uint32_t> known;
+  const OwnCalls own;
+  CUcontext context = nullptr;
+  Driver::get()->current_context(&context);
+  if (context == nullptr) return false;
+  if (const std::pair now(context, generation()); std::exchange(known, now) != now) add(context);
+  attribution::saw_launch();
+  return true;
 }
 
 void remove(CUcontext context) {

@@ -9,6 +9,9 @@
 namespace gpuharness::capture::contexts {
 
 void add(CUcontext context);
+/// Adds the calling thread's context, and tells settle() that there is something to wait for.
+/// Returns whether it has one.
+bool note_current();
 void remove(CUcontext context);
 void add_stream(CUcontext context, CUstream stream);
 void remove_stream(CUcontext context, CUstream stream);

@@ -8,9 +8,9 @@
 #include <mutex>
 #include <thread>
 
-#include "harness/capture/bounded.hpp"
 #include "harness/capture/contexts.hpp"
 #include "harness/capture/driver.hpp"
+#include "harness/os/helper_thread.hpp"
 #include "harness/os/text.hpp"
 #include "harness/trace/journal_writer.hpp"
 
@@ -33,7 +33,7 @@ class Watcher {
  public:
   Watcher() {
     if (call("nvmlInit_v2")) {
-      start_helper_thread([this] {
+      os::start_helper_thread([this] {
         for (;; std::this_thread::sleep_for(sample_every)) sample();
       });
     }

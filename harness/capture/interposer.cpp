@@ -3,7 +3,6 @@
 #include <memory>
 #include <thread>
 
-#include "harness/capture/attribution.hpp"
 #include "harness/capture/bounded.hpp"
 #include "harness/capture/call_details.hpp"
 #include "harness/capture/contexts.hpp"
@@ -30,15 +29,6 @@ const char* symbol_of(CUfunction function) {
   return Driver::get()->kernel_name(&name, function) == CUDA_SUCCESS ? name : nullptr;
 }
 
-/// Tells settle() that there is something to wait for, and where.
-void note_activity() {
-  attribution::saw_launch();
-  const OwnCalls own;
-  CUcontext context = nullptr;
-  Driver::get()->current_context(&context);
-  if (context != nullptr) contexts::add(context);
-}
-
 CUresult destroy_context(CUresult (*original)(CUcontext), bool /*per_thread*/, CUcontext context) {
   if (journal::is_open()) contexts::remove(context);
   return original(context);
@@ -56,7 +46,7 @@ CUresult launch(trace::Launch record, PendingLaunch::Kernel kernel, CUstream str
     prepare(stream);
   }
   if (launch_hook == nullptr) return static_cast<CUresult>(submit());
-  note_activity();
+  contexts::note_current();
   const char* symbol = symbol_of(static_cast<CUfunction>(kernel.function));
   record.time = os::now_ns();
   record.number = journal::next_launch_number();

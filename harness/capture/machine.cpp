@@ -30,15 +30,7 @@ void call(const char* symbol, Args... args) {
   }
 }
 
-}  // namespace
-
-std::string describe_driver() {
-  const int version = driver().version();
-  return os::object_holding(driver().find("cuInit")).string() + ", for CUDA " +
-         version_text(version);
-}
-
-std::string describe_gpus() {
+os::Strings gpu_names() {
   int count = 0;
   call("cuInit", 0U);
   call("cuDeviceGetCount", &count);
@@ -49,7 +41,36 @@ std::string describe_gpus() {
     driver().device_name(name.data(), name.size() - 1, device);
     names.emplace_back(name.data());
   }
-  return os::join(names, ", ");
+  return names;
+}
+
+std::size_t mebibytes_of(CUdevice device) {
+  std::size_t bytes = 0;
+  call("cuDeviceTotalMem_v2", &bytes, device);
+  return bytes >> 20;
+}
+
+}  // namespace
+
+std::string describe_driver() {
+  const int version = driver().version();
+  return os::object_holding(driver().find("cuInit")).string() + ", for CUDA " +
+         version_text(version);
+}
+
+std::string describe_gpus() { return os::join(gpu_names(), ", "); }
+
+std::string list_interchangeable_gpus() {
+  const os::Strings names = gpu_names();
+  const std::size_t size = mebibytes_of(0);
+  std::string lines;
+  for (CUdevice device = 0; device < std::ssize(names); ++device) {
+    // Cards of one model differ by a few MiB.
+    if (names[device] == names[0] && mebibytes_of(device) >= size - size / 100) {
+      lines += std::to_string(device) + " " + std::to_string(size) + "\n";
+    }
+  }
+  return lines;
 }
 
 std::string describe_cupti(const std::string& chosen) { return Cupti::load(chosen).describe(); }

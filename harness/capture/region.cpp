@@ -4,23 +4,8 @@
 #include "harness/capture/attribution.hpp"
 #include "harness/capture/capture.hpp"
 #include "harness/capture/contexts.hpp"
-#include "harness/capture/driver.hpp"
 
 namespace gpuharness::capture {
-namespace {
-
-/// It may be older than CUPTI, and a region that only copies would never meet it.
-bool note_current_context() {
-  const OwnCalls own;
-  CUcontext context = nullptr;
-  Driver::get()->current_context(&context);
-  if (context == nullptr) return false;
-  contexts::add(context);
-  attribution::saw_launch();
-  return true;
-}
-
-}  // namespace
 
 OpenRegion::OpenRegion(const config::Settings& settings) : wait_(settings.wait) {
   start_on_demand(settings);
@@ -31,7 +16,8 @@ OpenRegion::OpenRegion(const config::Settings& settings) : wait_(settings.wait) 
 }
 
 const sink::Region& OpenRegion::close() {
-  const bool cuda_in_use = note_current_context();
+  // The context may be older than CUPTI, and a region that only copies would never meet it.
+  const bool cuda_in_use = contexts::note_current();
   const bool idle = wait_for_device(wait_);
   flush();
   sink::remove(region_);

@@ -14,7 +14,7 @@ std::atomic<bool> to_journal{false};
 std::atomic<bool> any_region{false};
 std::mutex regions_mutex;
 auto* const regions = new std::vector<Region*>;
-thread_local trace::Call current_call;
+thread_local trace::Call unjournaled_call;
 
 void give_to_regions(trace::Tag tag, std::uint32_t correlation, std::string_view bytes) {
   const std::lock_guard lock(regions_mutex);
@@ -22,7 +22,7 @@ void give_to_regions(trace::Tag tag, std::uint32_t correlation, std::string_view
   for (Region* region : *regions) {
     const bool own =
         correlation == 0 || static_cast<std::int32_t>(correlation - region->after_call) > 0;
-    if (!region->names.add(record) && own) region->scope.add(record, most_region_events);
+    if (!region->names.add(record) && own) region->scope.add(record, {most_region_events});
   }
 }
 
@@ -62,17 +62,19 @@ std::uint64_t next_launch_number() {
 }
 
 void enter_call(const trace::Call& call) {
-  current_call = call;
-  if (to_journal) trace::journal::enter_call(call);
+  if (to_journal) return trace::journal::enter_call(call);
+  unjournaled_call = call;
 }
 
 void leave_call(std::uint64_t end, std::uint16_t result) {
+  if (has_regions()) {
+    trace::Call call = to_journal ? trace::journal::current_call() : unjournaled_call;
+    call.end = end;
+    call.result = result;
+    give_to_regions(trace::Call::tag, call.correlation,
+                    {reinterpret_cast<const char*>(&call), sizeof call});
+  }
   if (to_journal) trace::journal::leave_call(end, result);
-  if (!has_regions()) return;
-  current_call.end = end;
-  current_call.result = result;
-  give_to_regions(trace::Call::tag, current_call.correlation,
-                  {reinterpret_cast<const char*>(&current_call), sizeof current_call});
 }
 
 void append_bytes(trace::Tag tag, trace::ScopeId in, std::uint32_t correlation,

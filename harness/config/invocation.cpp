@@ -29,6 +29,7 @@ constexpr std::array needed_for_replay = std::to_array<std::string_view>({
     "LD_LIBRARY_PATH",
     "NVIDIA_TF32_OVERRIDE",
     "OMP_NUM_THREADS",
+    "PYTHONPATH",
 });
 
 /// GoogleTest takes "--gtest_x", "-gtest_x" and "--gtest-x" alike.
@@ -66,7 +67,16 @@ void discard_benchmark_report(Invocation& invocation) {
 Invocation this_invocation(Framework framework, const Settings& settings) {
   Invocation invocation{framework, os::own_executable(), os::command_line_of(getpid()),
                         std::filesystem::current_path()};
-  if (!invocation.arguments.empty()) invocation.arguments.erase(invocation.arguments.begin());
+  if (!invocation.arguments.empty()) {
+    // A Python environment is a link to the interpreter, and is lost if that is followed.
+    const auto as_started = os::find_program(invocation.arguments[0]);
+    std::error_code error;
+    if (framework == Framework::program && as_started &&
+        equivalent(*as_started, invocation.program, error)) {
+      invocation.program = absolute(*as_started).lexically_normal();
+    }
+    invocation.arguments.erase(invocation.arguments.begin());
+  }
   os::Strings names = settings.record_env;
   names.insert(names.end(), needed_for_replay.begin(), needed_for_replay.end());
   const auto variables = os::all_variables();
@@ -77,6 +87,7 @@ Invocation this_invocation(Framework framework, const Settings& settings) {
 }
 
 Invocation alone(Invocation original, const CaseRef& target) {
+  if (original.framework == Framework::program) return original;
   if (original.framework == Framework::benchmark) {
     discard_benchmark_report(original);
     original.arguments = with_benchmarks(original.arguments, {target.name});
@@ -97,7 +108,7 @@ Invocation alone(Invocation original, const CaseRef& target) {
 }
 
 Invocation in_original_order(Invocation original, const CaseRef& target) {
-  if (original.framework == Framework::benchmark) return original;
+  if (original.framework != Framework::gtest) return original;
   drop_flag(original, "gtest_output");
   set_flag(original, "gtest_repeat", std::to_string(target.iteration + 1));
   set_flag(original, "gtest_random_seed", std::to_string(target.first_seed));

@@ -7,7 +7,11 @@
 
 namespace gpuharness::config {
 
-enum class Framework { gtest, benchmark };
+enum class Framework {
+  gtest,
+  benchmark,
+  program,  ///< None: a program that is not attached, and is one case.
+};
 
 /// How a test process was started. It is stored in artifacts.
 struct Invocation {

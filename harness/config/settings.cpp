@@ -119,6 +119,10 @@ constexpr std::array definitions = std::to_array<Definition>({
     {"CUPTI", [](Settings& s, const Value& v) { s.cupti = v.path(); }},
     {"CUDA_GDB", [](Settings& s, const Value& v) { s.cuda_gdb = os::trim(v.raw); }},
     {"RECORD_ENV", [](Settings& s, const Value& v) { s.record_env = os::split(v.raw, ",; "); }},
+    {"INTERNAL_BATCH", [](Settings& s, const Value& v) { s.batch = v.flag(); }},
+    // These two are for cmake/detail/ctest, and only checked here.
+    {"BATCH", [](Settings&, const Value& v) { v.flag(); }},
+    {"RESOURCES", [](Settings&, const Value& v) { v.flag(); }},
     {"CASE", [](Settings& s, const Value& v) { s.only_case = v.raw; }},
 });
 // clang-format on
@@ -157,6 +161,9 @@ Settings parse(const os::Variables& text) {
     const auto found = text.find(full_name(definition));
     if (found != text.end()) definition.apply(settings, {found->first, found->second});
   }
+  // At that detail the whole trace is held in memory.
+  if (settings.detail == Detail::full && !text.contains("GPUHARNESS_MAX_EVENTS"))
+    settings.max_events = 200'000;
   if (!settings.debug_script.empty() && !text.contains("GPUHARNESS_DEBUG")) {
     settings.debug = Debug::stop;
   }

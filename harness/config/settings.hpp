@@ -32,7 +32,7 @@ struct Settings {
   bool wait_is_default = true;
   std::uint64_t replays = 10;
   os::Seconds replay_limit{120};
-  std::uint64_t max_events = 200'000;
+  std::uint64_t max_events = 1'250'000;
   Rules rules;
   bool shake_streams = false;
   bool shake_memory = false;
@@ -44,10 +44,13 @@ struct Settings {
   std::string cuda_gdb;
   os::Strings record_env;
   std::string only_case;
+  bool batch = false;  ///< This process is a batch of CTest's, so a fault must not end the rest.
 
   bool profiling() const { return profile != Profile::off; }
   bool shaking() const { return shake_streams || shake_memory; }
-  bool supervised() const { return profiling() || debug != Debug::off || hang || shaking(); }
+  bool supervised() const {
+    return profiling() || debug != Debug::off || hang || shaking() || batch;
+  }
 };
 
 struct SettingError : std::runtime_error {

@@ -2,6 +2,8 @@
 
 #include <poll.h>
 #include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
 
 #include <array>
 #include <cerrno>
@@ -22,7 +24,33 @@ bool receive_exactly(int fd, char* into, std::size_t size) {
   return true;
 }
 
+/// A socket that has been bound or connected to an abstract address.
+Fd socket_at(const std::string& name, int flags, decltype(&::connect) join) {
+  sockaddr_un address{AF_UNIX};
+  name.copy(address.sun_path + 1, sizeof address.sun_path - 1);
+  Fd result(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | flags, 0));
+  if (!result || join(result.get(), reinterpret_cast<sockaddr*>(&address), sizeof address) != 0) {
+    throw_errno("cannot use the socket " + name);
+  }
+  return result;
+}
+
 }  // namespace
+
+Listener::Listener(const std::string& name) : socket_(socket_at(name, SOCK_NONBLOCK, bind)) {
+  if (listen(fd(), SOMAXCONN) != 0) throw_errno("cannot listen on " + name);
+}
+
+Channel Listener::accept() const {
+  Fd caller(accept4(fd(), nullptr, nullptr, SOCK_CLOEXEC));
+  ucred who{};
+  socklen_t size = sizeof who;
+  const bool own = caller && getsockopt(caller.get(), SOL_SOCKET, SO_PEERCRED, &who, &size) == 0 &&
+                   who.uid == geteuid();
+  return own ? Channel(std::move(caller)) : Channel();
+}
+
+Channel Channel::connect(const std::string& name) { return Channel(socket_at(name, 0, ::connect)); }
 
 std::pair<Channel, Channel> Channel::pair() {
   std::array<int, 2> ends{};

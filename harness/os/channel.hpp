@@ -16,6 +16,9 @@ class Channel {
   explicit Channel(Fd socket) : socket_(std::move(socket)) {}
   static std::pair<Channel, Channel> pair();
 
+  /// Throws std::system_error if nobody listens under that name.
+  static Channel connect(const std::string& name);
+
   bool send(std::string_view message) const;
 
   /// Blocks. Empty once the peer has closed its end.
@@ -24,6 +27,20 @@ class Channel {
 
   int fd() const { return socket_.get(); }
   explicit operator bool() const { return static_cast<bool>(socket_); }
+
+ private:
+  Fd socket_;
+};
+
+/// Accepts channels from this user's processes, under a name that is no file.
+class Listener {
+ public:
+  /// Throws std::system_error.
+  explicit Listener(const std::string& name);
+
+  /// Does not wait: the channel is empty if nobody is calling.
+  Channel accept() const;
+  int fd() const { return socket_.get(); }
 
  private:
   Fd socket_;

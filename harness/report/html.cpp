@@ -123,8 +123,7 @@ class IndexWriter {
     if (result.went_wrong()) text += R"(,"cause":)" + inert(cause_line(result));
     if (result.is_setup) text += R"(,"setup":true)";
     if (each.earlier_run) text += R"(,"earlier":true)";
-    if (!result.capture.complete && !(result.benchmark && result.capture.totals_exact))
-      text += R"(,"incomplete":true)";
+    if (lacks_records(result)) text += R"(,"incomplete":true)";
     if (result.benchmark) text += fmt::format(R"(,"iterations":{})", result.benchmark->iterations);
     if (!result.findings.empty()) {
       text += R"(,"rules":)" +

@@ -57,13 +57,18 @@ Overview::Overview(const artifacts::Catalogue& catalogue)
     const auto& result = each.result();
     if (result.went_wrong()) wrong.push_back(&each);
     const bool died = result.fault || result.status == trace::Status::crashed;
-    if (!result.capture.complete && !died && !(result.benchmark && result.capture.totals_exact)) {
+    if (!died && lacks_records(result)) {
       incomplete[result.capture.reason].push_back(&each);
     }
     std::set<std::string> rules;
     for (const auto& finding : result.findings) rules.insert(finding.rule);
     for (const auto& rule : rules) ++cases_with_finding[rule];
   }
+}
+
+bool lacks_records(const artifacts::Result& result) {
+  return !result.capture.complete && result.capture.reason != analysis::profiling_off &&
+         !(result.benchmark && result.capture.totals_exact);
 }
 
 std::string status_text(const artifacts::Case& each) {

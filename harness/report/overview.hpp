@@ -20,6 +20,9 @@ struct Overview {
   std::map<std::string, std::size_t> cases_with_finding;  ///< By rule.
 };
 
+/// Whether the capture is incomplete, other than by design, as a benchmark's trace is.
+bool lacks_records(const artifacts::Result& result);
+
 /// "failed", or "failed in 1 of 3 attempts".
 std::string status_text(const artifacts::Case& each);
 

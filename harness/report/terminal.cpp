@@ -164,6 +164,14 @@ std::string failure_lines(const artifacts::Recorded& recorded) {
   return text;
 }
 
+std::string pass_lines(const artifacts::Attempt& attempt) {
+  const auto& [folder, result] = attempt;
+  std::string text = totals_line(result.totals);
+  if (!result.capture.complete) text += "capture incomplete: " + result.capture.reason + "\n";
+  if (!result.trace.empty()) text += "trace: " + (folder / result.trace).string() + "\n";
+  return text;
+}
+
 std::string case_tables(const artifacts::Attempt& attempt, std::size_t max_rows) {
   const Result& result = attempt.result;
   std::string text =

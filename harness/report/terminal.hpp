@@ -23,6 +23,9 @@ std::string cause_lines(const artifacts::Result& result);
 /// The few lines that follow a case that went wrong.
 std::string failure_lines(const artifacts::Recorded& recorded);
 
+/// The same for a whole program that went well.
+std::string pass_lines(const artifacts::Attempt& attempt);
+
 /// What `gpuharness show` prints. Tables are cut after `max_rows`.
 std::string case_tables(const artifacts::Attempt& attempt, std::size_t max_rows);
 

@@ -8,19 +8,23 @@ namespace gpuharness::trace {
 void Assembler::accept(const RawRecord& record) {
   // A straggler for a scope that is closed has been counted as missing.
   if (names_.add(record) || record.scope <= handed_over_) return;
-  open_[record.scope].add(record, max_events_);
+  Scope& scope = open_[record.scope];
+  const auto left_out = scope.left_out;
+  scope.add(record, limits_);
+  if (scope.left_out > left_out) reader_.discard_record();
   if (record.tag == Tag::scope_end) ended_ = std::max(ended_, record.scope);
 }
 
-void Assembler::poll(const Receiver& receive) {
+bool Assembler::poll(const Receiver& receive, std::uint64_t most_new_chunks) {
   const auto visit = [this](const RawRecord& record) { accept(record); };
-  reader_.read(visit);
+  const bool more = reader_.read(visit, most_new_chunks);
   while (ended_ > handed_over_) {
     // The pass that met the end may have been too early for other threads' last records.
     const ScopeId ended = ended_;
     reader_.read(visit);
     hand_over_through(ended, receive);
   }
+  return more;
 }
 
 void Assembler::finish(const Receiver& receive) {
@@ -57,7 +61,7 @@ void Assembler::hand_over_through(ScopeId last, const Receiver& receive) {
 void Assembler::settle_memory(Scope& scope) {
   const bool benchmark = scope.is(ScopeKind::timed_loop) || scope.is(ScopeKind::between_loops);
   if (benchmark) scope.memory.inherit(held_by_set_up_, scope.begin->time);
-  scope.memory.settle(max_events_);
+  scope.memory.settle(limits_.events);
   if (benchmark) held_by_set_up_ = scope.memory.live();
 }
 
@@ -86,6 +90,9 @@ void Assembler::add_losses(Scope& scope) {
     scope.gaps.push_back({"the journal could not grow: " + cause, header.lost - lost_});
   }
   if (reader_.torn_chunks() > torn_) scope.gaps.push_back({"the journal is torn"});
+  if (reader_.has_holes() && scope.left_out > 0) {
+    scope.gaps.push_back({"the records past GPUHARNESS_MAX_EVENTS were no longer in the journal"});
+  }
   // Set-up that is thrown away must not take the news of a loss with it.
   if (scope.is_case()) {
     lost_ = header.lost;

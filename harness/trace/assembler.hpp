@@ -13,11 +13,12 @@ class Assembler {
  public:
   using Receiver = std::function<void(Scope&&)>;
 
-  Assembler(os::Fd journal, std::uint64_t max_events)
-      : reader_(std::move(journal)), max_events_(max_events) {}
+  Assembler(os::Fd journal, Limits limits)
+      : reader_(std::move(journal)), limits_(std::move(limits)) {}
 
-  /// Reads what is new and hands over the scopes that have ended.
-  void poll(const Receiver& receive);
+  /// Reads what is new and hands over the scopes that have ended. Returns whether it stopped at
+  /// `most_new_chunks`, with more to come.
+  bool poll(const Receiver& receive, std::uint64_t most_new_chunks = JournalReader::all_chunks);
 
   /// The writer is gone: hands over the rest, ended or not.
   void finish(const Receiver& receive);
@@ -32,7 +33,7 @@ class Assembler {
   void add_losses(Scope& scope);
 
   JournalReader reader_;
-  std::uint64_t max_events_;
+  Limits limits_;
   Names names_;
   std::map<ScopeId, Scope> open_;
   LoopPicker loops_;

@@ -21,6 +21,7 @@ struct FileHeader {
   std::uint64_t version;
   std::uint64_t lost;   ///< Records for which the file could not grow.
   std::uint64_t error;  ///< The errno of that.
+  std::uint64_t freed;  ///< Chunks that the supervisor has read and turned into holes.
 };
 
 struct ChunkHeader {

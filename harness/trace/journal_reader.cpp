@@ -1,5 +1,6 @@
 #include "harness/trace/journal_reader.hpp"
 
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -15,14 +16,13 @@ std::size_t read_at(const os::Fd& file, void* into, std::size_t size, std::uint6
 }
 
 /// Returns the bytes left over after the last whole record.
-std::size_t visit_records(std::string_view rest, std::uint32_t thread,
-                          const JournalReader::Visitor& visit) {
+std::size_t visit_records(std::string_view rest, std::uint32_t thread, const auto& visit) {
   format::RecordHeader header{};
   while (rest.size() >= sizeof header) {
     std::memcpy(&header, rest.data(), sizeof header);
     const std::size_t total = sizeof header + format::padded(header.size);
     if (header.size == 0 || total > rest.size()) break;
-    visit({header.tag, header.scope, thread, rest.substr(sizeof header, header.size)});
+    visit(RawRecord{header.tag, header.scope, thread, rest.substr(sizeof header, header.size)});
     rest.remove_prefix(total);
   }
   return rest.size();
@@ -41,37 +41,62 @@ bool JournalReader::read_header() {
   return true;
 }
 
-void JournalReader::read(const Visitor& visit) {
+bool JournalReader::read(const Visitor& visit, std::uint64_t most_new_chunks) {
   struct stat status {};
-  if (fstat(file_.get(), &status) != 0 || !read_header()) return;
-  while (next_chunk_ * format::chunk_bytes < static_cast<std::uint64_t>(status.st_size)) {
-    open_.push_back({next_chunk_++});
-  }
-  // A thread seals a chunk before it writes to its next, so file order keeps each thread's order.
+  if (fstat(file_.get(), &status) != 0 || !read_header()) return false;
+  const auto more = [&] {
+    return next_chunk_ * format::chunk_bytes < static_cast<std::uint64_t>(status.st_size);
+  };
+  for (; most_new_chunks > 0 && more(); --most_new_chunks) open_.push_back({next_chunk_++});
+  // A thread seals a chunk before it writes to its next. Looking at the last chunk first, and then
+  // reading no further than was seen, therefore keeps each thread's order.
+  for (auto cursor = open_.rbegin(); cursor != open_.rend(); ++cursor) look_at(*cursor);
   std::size_t kept = 0;
   for (auto& cursor : open_) {
     if (advance(cursor, visit)) open_[kept++] = cursor;
   }
   open_.resize(kept);
+  return more();
+}
+
+void JournalReader::look_at(Cursor& cursor) const {
+  const std::uint64_t base = cursor.chunk * format::chunk_bytes;
+  auto& header = cursor.header;
+  if (read_at(file_, &header, sizeof header, base) < sizeof header) header = {};
+  // One read is no snapshot: `used` is final only if it was read after the seal.
+  if (header.sealed != 0) read_at(file_, &header, sizeof header, base);
+}
+
+void JournalReader::free_chunk(std::uint64_t chunk) {
+  const std::uint64_t freed = freed_ + 1;
+  if (has_holes() ||
+      pwrite(file_.get(), &freed, sizeof freed, offsetof(format::FileHeader, freed)) < 0)
+    return;
+  freed_ = freed;
+  fallocate(file_.get(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+            static_cast<off_t>(chunk * format::chunk_bytes), format::chunk_bytes);
 }
 
 bool JournalReader::advance(Cursor& cursor, const Visitor& visit) {
   const std::uint64_t base = cursor.chunk * format::chunk_bytes;
-  auto& header = cursor.header;
-  if (read_at(file_, &header, sizeof header, base) < sizeof header) header = {};
+  const auto& header = cursor.header;
   if (header.magic == 0) return true;  // Reserved, and not yet begun.
-  // One read is no snapshot: `used` is final only if it was read after the seal.
-  if (header.sealed != 0) read_at(file_, &header, sizeof header, base);
+  const auto visit_one = [&](const RawRecord& record) {
+    record_needed_ = true;
+    visit(record);
+    cursor.needed = cursor.needed || record_needed_;
+  };
 
   bool whole = header.magic == format::chunk_magic && header.used >= cursor.offset &&
                header.used <= format::chunk_bytes;
   if (whole && header.used > cursor.offset) {
     const std::size_t wanted = header.used - cursor.offset;
     const std::size_t got = read_at(file_, buffer_.data(), wanted, base + cursor.offset);
-    whole = visit_records({buffer_.data(), got}, header.thread, visit) == 0 && got == wanted;
+    whole = visit_records({buffer_.data(), got}, header.thread, visit_one) == 0 && got == wanted;
     cursor.offset = header.used;
   }
   if (!whole) ++torn_;
+  if (whole && header.sealed != 0 && !cursor.needed) free_chunk(cursor.chunk);
   return whole && header.sealed == 0;
 }
 

@@ -4,13 +4,14 @@
 #include <pthread.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
+
 #include <unistd.h>
 
 #include <atomic>
 #include <cerrno>
 #include <cstring>
 
+#include "harness/trace/chunk_supply.hpp"
 #include "harness/trace/journal_format.hpp"
 
 namespace gpuharness::trace::journal {
@@ -23,11 +24,11 @@ using format::RecordHeader;
 // Neither struct has a destructor: CUDA calls go on through static and thread-local destruction.
 struct Shared {
   std::atomic<bool> open{false};
-  int fd = -1;
+  ChunkSupply* chunks = nullptr;
   format::FileHeader* header = nullptr;
-  std::uint64_t size_limit = 0;
+
   pthread_key_t thread_exit{};
-  std::atomic<std::uint64_t> chunks{1};
+
   std::atomic<ScopeId> scope{0};
   std::atomic<ScopeId> full_in{~ScopeId{0}};
   alignas(64) std::atomic<std::uint64_t> launches{0};
@@ -48,20 +49,6 @@ void publish(T& field, T value) {
   __atomic_store_n(&field, value, __ATOMIC_RELEASE);
 }
 
-/// Reserves the disk blocks first: a store into a hole on a full disk would raise SIGBUS.
-void* map_chunk(std::uint64_t index) {
-  const auto offset = static_cast<off_t>(index * chunk_bytes);
-  int error = EFBIG;  // Growing past the limit would raise SIGXFSZ.
-  if (offset + chunk_bytes <= shared.size_limit) {
-    do error = posix_fallocate(shared.fd, offset, chunk_bytes);
-    while (error == EINTR);
-  }
-  errno = error;
-  if (error != 0) return nullptr;
-  void* memory = mmap(nullptr, chunk_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, shared.fd, offset);
-  return memory == MAP_FAILED ? nullptr : memory;
-}
-
 void seal(void* /*key's value*/ = nullptr) {
   if (self.chunk == nullptr || !is_open()) return;
   self.chunk->current.name = 0;
@@ -72,7 +59,7 @@ void seal(void* /*key's value*/ = nullptr) {
 bool next_chunk() {
   if (shared.full_in == scope()) return false;  // Try again once a scope, not once a record.
   const int callers_errno = errno;
-  auto* chunk = static_cast<ChunkHeader*>(map_chunk(shared.chunks++));
+  auto* chunk = static_cast<ChunkHeader*>(shared.chunks->take());
   if (chunk == nullptr) {
     publish<std::uint64_t>(shared.header->error, errno);
     shared.full_in = scope();
@@ -124,11 +111,8 @@ void name_thread() {
 }  // namespace
 
 void open(os::Fd file) {
-  rlimit limit{};
-  getrlimit(RLIMIT_FSIZE, &limit);
-  shared.size_limit = limit.rlim_cur;
-  shared.fd = file.get();
-  shared.header = static_cast<format::FileHeader*>(map_chunk(0));
+  shared.chunks = new ChunkSupply(file.get());
+  shared.header = static_cast<format::FileHeader*>(shared.chunks->take());
   if (shared.header == nullptr) os::throw_errno("cannot write the journal");
   file.release();
   shared.header->version = format::version;
@@ -164,6 +148,8 @@ void append_bytes(Tag tag, ScopeId in, const void* record, std::size_t size) {
   if (self.named_in != scope()) name_thread();
   write(tag, in, record, size);
 }
+
+const Call& current_call() { return self.call; }
 
 void enter_call(const Call& call) {
   self.call = call;

@@ -6,8 +6,8 @@
 #include "harness/os/file.hpp"
 #include "harness/trace/records.hpp"
 
-/// The process's one journal. Writing takes no lock and allocates nothing. Before open(), and in
-/// a forked child, it does nothing.
+/// The process's one journal. Writing takes no lock and allocates nothing, except to begin a new
+/// chunk. Before open(), and in a forked child, it does nothing.
 namespace gpuharness::trace::journal {
 
 /// Starts a journal in an empty file. Throws std::system_error.
@@ -41,6 +41,8 @@ void append(const Record& record, ScopeId in = scope()) {
 /// Shows that this thread is inside a call, for the sake of a hang or a crash.
 void enter_call(const Call& call);
 void leave_call(std::uint64_t end, std::uint16_t result);
+
+const Call& current_call();
 
 void notice(NoticeKind kind, std::string_view text, std::uint64_t dropped = 0);
 

@@ -10,13 +10,14 @@ namespace {
 constexpr std::size_t most_failures = 100;
 constexpr std::size_t most_notices = 100;
 constexpr std::size_t most_unfinished = 10'000;
-constexpr std::size_t most_last_launches = 64;
+constexpr std::size_t most_last_launches = 4096;  // More than the driver queues behind a hang.
 constexpr std::size_t most_troubled_calls = 1000;
 
 /// Files one record into a scope.
 struct Filer {
   Scope& scope;
-  std::uint64_t limit;
+  const Limits& limits;
+  std::uint64_t limit = limits.events;
 
   template <class Record>
   void keep(std::vector<Record>& list, const Record& record, std::uint64_t time) const {
@@ -28,9 +29,33 @@ struct Filer {
     }
   }
 
+  void start_stream() const {
+    scope.stream = limits.open_stream(scope);
+    scope.streamed = {scope.calls.size(), scope.launches.size(), scope.work.size()};
+    for (const auto& call : scope.calls) scope.stream->add(call);
+    for (const auto& launch : scope.launches) {
+      scope.stream->add(launch);
+      if (scope.refused.contains(launch.number)) scope.stream->add(Refusal{launch.number});
+    }
+    for (const auto& work : scope.work) scope.stream->add(work);
+  }
+
+  template <class Record>
+  void keep_or_stream(std::vector<Record>& list, std::size_t kind, const Record& record,
+                      std::uint64_t time) const {
+    if (!scope.stream && limits.open_stream && list.size() == limits.in_memory &&
+        list.size() < limit)
+      start_stream();
+    if (!scope.stream) return keep(list, record, time);
+    scope.last_time = std::max(scope.last_time, time);
+    if (list.size() < limits.in_memory) list.push_back(record);
+    if (++scope.streamed[kind] <= limit) return scope.stream->add(record);
+    ++scope.left_out;
+  }
+
   void add(const OnThread<Call>& call) const {
     scope.tally.calls[call.name].add(call.end > call.start ? call.end - call.start : 0);
-    keep(scope.calls, call, std::max(call.start, call.end));
+    keep_or_stream(scope.calls, 0, call, std::max(call.start, call.end));
     constexpr int not_ready = 600;  // The answer to a query, and no error.
     if (call.end != 0 && (call.result == 0 || call.result == not_ready)) return;
     scope.troubled_calls.push_back(call);
@@ -44,7 +69,7 @@ struct Filer {
     } else {
       ++scope.tally.kernels[launch.name].launched;
     }
-    keep(scope.launches, launch, launch.time);
+    keep_or_stream(scope.launches, 1, launch, launch.time);
     scope.last_launches.push_back(launch);
     if (scope.last_launches.size() > most_last_launches) scope.last_launches.pop_front();
   }
@@ -52,6 +77,7 @@ struct Filer {
   void add(const Refusal& refusal) const {
     if (refusal.is_graph == 0) --scope.tally.kernels[refusal.name].launched;
     if (scope.refused.size() < limit) scope.refused.insert(refusal.number);
+    if (scope.stream) scope.stream->add(refusal);
   }
 
   void add(const Work& work) const {
@@ -64,6 +90,9 @@ struct Filer {
         ++kernel.delivered;
       }
       kernel.sample = work;
+      const auto& last = scope.last_kernel;
+      if (!last || (last->timed() && (!work.timed() || work.end > last->end)))
+        scope.last_kernel = work;
       if (work.timed()) kernel.timing.add(work.end - work.start);
     } else if (work.kind == WorkKind::copy) {
       ++tally.copies;
@@ -76,7 +105,7 @@ struct Filer {
     } else if (++tally.untimed <= most_unfinished) {
       scope.unfinished.push_back(work);
     }
-    keep(scope.work, work, work.end);
+    keep_or_stream(scope.work, 2, work, work.end);
   }
 
   void add(const OnThread<Range>& range) const { keep(scope.ranges, range, range.time); }
@@ -148,8 +177,8 @@ void Timing::add(std::uint64_t ns) {
   total_ns += ns;
 }
 
-void Scope::add(const RawRecord& record, std::uint64_t limit) {
-  const Filer filer{*this, limit};
+void Scope::add(const RawRecord& record, const Limits& limits) {
+  const Filer filer{*this, limits};
   // clang-format off
   switch (record.tag) {
     case Tag::scope_begin: begin = record.as<ScopeBegin>(); break;
@@ -164,10 +193,18 @@ void Scope::add(const RawRecord& record, std::uint64_t limit) {
     case Tag::work: filer.add(record.as<Work>()); break;
     case Tag::range: filer.add(record.on_thread<Range>()); break;
     case Tag::notice: filer.add(record.as<Notice>()); break;
-    case Tag::memory: memory.add(record.as<Memory>(), limit); break;
+    case Tag::memory: memory.add(record.as<Memory>(), limits.events); break;
     default: break;  // A newer writer's record.
   }
   // clang-format on
+}
+
+std::uint64_t Scope::launch_number(std::uint32_t correlation) const {
+  const auto is_it = [&](const Launch& launch) { return launch.correlation == correlation; };
+  const auto early = std::find_if(launches.begin(), launches.end(), is_it);
+  if (early != launches.end()) return early->number;
+  const auto late = std::find_if(last_launches.begin(), last_launches.end(), is_it);
+  return late != last_launches.end() ? late->number : 0;
 }
 
 bool Scope::used_gpu() const {

@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <map>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -66,6 +67,26 @@ struct Gap {
   std::uint64_t dropped = 0;
 };
 
+struct Scope;
+
+/// Takes all calls, launches and device work of a scope that has more than is kept in memory.
+class Stream {
+ public:
+  virtual ~Stream() = default;
+  virtual void add(const OnThread<Call>& call) = 0;
+  virtual void add(const OnThread<Launch>& launch) = 0;
+  virtual void add(const Refusal& refusal) = 0;
+  virtual void add(const Work& work) = 0;
+};
+
+/// For each kind of record in one scope.
+struct Limits {
+  std::uint64_t events = 0;  ///< Later ones are only counted.
+  /// If set, calls, launches and work stay in memory only up to `in_memory`.
+  std::function<std::shared_ptr<Stream>(const Scope&)> open_stream;
+  std::uint64_t in_memory = 20'000;
+};
+
 /// Everything recorded in one case, or in one stretch of set-up.
 struct Scope {
   ScopeId id = 0;
@@ -87,6 +108,13 @@ struct Scope {
   std::unordered_map<std::uint32_t, TextId> arguments;
   std::uint64_t left_out = 0;
 
+  /// If there is one, the three lists that it takes hold only a sample: their first records.
+  std::shared_ptr<Stream> stream;
+  std::array<std::uint64_t, 3> streamed{};
+
+  /// The kernel that ended last or never, whatever the limit.
+  std::optional<Work> last_kernel;
+
   /// The newest launches, whatever the limit.
   std::deque<Launch> last_launches;
   /// The same for calls that returned an error or did not return.
@@ -100,7 +128,7 @@ struct Scope {
   std::vector<Notice> notices;
   std::vector<Gap> gaps;  ///< Found by the reader, and so not in the journal.
 
-  void add(const RawRecord& record, std::uint64_t limit);
+  void add(const RawRecord& record, const Limits& limits);
 
   bool is(ScopeKind kind) const { return begin && begin->kind == kind; }
   bool is_case() const { return is(ScopeKind::test) || is(ScopeKind::timed_loop); }
@@ -110,6 +138,8 @@ struct Scope {
     return !end || end->status == Status::failed || fault || !failures.empty();
   }
   bool used_gpu() const;
+  /// That of a call's launch; 0 if it is neither among the first nor the newest.
+  std::uint64_t launch_number(std::uint32_t correlation) const;
 };
 
 }  // namespace gpuharness::trace

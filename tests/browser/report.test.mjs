@@ -135,6 +135,7 @@ pageTest(
   "bugs",
   "#case?name=Stats.StreamsUnevenChunks",
   async (page) => {
+    await page.getByRole("button", { name: "Whole case" }).click();
     await shownRange(page);
     const colours = await page.locator("canvas").evaluate((canvas) => {
       const pixels = new Uint32Array(

@@ -160,6 +160,7 @@ def test_prompt_through_ctest(machine, profile):
 
 
 def test_one_debugger_at_a_time(machine):
+    machine.env["GPUHARNESS_RESOURCES"] = "off"  # Unmeasured tests would run one by one.
     folder = machine.ctest_folder(["Fails.BehindASlowKernel", "Fails.ThenLaunches"])
     with Terminal(machine) as terminal:
         terminal.type(f'GPUHARNESS_DEBUG=break ctest --test-dir "{folder}" -j2 --output-on-failure')

@@ -55,8 +55,12 @@ void read(const std::string& journal, trace::Status ending) {
   const os::ScratchDir scratch;
   os::write_file(scratch.path() / "journal", journal);
   const config::Settings settings{.profile = config::Profile::on, .dir = scratch.path()};
-  artifacts::Recorder recorder({}, settings);
-  trace::Assembler assembler(os::open_file(scratch.path() / "journal", O_RDONLY), 100);
+  artifacts::Recorder recorder({}, settings, scratch.path());
+  std::optional<trace::Assembler> reading;
+  trace::Limits limits = recorder.limits([&]() -> const trace::Names& { return reading->names(); });
+  limits.events = 100;
+  if (static int count = 0; ++count % 20 == 0) limits.in_memory = 3;
+  auto& assembler = reading.emplace(os::open_file(scratch.path() / "journal", O_RDONLY), limits);
   assembler.finish([&](trace::Scope&& scope) {
     const auto recorded = recorder.record(scope, assembler.names(), {ending, "fuzzed"});
     if (!recorded) return;

@@ -1,5 +1,6 @@
 // libcuda.so.1 of the stand-in machine: two devices whose kernels are host functions.
 #include <cupti.h>
+#include <dlfcn.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -24,6 +25,11 @@ thread_local Context* current = nullptr;
 std::atomic<std::uint32_t> last_correlation{0};
 std::atomic<bool> faulted{false};
 std::atomic<bool> blocked{false};
+std::atomic<bool> started{false};
+
+constexpr std::size_t memory_bytes = std::size_t{10'000} << 20;
+constexpr std::size_t context_bytes = std::size_t{500} << 20;
+std::atomic<std::size_t> allocated_bytes{0};
 
 CUresult traced(std::uint32_t id, const void* parameters, const char* symbol, auto body) {
   const std::uint32_t correlation = ++last_correlation;
@@ -79,6 +85,11 @@ using standin::give;
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 CUresult cuInit(unsigned /*flags*/) {
   if (standin::misbehaves("init_hangs")) sleep(60);
+  const char* tool = std::getenv("CUDA_INJECTION64_PATH");
+  if (void* library =
+          standin::started.exchange(true) || tool == nullptr ? nullptr : dlopen(tool, RTLD_NOW)) {
+    reinterpret_cast<int (*)()>(dlsym(library, "InitializeInjection"))();
+  }
   return CUDA_SUCCESS;
 }
 
@@ -91,10 +102,39 @@ CUresult cuGetErrorName(CUresult error, const char** name) {
       name, error == CUDA_ERROR_ILLEGAL_ADDRESS ? "CUDA_ERROR_ILLEGAL_ADDRESS" : nullptr);
 }
 
-CUresult cuDeviceGetCount(int* count) { return give(count, 2); }
+CUresult cuDeviceGetCount(int* count) {
+  const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
+  if (!standin::started) return CUDA_ERROR_NOT_INITIALIZED;
+  return give(count, visible == nullptr || std::strchr(visible, ',') != nullptr ? 2 : 1);
+}
+
+CUresult cuDeviceTotalMem(std::size_t* bytes, CUdevice /*device*/) {
+  return give(bytes, standin::memory_bytes);
+}
+
+CUresult cuMemGetInfo(std::size_t* free, std::size_t* total) {
+  *free = standin::memory_bytes - standin::context_bytes - standin::allocated_bytes;
+  return give(total, standin::memory_bytes);
+}
+
+/// An allocation's address is its size.
+CUresult cuMemAlloc(CUdeviceptr* address, std::size_t bytes) {
+  standin::allocated_bytes += bytes;
+  return give<CUdeviceptr>(address, bytes);
+}
+
+CUresult cuMemFree(CUdeviceptr address) {
+  standin::allocated_bytes -= address;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDevicePrimaryCtxGetState(CUdevice device, unsigned* /*flags*/, int* active) {
+  const std::lock_guard lock(standin::machine().mutex);
+  return give(active, standin::contexts.at(device).created ? 1 : 0);
+}
 
 CUresult cuDeviceGetName(char* name, int size, CUdevice device) {
-  std::snprintf(name, size, "Stand-in %d", device);
+  std::snprintf(name, size, "Stand-in %d", standin::misbehaves("twins") ? 0 : device);
   return CUDA_SUCCESS;
 }
 
@@ -117,7 +157,10 @@ CUresult cuCtxGetCurrent(CUcontext* context) {
   return give(context, reinterpret_cast<CUcontext>(standin::current));
 }
 
-CUresult cuCtxGetDevice(CUdevice* device) { return give(device, standin::current->device); }
+CUresult cuCtxGetDevice(CUdevice* device) {
+  return standin::current != nullptr ? give(device, standin::current->device)
+                                     : CUDA_ERROR_INVALID_CONTEXT;
+}
 CUresult cuModuleLoadData(CUmodule* module, const void* /*image*/) { return give(module, {}); }
 
 CUresult cuModuleGetFunction(CUfunction* function, CUmodule /*module*/, const char* name) {

@@ -4,7 +4,7 @@ add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O0>)
 string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
 set(CMAKE_CUDA_FLAGS_${build_type} "")
 
-add_library(portable_cases OBJECT blame_cases.cpp portable_cases.cpp region_cases.cpp)
+add_library(portable_cases OBJECT blame_cases.cpp portable_cases.cpp region_cases.cpp sharing_cases.cpp)
 set_source_files_properties(blame_cases.cpp PROPERTIES COMPILE_OPTIONS -g1)
 target_link_libraries(portable_cases PUBLIC GTest::gmock GTest::gtest_main gpuharness::gpuharness ${CMAKE_DL_LIBS})
 
@@ -14,13 +14,14 @@ target_link_libraries(standin_cases PRIVATE portable_cases standin_cuda)
 target_link_options(standin_cases PRIVATE -Wl,-z,now)
 gpuharness_attach(standin_cases)
 
-add_library(cuda_cases OBJECT cuda_cases.cu device_cuda.cu fault_cases.cu)
+add_library(device_cuda OBJECT device_cuda.cu)
+add_library(cuda_cases OBJECT cuda_cases.cu fault_cases.cu)
 target_link_libraries(cuda_cases PUBLIC GTest::gtest)
 set_source_files_properties(cuda_cases.cu fault_cases.cu PROPERTIES COMPILE_OPTIONS -lineinfo)
 set_source_files_properties(device_cuda.cu PROPERTIES COMPILE_OPTIONS -G)
 
 add_executable(gpu_cases)
-target_link_libraries(gpu_cases PRIVATE portable_cases cuda_cases)
+target_link_libraries(gpu_cases PRIVATE portable_cases cuda_cases device_cuda)
 gpuharness_attach(gpu_cases)
 
 # The other runtime, and the other default stream.
@@ -44,6 +45,11 @@ endforeach()
 gpuharness_attach(own_cupti)
 gpuharness_attach(own_cupti_opted_out NO_CUPTI)
 
+add_executable(standin_unattached unattached.cpp device_standin.cpp)
+target_link_libraries(standin_unattached PRIVATE standin_cuda ${CMAKE_DL_LIBS})
+add_executable(gpu_unattached unattached.cpp)
+target_link_libraries(gpu_unattached PRIVATE device_cuda ${CMAKE_DL_LIBS})
+
 add_library(nvtx_witness MODULE nvtx_witness.cpp)
 add_executable(deny_attach deny_attach.cpp)
 
@@ -55,10 +61,10 @@ add_executable(standin_benchmarks device_standin.cpp)
 gpuharness_attach(standin_benchmarks)
 target_link_libraries(standin_benchmarks PRIVATE portable_benchmarks benchmark::benchmark_main standin_cuda)
 
-add_library(cuda_benchmarks OBJECT cuda_benchmarks.cu device_cuda.cu)
+add_library(cuda_benchmarks OBJECT cuda_benchmarks.cu)
 target_link_libraries(cuda_benchmarks PUBLIC benchmark::benchmark)
 foreach(program gpu_benchmarks gpu_benchmarks_plain)
   add_executable(${program})
-  target_link_libraries(${program} PRIVATE portable_benchmarks cuda_benchmarks)
+  target_link_libraries(${program} PRIVATE portable_benchmarks cuda_benchmarks device_cuda)
 endforeach()
 gpuharness_attach(gpu_benchmarks)

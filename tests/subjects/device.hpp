@@ -20,6 +20,9 @@ void spin();
 /// Launches fault_kernel, which reads from an illegal address.
 void fault();
 
+/// Holds that share of the device's memory while `meanwhile` runs. Returns whether it got it.
+bool hold(int percent, void (*meanwhile)());
+
 /// Returns whether all went well.
 bool wait();
 

@@ -23,6 +23,16 @@ void slow_on(int ordinal) {
   if (cudaSetDevice(ordinal) == cudaSuccess) slow();
 }
 
+bool hold(int percent, void (*meanwhile)()) {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  void* address = nullptr;
+  cudaMemGetInfo(&free, &total);
+  if (cudaMalloc(&address, total / 100 * percent) != cudaSuccess) return false;
+  meanwhile();
+  return cudaFree(address) == cudaSuccess;
+}
+
 void launch_too_large() {
   mark_kernel<<<1, 4096>>>(-1);
   cudaGetLastError();

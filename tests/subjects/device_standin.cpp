@@ -14,6 +14,7 @@ standin::Kernel fault_kernel{"_Z12fault_kernelPi", Behaviour::faults};
 
 void use(int ordinal) {
   CUcontext context = nullptr;
+  cuInit(0);
   cuDevicePrimaryCtxRetain(&context, ordinal);
   cuCtxSetCurrent(context);
 }
@@ -36,6 +37,16 @@ void spin() { launch(spin_kernel); }
 bool wait() {
   use(0);
   return cuCtxSynchronize() == CUDA_SUCCESS;
+}
+
+bool hold(int percent, void (*meanwhile)()) {
+  std::size_t total = 0;
+  CUdeviceptr address = 0;
+  use(0);
+  cuDeviceTotalMem(&total, 0);
+  cuMemAlloc(&address, total / 100 * percent);
+  meanwhile();
+  return cuMemFree(address) == CUDA_SUCCESS;
 }
 
 void slow_on(int ordinal) { launch(slow_kernel, 0, 1, ordinal); }

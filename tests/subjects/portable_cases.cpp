@@ -81,6 +81,18 @@ TEST(Ranges, CrossingAndNamed) {
 }
 
 TEST(Storm, Launches) { marks(1, subject::number("SUBJECT_STORM")); }
+TEST(Flood, FromEightThreads) {
+  std::vector<std::thread> workers(8);
+  for (auto& worker : workers) worker = std::thread(marks, 1, subject::number("SUBJECT_STORM"));
+  for (auto& worker : workers) worker.join();
+}
+
+TEST(Flood, ThenSleeps) {
+  marks(1, subject::number("SUBJECT_STORM"));
+  std::cout << "launched" << std::endl;
+  sleep(60);
+}
+
 TEST(Varied, Sort) {
   marks(0, subject::number("SUBJECT_LAUNCHES"));
   for (int i = 0; i <= subject::number("SUBJECT_WAITS"); ++i) device::wait();

@@ -40,7 +40,7 @@ pid_t start_writer(const os::Path& file) {
 TEST(Journal, IsReadWholeWhileThreadsWriteIt) {
   const os::ScratchDir scratch;
   const pid_t writer = start_writer(scratch.path() / "journal");
-  Assembler assembler(os::open_file(scratch.path() / "journal", O_RDONLY), 1 << 20);
+  Assembler assembler(os::open_file(scratch.path() / "journal", O_RDONLY), {1 << 20});
   std::optional<Scope> seen;
   for (bool gone = false; !gone;) {
     gone = waitpid(writer, nullptr, WNOHANG) == writer;
@@ -63,7 +63,7 @@ TEST(Journal, CutAnywhereGivesOnlyWholeRecords) {
        size -= std::min<std::size_t>(size, random() % 30'000)) {
     resize_file(file, size);
     std::size_t count = 0;
-    Assembler(os::open_file(file, O_RDONLY), 1 << 20).finish([&](Scope&& scope) {
+    Assembler(os::open_file(file, O_RDONLY), {1 << 20}).finish([&](Scope&& scope) {
       count = scope.launches.size();
       for (const auto& launch : scope.launches) ASSERT_TRUE(launch.number != 0 && launch.name != 0);
     });
@@ -76,7 +76,7 @@ TEST(Journal, CutAnywhereGivesOnlyWholeRecords) {
 TEST(Journal, RefusesAForeignFile) {
   const os::ScratchDir scratch;
   os::write_file(scratch.path() / "other", std::string(100, 'x'));
-  Assembler assembler(os::open_file(scratch.path() / "other", O_RDONLY), 100);
+  Assembler assembler(os::open_file(scratch.path() / "other", O_RDONLY), {100});
   EXPECT_THROW(assembler.finish([](Scope&&) {}), std::runtime_error);
 }
 

@@ -211,9 +211,10 @@ export class Painter {
       const x = xOf(view, failure.start);
       this.box(this.colour("bad"), x - 1, layout.top, 2, view.height);
       if (i > 0) return;
-      const left = x + 110 > view.width && x <= view.width ? x - 110 : x;
-      this.box(this.colour("bad"), left, layout.top, 110, layout.row - 2);
-      this.text(failure.label, this.colour("card"), left + 6, layout.top + 10, 100);
+      const width = this.pen.measureText(failure.label).width + 12;
+      const left = x + width > view.width && x <= view.width ? x - width : x;
+      this.box(this.colour("bad"), left, layout.top, width, layout.row - 2);
+      this.text(failure.label, this.colour("card"), left + 6, layout.top + 10, width);
     });
   }
 

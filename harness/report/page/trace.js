@@ -74,7 +74,10 @@ export const traceFile = async (place) =>
 function appearanceOf(event) {
   if (event.cat === "kernel") {
     const hash = [...event.name].reduce((sum, c) => (sum * 31 + c.charCodeAt(0)) % 9973, 0);
-    return { label: shortKernel(event.name), colour: kernelColours[hash % kernelColours.length] };
+    return {
+      label: shortKernel(event.name).replace(/^(\w+::)+/, ""),
+      colour: kernelColours[hash % kernelColours.length],
+    };
   }
   const call = event.name.includes("Synchronize") ? "#e9a6c8" : "#93b9f0";
   return { label: event.name, colour: categoryColours[event.cat ?? ""] ?? call };
@@ -167,7 +170,7 @@ export async function loadTrace(place) {
   const slices = events
     .filter(({ ph, cat }) => ph === "X" || (ph === "i" && cat === "user_annotation"))
     .map(sliceOf);
-  const failures = events.filter(({ cat }) => cat === "failure").map(sliceOf);
+  const failures = events.filter(({ cat }) => cat === "failure" || cat === "fault").map(sliceOf);
   const end = [...slices, ...failures].reduce((latest, slice) => Math.max(latest, slice.end), 1);
   linkByCorrelation(slices);
 

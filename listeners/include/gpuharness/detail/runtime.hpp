@@ -49,6 +49,10 @@ struct Verdict {
 /// `defaults` is name, value, ..., null.
 void start(Framework framework, const char* const* defaults) noexcept;
 
+/// Makes the whole of a program that is not attached one case. Later calls do nothing, and neither
+/// does one with `only_replay` in any other process.
+void start_unattached(bool only_replay) noexcept;
+
 /// Whether a supervisor is listening. If not, the adapter must leave all results as they are.
 bool is_supervised() noexcept;
 

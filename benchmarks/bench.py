@@ -1,0 +1,113 @@
+"""Runs the overhead cases in each of the ways that are compared."""
+import json
+import os
+import re
+import shutil
+import statistics
+import subprocess
+import tempfile
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+Variables = dict[str, str]
+PROFILE: Variables = {"GPUHARNESS_PROFILE": "on"}
+
+
+@dataclass
+class Way:
+    command: list[str]
+    variables: Variables = field(default_factory=dict)
+
+
+@dataclass
+class Run:
+    seconds: float
+    output: str
+    megabytes: float
+
+    def each(self) -> float:
+        return float(re.findall(r"seconds_each=(\S+)", self.output)[0])
+
+
+def watch_memory(pid: int, peaks: dict[int, int], done: threading.Event) -> None:
+    """Notes the peak resident kilobytes of a process and of its children."""
+    while not done.wait(0.05):
+        try:
+            for each in [pid, *map(int, Path(f"/proc/{pid}/task/{pid}/children").read_text().split())]:
+                if peak := re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{each}/status").read_text()):
+                    peaks[each] = int(peak[1])
+        except OSError:
+            pass
+
+
+class Bench:
+    def __init__(self, build: Path, scratch: Path, rounds: int) -> None:
+        self.build = build
+        self.scratch = scratch
+        self.rounds = rounds
+        plain, attached = ([str(build / f"benchmarks/overhead_{n}")] for n in ("plain", "attached"))
+        floor = {"CUDA_INJECTION64_PATH": str(build / "benchmarks/libcupti_floor.so")}
+        self.ways = {
+            "plain": Way(plain),
+            "plain again": Way(plain),
+            "off": Way(attached),
+            "floor": Way(plain, floor | {"FLOOR": "records"}),
+            "callbacks": Way(plain, floor | {"FLOOR": "callbacks"}),
+            "both": Way(plain, floor | {"FLOOR": "records,callbacks"}),
+            "on": Way(attached, PROFILE),
+            "launches": Way(attached, PROFILE | {"GPUHARNESS_DETAIL": "launches"}),
+        }
+        inside_ncu = Path("/opt/nvidia").glob("nsight-compute/*/host/target-linux-x64/nsys")
+        if nsys := shutil.which("nsys") or next(inside_ncu, None):
+            options = ["-t", "cuda,nvtx", "-s", "none", "--cpuctxsw=none", "-f", "true", "-o", str(scratch / "nsys")]
+            self.ways["nsys"] = Way([str(nsys), "profile", *options, *plain])
+
+    def run(self, command: list[str], variables: Variables) -> Run:
+        env = {k: v for k, v in os.environ.items() if not k.startswith("GPUHARNESS_")}
+        env |= {"GPUHARNESS_DIR": str(self.scratch / "results")} | variables
+        peaks: dict[int, int] = {}
+        done = threading.Event()
+        with tempfile.TemporaryFile("w+") as log:
+            start = time.perf_counter()
+            with subprocess.Popen(command, env=env, stdout=log, stderr=log) as process:
+                threading.Thread(target=watch_memory, args=(process.pid, peaks, done)).start()
+            seconds = time.perf_counter() - start
+            done.set()
+            log.seek(0)
+            return Run(seconds, log.read(), sum(peaks.values()) * 1024 / 1e6)
+
+    def cases(self, way: str, cases: str, variables: Variables | None = None) -> Run:
+        shutil.rmtree(self.scratch / "results", ignore_errors=True)
+        chosen = self.ways[way]
+        run = self.run([*chosen.command, f"--gtest_filter={cases}"], chosen.variables | (variables or {}))
+        if "[  PASSED  ]" not in run.output or "[gpuharness]" in run.output:
+            raise SystemExit(run.output)
+        return run
+
+    def medians(self, ways: list[str], measure: Callable[[str], float], rounds: int = 0) -> dict[str, float]:
+        """Takes the ways in turn, so that drift falls on all. Nsight Systems, being slow, gets fewer."""
+        samples: dict[str, list[float]] = {way: [] for way in ways if way in self.ways}
+        for number in range(rounds or self.rounds):
+            for way, found in samples.items():
+                if way != "nsys" or number % 3 == 0:
+                    found.append(measure(way))
+        return {way: statistics.median(found) for way, found in samples.items()}
+
+    def only_result(self) -> dict[str, Any]:
+        (path,) = (self.scratch / "results").rglob("result.json")
+        result: dict[str, Any] = json.loads(path.read_text())
+        return result | {"trace_bytes": (path.parent / result["trace"]).stat().st_size}
+
+
+def text(seconds: float) -> str:
+    unit, scale = ("s", 1.0) if seconds >= 0.1 else ("ms", 1e3) if seconds >= 1e-4 else ("µs", 1e6)
+    return f"{seconds * scale:.3g} {unit}"
+
+
+def row(work: str, times: dict[str, float], ours: str = "on", floor: str = "floor") -> None:
+    ratios = [f"{times[way] / times['plain']:.2f}x" if way in times else "" for way in (floor, "nsys", ours)]
+    print(f"| {work} | {text(times['plain'])} | {' | '.join(ratios)} |", flush=True)

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <condition_variable>
+#include <cstdint>
+#include <deque>
+#include <mutex>
+
+namespace gpuharness::trace {
+
+/// Hands out a journal's chunks, mapped and in file order. Faulting in a chunk's pages costs about
+/// as much as all else that is done to record the launches in it, so once a process writes much, a
+/// helper thread does that ahead of time. It must never be destroyed.
+class ChunkSupply {
+ public:
+  explicit ChunkSupply(int file);
+
+  /// Null, with errno set, if the file cannot grow.
+  void* take();
+
+ private:
+  void* map_next();
+  void work_ahead();
+
+  int file_;
+  std::uint64_t size_limit_ = 0;
+  std::uint64_t mapped_ = 0;
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::deque<void*> ready_;
+  bool helped_ = false;  ///< The helper is running, and only it may map.
+};
+
+}  // namespace gpuharness::trace

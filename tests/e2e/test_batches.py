@@ -1,0 +1,127 @@
+"""gpuharness_discover_tests with BATCH."""
+import json
+import re
+import xml.etree.ElementTree as ET
+
+import pytest
+
+from support import SOURCE
+
+# The subject is built already, so it stands in for the project's program and is attached as it is.
+PROJECT = """cmake_minimum_required(VERSION 3.25)
+project(batched NONE)
+enable_testing()
+include("{source}/cmake/gpuharness_commands.cmake")
+add_executable(subject IMPORTED)
+set_property(TARGET subject PROPERTY IMPORTED_LOCATION "{program}")
+add_executable(gpuharness::cli IMPORTED)
+set_property(TARGET gpuharness::cli PROPERTY IMPORTED_LOCATION "{tool}")
+function(_gpuharness_attach)
+  _gpuharness_register_with_ctest(subject "")
+endfunction()
+gpuharness_discover_tests(subject DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 {arguments})
+set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES "${{CMAKE_SOURCE_DIR}}/later.cmake")
+"""
+
+
+def batched(machine, arguments, later="", **env):
+    machine.env |= {name: str(value) for name, value in env.items()}
+    text = PROJECT.format(
+        source=SOURCE, program=machine.program, tool=machine.tool, arguments=arguments
+    )
+    (machine.tmp / "CMakeLists.txt").write_text(text)
+    (machine.tmp / "later.cmake").write_text(later)
+    machine.call(["cmake", "-S", ".", "-B", "build"])
+    return ["ctest", "--test-dir", "build"]
+
+
+def entries(machine, ctest, *arguments, **settings):
+    tests = json.loads(machine.call([*ctest, "--show-only=json-v1", *arguments], **settings))[
+        "tests"
+    ]
+    return {test["name"]: test for test in tests}
+
+
+def outcomes(machine):
+    cases = ET.parse(machine.results / "junit.xml").iter("testcase")
+    return {case.get("name"): [part.tag for part in case][1:-1] for case in cases}
+
+
+@pytest.mark.parametrize("profile", ["on", "off"])
+def test_a_fault_fails_only_its_own_case(machine, profile):
+    ctest = batched(
+        machine, "BATCH 8 TEST_FILTER Suite.*", SUBJECT_SUITE=20, SUBJECT_TROUBLE="fault"
+    )
+    output = machine.call(ctest, code=8, PROFILE=profile)
+    assert "1 tests failed out of 3" in output and "20 cases: 1 failed, 19 passed" in output
+    assert "ILLEGAL_ADDRESS in fault_kernel" in output and "incomplete" not in output
+    assert sorted(map(len, outcomes(machine).values())) == [0] * 19 + [1]
+    if profile == "on":
+        assert all(a.timed_kernels() > 0 for a in machine.attempts() if a["status"] == "passed")
+    assert "8 cases: 1 failed" in machine.call([*ctest, "--rerun-failed"], code=8)
+
+
+def test_each_case_keeps_its_timeout(standin):
+    ctest = batched(
+        standin,
+        "BATCH 9 TEST_FILTER Suite.* PROPERTIES TIMEOUT 2",
+        SUBJECT_SUITE=5,
+        SUBJECT_TROUBLE="spin",
+    )
+    assert "5 cases: 1 hung, 4 passed" in standin.call(ctest, code=8, PROFILE="on", REPLAYS="off")
+
+
+def test_a_skip_hides_no_failure(standin):
+    ctest = batched(
+        standin, "BATCH 9 TEST_FILTER Counted.Skipped:Fails.WithoutKernels XML_OUTPUT_DIR xml"
+    )
+    standin.call(ctest, code=8)
+    assert outcomes(standin) == {
+        "Counted.Skipped": ["skipped"],
+        "Fails.WithoutKernels": ["failure"],
+    }
+    (own,) = standin.tmp.rglob("xml/*.xml")
+    assert ET.parse(own).getroot().get("tests") == "2"
+
+
+def test_cases_are_still_selected_by_name(standin):
+    ctest = batched(standin, "BATCH 5 TEST_FILTER Many.*", SUBJECT_MANY=12)
+    names = ["Many.Case0..Many.Case4", "Many.Case5..Many.Case9", "Many.Case10..Many.Case11"]
+    assert list(entries(standin, ctest)) == names
+    assert len(entries(standin, ctest, BATCH="off")) == 12
+    for arguments, expected in [
+        (["-R", "Case7"], [7]),
+        (["-R", "^Many.Case[1-3]$"], [1, 2, 3]),
+        (["-R", "Case1", "-E", "Case10"], [1, 11]),
+        (["-E", "Case[0-8]$"], [9, 10, 11]),
+        (["-R", names[1]], [5, 6, 7, 8, 9]),
+        (["-E", names[1]], [0, 1, 2, 3, 4, 10, 11]),
+        (["-I", "1,,2"], [0, 1, 2, 3, 4, 10, 11]),
+    ]:
+        standin.call([*ctest, *arguments])
+        assert (
+            sorted(int(re.sub(r"\D", "", name)) for name in outcomes(standin)) == expected
+        ), arguments
+
+
+def test_arguments_and_properties_reach_the_batch(standin):
+    later = "set_tests_properties(${subject_TESTS} PROPERTIES LABELS late ENVIRONMENT MINE=1)"
+    arguments = (
+        'BATCH 3 TEST_FILTER Many.* TEST_PREFIX "a $b." EXTRA_ARGS "x \\"y" PROPERTIES LABELS early'
+    )
+    (entry,) = entries(standin, batched(standin, arguments, later, SUBJECT_MANY=3)).values()
+    properties = {each["name"]: each["value"] for each in entry["properties"]}
+    assert entry["name"] == "a $b.Many.Case0..a $b.Many.Case2" and entry["command"][-1] == 'x "y'
+    assert (
+        properties["LABELS"] == ["early", "late"] and properties["ENVIRONMENT"].count("MINE=1") == 1
+    )
+
+
+def test_a_verdict_of_one_case_is_refused(standin):
+    ctest = batched(
+        standin,
+        "BATCH 3 TEST_FILTER Many.*",
+        "set_tests_properties(Many.Case1 PROPERTIES WILL_FAIL ON)",
+        SUBJECT_MANY=3,
+    )
+    assert "has the property WILL_FAIL" in " ".join(standin.call(ctest, code=8).split())
