@@ -3,7 +3,7 @@ import json
 import os
 import re
 import shutil
-import statistics
+
 import subprocess
 import tempfile
 import threading
@@ -37,7 +37,10 @@ def watch_memory(pid: int, peaks: dict[int, int], done: threading.Event) -> None
     """Notes the peak resident kilobytes of a process and of its children."""
     while not done.wait(0.05):
         try:
-            for each in [pid, *map(int, Path(f"/proc/{pid}/task/{pid}/children").read_text().split())]:
+            for each in [
+                pid,
+                *map(int, Path(f"/proc/{pid}/task/{pid}/children").read_text().split()),
+            ]:
                 if peak := re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{each}/status").read_text()):
                     peaks[each] = int(peak[1])
         except OSError:
@@ -59,11 +62,22 @@ class Bench:
             "callbacks": Way(plain, floor | {"FLOOR": "callbacks"}),
             "both": Way(plain, floor | {"FLOOR": "records,callbacks"}),
             "on": Way(attached, PROFILE),
+            "no trace": Way(attached, PROFILE | {"GPUHARNESS_MAX_EVENTS": "100"}),
             "launches": Way(attached, PROFILE | {"GPUHARNESS_DETAIL": "launches"}),
         }
         inside_ncu = Path("/opt/nvidia").glob("nsight-compute/*/host/target-linux-x64/nsys")
         if nsys := shutil.which("nsys") or next(inside_ncu, None):
-            options = ["-t", "cuda,nvtx", "-s", "none", "--cpuctxsw=none", "-f", "true", "-o", str(scratch / "nsys")]
+            options = [
+                "-t",
+                "cuda,nvtx",
+                "-s",
+                "none",
+                "--cpuctxsw=none",
+                "-f",
+                "true",
+                "-o",
+                str(scratch / "nsys"),
+            ]
             self.ways["nsys"] = Way([str(nsys), "profile", *options, *plain])
 
     def run(self, command: list[str], variables: Variables) -> Run:
@@ -83,19 +97,24 @@ class Bench:
     def cases(self, way: str, cases: str, variables: Variables | None = None) -> Run:
         shutil.rmtree(self.scratch / "results", ignore_errors=True)
         chosen = self.ways[way]
-        run = self.run([*chosen.command, f"--gtest_filter={cases}"], chosen.variables | (variables or {}))
+        run = self.run(
+            [*chosen.command, f"--gtest_filter={cases}"], chosen.variables | (variables or {})
+        )
         if "[  PASSED  ]" not in run.output or "[gpuharness]" in run.output:
             raise SystemExit(run.output)
         return run
 
-    def medians(self, ways: list[str], measure: Callable[[str], float], rounds: int = 0) -> dict[str, float]:
-        """Takes the ways in turn, so that drift falls on all. Nsight Systems, being slow, gets fewer."""
+    def best(
+        self, ways: list[str], measure: Callable[[str], float], rounds: int = 0
+    ) -> dict[str, float]:
+        """The least of each way, as a busy host only ever adds time. It takes the ways in turn, so
+        that drift falls on all. Nsight Systems, being slow, gets fewer rounds."""
         samples: dict[str, list[float]] = {way: [] for way in ways if way in self.ways}
         for number in range(rounds or self.rounds):
             for way, found in samples.items():
                 if way != "nsys" or number % 3 == 0:
                     found.append(measure(way))
-        return {way: statistics.median(found) for way, found in samples.items()}
+        return {way: min(found) for way, found in samples.items()}
 
     def only_result(self) -> dict[str, Any]:
         (path,) = (self.scratch / "results").rglob("result.json")
@@ -109,5 +128,8 @@ def text(seconds: float) -> str:
 
 
 def row(work: str, times: dict[str, float], ours: str = "on", floor: str = "floor") -> None:
-    ratios = [f"{times[way] / times['plain']:.2f}x" if way in times else "" for way in (floor, "nsys", ours)]
+    ratios = [
+        f"{times[way] / times['plain']:.2f}x" if way in times else ""
+        for way in (floor, "nsys", ours)
+    ]
     print(f"| {work} | {text(times['plain'])} | {' | '.join(ratios)} |", flush=True)

@@ -23,13 +23,15 @@ void CUPTIAPI lend(std::uint8_t** buffer, std::size_t* size, std::size_t* most_r
   *most_records = 0;
 }
 
-void CUPTIAPI take(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t* buffer, std::size_t size, std::size_t /*used*/) {
+void CUPTIAPI take(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t* buffer,
+                   std::size_t size, std::size_t /*used*/) {
   std::memset(buffer, 0, size);
   const std::lock_guard lock(mutex);
   spare->push_back(buffer);
 }
 
-void CUPTIAPI ignore(void* /*user*/, CUpti_CallbackDomain /*domain*/, CUpti_CallbackId /*id*/, const void* /*data*/) {}
+void CUPTIAPI ignore(void* /*user*/, CUpti_CallbackDomain /*domain*/, CUpti_CallbackId /*id*/,
+                     const void* /*data*/) {}
 
 void check(CUptiResult result) {
   if (result != CUPTI_SUCCESS) std::abort();
@@ -45,7 +47,8 @@ void ask_for_records() {
   set(CUPTI_ACTIVITY_ATTR_DEVICE_BUFFER_SIZE, std::size_t{256} << 10);
   set(CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER, std::uint8_t{1});
   check(cuptiActivityRegisterCallbacks(lend, take));
-  for (const auto kind : {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMSET}) {
+  for (const auto kind : {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
+                          CUPTI_ACTIVITY_KIND_MEMSET}) {
     check(cuptiActivityEnable(kind));
   }
 }
@@ -55,7 +58,8 @@ void ask_for_callbacks() {
   CUpti_SubscriberHandle subscriber = nullptr;
   check(cuptiSubscribe(&subscriber, ignore, nullptr));
   check(cuptiEnableDomain(1, subscriber, CUPTI_CB_DOMAIN_RUNTIME_API));
-  check(cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel));
+  check(cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API,
+                            CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel));
 }
 
 }  // namespace

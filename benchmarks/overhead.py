@@ -3,7 +3,7 @@
 gpuharness. docs/performance.md has the results and the method."""
 import argparse
 import json
-import statistics
+
 import subprocess
 import tempfile
 from collections.abc import Callable
@@ -15,10 +15,11 @@ COMPARED = ["plain", "floor", "nsys", "on"]
 
 
 def launches(bench: Bench) -> None:
-    times = bench.medians(list(bench.ways), lambda way: bench.cases(way, "Launches.Empty").each())
+    times = bench.best(list(bench.ways), lambda way: bench.cases(way, "Launches.Empty").each())
     row("Empty launch", times)
     others = {way: seconds for way, seconds in times.items() if way != "nsys"}
     row("The same, floor with callbacks too", others, floor="both")
+    row("The same, with no trace being written", others, "no trace", "both")
     row("The same, `DETAIL=launches`", others, "launches", "callbacks")
     row("The same, profiling off", others, "off", "")
     row("The same, plain against itself", others, "plain again", "")
@@ -26,12 +27,18 @@ def launches(bench: Bench) -> None:
 
 def other_launches(bench: Bench) -> None:
     threads = "Launches.FromEightThreads"
-    row("Empty launch from 8 threads", bench.medians(COMPARED, lambda way: bench.cases(way, threads).each(), 3))
-    row("Kernel of 1 ms", bench.medians(COMPARED, lambda way: bench.cases(way, "*Millisecond").each(), 1))
+    row(
+        "Empty launch from 8 threads",
+        bench.best(COMPARED, lambda way: bench.cases(way, threads).each(), 3),
+    )
+    row(
+        "Kernel of 1 ms",
+        bench.best(COMPARED, lambda way: bench.cases(way, "*Millisecond").each(), 1),
+    )
 
 
 def series(bench: Bench) -> None:
-    times = bench.medians(["plain", "on"], lambda way: bench.cases(way, "Series.*").each(), 3)
+    times = bench.best(["plain", "on"], lambda way: bench.cases(way, "Series.*").each(), 3)
     print(f"Added for each case in one process: {text(times['on'] - times['plain'])}")
 
 
@@ -51,7 +58,7 @@ def storm(bench: Bench, ten_million: bool) -> None:
             )
         return run.seconds
 
-    row("A million launches, whole command", bench.medians(COMPARED, measure, min(bench.rounds, 3)))
+    row("A million launches, whole command", bench.best(COMPARED, measure, min(bench.rounds, 3)))
     if ten_million:
         measure("on", 10_000_000)
 
@@ -64,12 +71,20 @@ def under_ctest(bench: Bench) -> None:
     for way in ("plain", "1", "100"):
         options = [f"-DWAY={way}", f"-DCASES_ARCHIVE={bench.build}/benchmarks/liboverhead_cases.a"]
         options.append(f"-DCMAKE_PREFIX_PATH={bench.scratch}/prefix")
-        quietly("cmake", "-S", Path(__file__).with_name("suite"), "-B", bench.scratch / way, *options)
+        quietly(
+            "cmake", "-S", Path(__file__).with_name("suite"), "-B", bench.scratch / way, *options
+        )
         quietly("cmake", "--build", bench.scratch / way)
 
-    def ctest(folder: str, variables: Variables, *arguments: str, under: tuple[str, ...] = ()) -> float:
-        run = bench.run([*under, "ctest", "--test-dir", str(bench.scratch / folder), *arguments], variables)
-        if "100% tests passed" not in run.output or (folder != "plain") != ("report.html" in run.output):
+    def ctest(
+        folder: str, variables: Variables, *arguments: str, under: tuple[str, ...] = ()
+    ) -> float:
+        run = bench.run(
+            [*under, "ctest", "--test-dir", str(bench.scratch / folder), *arguments], variables
+        )
+        if "100% tests passed" not in run.output or (folder != "plain") != (
+            "report.html" in run.output
+        ):
             raise SystemExit(run.output)
         return run.seconds
 
@@ -78,16 +93,20 @@ def under_ctest(bench: Bench) -> None:
         folder = "1" if way == "on" else "plain"
         return ctest(folder, chosen.variables, "-R", "Case0$", under=tuple(chosen.command[:-1]))
 
-    row("One small case under ctest, whole command", bench.medians(COMPARED, one_case))
-    plain, batched = ctest("plain", {}), statistics.median(ctest("100", PROFILE) for _ in range(3))
-    print(f"100 small cases: {text(plain)} plain, {text(batched)} batched and profiled, {plain / batched:.0f}x faster")
+    row("One small case under ctest, whole command", bench.best(COMPARED, one_case))
+    plain, batched = ctest("plain", {}), min(ctest("100", PROFILE) for _ in range(3))
+    print(
+        f"100 small cases: {text(plain)} plain, {text(batched)} batched and profiled, {plain / batched:.0f}x faster"
+    )
 
 
 def failures(bench: Bench) -> None:
     bench.cases("on", "Launches.Storm", {"LAUNCHES": "2000"})
     (bench.scratch / "nothing.gdb").touch()
     debug = [str(bench.build / "bin/gpuharness"), "debug", "Launches.Storm", "--launch", "1500"]
-    stopped = bench.run([*debug, "--script", str(bench.scratch / "nothing.gdb")], {"LAUNCHES": "2000"})
+    stopped = bench.run(
+        [*debug, "--script", str(bench.scratch / "nothing.gdb")], {"LAUNCHES": "2000"}
+    )
     suite = [str(bench.build / "tests/subjects/gpu_cases"), "--gtest_filter=Suite.*"]
     blamed = bench.run(suite, PROFILE | {"SUBJECT_SUITE": "40", "SUBJECT_TROUBLE": "fault"})
     if "stopped in launch 1500" not in stopped.output or "device_cuda.cu:" not in blamed.output:
@@ -107,15 +126,20 @@ def accuracy(bench: Bench) -> None:
     print("\n| Kernel | `gpu_time` | Error | CUDA events | Error |\n|---|---|---|---|---|")
     for each in rows("gpu_benchmarks", "Events", "--benchmark_min_time=0.1"):
         known = int(str(each["name"]).split("/")[1]) * 1e-6
-        cells = [f"{t * 1e6:.2f} µs | {t / known - 1:+.2%}" for t in (each["gpu_time"], each["real_time"] / 1e9)]
+        cells = [
+            f"{t * 1e6:.2f} µs | {t / known - 1:+.2%}"
+            for t in (each["gpu_time"], each["real_time"] / 1e9)
+        ]
         print(f"| {text(known)} | {' | '.join(cells)} |")
 
     def fastest_repetition(way: str) -> float:
         program = "gpu_benchmarks" if way == "on" else "gpu_benchmarks_plain"
-        found = rows(program, "LaunchBound", "--benchmark_min_time=0.03", "--benchmark_repetitions=6")
+        found = rows(
+            program, "LaunchBound", "--benchmark_min_time=0.03", "--benchmark_repetitions=6"
+        )
         return min(each["real_time"] for each in found[:6]) / 1e9
 
-    times = bench.medians(["plain", "on", "plain again"], fastest_repetition)
+    times = bench.best(["plain", "on", "plain again"], fastest_repetition)
     print(
         f"Launch-bound host time: {text(times['plain'])} plain, {times['on'] / times['plain']:.3f}x "
         f"profiled, {times['plain again'] / times['plain']:.3f}x plain again"
@@ -136,7 +160,12 @@ def main() -> None:
     parser.add_argument("--build", type=Path, default=Path("build"))
     parser.add_argument("--rounds", type=int, default=7)
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
-    parser.add_argument("--quick", dest="ten_million", action="store_false", help="leave out the ten million launches")
+    parser.add_argument(
+        "--quick",
+        dest="ten_million",
+        action="store_false",
+        help="leave out the ten million launches",
+    )
     arguments = parser.parse_args()
     card = ["nvidia-smi", "--query-gpu=name,driver_version", "--format=csv,noheader"]
     print(subprocess.check_output(card, text=True))

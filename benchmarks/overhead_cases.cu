@@ -15,7 +15,9 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-double seconds_since(Clock::time_point start) { return std::chrono::duration<double>(Clock::now() - start).count(); }
+double seconds_since(Clock::time_point start) {
+  return std::chrono::duration<double>(Clock::now() - start).count();
+}
 
 void launch_and_wait(void (*kernel)(), int count, cudaStream_t stream = nullptr) {
   for (int i = 0; i < count; ++i) kernel<<<1, 1, 0, stream>>>();
@@ -43,7 +45,8 @@ TEST(Launches, Empty) {
 TEST(Launches, FromEightThreads) {
   print_fastest(4, 16'000, [](int count) {
     std::vector<std::thread> threads(8);
-    for (auto& thread : threads) thread = std::thread(launch_and_wait, empty_kernel, count / 8, cudaStreamPerThread);
+    for (auto& thread : threads)
+      thread = std::thread(launch_and_wait, empty_kernel, count / 8, cudaStreamPerThread);
     for (auto& thread : threads) thread.join();
   });
 }
@@ -55,7 +58,8 @@ TEST(Launches, Millisecond) {
 TEST(Launches, Storm) { launch_and_wait(empty_kernel, subject::number("LAUNCHES")); }
 
 const bool registered = [] {
-  for (int i = 0; i < 100; ++i) subject::add("Small", "Case" + std::to_string(i), [] { launch_and_wait(empty_kernel, 1); });
+  for (int i = 0; i < 100; ++i)
+    subject::add("Small", "Case" + std::to_string(i), [] { launch_and_wait(empty_kernel, 1); });
 
   // Far more cases than the supervisor queues, so the writing of their artifacts is in the time.
   constexpr int count = 2000;

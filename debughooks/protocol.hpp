@@ -144,7 +144,8 @@ struct Hello {
   static constexpr Kind kind = Kind::hello;
   config::Invocation invocation;
   os::Variables settings;
-  void fields(auto& visit) { visit(invocation, settings); }
+  bool in_mpi_job = false;  ///< A second process could not take its place among the other ranks.
+  void fields(auto& visit) { visit(invocation, settings, in_mpi_job); }
 };
 
 struct Verdict {

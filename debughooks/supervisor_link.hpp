@@ -38,7 +38,9 @@ class SupervisorLink {
   std::optional<Reply> ask(const Message& message) {
     const std::lock_guard lock(mutex_);
     collect_late_reply();
-    const auto bytes = protocol::send(channel_, message) ? channel_.receive() : std::nullopt;
+    if (!protocol::send(channel_, message)) return std::nullopt;
+    os::wait_awake([&] { return channel_.readable({}); });
+    const auto bytes = channel_.receive();
     return bytes ? std::optional(protocol::decode<Reply>(*bytes)) : std::nullopt;
   }
 

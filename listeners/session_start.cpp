@@ -1,4 +1,5 @@
 // How a Session comes to be. What it does afterwards is in session.cpp.
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <sys/mman.h>
@@ -139,8 +140,10 @@ void Session::start(config::Framework framework, const os::Variables& defaults) 
 
 void Session::join(const os::Variables& settings_text) {
   const auto invocation = config::this_invocation(framework_, settings_);
+  const bool in_mpi_job =
+      config::this_origin(settings_).ranks > 0 && dlsym(RTLD_DEFAULT, "MPI_Init") != nullptr;
   const auto welcome =
-      supervisor_->ask<protocol::Welcome>(protocol::Hello{invocation, settings_text});
+      supervisor_->ask<protocol::Welcome>(protocol::Hello{invocation, settings_text, in_mpi_job});
   if (!welcome) throw std::runtime_error("the supervisor does not answer");
   if (!welcome->problem.empty()) throw std::runtime_error(welcome->problem);
   picker_.resume(welcome->resume);

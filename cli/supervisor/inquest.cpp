@@ -55,7 +55,11 @@ void hold_inquest(artifacts::Recorded& recorded, const debughooks::LiveSession& 
                   const config::Settings& settings, RunState& run) {
   auto& attempt = recorded.attempt;
   const auto& fault = attempt.result.fault;
-  const bool replayable = !attempt.result.is_setup && !os::interrupted();
+  const bool replayable = !attempt.result.is_setup && !os::interrupted() && !run.in_mpi_job;
+  if (fault && run.in_mpi_job && recorded.saved) {
+    attempt.result.fault->replay = "a rank of an MPI job is not replayed alone";
+    save_again(attempt, run);
+  }
   if (replayable && fault && !fault->gpu_idle && recorded.saved)
     replay_if_allowed(attempt, settings, run);
   if (replayable && recorded.suspected_leak) check_for_leak(recorded, settings, run);

@@ -19,6 +19,7 @@ struct RunState {
   os::Orphans orphans;
   std::optional<config::Settings> settings;  ///< None until a process has greeted.
   std::uint64_t bytes_written = 0;
+  bool in_mpi_job = false;  ///< Then nothing is replayed or resumed.
 
   /// Under `gpuharness run`, for the case that the program is not attached.
   std::optional<Injection> injection;

@@ -1,5 +1,6 @@
 #include "cli/supervisor/supervisor.hpp"
 
+#include <malloc.h>
 #include <unistd.h>
 
 #include "cli/supervisor/benchmark_run.hpp"
@@ -10,6 +11,9 @@
 namespace gpuharness::cli {
 
 int supervise(os::Command command, bool inject) {
+  // A large trace passes through many buffers of up to a few MiB. Each would be mapped anew.
+  mallopt(M_MMAP_THRESHOLD, 2 << 20);
+  mallopt(M_TRIM_THRESHOLD, 4 << 20);
   os::hold_signals();
   RunState run;
   if (inject) run.injection.emplace(command);
@@ -19,9 +23,7 @@ int supervise(os::Command command, bool inject) {
     const ProcessEnd end = TestProcess(command, run).watch();
     exit = end.by_us ? os::Exit{1, 0} : end.exit;
     if (run.benchmark) exit = run_benchmarks(command, run);
-    if (run.benchmark || run.unattached() || !end.resumable || !run.progress.can_resume() ||
-        os::interrupted())
-      break;
+    if (run.benchmark || !end.resumable || !run.progress.can_resume() || os::interrupted()) break;
     if (!end.by_us) crash = exit;
     if (!run.progress.resume().summary_only)
       os::say(STDOUT_FILENO, "starting a fresh process for any remaining cases and the summary");

@@ -54,6 +54,7 @@ ProcessEnd TestProcess::watch() {
     if (events[0].revents != 0) relay_signals();
     if (events[1].revents != 0) {
       serve_message();
+      os::wait_awake([&] { return !channel_ || channel_.readable({}); });
     } else if (events[2].revents != 0) {
       answer_injection();
     } else if (recording_) {
@@ -80,7 +81,7 @@ ProcessEnd TestProcess::watch() {
     if (!recording_->late_error().empty())
       run_.console.trouble("artifacts are being lost: " + recording_->late_error());
   }
-  return {exit, killed_, wanted, early && !wanted};
+  return {exit, killed_, wanted, early && !wanted && !run_.in_mpi_job && !run_.unattached()};
 }
 
 artifacts::Ending TestProcess::natural_ending(const os::Exit& exit) const {
@@ -156,6 +157,7 @@ void TestProcess::serve_message() {
 
 void TestProcess::welcome(const protocol::Hello& hello) {
   if (hello.invocation.framework != config::Framework::program) run_.injection.reset();
+  run_.in_mpi_job = hello.in_mpi_job;
   if (!run_.settings) announce_folder(run_.settings.emplace(config::parse(hello.settings)));
   if (hello.invocation.framework == config::Framework::benchmark && !run_.benchmark) {
     run_.benchmark = hello;

@@ -1,3 +1,9 @@
+# Thread-local storage is otherwise a function call in a shared library, several times a launch.
+include(CheckCXXCompilerFlag)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  check_cxx_compiler_flag(-mtls-dialect=gnu2 GPUHARNESS_HAS_TLS_DESCRIPTORS)
+endif()
+
 # Compile settings for gpuharness's own code. None of them reaches a user's target.
 function(_gpuharness_own_code target)
   target_compile_features(${target} PRIVATE cxx_std_20)
@@ -11,7 +17,7 @@ function(_gpuharness_own_code target)
   target_compile_options(${target} PRIVATE
     -Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${GPUHARNESS_WERROR}>:-Werror>
     # The launch path must be fast even if the enclosing project has no build type.
-    $<$<CONFIG:>:-O2>)
+    $<$<CONFIG:>:-O2> $<$<BOOL:${GPUHARNESS_HAS_TLS_DESCRIPTORS}>:-mtls-dialect=gnu2>)
 endfunction()
 
 function(_gpuharness_component name)

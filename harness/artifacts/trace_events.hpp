@@ -54,14 +54,13 @@ class TraceEvents {
   std::shared_ptr<TraceFile> finish(std::string_view other_data);
 
  private:
-  void append(std::string_view text) { file_->text() += text; }
-  void append(char c) { file_->text() += c; }
+  void append(std::string_view text) { file_->append(text); }
+  void append(char c) { file_->append({&c, 1}); }
   void append(const trace::Dim3& size) { put('[', size[0], ',', size[1], ',', size[2], ']'); }
   template <std::unsigned_integral Number>
   void append(Number number) {
     std::array<char, 20> digits;
-    file_->text().append(digits.data(),
-                         std::to_chars(digits.begin(), digits.end(), number).ptr - digits.data());
+    file_->append({digits.data(), std::to_chars(digits.begin(), digits.end(), number).ptr});
   }
   void append_microseconds(std::uint64_t ns);
   void begin_kernel(const Span& span, const auto& record, std::string_view more);

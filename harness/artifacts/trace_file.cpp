@@ -31,14 +31,14 @@ void TraceFile::pack_text(bool last) {
   }
   const std::size_t cores = std::clamp(std::thread::hardware_concurrency() / 2, 1U, 4U);
   while (pieces_.size() >= cores) write_oldest_piece();
+  text_.resize(std::exchange(used_, 0));
   pieces_.push_back(std::async(
       std::launch::async | std::launch::deferred, [last, text = std::move(text_)]() mutable {
         const std::string own = std::move(text);
         const auto checksum = crc32_z(0, reinterpret_cast<const Bytef*>(own.data()), own.size());
         return Piece{deflate_piece(own, last), static_cast<std::uint32_t>(checksum), own.size()};
       }));
-  text_ = {};
-  text_.reserve(piece_bytes + (16 << 10));
+  text_ = std::string(piece_bytes + (16 << 10), '\0');
 }
 
 void TraceFile::write_oldest_piece() {
@@ -51,7 +51,7 @@ void TraceFile::write_oldest_piece() {
 
 void TraceFile::commit(const os::Path& folder) {
   const os::Path path = folder / name();
-  if (!is_large()) return os::write_file(path, text_);
+  if (!is_large()) return os::write_file(path, {text_.data(), used_});
   pack_text(true);
   while (!pieces_.empty()) write_oldest_piece();
   std::string trailer;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstring>
 #include <deque>
 #include <future>
 #include <string>
@@ -17,15 +18,19 @@ class TraceFile {
   TraceFile& operator=(const TraceFile&) = delete;
   ~TraceFile();
 
-  /// Append to it, and call drain() now and then.
-  std::string& text() { return text_; }
+  /// Inline, unlike a string's own: most pieces are a few bytes. Call drain() now and then.
+  void append(std::string_view piece) {
+    if (used_ + piece.size() > text_.size()) text_.resize((used_ + piece.size()) / 2 * 3 + 4096);
+    std::memcpy(text_.data() + used_, piece.data(), piece.size());
+    used_ += piece.size();
+  }
   void drain() {
-    if (text_.size() > (is_large() ? piece_bytes : largest_plain_bytes)) pack_text(false);
+    if (used_ > (is_large() ? piece_bytes : largest_plain_bytes)) pack_text(false);
   }
 
   bool is_large() const { return !partial_.empty(); }
   const char* name() const { return is_large() ? "trace.json.gz" : "trace.json"; }
-  std::uint64_t bytes() const { return is_large() ? written_ : text_.size(); }
+  std::uint64_t bytes() const { return is_large() ? written_ : used_; }
 
   /// Puts it into `folder`. Throws std::system_error, also for any earlier failure to write.
   void commit(const os::Path& folder);
@@ -46,6 +51,7 @@ class TraceFile {
 
   os::Path scratch_;
   std::string text_;
+  std::size_t used_ = 0;
   os::Path partial_;
   os::Fd file_;
   int error_ = 0;

@@ -11,9 +11,6 @@
 namespace gpuharness::capture {
 namespace {
 
-/// Waking a thread costs more than most of these jobs take, so the caller first waits awake.
-constexpr os::Seconds awake_for(200e-6);
-
 struct Helper {
   std::mutex mutex;
   std::condition_variable changed;
@@ -31,6 +28,9 @@ struct Helper {
       lock.lock();
       busy = false;
       changed.notify_all();
+      lock.unlock();
+      os::wait_awake([&] { return busy.load(); });
+      lock.lock();
     }
   }
 
@@ -41,8 +41,7 @@ struct Helper {
     lock.unlock();
     changed.notify_all();
     const os::Stopwatch watch;
-    while (busy && watch.elapsed() < awake_for) std::this_thread::yield();
-    if (!busy) return true;
+    if (os::wait_awake([&] { return !busy; })) return true;
     lock.lock();
     while (busy && watch.elapsed() < limit && !(give_up && give_up())) {
       changed.wait_for(lock, std::min(limit - watch.elapsed(), os::Seconds(0.1)));

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdint>
 #include <ctime>
+#include <thread>
 
 namespace gpuharness::os {
 
@@ -22,5 +23,15 @@ class Stopwatch {
  private:
   std::uint64_t start_ = now_ns();
 };
+
+/// Waits awake, for a moment, until `ready`, and returns whether it is. Going to sleep and being
+/// woken takes longer than most of what passes between two small cases.
+template <class Ready>
+bool wait_awake(const Ready& ready) {
+  for (const Stopwatch watch; !ready(); std::this_thread::yield()) {
+    if (watch.elapsed() > Seconds(250e-6)) return false;
+  }
+  return true;
+}
 
 }  // namespace gpuharness::os

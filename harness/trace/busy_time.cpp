@@ -5,7 +5,8 @@
 namespace gpuharness::trace {
 
 BusyTime::Intervals BusyTime::merged(Intervals intervals) {
-  std::sort(intervals.begin(), intervals.end());
+  if (!std::is_sorted(intervals.begin(), intervals.end()))
+    std::sort(intervals.begin(), intervals.end());
   std::size_t count = 0;
   for (const auto& interval : intervals) {
     if (count > 0 && interval.first <= intervals[count - 1].second) {

@@ -71,7 +71,9 @@ def test_debug_stops_in_a_kernel(machine):
 
 def test_through_a_launcher_that_closes_descriptors(standin):
     launcher = [sys.executable, "-c", "import subprocess, sys; subprocess.run(sys.argv[1:])"]
-    attempt, _ = run(standin, f"mark wait sleep {standin.tmp}", through=launcher, code=1, HANG_SECONDS=1)
+    attempt, _ = run(
+        standin, f"mark wait sleep {standin.tmp}", through=launcher, code=1, HANG_SECONDS=1
+    )
     assert attempt["status"] == "hung" and attempt["fault"]["gpu_idle"]
     assert f"sleep\0{standin.tmp}" not in standin.call(
         ["sh", "-c", "cat /proc/[0-9]*/cmdline || true"]

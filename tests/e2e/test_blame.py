@@ -363,6 +363,10 @@ def test_triage_under_a_tool(gpu, tool):
 
 
 def test_hang_is_caught_before_the_timeout_of_include_ctest(standin):
-    build = standin.ctest_folder(["Process.Sleeps"], more="set(DART_TESTING_TIMEOUT 4)\ninclude(CTest)")
-    output = standin.call(["ctest", "--test-dir", build, "--output-on-failure"], code=8, PROFILE="on")
+    build = standin.ctest_folder(
+        ["Process.Sleeps"], more="set(DART_TESTING_TIMEOUT 4)\ninclude(CTest)"
+    )
+    output = standin.call(
+        ["ctest", "--test-dir", build, "--output-on-failure"], code=8, PROFILE="on"
+    )
     assert "just before CTest's timeout of 4 s" in output

@@ -26,6 +26,7 @@ class Project:
         self.machine = machine
         self.source = machine.tmp / "my project"
         self.build = machine.tmp / "my build"
+        self.prefix = machine.tmp / "unpacked here"
         self.source.mkdir()
         del machine.env["GPUHARNESS_DIR"]
         (self.source / "cases.cpp").write_text(CASES)
@@ -33,11 +34,14 @@ class Project:
             (self.source / name).write_text(HEADER + CASES + MAIN)
 
     def installed(self):
-        """The line that finds an installation which has been moved."""
-        first, second = self.machine.tmp / "first", self.machine.tmp / "moved here"
-        self.machine.call(["cmake", "--install", self.machine.build, "--prefix", first])
-        first.rename(second)
-        return f'find_package(gpuharness 0.1 REQUIRED PATHS "{second}")'
+        """The line that finds a release archive, unpacked outside the checkout."""
+        self.machine.call(
+            ["cpack", "--config", self.machine.build / "CPackConfig.cmake", "-B", "."]
+        )
+        (archive,) = self.machine.tmp.glob("gpuharness-*.tar.gz")
+        self.prefix.mkdir()
+        self.machine.call(["tar", "-xf", archive, "-C", self.prefix, "--strip-components=1"])
+        return f'find_package(gpuharness 0.1 REQUIRED PATHS "{self.prefix}")'
 
     def configure(self, text, *arguments, languages="CXX", code=0):
         (self.source / "CMakeLists.txt").write_text(
@@ -49,7 +53,8 @@ class Project:
 
     def profiled(self, target="all"):
         self.machine.call(["cmake", "--build", self.build, "--target", target], limit=800)
-        self.machine.call(["ctest", "--test-dir", self.build], PROFILE="on")
+        output = self.machine.call(["ctest", "--test-dir", self.build], PROFILE="on")
+        assert f"report: {self.build}/gpuharness-results/report.html" in output
         found = [Attempt(path) for path in self.build.glob("gpuharness-results/*/*/*/result.json")]
         assert all(attempt.events("test") for attempt in found)
         return sorted(f"{attempt.folder.parents[1].name}:{attempt['name']}" for attempt in found)
@@ -84,10 +89,38 @@ def test_installed_with_either_main_and_signature(project, compiler):
         add_executable(plain own_main.cpp)
         target_link_libraries(plain GTest::gtest)
         gpuharness_attach(plain)
+        gpuharness_discover_tests(plain BATCH 5 TEST_PREFIX batch.)
         add_test(NAME all COMMAND plain)""",
         f"-DCMAKE_CXX_COMPILER={compiler}",
     )
-    assert project.profiled() == both("plain", "tests")
+    assert project.profiled() == sorted(both("plain", "plain", "tests"))
+    assert "batch.Suite.One..batch.Suite.Two" in project.listing()
+
+
+@pytest.mark.debugger
+def test_the_archive_does_the_main_job_on_a_gpu(gpu):
+    project = Project(gpu)
+    project.installed()
+    options = [f"-DCMAKE_PREFIX_PATH={project.prefix}", "-DCMAKE_CUDA_ARCHITECTURES=native"]
+    gpu.call(["cmake", "-G", "Ninja", "-S", SOURCE / "examples", "-B", project.build, *options])
+    gpu.call(["cmake", "--build", project.build, "--target", "samplestats_tests"], limit=300)
+    ctest = ["ctest", "--test-dir", project.build, "-R", "Stats.Histogram", "--output-on-failure"]
+    output = gpu.call(
+        ctest,
+        env={"SAMPLESTATS_BUG": "lost-tail"},
+        code=8,
+        PROFILE="on",
+        DEBUG_SCRIPT=gpu.script("backtrace"),
+    )
+    assert "2 cases: 1 failed, 1 passed" in output and "stopped in launch 1" in output
+    unattached = [
+        project.prefix / "bin/gpuharness",
+        "run",
+        "--",
+        gpu.subject("gpu_unattached"),
+        "fault",
+    ]
+    assert "device_cuda.cu:" in gpu.call(unattached, code=1)
 
 
 def test_project_with_no_cxx(project):

@@ -1,4 +1,5 @@
-// Cases that log when they hold memory, and on which GPU, into the file SUBJECT_LOG.
+// Cases that share a machine. Most log when they hold memory, and on which GPU, into SUBJECT_LOG.
+#include <dlfcn.h>
 #include <gtest/gtest.h>
 #include <unistd.h>
 
@@ -31,6 +32,23 @@ TEST(Sharing, BothGpus) {
   device::slow_on(0);
   device::slow_on(1);
   log_a_while();
+}
+
+/// Open MPI is preloaded, so that the build does not need it.
+TEST(Mpi, Barrier) {
+  const auto call = [](const char* name, auto... arguments) {
+    return reinterpret_cast<int (*)(decltype(arguments)...)>(dlsym(RTLD_DEFAULT, name))(
+        arguments...);
+  };
+  void* world = dlsym(RTLD_DEFAULT, "ompi_mpi_comm_world");
+  ASSERT_NE(world, nullptr);
+  int ranks = 0;
+  call("MPI_Init", nullptr, nullptr);
+  call("MPI_Comm_size", world, &ranks);
+  device::mark(ranks);
+  EXPECT_EQ(call("MPI_Barrier", world), 0);
+  EXPECT_EQ(ranks, 2);
+  call("MPI_Finalize");
 }
 
 }  // namespace
