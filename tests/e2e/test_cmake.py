@@ -1,7 +1,6 @@
 """Small projects that use gpuharness, under real CMake and CTest."""
 import json
 import shutil
-import subprocess
 
 import pytest
 
@@ -134,33 +133,6 @@ def test_project_with_no_cxx(project):
         languages="C CUDA",
     )
     assert project.profiled() == both("tests")
-
-
-def test_fetch_content_and_add_subdirectory(project):
-    origin = project.machine.tmp / "origin"
-    for part in ("cli", "cmake", "debughooks", "harness", "listeners"):
-        shutil.copytree(SOURCE / part, origin / part)
-    shutil.copy(SOURCE / "CMakeLists.txt", origin)
-    git = ["git", "-C", origin, "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
-    for step in (["init", "-b", "main"], ["add", "."], ["commit", "-m", "Start"]):
-        subprocess.run([*git, *step], check=True)
-    project.configure(
-        f"""include(FetchContent)
-        FetchContent_Declare(gpuharness GIT_REPOSITORY "file://{origin}" GIT_TAG main)
-        FetchContent_MakeAvailable(gpuharness){SIMPLE}""",
-        "-DCMAKE_BUILD_TYPE=None",
-    )
-    assert project.profiled() == both("tests")
-
-    # The same folders, so that nothing is compiled twice.
-    fetched = project.build / "_deps/gpuharness"
-    shutil.rmtree(project.build / "gpuharness-results")
-    (project.build / "_deps/gpuharness-build/bin/gpuharness").unlink()
-    project.configure(
-        f'add_subdirectory("{fetched}-src" "{fetched}-build" EXCLUDE_FROM_ALL){SIMPLE}'
-    )
-    assert project.profiled("tests") == both("tests")
-    assert list(project.listing()) == ["Suite.One", "Suite.Two"]
 
 
 def test_arguments_defaults_and_timeouts(project):

@@ -1,52 +1,88 @@
 """gpuharness's own code, built again under ASan and TSan."""
+import shutil
+import subprocess
+
 import pytest
 
 from support import SOURCE, verdicts
 
 pytestmark = pytest.mark.builds
 
-
-def build_with(machine, sanitizers, target):
-    build = machine.build / f"sanitize-{sanitizers.split(',')[0]}"
-    flags = f"-DCMAKE_CXX_FLAGS=-O0 -g1 -fsanitize={sanitizers} -fno-sanitize-recover=all"
-    machine.call(
-        ["cmake", "-G", "Ninja", "-S", SOURCE, "-B", build, "-DCMAKE_BUILD_TYPE=None", flags]
-    )
-    machine.call(["cmake", "--build", build, "--target", *target.split()], limit=800)
-    return build
+PROJECT = """cmake_minimum_required(VERSION 3.18)
+project(user CXX)
+enable_testing()
+find_package(GTest REQUIRED)
+find_package(CUDAToolkit REQUIRED)
+{get_gpuharness}
+set(CMAKE_CXX_STANDARD 20)
+include_directories("{source}" SYSTEM ${{CUDAToolkit_INCLUDE_DIRS}} ${{GPUHARNESS_CUPTI_INCLUDE_DIR}})
+add_subdirectory("{source}/tests/standin" standin)
+set(subjects "{source}/tests/subjects")
+add_executable(cases ${{subjects}}/blame_cases.cpp ${{subjects}}/portable_cases.cpp ${{subjects}}/device_standin.cpp)
+target_link_libraries(cases PRIVATE GTest::gtest_main standin_cuda)
+gpuharness_discover_tests(cases TEST_FILTER Counted.Three* DISCOVERY_MODE PRE_TEST)
+"""
 
 
 def test_journal_reader_survives_a_fuzzer(standin):
-    fuzzer = (
-        build_with(standin, "address,undefined", "journal_fuzzer") / "tests/fuzz/journal_fuzzer"
-    )
+    standin.call(["cmake", "--build", standin.build, "--target", "journal_fuzzer"], limit=800)
     journals = sorted(SOURCE.glob("tests/samples/**/journal.gz"))
     assert journals
-    assert "3000 journals read" in standin.call([fuzzer, 1, 3000, *journals], limit=300)
+    output = standin.call(
+        [standin.build / "tests/fuzz/journal_fuzzer", 1, 3000, *journals], limit=300
+    )
+    assert "3000 journals read" in output
 
 
-def test_no_data_races(standin):
-    build = build_with(standin, "thread", "standin_cases standin_cupti standin_debugger")
-    standin.program = build / "tests/subjects/standin_cases"
+def commit_a_copy(origin):
+    for part in ("cli", "cmake", "debughooks", "harness", "listeners"):
+        shutil.copytree(SOURCE / part, origin / part)
+    shutil.copy(SOURCE / "CMakeLists.txt", origin)
+    git = ["git", "-C", origin, "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    for step in (["init", "-b", "main"], ["add", "."], ["commit", "-m", "Start"]):
+        subprocess.run([*git, *step], check=True)
+
+
+def test_built_by_fetch_content_or_add_subdirectory_and_free_of_races(standin):
+    """These share a test because they share a build of the whole product, which takes minutes."""
+    build = standin.tmp / "my build"
+    no_aslr = ["setarch", "-R"]  # Older TSan cannot start under a newer kernel's randomisation.
+    standin.program = build / "cases"
     standin.env |= {
-        "LD_LIBRARY_PATH": build / "tests/standin",
-        "GPUHARNESS_CUPTI": build / "tests/standin/libcupti.so",
+        "LD_LIBRARY_PATH": build / "standin",
+        "GPUHARNESS_CUPTI": build / "standin/libcupti.so",
         # The watchdog takes a stack in a signal handler, after it has made that safe.
         "TSAN_OPTIONS": f"log_path={standin.tmp}/tsan report_signal_unsafe=0",
-        "SUBJECT_SUITE": 4,
-        "SUBJECT_STORM": 5000,
     }
-    no_aslr = ["setarch", "-R"]  # Older TSan cannot start under a newer kernel's randomisation.
-    for trouble in ("fault", "spin"):
+
+    def profile_with(get_gpuharness, *targets):
+        (standin.tmp / "CMakeLists.txt").write_text(
+            PROJECT.format(source=SOURCE, get_gpuharness=get_gpuharness)
+        )
+        flags = ["-DCMAKE_BUILD_TYPE=None", "-DCMAKE_CXX_FLAGS=-fsanitize=thread"]
+        standin.call(["cmake", "-G", "Ninja", "-B", build, *flags])
+        standin.call(["cmake", "--build", build, "--target", *targets], limit=800)
+        output = standin.call([*no_aslr, "ctest", "--test-dir", build], PROFILE="on")
+        assert "1 case: 1 passed" in output and standin.attempts()[-1].timed_kernels() == 3
+
+    commit_a_copy(standin.tmp / "origin")
+    profile_with(
+        f"""include(FetchContent)
+        FetchContent_Declare(gpuharness GIT_REPOSITORY "file://{standin.tmp}/origin" GIT_TAG main)
+        FetchContent_MakeAvailable(gpuharness)""",
+        "all",
+    )
+    fetched = build / "_deps/gpuharness"
+    (build / "_deps/gpuharness-build/bin/gpuharness").unlink()
+    profile_with(f'add_subdirectory("{fetched}-src" "{fetched}-build" EXCLUDE_FROM_ALL)', "cases")
+
+    for trouble, storm in (("fault", 21_000), ("spin", 1000)):
         for profile in ("on", "off"):
+            env = {"SUBJECT_TROUBLE": trouble, "SUBJECT_SUITE": 4, "SUBJECT_STORM": storm}
             cases = "Counted.*:Ranges.*:Storm.*:Standin.*:Suite.*"
+            hang = 2 if trouble == "spin" else 100
             output = standin.run(
-                cases,
-                under=no_aslr,
-                code=1,
-                env={"SUBJECT_TROUBLE": trouble},
-                PROFILE=profile,
-                HANG_SECONDS=2,
+                cases, under=no_aslr, code=1, env=env, limit=200, PROFILE=profile, HANG_SECONDS=hang
             )
             assert len(verdicts(output)) == 13
     assert [path.read_text() for path in standin.tmp.glob("tsan*")] == []

@@ -32,7 +32,7 @@ def test_adapters_work_with_the_newest_frameworks(standin):
     (standin.tmp / "CMakeLists.txt").write_text(
         f"""cmake_minimum_required(VERSION 3.25)
         project(newest CXX)
-        set(CMAKE_CXX_STANDARD 17)
+        set(CMAKE_CXX_STANDARD 20)
         find_package(gpuharness REQUIRED)
         find_package(CUDAToolkit REQUIRED)
         find_package(GTest 1.17 CONFIG REQUIRED)

@@ -64,7 +64,8 @@ void read(const std::string& journal, trace::Status ending) {
   assembler.finish([&](trace::Scope&& scope) {
     const auto recorded = recorder.record(scope, assembler.names(), {ending, "fuzzed"});
     if (!recorded) return;
-    if (!recorded->saved) throw std::logic_error(recorded->write_error);
+    const std::string error = recorded->write_error + recorder.finish();
+    if (!recorded->saved || !error.empty()) throw std::logic_error(error);
     report::failure_lines(*recorded);
     report::case_tables({scratch.path(), artifacts::read_result(recorded->attempt.result_file())},
                         9);

@@ -44,6 +44,9 @@ if(NOT _gpuharness_programs OR COMMAND _add_test)
   return()
 endif()
 _gpuharness_pass_on_default_timeout()
+if(COMMAND discover_tests AND CMAKE_VERSION VERSION_LESS 4.4.4)
+  include("${CMAKE_CURRENT_LIST_DIR}/discovery.cmake")
+endif()
 
 # Gives code that passes on a function's arguments exactly, whatever they hold.
 function(_gpuharness_arguments count out)
