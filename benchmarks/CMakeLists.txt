@@ -13,5 +13,6 @@ endforeach()
 gpuharness_attach(overhead_attached)
 
 add_library(cupti_floor MODULE cupti_floor.cpp)
+target_compile_features(cupti_floor PRIVATE cxx_std_17)
 target_include_directories(cupti_floor SYSTEM PRIVATE "${GPUHARNESS_CUPTI_INCLUDE_DIR}" ${CUDAToolkit_INCLUDE_DIRS})
 target_link_libraries(cupti_floor PRIVATE "${GPUHARNESS_CUPTI_LIBRARY}")

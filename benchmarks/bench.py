@@ -65,7 +65,9 @@ class Bench:
             "no trace": Way(attached, PROFILE | {"GPUHARNESS_MAX_EVENTS": "100"}),
             "launches": Way(attached, PROFILE | {"GPUHARNESS_DETAIL": "launches"}),
         }
-        inside_ncu = Path("/opt/nvidia").glob("nsight-compute/*/host/target-linux-x64/nsys")
+        inside_ncu = map(
+            str, Path("/opt/nvidia").glob("nsight-compute/*/host/target-linux-x64/nsys")
+        )
         if nsys := shutil.which("nsys") or next(inside_ncu, None):
             options = [
                 "-t",
@@ -78,7 +80,7 @@ class Bench:
                 "-o",
                 str(scratch / "nsys"),
             ]
-            self.ways["nsys"] = Way([str(nsys), "profile", *options, *plain])
+            self.ways["nsys"] = Way([nsys, "profile", *options, *plain])
 
     def run(self, command: list[str], variables: Variables) -> Run:
         env = {k: v for k, v in os.environ.items() if not k.startswith("GPUHARNESS_")}

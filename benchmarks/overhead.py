@@ -51,7 +51,8 @@ def storm(bench: Bench, ten_million: bool) -> None:
         if way == "on":
             result = bench.only_result()
             print(
-                f"{count} launches: {result['totals']['kernels']} counted, {result['capture']['dropped']} "
+                f"{count} launches: {result['totals']['kernels']} counted, "
+                f"{result['capture']['dropped']} "
                 f"events left out of a trace of {result['trace_bytes'] / 1e6:.0f} MB; "
                 f"{run.megabytes - memory['plain']:.0f} MB of memory added, "
                 f"{memory['floor'] - memory['plain']:.0f} MB by the floor"
@@ -96,7 +97,8 @@ def under_ctest(bench: Bench) -> None:
     row("One small case under ctest, whole command", bench.best(COMPARED, one_case))
     plain, batched = ctest("plain", {}), min(ctest("100", PROFILE) for _ in range(3))
     print(
-        f"100 small cases: {text(plain)} plain, {text(batched)} batched and profiled, {plain / batched:.0f}x faster"
+        f"100 small cases: {text(plain)} plain, {text(batched)} batched and profiled, "
+        f"{plain / batched:.0f}x faster"
     )
 
 
@@ -141,7 +143,8 @@ def accuracy(bench: Bench) -> None:
 
     times = bench.best(["plain", "on", "plain again"], fastest_repetition)
     print(
-        f"Launch-bound host time: {text(times['plain'])} plain, {times['on'] / times['plain']:.3f}x "
+        f"Launch-bound host time: {text(times['plain'])} plain, "
+        f"{times['on'] / times['plain']:.3f}x "
         f"profiled, {times['plain again'] / times['plain']:.3f}x plain again"
     )
 

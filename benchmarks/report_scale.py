@@ -48,7 +48,8 @@ def time_report(build: Path, folder: Path, page: Path) -> None:
         raise SystemExit("the report failed")
     print(process.stdout.readline().strip())
     print(
-        f"report: {seconds:.2f} s, {usage.ru_maxrss / 1024:.0f} MB of memory, {page.stat().st_size / 1e6:.1f} MB page"
+        f"report: {seconds:.2f} s, {usage.ru_maxrss / 1024:.0f} MB of memory, "
+        f"{page.stat().st_size / 1e6:.1f} MB page"
     )
 
 

@@ -7,27 +7,46 @@
 namespace gpuharness::cli {
 namespace {
 
-void summarise(const std::vector<UsedFolder>& used) {
-  std::vector<os::Path> folders;
-  for (const auto& each : used) {
-    if (!is_directory(os::Path(each.dir))) continue;
-    trim(each);
-    folders.emplace_back(each.dir);
+std::uint64_t bytes_of(const artifacts::Catalogue& catalogue) {
+  std::uint64_t bytes = 0;
+  for (const auto& each : catalogue.cases) {
+    for (const auto& [folder, result] : each.attempts) {
+      std::error_code missing;
+      const auto trace = file_size(folder / result.trace, missing);
+      bytes += artifacts::bytes_besides_trace + (missing ? 0 : trace);
+    }
   }
-  const auto catalogue = artifacts::read_catalogue(folders, used[0].job);
-  if (catalogue.cases.empty()) return;
+  return bytes;
+}
+
+void summarise(const artifacts::Catalogue& catalogue, const os::Path& folder) {
   os::write_all(STDOUT_FILENO, "\n");
   os::say(STDOUT_FILENO, report::run_summary(catalogue) + os::join(catalogue.problems, "\n"));
-  const Outputs outputs{.html = folders[0] / "report.html", .junit = folders[0] / "junit.xml"};
+  const Outputs outputs{.html = folder / "report.html", .junit = folder / "junit.xml"};
   outputs.write(catalogue);
   os::say(STDOUT_FILENO, "report: " + outputs.html);
+}
+
+void conclude_run(std::vector<UsedFolder> used) {
+  std::erase_if(used, [](const UsedFolder& each) { return !is_directory(os::Path(each.dir)); });
+  if (used.empty()) return;
+  std::vector<os::Path> summarised;
+  for (const auto& each : used) {
+    if (each.summarised) summarised.emplace_back(each.dir);
+  }
+  auto catalogue = artifacts::read_catalogue(summarised, used[0].job);
+  for (const auto& each : used) {
+    if (trim_if_due(each, bytes_of(catalogue)))
+      catalogue = artifacts::read_catalogue(summarised, used[0].job);
+  }
+  if (!catalogue.cases.empty()) summarise(catalogue, summarised[0]);
 }
 
 }  // namespace
 
 int after_ctest() {
   try {
-    if (const auto used = take_used_folders(); !used.empty()) summarise(used);
+    conclude_run(take_used_folders());
   } catch (const std::exception& error) {
     os::say(STDOUT_FILENO, std::string("no report: ") + error.what());
   }

@@ -27,7 +27,8 @@ int triage(const CaseArgument& which, const std::string& tool, const os::Strings
     if (result.status != trace::Status::failed) return 1;
     os::say(STDOUT_FILENO, os::join(debughooks::find_first_bad_kernel(attempt, settings), "\n"));
     for (const auto& finding : result.findings) {
-      if (finding.rule.starts_with("first-")) os::say(STDOUT_FILENO, report::finding_line(finding));
+      if (debughooks::names_first_bad(finding))
+        os::say(STDOUT_FILENO, report::finding_line(finding));
     }
     return debughooks::first_bad_kernel(result) != nullptr ? 0 : 1;
   }

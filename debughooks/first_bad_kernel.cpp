@@ -13,10 +13,6 @@ namespace {
 constexpr int tries_for_any_case = 4;
 constexpr int tries_for_flaky_case = 16;
 
-bool names_first_bad(const analysis::Finding& finding) {
-  return finding.rule.starts_with("first-");
-}
-
 class Search {
  public:
   Search(artifacts::Attempt& attempt, const config::Settings& settings)

@@ -12,4 +12,9 @@ os::Strings find_first_bad_kernel(artifacts::Attempt& attempt, const config::Set
 /// The finding of those two that names the earlier launch; null if there is neither.
 const analysis::Finding* first_bad_kernel(const artifacts::Result& result);
 
+/// Whether a finding is one of those that find_first_bad_kernel adds.
+inline bool names_first_bad(const analysis::Finding& finding) {
+  return finding.rule.starts_with("first-");
+}
+
 }  // namespace gpuharness::debughooks

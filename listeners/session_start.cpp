@@ -14,6 +14,7 @@
 #include "debughooks/watchdog.hpp"
 #include "harness/capture/capture.hpp"
 #include "harness/capture/cold_cache.hpp"
+#include "harness/capture/elf_symbols.hpp"
 #include "harness/capture/nvtx.hpp"
 #include "harness/capture/shake.hpp"
 #include "harness/trace/journal_writer.hpp"
@@ -94,6 +95,8 @@ void Session::start_unattached(bool only_replay) {
   const bool is_meant =
       plan ? equivalent(os::own_executable(), plan->unattached, error) : listener && !only_replay;
   if (instance != nullptr || !is_meant || started.exchange(true)) return;
+  // An attached program gets here if one of its libraries starts CUDA before the adapter runs.
+  if (capture::executable_imports("_ZN10gpuharness6detail5startENS0_9FrameworkEPKPKc")) return;
   os::Variables text = config::gather();
   text.erase("GPUHARNESS_SHAKE");  // By now the runtime has the entry points that it would replace.
   if (!config::parse(text).profiling()) text["GPUHARNESS_PROFILE"] = "failures";

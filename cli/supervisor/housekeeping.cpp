@@ -16,18 +16,18 @@ bool older_than(const os::Path& path, std::chrono::minutes age) {
   return missing || time < std::filesystem::file_time_type::clock::now() - age;
 }
 
-UsedFolder used_folder(const config::Settings& settings) {
+}  // namespace
+
+UsedFolder UsedFolder::of(const config::Settings& settings) {
   return {absolute(settings.dir), config::this_origin(settings).job, settings.keep_mb.value_or(0),
           settings.profiling() || settings.batch};
 }
-
-}  // namespace
 
 void announce_folder(const config::Settings& settings) {
   const auto ctest = config::CtestRun::current();
   if (!ctest) return;
   // Named after its content, so that the many processes of a run leave one file for each folder.
-  const std::string note = os::pack(used_folder(settings));
+  const std::string note = os::pack(UsedFolder::of(settings));
   const os::Path file = ctest->notes() / ("folder-" + std::to_string(os::stable_hash(note)));
   std::error_code ignored;
   create_directories(file.parent_path(), ignored);
@@ -49,32 +49,25 @@ std::vector<UsedFolder> take_used_folders() {
     if (notes == ctest->notes() || older_than(notes, std::chrono::hours(48)))
       remove_all(notes, ignored);
   }
-  std::vector<UsedFolder> wanted;
-  for (const auto& [path, folder] : by_path) {
-    if (folder.summarised) wanted.push_back(folder);
-    if (!folder.summarised) trim(folder);
-  }
-  return wanted;
+  std::vector<UsedFolder> used;
+  used.reserve(by_path.size());
+  for (const auto& [path, folder] : by_path) used.push_back(folder);
+  return used;
 }
 
-void trim(const UsedFolder& folder, config::Origin origin) {
-  if (folder.keep_mb == 0) return;
-  origin.job = folder.job;
-  if (const auto dropped = artifacts::keep_within(folder.dir, folder.keep_mb, origin)) {
-    os::say(STDERR_FILENO,
-            "deleted " +
-                os::counted(dropped, "trace of a passing case", "traces of passing cases") +
-                " to stay within GPUHARNESS_KEEP_MB=" + std::to_string(folder.keep_mb));
-  }
-}
-
-void trim_if_due(const config::Settings& settings, std::uint64_t bytes_written) {
-  if (!settings.keep_mb || bytes_written == 0 || config::CtestRun::current()) return;
-  const os::Path stamp = settings.dir / ".trimmed";
-  if (bytes_written < (*settings.keep_mb << 20) / 16 && !older_than(stamp, std::chrono::minutes(1)))
-    return;
+bool trim_if_due(const UsedFolder& folder, std::uint64_t bytes_written, config::Origin origin) {
+  const os::Path stamp = os::Path(folder.dir) / ".trimmed";
+  const bool due =
+      bytes_written >= (folder.keep_mb << 20) / 16 || older_than(stamp, std::chrono::minutes(1));
+  if (folder.keep_mb == 0 || !due) return false;
   const os::Fd touched(open(stamp.c_str(), O_CREAT | O_TRUNC | O_WRONLY | O_CLOEXEC, 0666));
-  trim(used_folder(settings), config::this_origin(settings));
+  origin.job = folder.job;
+  const auto dropped = artifacts::keep_within(folder.dir, folder.keep_mb, origin);
+  if (dropped == 0) return false;
+  os::say(STDERR_FILENO,
+          "deleted " + os::counted(dropped, "trace of a passing case", "traces of passing cases") +
+              " to stay within GPUHARNESS_KEEP_MB=" + std::to_string(folder.keep_mb));
+  return true;
 }
 
 }  // namespace gpuharness::cli

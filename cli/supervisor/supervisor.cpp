@@ -37,7 +37,10 @@ int supervise(os::Command command, bool inject) {
                 ", so nothing of its own was recorded");
   }
   run.console.finish();
-  if (run.settings) trim_if_due(*run.settings, run.bytes_written);
+  if (run.bytes_written > 0 && !config::CtestRun::current()) {
+    trim_if_due(UsedFolder::of(*run.settings), run.bytes_written,
+                config::this_origin(*run.settings));
+  }
   // With one case to a process, as under CTest, the crash is the whole story.
   if (crash && run.progress.cases_run() == 1) exit = *crash;
   if (exit.signal != 0) os::die_by(exit.signal);

@@ -10,7 +10,7 @@ namespace {
 using trace::Status;
 
 constexpr std::size_t launches_shown = 5;
-constexpr std::uint64_t result_bytes = 12 << 10;  // Roughly, with its folder.
+
 constexpr std::uint64_t largest_in_background = 256 << 10;
 
 void object(Recorded& recorded, const std::string& why) {
@@ -142,7 +142,7 @@ void Recorder::save(Recorded& recorded, const trace::Scope& scope, const trace::
     trace = chrome_trace(scope, names, result,
                          settings_.detail == config::Detail::full ? &stacks_ : nullptr, scratch_);
   }
-  recorded.bytes = result_bytes + (trace ? trace->bytes() : 0);
+  recorded.bytes = bytes_besides_trace + (trace ? trace->bytes() : 0);
   const auto kept_runs =
       result.ref.iteration == 0 && existing_ != Existing::kept ? settings_.keep_runs : std::nullopt;
 

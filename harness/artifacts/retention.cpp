@@ -66,10 +66,11 @@ void keep_newest_runs(const os::Path& attempt_folder, std::uint64_t runs) {
   std::vector<Stored> all;
   add_attempts_in(attempt_folder.parent_path(), all);
   std::set<std::string> kept{own.job};
-  for (auto each = all.rbegin(); each != all.rend(); ++each) {
-    if (each->name.part != own.part) continue;
-    if (kept.size() < runs) kept.insert(each->name.job);
-    if (!kept.contains(each->name.job)) delete_attempt(each->folder);
+  std::reverse(all.begin(), all.end());
+  for (const auto& each : all) {
+    if (each.name.part != own.part) continue;
+    if (kept.size() < runs) kept.insert(each.name.job);
+    if (!kept.contains(each.name.job)) delete_attempt(each.folder);
   }
 }
 

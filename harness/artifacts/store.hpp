@@ -10,6 +10,9 @@ namespace gpuharness::artifacts {
 
 constexpr const char* default_root = "gpuharness-results";
 
+/// Roughly what an attempt's folder and result take on disk.
+constexpr std::uint64_t bytes_besides_trace = 12 << 10;
+
 struct Attempt {
   os::Path folder;
   Result result;

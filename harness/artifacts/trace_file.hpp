@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstring>
 #include <deque>
 #include <future>
 #include <string>
@@ -21,7 +20,7 @@ class TraceFile {
   /// Inline, unlike a string's own: most pieces are a few bytes. Call drain() now and then.
   void append(std::string_view piece) {
     if (used_ + piece.size() > text_.size()) text_.resize((used_ + piece.size()) / 2 * 3 + 4096);
-    std::memcpy(text_.data() + used_, piece.data(), piece.size());
+    piece.copy(text_.data() + used_, piece.size());
     used_ += piece.size();
   }
   void drain() {

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <stdexcept>
 #include <string>
 
@@ -50,7 +51,7 @@ bool JournalReader::read(const Visitor& visit, std::uint64_t most_new_chunks) {
   for (; most_new_chunks > 0 && more(); --most_new_chunks) open_.push_back({next_chunk_++});
   // A thread seals a chunk before it writes to its next. Looking at the last chunk first, and then
   // reading no further than was seen, therefore keeps each thread's order.
-  for (auto cursor = open_.rbegin(); cursor != open_.rend(); ++cursor) look_at(*cursor);
+  std::for_each(open_.rbegin(), open_.rend(), [this](Cursor& cursor) { look_at(cursor); });
   std::size_t kept = 0;
   for (auto& cursor : open_) {
     if (advance(cursor, visit)) open_[kept++] = cursor;

@@ -135,7 +135,8 @@ pageTest(
   "bugs",
   "#case?name=Stats.StreamsUnevenChunks",
   async (page) => {
-    await page.getByRole("button", { name: "Whole case" }).click();
+    await shownRange(page);
+    await page.getByRole("button", { name: "Zoom out" }).click({ clickCount: 3 });
     await shownRange(page);
     const colours = await page.locator("canvas").evaluate((canvas) => {
       const pixels = new Uint32Array(

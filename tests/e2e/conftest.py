@@ -27,14 +27,17 @@ def registration(item, build):
     name = (
         item.nodeid.removeprefix("test_").replace(".py::test_", ".").replace("[", "/").rstrip("]")
     )
-    words = [name, sys.executable, "-B", "-m", "pytest", "-q", f"--build={build}", item.nodeid]
+    words = [name, sys.executable, "-m", "pytest", "-q", f"--build={build}", item.nodeid]
     properties = {
         "WORKING_DIRECTORY": Path(__file__).parent,
-        "ENVIRONMENT": "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1",
+        "ENVIRONMENT": f"PYTEST_DISABLE_PLUGIN_AUTOLOAD=1;PYTHONPYCACHEPREFIX={build}/pycache",
         "SKIP_RETURN_CODE": SKIPPED,
         "TIMEOUT": 900 if item.get_closest_marker("builds") else 180,
     }
     if item.get_closest_marker("gpu"):
+        # Starting pytest only to skip would take half a second each time.
+        skip = f'[ -e /dev/nvidiactl ] || "$0" gpus || exit {SKIPPED}; exec "$@"'
+        words[1:1] = ["sh", "-c", skip, f"{build}/bin/gpuharness-probe"]
         properties["LABELS"] = "gpu"
         properties["RUN_SERIAL"] = bool(item.get_closest_marker("alone"))
         if item.get_closest_marker("debugger"):

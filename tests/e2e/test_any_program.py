@@ -93,6 +93,12 @@ def test_attached_programs_below_it_keep_their_cases(standin):
     assert standin.kernel_counts() == {"Counted.ThreeWaited": 3}
 
 
+def test_ctest_below_it_is_not_taken_for_the_program(standin):
+    build = standin.ctest_folder(["Counted.ThreeWaited"])
+    standin.call([standin.tool, "run", "--", "ctest", "-j2", "--test-dir", build])
+    assert standin.kernel_counts() == {"Counted.ThreeWaited": 3}
+
+
 def test_another_tools_hook_is_left_alone(standin):
     command = [standin.tool, "run", "--", program(standin), "range", "mark"]
     output = standin.call(command, env={"CUDA_INJECTION64_PATH": "/nowhere/tool.so"})

@@ -106,13 +106,12 @@ def test_cases_are_still_selected_by_name(standin):
 
 def test_arguments_and_properties_reach_the_batch(standin):
     later = "set_tests_properties(${subject_TESTS} PROPERTIES LABELS late ENVIRONMENT MINE=1)"
-    arguments = 'BATCH 3 TEST_FILTER Many.* TEST_PREFIX "a $b." EXTRA_ARGS w "x \\"y" PROPERTIES LABELS early'
+    arguments = 'BATCH 3 TEST_FILTER Many.* TEST_PREFIX "a $b." EXTRA_ARGS w "x \\"y" '
+    arguments += "PROPERTIES LABELS early"
     (entry,) = entries(standin, batched(standin, arguments, later, SUBJECT_MANY=3)).values()
     properties = {each["name"]: each["value"] for each in entry["properties"]}
-    assert entry["name"] == "a $b.Many.Case0..a $b.Many.Case2" and entry["command"][-2:] == [
-        "w",
-        'x "y',
-    ]
+    assert entry["name"] == "a $b.Many.Case0..a $b.Many.Case2"
+    assert entry["command"][-2:] == ["w", 'x "y']
     assert (
         properties["LABELS"] == ["early", "late"] and properties["ENVIRONMENT"].count("MINE=1") == 1
     )

@@ -15,10 +15,12 @@ find_package(GTest REQUIRED)
 find_package(CUDAToolkit REQUIRED)
 {get_gpuharness}
 set(CMAKE_CXX_STANDARD 20)
-include_directories("{source}" SYSTEM ${{CUDAToolkit_INCLUDE_DIRS}} ${{GPUHARNESS_CUPTI_INCLUDE_DIR}})
+include_directories("{source}" SYSTEM ${{CUDAToolkit_INCLUDE_DIRS}}
+  ${{GPUHARNESS_CUPTI_INCLUDE_DIR}})
 add_subdirectory("{source}/tests/standin" standin)
 set(subjects "{source}/tests/subjects")
-add_executable(cases ${{subjects}}/blame_cases.cpp ${{subjects}}/portable_cases.cpp ${{subjects}}/device_standin.cpp)
+add_executable(cases ${{subjects}}/blame_cases.cpp ${{subjects}}/portable_cases.cpp
+  ${{subjects}}/device_standin.cpp)
 target_link_libraries(cases PRIVATE GTest::gtest_main standin_cuda)
 gpuharness_discover_tests(cases TEST_FILTER Counted.Three* DISCOVERY_MODE PRE_TEST)
 """

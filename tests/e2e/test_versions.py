@@ -39,7 +39,8 @@ def test_adapters_work_with_the_newest_frameworks(standin):
         find_package(benchmark 1.9 REQUIRED)
         include_directories("{SOURCE}" SYSTEM ${{CUDAToolkit_INCLUDE_DIRS}})
         add_library(device OBJECT "{SOURCE}/tests/subjects/device_standin.cpp")
-        link_libraries(device "{standin.build}/tests/standin/libcuda.so" "{OTHERS}/lib/libstdc++.so.6")
+        link_libraries(device "{standin.build}/tests/standin/libcuda.so"
+          "{OTHERS}/lib/libstdc++.so.6")
         add_executable(cases "{SOURCE}/tests/subjects/blame_cases.cpp")
         target_link_libraries(cases GTest::gtest_main)
         gpuharness_attach(cases)

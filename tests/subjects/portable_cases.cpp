@@ -205,7 +205,7 @@ TEST(Order, Victim) {
   EXPECT_EQ(cases_before, 0);
 }
 
-const bool registered = [] {
+const bool has_many_and_odd = [] {
   for (int i = 0; i < subject::number("SUBJECT_MANY"); ++i) {
     subject::add("Many", "Case" + std::to_string(i), [i] {
       device::mark(i);
