@@ -41,7 +41,9 @@ bool read_sanitizer(std::string_view output, analysis::Fault& fault) {
   std::string heading;
   std::string outermost;
   bool found = false;
-  for (const auto& raw : lines_of(output)) {
+  for (auto& raw : lines_of(output)) {
+    // The program may have left a line unfinished.
+    if (const auto at = raw.find(margin); at != std::string::npos) raw.erase(0, at);
     if (!raw.starts_with(margin.substr(0, 9))) continue;
     const bool indented = raw.size() > margin.size() && raw[margin.size()] == ' ';
     const std::string line = os::trim(raw.substr(9));

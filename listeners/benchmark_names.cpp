@@ -35,6 +35,14 @@ bool fits(const std::string& name, const detail::BenchmarkRun& run) {
   return arguments == arguments_of(run) && threads == std::to_string(run.threads);
 }
 
+std::optional<std::uint64_t> repetitions_in(const std::string& name) {
+  constexpr std::string_view label = "repeats:";
+  for (const auto& piece : os::split(name, "/")) {
+    if (piece.starts_with(label)) return os::to_unsigned(piece.substr(label.size()));
+  }
+  return std::nullopt;
+}
+
 std::string composed(const detail::BenchmarkRun& run) {
   os::Strings pieces = arguments_of(run);
   pieces.insert(pieces.begin(), *run.function != '\0' ? run.function : "(unnamed benchmark)");
@@ -46,15 +54,19 @@ std::string composed(const detail::BenchmarkRun& run) {
 
 std::string BenchmarkNames::identify(const detail::BenchmarkRun& run, bool same_run) {
   if (*run.name != '\0' && std::string_view(run.name).starts_with(run.function)) return run.name;
-  // Some differ only in how they are timed. Calibration counts upwards, so a run that is no longer
-  // than the last belongs to the next of those.
-  const bool repeats = !listed_.empty() && listed_[cursor_].find("/repeats:") != std::string::npos;
-  const bool stays = run.iterations > last_iterations_ ||
-                     ((same_run || repeats) && run.iterations == last_iterations_);
+  // Some differ only in how they are timed. Calibration counts upwards and repetitions stay level,
+  // so any other run belongs to the next of those.
+  const bool level = run.iterations == last_iterations_;
+  const auto repetitions =
+      listed_.empty() ? 1 : repetitions_in(listed_[cursor_]).value_or(repetitions_);
+  const bool stays = level ? same_run || equal_runs_ < repetitions
+                           : run.iterations > last_iterations_ && equal_runs_ < 2;
   last_iterations_ = run.iterations;
   for (std::size_t step = 0; step < listed_.size(); ++step) {
     const auto index = (cursor_ + step + (stays ? 0 : 1)) % listed_.size();
-    if (fits(listed_[index], run)) return listed_[cursor_ = index];
+    if (!fits(listed_[index], run)) continue;
+    equal_runs_ = stays && level && step == 0 ? equal_runs_ + (same_run ? 0 : 1) : 1;
+    return listed_[cursor_ = index];
   }
   return composed(run);
 }

@@ -11,13 +11,17 @@ namespace gpuharness::listeners {
 /// function, arguments and threads.
 class BenchmarkNames {
  public:
-  explicit BenchmarkNames(os::Strings listed = {}) : listed_(std::move(listed)) {}
+  /// `repetitions` is for those whose name gives none.
+  BenchmarkNames(os::Strings listed, std::uint64_t repetitions)
+      : listed_(std::move(listed)), repetitions_(repetitions) {}
 
   /// Ask once for each run. With `same_run` it is asked again about the last one.
   std::string identify(const detail::BenchmarkRun& run, bool same_run = false);
 
  private:
   os::Strings listed_;
+  std::uint64_t repetitions_;
+  std::uint64_t equal_runs_ = 0;  ///< In a row, of the benchmark at the cursor.
   std::size_t cursor_ = 0;
   long long last_iterations_ = 0;
 };

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <cstdlib>
 
+#include <unistd.h>
+
 #include "harness/capture/capture.hpp"
 #include "harness/capture/gpu_health.hpp"
 #include "harness/capture/nvtx.hpp"
@@ -14,7 +16,8 @@ using trace::Status;
 
 TimedLoops::TimedLoops(Session& session)
     : session_(session),
-      names_(session.benchmark_pass().names),
+      names_(session.benchmark_pass().names,
+             config::benchmark_repetitions(os::command_line_of(getpid()))),
       capturing_(session.is_supervised() && session.settings().profiling()) {
   session.begin_program();
   // A loop that was left by `break` or `return` never finishes.

@@ -16,7 +16,7 @@ namespace {
 using protocol::Phase;
 using trace::Status;
 
-constexpr int follow_every_ms = 20;
+constexpr int follow_every_ms = 10;
 
 protocol::Verdict verdict_on(const artifacts::Recorded& recorded,
                              const config::Settings& settings) {

@@ -73,6 +73,8 @@ struct PerThread {
   CUstream stream;
   std::uint32_t stream_id;
   std::array<CUfunction, 61> described;
+  const char* call_name;  ///< The latest, and its id. CUPTI's names are constants.
+  trace::TextId call_name_id;
 };
 thread_local PerThread self;
 
@@ -190,6 +192,15 @@ int result_of(const CUpti_CallbackData& data, bool is_driver) {
   return name.starts_with("cudaGetError") || name.starts_with("cudaCreateChannel") ? 0 : result;
 }
 
+trace::TextId id_of_call(const char* name) {
+  // Each region needs the text for itself.
+  if (std::exchange(self.call_name, sink::has_regions() ? nullptr : name) != name ||
+      sink::has_regions()) {
+    self.call_name_id = sink::intern(name);
+  }
+  return self.call_name_id;
+}
+
 void on_call(bool is_driver, CUpti_CallbackId id, const CUpti_CallbackData& data) {
   const DriverCall call = is_driver && id < driver_calls.size() ? driver_calls[id] : DriverCall{};
   if (data.callbackSite == CUPTI_API_ENTER) {
@@ -199,7 +210,7 @@ void on_call(bool is_driver, CUpti_CallbackId id, const CUpti_CallbackData& data
     if (self.paused) attribution::hide(data.correlationId, attribution::all_work);
     if (self.depth++ == 0 && !self.paused) {
       self.began = os::now_ns();
-      sink::enter_call({self.began, 0, sink::intern(data.functionName), data.correlationId, 0,
+      sink::enter_call({self.began, 0, id_of_call(data.functionName), data.correlationId, 0,
                         static_cast<std::uint16_t>(is_driver)});
     }
     const bool all_stacks = detailed_launches > 0 || sink::has_regions();

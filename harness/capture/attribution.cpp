@@ -6,7 +6,9 @@
 namespace gpuharness::capture::attribution {
 namespace {
 
-std::atomic<std::uint32_t> newest{0};
+// On a cache line of its own: CUPTI's thread reads the others for every record.
+struct alignas(64) Counter : std::atomic<std::uint32_t> {};
+Counter newest{};
 std::atomic<std::uint64_t> bare_launches{0};
 std::atomic<trace::ScopeId> current{0};
 

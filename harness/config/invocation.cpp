@@ -142,6 +142,14 @@ os::Strings for_capture_pass(os::Strings arguments, bool repeated) {
   return invocation.arguments;
 }
 
+std::uint64_t benchmark_repetitions(const os::Strings& arguments) {
+  std::string count = os::env("BENCHMARK_REPETITIONS").value_or("");
+  for (const auto& word : arguments) {
+    if (flag_name(word) == "benchmark_repetitions") count = word.substr(word.find('=') + 1);
+  }
+  return os::to_unsigned(count).value_or(1);
+}
+
 os::Strings for_listing(os::Strings arguments) {
   Invocation invocation{.arguments = std::move(arguments)};
   discard_benchmark_report(invocation);

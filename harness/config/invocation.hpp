@@ -51,6 +51,9 @@ os::Strings with_benchmarks(os::Strings arguments, const os::Strings& names);
 /// With `repeated` it still does as many repetitions as the user asked for.
 os::Strings for_capture_pass(os::Strings arguments, bool repeated = false);
 
+/// How often it repeats each benchmark, given these arguments and this environment.
+std::uint64_t benchmark_repetitions(const os::Strings& arguments);
+
 /// Arguments with which it prints the names of the benchmarks that it would run, and nothing else.
 os::Strings for_listing(os::Strings arguments);
 

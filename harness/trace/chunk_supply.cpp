@@ -5,6 +5,7 @@
 #include <sys/resource.h>
 
 #include <cerrno>
+#include <utility>
 
 #include "harness/os/helper_thread.hpp"
 #include "harness/trace/journal_format.hpp"
@@ -45,6 +46,10 @@ void ChunkSupply::work_ahead() {
   while (auto* chunk = static_cast<volatile char*>(map_next())) {
     for (std::size_t at = 0; at < format::chunk_bytes; at += smallest_page) chunk[at] = 0;
     std::unique_lock lock(mutex_);
+    const auto spent = std::exchange(spent_, {});
+    lock.unlock();
+    for (void* each : spent) munmap(each, format::chunk_bytes);
+    lock.lock();
     ready_.push_back(const_cast<char*>(chunk));
     changed_.notify_all();
     if (ready_.size() == most_ready)
@@ -53,6 +58,12 @@ void ChunkSupply::work_ahead() {
   const std::lock_guard lock(mutex_);
   helped_ = false;
   changed_.notify_all();
+}
+
+void ChunkSupply::give_back(void* chunk) {
+  const std::lock_guard lock(mutex_);
+  if (helped_) return spent_.push_back(chunk);
+  munmap(chunk, format::chunk_bytes);
 }
 
 void* ChunkSupply::take() {

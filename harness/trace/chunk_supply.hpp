@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <deque>
 #include <mutex>
+#include <vector>
 
 namespace gpuharness::trace {
 
@@ -17,6 +18,9 @@ class ChunkSupply {
   /// Null, with errno set, if the file cannot grow.
   void* take();
 
+  /// Unmaps a chunk, on the helper if there is one.
+  void give_back(void* chunk);
+
  private:
   void* map_next();
   void work_ahead();
@@ -28,6 +32,7 @@ class ChunkSupply {
   std::mutex mutex_;
   std::condition_variable changed_;
   std::deque<void*> ready_;
+  std::vector<void*> spent_;
   bool helped_ = false;  ///< The helper is running, and only it may map.
 };
 

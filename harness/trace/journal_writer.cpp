@@ -2,7 +2,7 @@
 
 #include <fcntl.h>
 #include <pthread.h>
-#include <sys/mman.h>
+
 #include <sys/prctl.h>
 
 #include <unistd.h>
@@ -53,7 +53,7 @@ void seal(void* /*key's value*/ = nullptr) {
   if (self.chunk == nullptr || !is_open()) return;
   self.chunk->current.name = 0;
   publish(self.chunk->sealed, 1U);
-  munmap(std::exchange(self.chunk, nullptr), chunk_bytes);
+  shared.chunks->give_back(std::exchange(self.chunk, nullptr));
 }
 
 bool next_chunk() {
@@ -93,6 +93,10 @@ bool write(Tag tag, ScopeId in, const void* fixed, std::size_t size, std::string
   }
   char* at = reinterpret_cast<char*>(self.chunk) + self.chunk->used;
   const RecordHeader header{tag, static_cast<std::uint16_t>(size + tail.size()), in};
+  // Another core has touched these pages last, and the driver's next lock would wait for the
+  // stores.
+  __builtin_prefetch(at + 256, 1);
+  __builtin_prefetch(at + 320, 1);
   std::memcpy(at, &header, sizeof header);
   std::memcpy(at + sizeof header, fixed, size);
   tail.copy(at + sizeof header + size, tail.size());

@@ -93,6 +93,7 @@ def test_skip_with_error_fails_the_run(machine):
     assert re.findall(r"^Bad\S+", rerun, re.M) == ["Bad/inside"]
 
 
+@pytest.mark.alone  # Another test's debugger can stall a first launch past the deadline.
 def test_faults_and_hangs_are_blamed_and_the_rest_is_timed(machine):
     rows, output = run(
         machine, "Bad/(fault|hang)|Last", code=1, HANG_SECONDS=3 if machine.real else 1, REPLAYS=1

@@ -17,6 +17,16 @@ TEST(ToolOutput, SanitizerOfCuda12) {
             std::make_tuple("/my src/a.cu", 12U, "ns::k(int *)", "0x7f01"));
 }
 
+TEST(ToolOutput, SanitizerAfterAnUnfinishedLine) {
+  analysis::Fault fault;
+  ASSERT_TRUE(
+      read_sanitizer("========= COMPUTE-SANITIZER\n[==========] Running\n"
+                     "no line end========= Invalid __global__ read of size 4 bytes\n"
+                     "=========     at k(int *)+0x70 in a.cu:12\n",
+                     fault));
+  EXPECT_EQ(fault.detail, "Invalid __global__ read of size 4 bytes");
+}
+
 TEST(ToolOutput, BacktracePrefersTheUsersLine) {
   analysis::Fault fault;
   const std::string long_name(100'000, 'x');
