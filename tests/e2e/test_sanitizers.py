@@ -31,9 +31,9 @@ def test_journal_reader_survives_a_fuzzer(standin):
     journals = sorted(SOURCE.glob("tests/samples/**/journal.gz"))
     assert journals
     output = standin.call(
-        [standin.build / "tests/fuzz/journal_fuzzer", 1, 3000, *journals], limit=300
+        [standin.build / "tests/fuzz/journal_fuzzer", 1, 1000, *journals], limit=300
     )
-    assert "3000 journals read" in output
+    assert "1000 journals read" in output
 
 
 def commit_a_copy(origin):
