@@ -1,0 +1,87 @@
+// Picks cases exactly, and fills in the results of those that an earlier process ran, so that
+// GoogleTest itself writes one true summary, report and exit code. A filter can do neither, so this
+// sets the private members that GoogleTest sets.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <gpuharness/detail/expose.hpp>
+#include <gpuharness/detail/runtime.hpp>
+#include <string>
+#include <vector>
+
+namespace gpuharness {
+namespace detail {
+
+GPUHARNESS_EXPOSE(CaseRuns, testing::TestInfo, should_run_, bool);
+GPUHARNESS_EXPOSE(SuiteRuns, testing::TestSuite, should_run_, bool);
+GPUHARNESS_EXPOSE(SuiteElapsed, testing::TestSuite, elapsed_time_, testing::TimeInMillis);
+GPUHARNESS_EXPOSE(Parts, testing::TestResult, test_part_results_,
+                  std::vector<testing::TestPartResult>);
+GPUHARNESS_EXPOSE(Properties, testing::TestResult, test_properties_,
+                  std::vector<testing::TestProperty>);
+GPUHARNESS_EXPOSE(Started, testing::TestResult, start_timestamp_, testing::TimeInMillis);
+GPUHARNESS_EXPOSE(Elapsed, testing::TestResult, elapsed_time_, testing::TimeInMillis);
+
+inline std::string full_name(const testing::TestInfo& test) {
+  return std::string(test.test_suite_name()) + "." + test.name();
+}
+
+class Selection {
+ public:
+  /// Call it after the shuffle.
+  void apply(const testing::UnitTest& program) {
+    restore();
+    for (int i = 0; i < program.total_test_suite_count(); ++i) {
+      const testing::TestSuite& suite = *program.GetTestSuite(i);
+      for (int j = 0; j < suite.total_test_count(); ++j) {
+        const testing::TestInfo& test = *suite.GetTestInfo(j);
+        if (!test.should_run() || wants_case(full_name(test).c_str())) continue;
+        turn_off(member<CaseRuns>(test));
+        passed_over_.emplace_back(&suite, &test);
+      }
+      if (suite.should_run() && suite.test_to_run_count() == 0) turn_off(member<SuiteRuns>(suite));
+    }
+  }
+
+  /// Call it at the end of an iteration, before anything reports.
+  void recall_results(const testing::UnitTest& program) {
+    for (const auto& entry : passed_over_) {
+      const Outcome* outcome = recall(full_name(*entry.second).c_str());
+      if (outcome == nullptr) continue;
+      member<SuiteRuns>(*entry.first) = member<CaseRuns>(*entry.second) = true;
+      member<SuiteElapsed>(*entry.first) += outcome->elapsed_ms;
+      fill(*entry.second->result(), *outcome);
+    }
+    passed_over_.clear();
+    if (const Outcome* outcome = recall("")) fill(program.ad_hoc_test_result(), *outcome);
+  }
+
+ private:
+  static void fill(const testing::TestResult& result, const Outcome& outcome) {
+    for (const Part* part = outcome.parts; part != outcome.parts + outcome.part_count; ++part) {
+      member<Parts>(result).emplace_back(static_cast<testing::TestPartResult::Type>(part->type),
+                                         part->file, part->line, part->message);
+    }
+    for (const char* const* entry = outcome.properties; *entry != nullptr; entry += 2) {
+      member<Properties>(result).emplace_back(entry[0], entry[1]);
+    }
+    member<Started>(result) = outcome.start_ms;
+    member<Elapsed>(result) = outcome.elapsed_ms;
+  }
+  void turn_off(bool& flag) {
+    flag = false;
+    turned_off_.push_back(&flag);
+  }
+
+  void restore() {
+    for (bool* flag : turned_off_) *flag = true;
+    turned_off_.clear();
+  }
+
+  std::vector<bool*> turned_off_;
+  std::vector<std::pair<const testing::TestSuite*, const testing::TestInfo*>> passed_over_;
+};
+
+}  // namespace detail
+}  // namespace gpuharness
