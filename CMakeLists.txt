@@ -11,10 +11,11 @@ include(GNUInstallDirs)
 include(cmake/build/dependencies.cmake)
 include(cmake/build/components.cmake)
 
+add_subdirectory(common)
 add_subdirectory(harness)
 add_subdirectory(debughooks)
 add_subdirectory(listeners)
-add_subdirectory(cli)
+add_subdirectory(tool)
 
 include(cmake/gpuharness_commands.cmake)
 if(GPUHARNESS_INSTALL)

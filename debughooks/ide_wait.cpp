@@ -6,7 +6,7 @@
 
 #include <thread>
 
-#include "harness/os/environment.hpp"
+#include "common/os/environment.hpp"
 
 namespace gpuharness::debughooks {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "harness/os/clock.hpp"
+#include "common/os/clock.hpp"
 
 namespace gpuharness::debughooks {
 

@@ -8,12 +8,12 @@
 #include <mutex>
 #include <thread>
 
+#include "common/os/helper_thread.hpp"
 #include "debughooks/ide_wait.hpp"
+#include "debughooks/memory_snapshot.hpp"
 #include "harness/capture/capture.hpp"
-#include "harness/capture/faults.hpp"
-#include "harness/capture/interposer.hpp"
-#include "harness/capture/memory_scan.hpp"
-#include "harness/os/helper_thread.hpp"
+#include "harness/intercept/faults.hpp"
+#include "harness/intercept/interposer.hpp"
 
 // The debugger's breakpoints. Their bodies differ so that no linker folds them into one.
 #define GPUHARNESS_MARKER extern "C" __attribute__((visibility("default"), noinline))

@@ -3,7 +3,7 @@
 #include <mutex>
 #include <optional>
 
-#include "debughooks/protocol.hpp"
+#include "common/protocol/messages.hpp"
 
 namespace gpuharness::debughooks {
 

@@ -9,9 +9,9 @@
 #include <cstdio>
 #include <thread>
 
-#include "debughooks/protocol.hpp"
+#include "common/os/helper_thread.hpp"
+#include "common/protocol/messages.hpp"
 #include "harness/capture/capture.hpp"
-#include "harness/os/helper_thread.hpp"
 
 namespace gpuharness::debughooks::watchdog {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/os/channel.hpp"
+#include "common/os/channel.hpp"
 
 /// Runs in the test process, and gathers the evidence when the supervisor finds it hung.
 namespace gpuharness::debughooks::watchdog {

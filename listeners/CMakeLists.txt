@@ -1,14 +1,15 @@
 # Shared, with a list of exports, so that nothing in it can clash with the user's program.
 add_library(gpuharness SHARED
-  allotment.cpp benchmark_names.cpp case_picker.cpp regions.cpp runtime.cpp session.cpp
-  session_start.cpp timed_loops.cpp)
+  ctest_resources.cpp runtime.cpp session.cpp session_start.cpp benchmark/benchmark_names.cpp
+  benchmark/timed_loops.cpp gtest/case_picker.cpp gtest/regions.cpp)
 add_library(gpuharness::gpuharness ALIAS gpuharness)
 _gpuharness_own_code(gpuharness)
+_gpuharness_expose_headers(gpuharness PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
 target_include_directories(gpuharness SYSTEM INTERFACE
   "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>"
   "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
 target_include_directories(gpuharness PRIVATE include)
-target_link_libraries(gpuharness PRIVATE gpuharness_hooks)
+target_link_libraries(gpuharness PRIVATE gpuharness_debughooks)
 target_link_options(gpuharness PRIVATE
   "-Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map" -Wl,-z,nodelete)
 set_target_properties(gpuharness PROPERTIES

@@ -6,8 +6,8 @@
 
 #include "harness/capture/capture.hpp"
 #include "harness/capture/nvtx.hpp"
-#include "listeners/allotment.hpp"
-#include "listeners/timed_loops.hpp"
+#include "listeners/benchmark/timed_loops.hpp"
+#include "listeners/ctest_resources.hpp"
 
 namespace gpuharness {
 namespace {

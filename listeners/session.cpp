@@ -5,12 +5,12 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "common/journal/writer.hpp"
 #include "debughooks/launch_gate.hpp"
 #include "debughooks/watchdog.hpp"
 #include "harness/capture/capture.hpp"
-#include "harness/capture/faults.hpp"
-#include "harness/capture/shake.hpp"
-#include "harness/trace/journal_writer.hpp"
+#include "harness/intercept/faults.hpp"
+#include "harness/shake/shake.hpp"
 
 namespace gpuharness::listeners {
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "debughooks/supervisor_link.hpp"
-#include "listeners/case_picker.hpp"
+#include "listeners/gtest/case_picker.hpp"
 
 namespace gpuharness::listeners {
 

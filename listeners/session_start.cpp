@@ -10,15 +10,15 @@
 #include <cstdlib>
 #include <random>
 
+#include "common/journal/writer.hpp"
 #include "debughooks/launch_gate.hpp"
 #include "debughooks/watchdog.hpp"
 #include "harness/capture/capture.hpp"
-#include "harness/capture/cold_cache.hpp"
-#include "harness/capture/elf_symbols.hpp"
 #include "harness/capture/nvtx.hpp"
-#include "harness/capture/shake.hpp"
-#include "harness/trace/journal_writer.hpp"
-#include "listeners/allotment.hpp"
+#include "harness/intercept/elf_symbols.hpp"
+#include "harness/shake/cold_cache.hpp"
+#include "harness/shake/shake.hpp"
+#include "listeners/ctest_resources.hpp"
 #include "listeners/session.hpp"
 
 namespace gpuharness::listeners {

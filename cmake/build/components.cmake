@@ -7,7 +7,6 @@ endif()
 # Compile settings for gpuharness's own code. None of them reaches a user's target.
 function(_gpuharness_own_code target)
   target_compile_features(${target} PRIVATE cxx_std_20)
-  target_include_directories(${target} PRIVATE "${gpuharness_SOURCE_DIR}")
   set_target_properties(${target} PROPERTIES
     POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
     CXX_SCAN_FOR_MODULES OFF
@@ -20,13 +19,34 @@ function(_gpuharness_own_code target)
     $<$<CONFIG:>:-O2> $<$<BOOL:${GPUHARNESS_HAS_TLS_DESCRIPTORS}>:-mtls-dialect=gnu2>)
 endfunction()
 
+# Lets `target`, and whatever links it, include the headers in `folder`. The top of the source tree
+# is on no include path, so a file can include only what its target links. That is how the layers
+# of docs/architecture.md are enforced.
+function(_gpuharness_expose_headers target visibility folder)
+  set(view "${gpuharness_BINARY_DIR}/headers/${target}")
+  cmake_path(RELATIVE_PATH folder BASE_DIRECTORY "${gpuharness_SOURCE_DIR}" OUTPUT_VARIABLE relative)
+  set(link "${view}/${relative}")
+  cmake_path(GET link PARENT_PATH parent)
+  file(MAKE_DIRECTORY "${parent}")
+  file(CREATE_LINK "${folder}" "${link}" SYMBOLIC)
+  target_include_directories(${target} ${visibility} "${view}")
+endfunction()
+
+# Makes the static library gpuharness_<name> from every .cpp file in and below a folder. FOLDER is
+# <name> unless it is given. USES lists the only libraries whose headers those files may include.
 function(_gpuharness_component name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "FOLDER" "SOURCES;USES")
-  if(arg_FOLDER)
-    list(TRANSFORM arg_SOURCES PREPEND "${arg_FOLDER}/")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "FOLDER" "USES;EXCEPT")
+  if(NOT arg_FOLDER)
+    set(arg_FOLDER ${name})
   endif()
-  add_library(gpuharness_${name} STATIC ${arg_SOURCES})
+  cmake_path(ABSOLUTE_PATH arg_FOLDER OUTPUT_VARIABLE folder)
+  string(REGEX REPLACE "[[*?]" "?" pattern "${folder}") # The path itself may hold wildcards.
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${folder}" "${pattern}/*.cpp")
+  list(REMOVE_ITEM sources "" ${arg_EXCEPT})
+  list(TRANSFORM sources PREPEND "${folder}/")
+  add_library(gpuharness_${name} STATIC ${sources})
   _gpuharness_own_code(gpuharness_${name})
+  _gpuharness_expose_headers(gpuharness_${name} PUBLIC "${folder}")
   target_link_libraries(gpuharness_${name} PUBLIC ${arg_USES})
 endfunction()
 

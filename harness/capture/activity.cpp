@@ -8,10 +8,10 @@
 #include <utility>
 #include <vector>
 
+#include "common/os/clock.hpp"
 #include "harness/capture/attribution.hpp"
-#include "harness/capture/driver.hpp"
 #include "harness/capture/sink.hpp"
-#include "harness/os/clock.hpp"
+#include "harness/intercept/driver.hpp"
 
 namespace gpuharness::capture {
 namespace {

@@ -6,14 +6,14 @@
 #include <atomic>
 #include <string_view>
 
+#include "common/os/clock.hpp"
 #include "harness/capture/attribution.hpp"
 #include "harness/capture/call_details.hpp"
-#include "harness/capture/contexts.hpp"
-#include "harness/capture/driver.hpp"
-#include "harness/capture/faults.hpp"
-#include "harness/capture/graph_capture.hpp"
 #include "harness/capture/sink.hpp"
-#include "harness/os/clock.hpp"
+#include "harness/intercept/contexts.hpp"
+#include "harness/intercept/driver.hpp"
+#include "harness/intercept/faults.hpp"
+#include "harness/intercept/graph_capture.hpp"
 
 namespace gpuharness::capture {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "harness/trace/records.hpp"
+#include "common/journal/records.hpp"
 
 /// Device work belongs to the scope whose call caused it, whenever it ran. CUPTI numbers calls in
 /// one rising sequence for all threads, so a scope is a stretch of those numbers.

@@ -6,10 +6,10 @@
 #include <mutex>
 #include <unordered_map>
 
-#include "harness/capture/driver.hpp"
+#include "common/os/signature.hpp"
+#include "common/os/stack.hpp"
 #include "harness/capture/sink.hpp"
-#include "harness/os/signature.hpp"
-#include "harness/os/stack.hpp"
+#include "harness/intercept/driver.hpp"
 
 namespace gpuharness::capture {
 namespace {

@@ -10,12 +10,12 @@
 #include "harness/capture/activity.hpp"
 #include "harness/capture/api_callbacks.hpp"
 #include "harness/capture/attribution.hpp"
-#include "harness/capture/bounded.hpp"
-#include "harness/capture/contexts.hpp"
-#include "harness/capture/driver.hpp"
-#include "harness/capture/faults.hpp"
-#include "harness/capture/graph_capture.hpp"
 #include "harness/capture/sink.hpp"
+#include "harness/intercept/bounded.hpp"
+#include "harness/intercept/contexts.hpp"
+#include "harness/intercept/driver.hpp"
+#include "harness/intercept/faults.hpp"
+#include "harness/intercept/graph_capture.hpp"
 
 namespace gpuharness::capture {
 namespace {

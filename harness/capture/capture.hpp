@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "harness/config/settings.hpp"
-#include "harness/trace/records.hpp"
+#include "common/journal/records.hpp"
+#include "common/settings/settings.hpp"
 
 /// Records the process's CUDA work into the journal. It creates no context, clears no error and
 /// makes no call on a test's thread that a test could notice.

@@ -5,9 +5,9 @@
 
 #include <stdexcept>
 
-#include "harness/capture/driver.hpp"
-#include "harness/capture/elf_symbols.hpp"
-#include "harness/os/environment.hpp"
+#include "common/os/environment.hpp"
+#include "harness/intercept/driver.hpp"
+#include "harness/intercept/elf_symbols.hpp"
 
 namespace gpuharness::capture {
 namespace {

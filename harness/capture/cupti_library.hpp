@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "harness/os/file.hpp"
+#include "common/os/file.hpp"
 
 namespace gpuharness::capture {
 

@@ -8,11 +8,11 @@
 #include <mutex>
 #include <thread>
 
-#include "harness/capture/contexts.hpp"
-#include "harness/capture/driver.hpp"
-#include "harness/os/helper_thread.hpp"
-#include "harness/os/text.hpp"
-#include "harness/trace/journal_writer.hpp"
+#include "common/journal/writer.hpp"
+#include "common/os/helper_thread.hpp"
+#include "common/os/text.hpp"
+#include "harness/intercept/contexts.hpp"
+#include "harness/intercept/driver.hpp"
 
 namespace gpuharness::capture::gpu_health {
 namespace {

@@ -6,9 +6,9 @@
 #include <cstdlib>
 #include <string>
 
+#include "common/journal/writer.hpp"
 #include "harness/capture/capture.hpp"
 #include "harness/capture/nvtx.hpp"
-#include "harness/trace/journal_writer.hpp"
 
 namespace gpuharness::capture::nvtx {
 namespace {

@@ -3,7 +3,7 @@
 #include "harness/capture/api_callbacks.hpp"
 #include "harness/capture/attribution.hpp"
 #include "harness/capture/capture.hpp"
-#include "harness/capture/contexts.hpp"
+#include "harness/intercept/contexts.hpp"
 
 namespace gpuharness::capture {
 

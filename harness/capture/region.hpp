@@ -1,7 +1,7 @@
 #pragma once
 
+#include "common/settings/settings.hpp"
 #include "harness/capture/sink.hpp"
-#include "harness/config/settings.hpp"
 
 namespace gpuharness::capture {
 

@@ -2,8 +2,8 @@
 
 #include <string_view>
 
-#include "harness/trace/journal_writer.hpp"
-#include "harness/trace/scope.hpp"
+#include "common/journal/scope.hpp"
+#include "common/journal/writer.hpp"
 
 /// Where CUPTI's records go: to the journal when profiling, and to each region that an assertion
 /// has open. With no region open it adds one relaxed load to the journal's cost.

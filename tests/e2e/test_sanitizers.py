@@ -37,7 +37,7 @@ def test_journal_reader_survives_a_fuzzer(standin):
 
 
 def commit_a_copy(origin):
-    for part in ("cli", "cmake", "debughooks", "harness", "listeners"):
+    for part in ("cmake", "common", "debughooks", "harness", "listeners", "tool"):
         shutil.copytree(SOURCE / part, origin / part)
     shutil.copy(SOURCE / "CMakeLists.txt", origin)
     git = ["git", "-C", origin, "-c", "user.name=test", "-c", "user.email=test@example.invalid"]

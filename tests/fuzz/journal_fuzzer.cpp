@@ -7,8 +7,8 @@
 #include <iostream>
 #include <random>
 
-#include "harness/report/terminal.hpp"
-#include "harness/trace/assembler.hpp"
+#include "tool/analysis/assembler.hpp"
+#include "tool/report/terminal.hpp"
 
 namespace gpuharness {
 namespace {

@@ -8,7 +8,7 @@
 #include <cstring>
 #include <utility>
 
-#include "harness/os/clock.hpp"
+#include "common/os/clock.hpp"
 #include "tests/standin/machine.hpp"
 
 /// The stand-in debugger's "kernel entry": the one place where blockIdx has a value.

@@ -1,4 +1,4 @@
-#include "listeners/benchmark_names.hpp"
+#include "listeners/benchmark/benchmark_names.hpp"
 
 #include <gtest/gtest.h>
 

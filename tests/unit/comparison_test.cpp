@@ -1,4 +1,4 @@
-#include "harness/analysis/comparison.hpp"
+#include "tool/analysis/comparison.hpp"
 
 #include <gtest/gtest.h>
 

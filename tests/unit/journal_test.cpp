@@ -6,8 +6,8 @@
 #include <random>
 #include <thread>
 
-#include "harness/trace/assembler.hpp"
-#include "harness/trace/journal_writer.hpp"
+#include "common/journal/writer.hpp"
+#include "tool/analysis/assembler.hpp"
 
 namespace gpuharness::trace {
 namespace {

@@ -1,8 +1,8 @@
-#include "harness/config/settings.hpp"
+#include "common/settings/settings.hpp"
 
 #include <gtest/gtest.h>
 
-#include "harness/config/invocation.hpp"
+#include "common/protocol/invocation.hpp"
 
 namespace gpuharness::config {
 namespace {

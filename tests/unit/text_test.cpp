@@ -1,13 +1,13 @@
-#include "harness/os/text.hpp"
+#include "common/os/text.hpp"
 
 #include <gtest/gtest.h>
 
 #include <random>
 
-#include "harness/artifacts/store.hpp"
-#include "harness/os/process.hpp"
-#include "harness/os/signature.hpp"
-#include "harness/report/markup.hpp"
+#include "common/os/process.hpp"
+#include "common/os/signature.hpp"
+#include "tool/report/markup.hpp"
+#include "tool/results/store.hpp"
 
 namespace gpuharness::os {
 namespace {

@@ -1,4 +1,4 @@
-#include "harness/analysis/timeline.hpp"
+#include "tool/analysis/timeline.hpp"
 
 #include <gtest/gtest.h>
 

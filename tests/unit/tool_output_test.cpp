@@ -1,4 +1,4 @@
-#include "debughooks/tool_output.hpp"
+#include "tool/debugger/tool_output.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,5 +1,5 @@
 # Shares the GPUs among parallel tests through CTest's resource allocation, with a slot for each MiB.
-# listeners/allotment.cpp measures each test into needs/, and selects the GPU that it is given.
+# listeners/ctest_resources.cpp measures each test into needs/, and selects the GPU that it is given.
 
 # Whether a test file, or any that it reads, speaks of resources.
 function(_gpuharness_mentions_resources file out)

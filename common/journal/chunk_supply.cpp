@@ -1,0 +1,90 @@
+#include "common/journal/chunk_supply.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+
+#include <cerrno>
+#include <utility>
+
+#include "common/journal/format.hpp"
+#include "common/os/helper_thread.hpp"
+
+namespace gpuharness::trace {
+namespace {
+
+constexpr std::uint64_t chunks_before_help = 6;
+constexpr std::size_t most_ready = 16;
+constexpr std::size_t smallest_page = 4096;
+
+}  // namespace
+
+ChunkSupply::ChunkSupply(int file) : file_(file) {
+  rlimit limit{};
+  getrlimit(RLIMIT_FSIZE, &limit);
+  size_limit_ = limit.rlim_cur;
+}
+
+/// Reserves the disk blocks first: a store into a hole on a full disk would raise SIGBUS.
+void* ChunkSupply::map_next() {
+  const auto offset = static_cast<off_t>(mapped_ * format::chunk_bytes);
+  int error = EFBIG;  // Growing past the limit would raise SIGXFSZ.
+  if (offset + format::chunk_bytes <= size_limit_) {
+    do error = posix_fallocate(file_, offset, format::chunk_bytes);
+    while (error == EINTR);
+  }
+  errno = error;
+  if (error != 0) return nullptr;
+  void* memory =
+      mmap(nullptr, format::chunk_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file_, offset);
+  if (memory == MAP_FAILED) return nullptr;
+  ++mapped_;
+  return memory;
+}
+
+void ChunkSupply::work_ahead() {
+  while (auto* chunk = static_cast<volatile char*>(map_next())) {
+    for (std::size_t at = 0; at < format::chunk_bytes; at += smallest_page) chunk[at] = 0;
+    std::unique_lock lock(mutex_);
+    const auto spent = std::exchange(spent_, {});
+    lock.unlock();
+    for (void* each : spent) munmap(each, format::chunk_bytes);
+    lock.lock();
+    ready_.push_back(const_cast<char*>(chunk));
+    changed_.notify_all();
+    if (ready_.size() == most_ready)
+      changed_.wait(lock, [&] { return ready_.size() <= most_ready / 2; });
+  }
+  const std::lock_guard lock(mutex_);
+  helped_ = false;
+  changed_.notify_all();
+}
+
+void ChunkSupply::give_back(void* chunk) {
+  const std::lock_guard lock(mutex_);
+  if (helped_) return spent_.push_back(chunk);
+  munmap(chunk, format::chunk_bytes);
+}
+
+void* ChunkSupply::take() {
+  std::unique_lock lock(mutex_);
+  changed_.wait(lock, [&] { return !helped_ || !ready_.empty(); });
+  if (!ready_.empty()) {
+    void* chunk = ready_.front();
+    ready_.pop_front();
+    if (ready_.size() == most_ready / 2) changed_.notify_all();
+    return chunk;
+  }
+  void* chunk = map_next();
+  if (chunk != nullptr && mapped_ >= chunks_before_help) {
+    try {
+      os::start_helper_thread([this] { work_ahead(); });
+      helped_ = true;
+    } catch (const std::system_error&) {
+      // Only speed depends on it.
+    }
+  }
+  return chunk;
+}
+
+}  // namespace gpuharness::trace

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <vector>
+
+#include "common/journal/records.hpp"
+
+namespace gpuharness::trace {
+
+/// The memory that one scope allocated. Releases of older memory are passed over, so that a case
+/// gives the same figures alone and in a suite.
+class MemoryLedger {
+ public:
+  using Allocations = std::map<std::uint64_t, Memory>;
+
+  struct Point {
+    std::uint64_t time;
+    std::uint64_t device_bytes;  ///< Managed memory included.
+    std::uint64_t pinned_bytes;
+  };
+
+  /// Records arrive in order for each thread only, so they are held back and sorted.
+  void add(const Memory& record, std::uint64_t max_points);
+
+  /// Counts older memory after all, from `time` on.
+  void inherit(const Allocations& older, std::uint64_t time);
+
+  /// Applies what is held back. Call it before reading.
+  void settle(std::uint64_t max_points);
+
+  std::uint64_t peak_device_bytes() const { return peak_; }
+  const std::vector<Point>& curve() const { return curve_; }
+  const Allocations& live() const { return live_; }
+  /// Every allocation and release that was applied, as far as the curve goes.
+  const std::vector<Memory>& changes() const { return changes_; }
+  const std::set<std::uint64_t>& older_released() const { return older_released_; }
+  std::uint64_t left_out() const { return left_out_; }
+
+ private:
+  bool apply(const Memory& record);
+  std::uint64_t& level_of(const Memory& allocation);
+
+  std::vector<Memory> pending_;
+  Allocations live_;
+  std::vector<Point> curve_;
+  std::vector<Memory> changes_;
+  std::set<std::uint64_t> older_released_;
+  Point now_{};
+  std::uint64_t peak_ = 0;
+  std::uint64_t left_out_ = 0;
+};
+
+}  // namespace gpuharness::trace

@@ -1,0 +1,214 @@
+#include "common/journal/scope.hpp"
+
+#include <algorithm>
+
+#include "common/os/text.hpp"
+
+namespace gpuharness::trace {
+namespace {
+
+constexpr std::size_t most_failures = 100;
+constexpr std::size_t most_notices = 100;
+constexpr std::size_t most_unfinished = 10'000;
+constexpr std::size_t most_last_launches = 4096;  // More than the driver queues behind a hang.
+constexpr std::size_t most_troubled_calls = 1000;
+
+/// Files one record into a scope.
+struct Filer {
+  Scope& scope;
+  const Limits& limits;
+  std::uint64_t limit = limits.events;
+
+  template <class Record>
+  void keep(std::vector<Record>& list, const Record& record, std::uint64_t time) const {
+    scope.last_time = std::max(scope.last_time, time);
+    if (list.size() < limit) {
+      list.push_back(record);
+    } else {
+      ++scope.left_out;
+    }
+  }
+
+  void start_stream() const {
+    scope.stream = limits.open_stream(scope);
+    scope.streamed = {scope.calls.size(), scope.launches.size(), scope.work.size()};
+    for (const auto& call : scope.calls) scope.stream->add(call);
+    for (const auto& launch : scope.launches) {
+      scope.stream->add(launch);
+      if (scope.refused.contains(launch.number)) scope.stream->add(Refusal{launch.number});
+    }
+    for (const auto& work : scope.work) scope.stream->add(work);
+  }
+
+  template <class Record>
+  void keep_or_stream(std::vector<Record>& list, std::size_t kind, const Record& record,
+                      std::uint64_t time) const {
+    if (!scope.stream && limits.open_stream && list.size() == limits.in_memory &&
+        list.size() < limit)
+      start_stream();
+    if (!scope.stream) return keep(list, record, time);
+    scope.last_time = std::max(scope.last_time, time);
+    if (list.size() < limits.in_memory) list.push_back(record);
+    if (++scope.streamed[kind] <= limit) return scope.stream->add(record);
+    ++scope.left_out;
+  }
+
+  void add(const OnThread<Call>& call) const {
+    scope.tally.calls[call.name].add(call.end > call.start ? call.end - call.start : 0);
+    keep_or_stream(scope.calls, 0, call, std::max(call.start, call.end));
+    constexpr int not_ready = 600;  // The answer to a query, and no error.
+    if (call.end != 0 && (call.result == 0 || call.result == not_ready)) return;
+    scope.troubled_calls.push_back(call);
+    if (scope.troubled_calls.size() > most_troubled_calls) scope.troubled_calls.pop_front();
+  }
+
+  void add(const OnThread<Launch>& launch) const {
+    ++scope.tally.launches;
+    if (launch.is_graph != 0) {
+      ++scope.tally.graph_launches;
+    } else {
+      ++scope.tally.kernels[launch.name].launched;
+    }
+    keep_or_stream(scope.launches, 1, launch, launch.time);
+    scope.last_launches.push_back(launch);
+    if (scope.last_launches.size() > most_last_launches) scope.last_launches.pop_front();
+  }
+
+  void add(const Refusal& refusal) const {
+    if (refusal.is_graph == 0) --scope.tally.kernels[refusal.name].launched;
+    if (scope.refused.size() < limit) scope.refused.insert(refusal.number);
+    if (scope.stream) scope.stream->add(refusal);
+  }
+
+  void add(const Work& work) const {
+    Tally& tally = scope.tally;
+    if (work.kind == WorkKind::kernel) {
+      KernelTally& kernel = tally.kernels[work.name];
+      if (work.graph != 0) {
+        ++kernel.replayed;
+      } else {
+        ++kernel.delivered;
+      }
+      kernel.sample = work;
+      const auto& last = scope.last_kernel;
+      if (!last || (last->timed() && (!work.timed() || work.end > last->end)))
+        scope.last_kernel = work;
+      if (work.timed()) kernel.timing.add(work.end - work.start);
+    } else if (work.kind == WorkKind::copy) {
+      ++tally.copies;
+      tally.copied_bytes += work.bytes;
+    } else {
+      ++tally.memsets;
+    }
+    if (work.timed()) {
+      tally.busy.add(work.start, work.end);
+    } else if (++tally.untimed <= most_unfinished) {
+      scope.unfinished.push_back(work);
+    }
+    keep_or_stream(scope.work, 2, work, work.end);
+  }
+
+  void add(const OnThread<Range>& range) const { keep(scope.ranges, range, range.time); }
+
+  void add(const OnThread<Failure>& failure) const {
+    scope.last_time = std::max(scope.last_time, failure.time);
+    if (scope.failures.size() < most_failures) scope.failures.push_back(failure);
+  }
+
+  void add(const CallNote& note) const {
+    auto& notes = note.what == CallDetail::stack ? scope.stacks : scope.arguments;
+    if (notes.size() < limit) notes[note.correlation] = note.text;
+  }
+
+  void add(const Notice& notice) const {
+    for (auto& known : scope.notices) {
+      if (known.text != notice.text) continue;
+      known.dropped += notice.dropped;
+      return;
+    }
+    if (scope.notices.size() < most_notices) scope.notices.push_back(notice);
+  }
+};
+
+}  // namespace
+
+bool Names::add(const RawRecord& record) {
+  if (record.tag == Tag::text) {
+    if (record.bytes.size() > sizeof(TextId)) {
+      texts.try_emplace(record.as<TextId>(), record.bytes.substr(sizeof(TextId)));
+    }
+  } else if (record.tag == Tag::label) {
+    const auto label = record.as<Label>();
+    labels[{label.what, label.id}] = label.name;
+  } else if (record.tag == Tag::device) {
+    const auto device = record.as<Device>();
+    devices[device.ordinal] = device;
+  } else if (record.tag == Tag::kernel_facts) {
+    const auto facts = record.as<KernelFacts>();
+    local_bytes[facts.name] = facts.local_bytes;
+  } else {
+    return false;
+  }
+  return true;
+}
+
+const std::string& Names::text(TextId id) const {
+  static const std::string none;
+  const auto found = texts.find(id);
+  return found == texts.end() ? none : found->second;
+}
+
+const std::string& Names::label(Labelled what, std::uint32_t id) const {
+  const auto found = labels.find({what, id});
+  return text(found == labels.end() ? 0 : found->second);
+}
+
+std::string Names::kernel(TextId id) const {
+  return text(id).empty() ? "(unnamed kernel)" : os::demangle(text(id));
+}
+
+std::string Names::kernel(const Launch& launch) const {
+  return launch.is_graph != 0 ? "(graph launch)" : kernel(launch.name);
+}
+
+void Timing::add(std::uint64_t ns) {
+  min_ns = count++ == 0 ? ns : std::min(min_ns, ns);
+  max_ns = std::max(max_ns, ns);
+  total_ns += ns;
+}
+
+void Scope::add(const RawRecord& record, const Limits& limits) {
+  const Filer filer{*this, limits};
+  // clang-format off
+  switch (record.tag) {
+    case Tag::scope_begin: begin = record.as<ScopeBegin>(); break;
+    case Tag::scope_end: end = record.as<ScopeEnd>(); break;
+    case Tag::fault: fault = record.as<Fault>(); break;
+    case Tag::call_note: filer.add(record.as<CallNote>()); break;
+    case Tag::look: filer.keep(looks, record.as<Look>(), 0); break;
+    case Tag::failure: filer.add(record.on_thread<Failure>()); break;
+    case Tag::call: filer.add(record.on_thread<Call>()); break;
+    case Tag::launch: filer.add(record.on_thread<Launch>()); break;
+    case Tag::refusal: filer.add(record.as<Refusal>()); break;
+    case Tag::work: filer.add(record.as<Work>()); break;
+    case Tag::range: filer.add(record.on_thread<Range>()); break;
+    case Tag::notice: filer.add(record.as<Notice>()); break;
+    case Tag::memory: memory.add(record.as<Memory>(), limits.events); break;
+    default: break;  // A newer writer's record.
+  }
+  // clang-format on
+}
+
+std::uint64_t Scope::launch_number(std::uint32_t correlation) const {
+  const auto is_it = [&](const Launch& launch) { return launch.correlation == correlation; };
+  const auto early = std::find_if(launches.begin(), launches.end(), is_it);
+  if (early != launches.end()) return early->number;
+  const auto late = std::find_if(last_launches.begin(), last_launches.end(), is_it);
+  return late != last_launches.end() ? late->number : 0;
+}
+
+bool Scope::used_gpu() const {
+  return !launches.empty() || !work.empty() || !memory.curve().empty();
+}
+
+}  // namespace gpuharness::trace

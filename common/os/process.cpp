@@ -1,0 +1,117 @@
+#include "common/os/process.hpp"
+
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstring>
+#include <thread>
+
+#include "common/os/signals.hpp"
+
+namespace gpuharness::os {
+namespace {
+
+std::vector<char*> pointers_to(const Strings& words) {
+  std::vector<char*> pointers;
+  for (const auto& word : words) pointers.push_back(const_cast<char*>(word.c_str()));
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+/// Runs between fork and exec, so it must not allocate. Returns only on failure.
+void become(const Command& command, char** argv, char** envp, pid_t parent) {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() != parent) return;
+  if (command.own_group) setpgid(0, 0);
+  if (command.foreground_of >= 0) tcsetpgrp(command.foreground_of, getpid());
+  if (command.input >= 0) dup2(command.input, STDIN_FILENO);
+  if (command.output >= 0) dup2(command.output, STDOUT_FILENO);
+  if (command.errors >= 0) dup2(command.errors, STDERR_FILENO);
+  for (const int fd : command.inherited) fcntl(fd, F_SETFD, 0);
+  if (!command.directory.empty() && chdir(command.directory.c_str()) != 0) return;
+  pthread_sigmask(SIG_SETMASK, &original_signal_mask(), nullptr);
+  execve(command.program.c_str(), argv, envp);
+}
+
+Exit decode(int status) {
+  return WIFSIGNALED(status) ? Exit{0, WTERMSIG(status)} : Exit{WEXITSTATUS(status), 0};
+}
+
+}  // namespace
+
+std::string Exit::describe() const {
+  if (signal == 0) return "exit code " + std::to_string(code);
+  return "signal " + std::to_string(signal) + " (" + strsignal(signal) + ")";
+}
+
+Child::Child(const Command& command) : own_group_(command.own_group) {
+  Strings environment;
+  for (const auto& [name, value] : command.environment) environment.push_back(name + "=" + value);
+  auto argv = pointers_to(command.argv);
+  auto envp = pointers_to(environment);
+  original_signal_mask();
+
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) throw_errno("cannot create a pipe");
+  const Fd failure_in(ends[0]);
+  Fd failure_out(ends[1]);
+  const pid_t parent = getpid();
+  pid_ = fork();
+  if (pid_ < 0) throw_errno("cannot start " + command.program.string());
+  int error = 0;
+  if (pid_ == 0) {
+    become(command, argv.data(), envp.data(), parent);
+    error = errno;
+    write_all(failure_out.get(), {reinterpret_cast<char*>(&error), sizeof error});
+    _exit(127);
+  }
+  failure_out = {};
+  if (read(failure_in.get(), &error, sizeof error) != sizeof error) return;
+  kill();
+  errno = error;
+  throw_errno("cannot run " + command.program.string() +
+              (command.directory.empty() ? "" : " in " + command.directory.string()));
+}
+
+std::optional<Exit> Child::poll() {
+  int status = 0;
+  if (!exit_ && waitpid(pid_, &status, WNOHANG) == pid_) exit_ = decode(status);
+  return exit_;
+}
+
+std::optional<Exit> Child::wait(std::optional<Seconds> limit) {
+  const Stopwatch watch;
+  while (!poll() && !interrupted() && (!limit || watch.elapsed() < *limit)) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(watch.elapsed() < Seconds(5) ? 2 : 50));
+  }
+  return exit_;
+}
+
+void Child::signal(int number) {
+  if (!exit_) ::kill(pid_, number);
+}
+
+void Child::kill() {
+  if (exit_) return;
+  ::kill(own_group_ ? -pid_ : pid_, SIGKILL);
+  int status = 0;
+  while (waitpid(pid_, &status, 0) < 0 && errno == EINTR) {
+  }
+  exit_ = decode(status);
+}
+
+std::optional<Exit> run_logged(Command command, const Path& log, Seconds limit) {
+  const Fd input = open_file("/dev/null", O_RDONLY);
+  const Fd output = open_file(log, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND);
+  command.input = input.get();
+  command.output = output.get();
+  if (command.errors < 0) command.errors = output.get();
+  command.own_group = true;
+  return Child(command).wait(limit);
+}
+
+}  // namespace gpuharness::os

@@ -1,0 +1,163 @@
+#include "common/os/stack.hpp"
+
+#include <dlfcn.h>
+#include <link.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <map>
+#include <set>
+
+#include "common/os/process.hpp"
+
+namespace gpuharness::os {
+namespace {
+
+std::string hex(std::uint64_t value) {
+  std::array<char, 20> digits{};
+  std::to_chars(digits.begin(), digits.end() - 1, value, 16);
+  return std::string("0x") + digits.data();
+}
+
+void read_place(const std::string& place, Frame& frame) {
+  const auto colon = place.rfind(':');
+  if (colon == std::string::npos) return;
+  const auto rest = split(place.substr(colon + 1), " ");  // "12 (discriminator 3)"
+  frame.line = rest.empty() ? 0 : to_unsigned(rest[0]).value_or(0);
+  if (frame.line != 0) frame.file = place.substr(0, colon);
+}
+
+/// For each offset, its frames from the innermost inlined one outwards.
+std::map<std::uint64_t, Stack> ask_addr2line(const Path& tool, const std::string& object,
+                                             const std::set<std::uint64_t>& offsets) {
+  Command command{tool, {tool, "-aCfi", "-e", object}};
+  for (const auto offset : offsets) command.argv.push_back(hex(offset));
+  const ScratchDir scratch;
+  run_logged(command, scratch.path() / "out", Seconds(10));
+  const Strings lines = split(read_tail(scratch.path() / "out", 16 << 20), "\n");
+  std::map<std::uint64_t, Stack> found;
+  std::uint64_t offset = 0;
+  for (std::size_t i = 0; i + 1 < lines.size(); ++i) {
+    const std::string& line = lines[i];
+    if (line.starts_with("0x")) {
+      std::from_chars(line.data() + 2, line.data() + line.size(), offset, 16);
+    } else if (offset != 0 && line.find("addr2line: ") == std::string::npos) {
+      Frame& frame = found[offset].emplace_back(Frame{object, offset, line == "??" ? "" : line});
+      read_place(lines[++i], frame);
+    }
+  }
+  return found;
+}
+
+bool holds_any(const std::string& text, std::initializer_list<const char*> pieces) {
+  return std::any_of(pieces.begin(), pieces.end(),
+                     [&](const char* piece) { return text.find(piece) != std::string::npos; });
+}
+
+/// "sort" for "void ns::sort<float>(float*)".
+std::string plain_name(const std::string& function) {
+  const Strings words = split(function.substr(0, function.find_first_of("<(", 1)), ": ");
+  return words.empty() ? "" : words.back();
+}
+
+bool is_plumbing(const Frame& frame) {
+  const std::string name = plain_name(frame.function);
+  return frame.in_system_library() || frame.function.empty() ||
+         frame.function.starts_with("std::") || name.starts_with("cuda") ||
+         name.starts_with("libcudart") || name.starts_with("__") ||
+         holds_any(Path(frame.object).filename(), {"libcu", "libgpuharness"}) ||
+         holds_any(frame.file, {"/usr/include/", "/cccl/", "/include/thrust/", "/include/cub/",
+                                "/include/gpuharness/"});
+}
+
+}  // namespace
+
+std::string stack_text(const Stack& stack) {
+  std::string text;
+  for (const auto& frame : stack) {
+    text += std::to_string(frame.offset) + "\t" + printable(frame.object) + "\t" +
+            shorten(frame.function, 300) + "\n";
+  }
+  return text;
+}
+
+Stack parse_stack(std::string_view text) {
+  Stack stack;
+  for (const auto& line : split(text, "\n")) {
+    const Strings parts = split(line, "\t");
+    if (parts.size() < 2) continue;
+    stack.push_back(
+        {parts[1], to_unsigned(parts[0]).value_or(0), parts.size() > 2 ? parts[2] : ""});
+  }
+  return stack;
+}
+
+const Frame* caller_in(const Stack& stack) {
+  std::string stub;
+  for (const auto& frame : stack) {
+    if (holds_any(frame.function, {"__device_stub"})) stub = frame.function;
+    // Between the stub and the launch stands a host function with the kernel's name.
+    if (is_plumbing(frame)) continue;
+    if (std::exchange(stub, {}).find(plain_name(frame.function)) == std::string::npos)
+      return &frame;
+  }
+  return nullptr;
+}
+
+std::string Frame::describe() const {
+  const std::string name = function.empty() ? Path(object).filename().string() + "+" + hex(offset)
+                                            : shorten(function, 160);
+  return line == 0 ? name : name + " at " + file + ":" + std::to_string(line);
+}
+
+Stack locate(std::span<void* const> addresses) {
+  Stack stack;
+  for (void* address : addresses) {
+    const char* call = static_cast<char*>(address) - 1;
+    Dl_info info{};
+    link_map* object = nullptr;
+    if (dladdr1(call, &info, reinterpret_cast<void**>(&object), RTLD_DL_LINKMAP) == 0) continue;
+    stack.push_back({*object->l_name != '\0' ? object->l_name : own_executable().string(),
+                     reinterpret_cast<std::uint64_t>(call) - object->l_addr,
+                     info.dli_sname != nullptr ? demangle(info.dli_sname) : ""});
+  }
+  return stack;
+}
+
+std::vector<Stack> with_source_lines(const std::vector<Stack>& stacks) {
+  const auto tool = find_program("addr2line");
+  if (!tool) return stacks;
+  std::map<std::string, std::set<std::uint64_t>> questions;
+  for (const auto& stack : stacks) {
+    for (const auto& frame : stack) {
+      // System libraries are large, and their lines are not the user's concern.
+      if (!frame.in_system_library()) questions[frame.object].insert(frame.offset);
+    }
+  }
+  std::map<std::string, std::map<std::uint64_t, Stack>> answers;
+  for (const auto& [object, offsets] : questions) {
+    std::error_code error;
+    if (std::filesystem::is_regular_file(object, error))
+      answers[object] = ask_addr2line(*tool, object, offsets);
+  }
+  std::vector<Stack> detailed;
+  for (const auto& stack : stacks) {
+    Stack& frames = detailed.emplace_back();
+    for (const auto& frame : stack) {
+      const Stack& inlined = answers[frame.object][frame.offset];
+      if (inlined.empty() || inlined[0].function.empty()) {
+        frames.push_back(frame);
+      } else {
+        frames.insert(frames.end(), inlined.begin(), inlined.end());
+      }
+    }
+  }
+  return detailed;
+}
+
+Stack with_source_lines(const Stack& stack) {
+  return with_source_lines(std::vector<Stack>{stack})[0];
+}
+
+}  // namespace gpuharness::os

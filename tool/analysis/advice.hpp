@@ -1,0 +1,14 @@
+#pragma once
+
+#include "tool/analysis/findings.hpp"
+
+namespace gpuharness::analysis {
+
+/// Findings on speed, not correctness. docs/findings.md gives the thresholds.
+void add_advice(const trace::Scope& scope, const trace::Names& names, Findings& findings);
+
+/// A finding about one piece of device work.
+Finding finding_at(const trace::Work& work, const trace::Scope& scope, const trace::Names& names,
+                   std::string rule, std::string message);
+
+}  // namespace gpuharness::analysis

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "common/journal/scope.hpp"
+
+namespace gpuharness::trace {
+
+/// Google Benchmark runs a loop many times over, and nothing tells a calibration from the rest.
+/// This lets through one run of each benchmark: the first that goes wrong, or else the longest.
+/// Other scopes pass unchanged, except the uneventful stretches between loops.
+class LoopPicker {
+ public:
+  using Receiver = std::function<void(Scope&&)>;
+
+  void accept(Scope&& scope, const Receiver& receive);
+  void flush(const Receiver& receive);
+
+ private:
+  std::optional<Scope> held_;
+};
+
+}  // namespace gpuharness::trace

@@ -1,0 +1,86 @@
+#include "tool/debugger/gdb_scripts.hpp"
+
+#include <fmt/format.h>
+
+namespace gpuharness::debughooks::gdb_scripts {
+namespace {
+
+// The program's own signals are its business until it is at the launch.
+constexpr const char* start_program = R"(handle SIGUSR1 SIGUSR2 SIGPIPE nostop noprint pass
+pipe tbreak gpuharness_before_launch | cat >/dev/null
+run
+pipe info symbol $pc | grep -q '^gpuharness_before_launch'
+if $_shell_exitcode
+  quit
+end
+)";
+
+/// `guard` is where the process arrives if no kernel stop comes.
+std::string continue_until(const char* guard, const os::Path& scratch) {
+  return fmt::format(R"(shell touch {}
+pipe break {} | cat >/dev/null
+set $gpuharness_guard = $bpnum
+continue
+)",
+                     (scratch / reached_file).string(), guard);
+}
+
+std::string continue_into_kernel(const os::Path& scratch) {
+  return "set cuda break_on_launch application\n" +
+         continue_until("gpuharness_after_launch", scratch);
+}
+
+}  // namespace
+
+std::string preamble() {
+  return R"(set pagination off
+set confirm off
+set breakpoint pending on
+set print thread-events off
+set print inferior-events off
+set $gpuharness_stopped = 0
+)";
+}
+
+std::string release_attached(const os::Path& scratch, std::uint64_t ready_address) {
+  return fmt::format("with language c -- set var *(int *) {:#x} = 1\n", ready_address) +
+         continue_into_kernel(scratch);
+}
+
+std::string run_to_launch(const os::Path& scratch) {
+  return start_program + continue_into_kernel(scratch);
+}
+
+std::string run_to_interrupt(const os::Path& scratch) {
+  return start_program + continue_until("_exit", scratch);
+}
+
+std::string prove_stop() { return "set $gpuharness_stopped = blockIdx.x * 0 + 1\n"; }
+
+std::string conclude(const os::Path& scratch, bool attached) {
+  // A live process cannot go on to its next case while its supervisor waits for the debugger.
+  constexpr const char* leave_with_the_case = R"(pipe break gpuharness_case_ended | cat >/dev/null
+commands
+  silent
+  echo [gpuharness] the case has ended; detaching\n
+  quit
+end
+)";
+  return fmt::format(R"(if !$gpuharness_stopped
+  quit
+end
+shell touch {stopped}
+set cuda break_on_launch none
+delete $gpuharness_guard
+shell cat {banner}
+pipe frame | cat >{frame}
+shell grep -q ' at .*:[0-9]' {frame} || echo '[gpuharness] no source lines: nvcc -lineinfo adds them at no cost, and -G adds arguments and locals too'
+shell grep -q ' () at .*:[0-9]' {frame} && echo '[gpuharness] no arguments are visible: -lineinfo gives lines only, and nvcc -G adds arguments and locals'
+{leave})",
+                     fmt::arg("stopped", (scratch / stopped_file).string()),
+                     fmt::arg("banner", (scratch / banner_file).string()),
+                     fmt::arg("frame", (scratch / "frame").string()),
+                     fmt::arg("leave", attached ? leave_with_the_case : ""));
+}
+
+}  // namespace gpuharness::debughooks::gdb_scripts

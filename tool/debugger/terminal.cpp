@@ -1,0 +1,45 @@
+#include "tool/debugger/terminal.hpp"
+
+#include <fcntl.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include <stdexcept>
+#include <string>
+
+namespace gpuharness::debughooks {
+namespace {
+
+/// An abstract socket's name is a lock that needs no file and dies with its holder.
+os::Fd lock_session() {
+  os::Fd lock(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  sockaddr_un address{.sun_family = AF_UNIX};
+  const std::string name = "gpuharness-terminal-" + std::to_string(getsid(0));
+  name.copy(address.sun_path + 1, sizeof address.sun_path - 1);
+  if (bind(lock.get(), reinterpret_cast<sockaddr*>(&address), sizeof address) != 0) {
+    throw std::runtime_error("another test's debugger has the terminal");
+  }
+  return lock;
+}
+
+}  // namespace
+
+Terminal::Terminal() : device_(open("/dev/tty", O_RDWR | O_CLOEXEC)) {
+  if (!device_ || tcgetattr(fd(), &modes_) != 0) {
+    throw std::runtime_error("there is no terminal (GPUHARNESS_DEBUG_SCRIPT needs none)");
+  }
+  lock_ = lock_session();
+  if (tcgetpgrp(fd()) != getpgrp()) throw std::runtime_error("the tests run in the background");
+  tcgetattr(fd(), &modes_);  // Again: before the lock they may have been another debugger's.
+  termios borrowed = modes_;
+  borrowed.c_cc[VSUSP] = _POSIX_VDISABLE;  // No shell would see the debugger stop, or resume it.
+  tcsetattr(fd(), TCSANOW, &borrowed);
+}
+
+Terminal::~Terminal() {
+  tcsetpgrp(fd(), getpgrp());
+  tcsetattr(fd(), TCSANOW, &modes_);
+}
+
+}  // namespace gpuharness::debughooks

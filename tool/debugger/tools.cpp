@@ -1,0 +1,49 @@
+#include "tool/debugger/tools.hpp"
+
+#include <dlfcn.h>
+#include <link.h>
+
+#include <stdexcept>
+
+#include "common/protocol/messages.hpp"
+
+namespace gpuharness::debughooks {
+
+std::optional<os::Path> find_cuda_tool(const std::string& name) {
+  const std::string home = os::env("CUDA_HOME").value_or("/usr/local/cuda");
+  for (const auto& candidate : {name, GPUHARNESS_CUDA_BIN_DIR "/" + name, home + "/bin/" + name}) {
+    if (auto found = os::find_program(candidate)) return found;
+  }
+  return std::nullopt;
+}
+
+os::Path find_cuda_gdb(const config::Settings& settings) {
+  const std::string& chosen = settings.cuda_gdb;
+  if (auto found = chosen.empty() ? find_cuda_tool("cuda-gdb") : os::find_program(chosen)) {
+    return *found;
+  }
+  throw std::runtime_error("cuda-gdb was not found" + (chosen.empty() ? "" : " at " + chosen) +
+                           "; install the toolkit's cuda-gdb, or set GPUHARNESS_CUDA_GDB to it");
+}
+
+os::Path find_debugger_library() {
+  void* library = dlopen("libcudadebugger.so.1", RTLD_LAZY | RTLD_LOCAL);
+  if (library == nullptr) {
+    throw std::runtime_error(std::string("the driver's debugger library is missing (") + dlerror() +
+                             "); install the driver's libcudadebugger, or mount it into the "
+                             "container");
+  }
+  link_map* object = nullptr;
+  dlinfo(library, RTLD_DI_LINKMAP, &object);
+  return object->l_name;
+}
+
+os::Path find_injection_library() {
+  os::Path library = (os::own_executable().parent_path() / GPUHARNESS_LIBRARIES_FROM_TOOL /
+                      protocol::injection_library)
+                         .lexically_normal();
+  if (!exists(library)) throw std::runtime_error("this installation lacks " + library.string());
+  return library;
+}
+
+}  // namespace gpuharness::debughooks

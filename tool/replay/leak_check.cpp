@@ -1,0 +1,28 @@
+#include "tool/replay/leak_check.hpp"
+
+#include "tool/replay/replay.hpp"
+
+namespace gpuharness::debughooks {
+
+std::optional<Leak> leak_of_second_run(const artifacts::Result& result,
+                                       const config::Settings& settings) {
+  try {
+    const Rehearsal second = Replayer(result, settings).run(Reach::twice, {.track_memory = true});
+    if (!second.exit || second.exit->signal != 0 || !second.scope || second.eventful())
+      return std::nullopt;
+    Leak leak;
+    for (const auto& [address, allocation] : second.scope->memory.live()) {
+      if (second.released_later.contains(address)) continue;
+      leak.bytes += allocation.bytes;
+      ++leak.allocations;
+    }
+    // A cache that replaces its buffer does not grow.
+    return second.scope->memory.older_released().size() >= second.scope->memory.live().size()
+               ? Leak{}
+               : leak;
+  } catch (const std::exception&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace gpuharness::debughooks

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+
+#include "tool/results/result.hpp"
+
+namespace gpuharness::debughooks {
+
+struct Leak {
+  std::uint64_t bytes = 0;
+  std::uint64_t allocations = 0;
+};
+
+/// Runs the case twice in a fresh process, and gives what the second run allocated and nothing ever
+/// released. A pool or a lazy workspace allocates only in the first. Empty if the replay did not
+/// work.
+std::optional<Leak> leak_of_second_run(const artifacts::Result& result,
+                                       const config::Settings& settings);
+
+}  // namespace gpuharness::debughooks

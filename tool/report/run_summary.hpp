@@ -1,0 +1,10 @@
+#pragma once
+
+#include "tool/results/catalogue.hpp"
+
+namespace gpuharness::report {
+
+/// The screenful that follows a profiled ctest run.
+std::string run_summary(const artifacts::Catalogue& catalogue);
+
+}  // namespace gpuharness::report

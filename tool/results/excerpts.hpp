@@ -1,0 +1,11 @@
+#pragma once
+
+#include "tool/results/result.hpp"
+
+namespace gpuharness::artifacts {
+
+/// Copies the source lines around the fault, failures and findings of a case that went wrong into
+/// its result. A report is often made later and elsewhere, where the source differs or is missing.
+void add_excerpts(Result& result);
+
+}  // namespace gpuharness::artifacts

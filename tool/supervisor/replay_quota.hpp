@@ -1,0 +1,20 @@
+#pragma once
+
+#include "common/settings/settings.hpp"
+
+namespace gpuharness::cli {
+
+/// GPUHARNESS_REPLAYS, shared by all supervisors under one ctest.
+class ReplayQuota {
+ public:
+  /// Each purpose has a quota of its own.
+  explicit ReplayQuota(const char* purpose) : purpose_(purpose) {}
+
+  bool take(const config::Settings& settings);
+
+ private:
+  const char* purpose_;
+  std::uint64_t taken_ = 0;
+};
+
+}  // namespace gpuharness::cli
