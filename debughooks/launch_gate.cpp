@@ -29,7 +29,7 @@ namespace {
 
 struct Gate {
   SupervisorLink* supervisor = nullptr;
-  protocol::Plan plan;
+  Plan plan;
   os::Seconds wait{};
   std::uint64_t scan_bytes = 0;
 
@@ -116,19 +116,27 @@ int on_launch(const capture::PendingLaunch& launch, const std::function<int()>& 
   return result;
 }
 
-void install(SupervisorLink* supervisor, const protocol::Plan& plan, os::Seconds wait) {
+void install(SupervisorLink* supervisor, const Plan& plan, os::Seconds wait) {
   gate = new Gate{supervisor, plan, wait};
   capture::interpose_launches(on_launch);
 }
 
 }  // namespace
 
-void install(SupervisorLink& supervisor, const config::Settings& settings) {
-  install(&supervisor, {.for_ide = settings.debug == config::Debug::wait}, settings.wait);
-  gate->debugging = settings.debug != config::Debug::off;
+void install(SupervisorLink& supervisor, const settings::Settings& settings) {
+  install(&supervisor, {.for_ide = settings.debug == settings::Debug::wait}, settings.wait);
+  gate->debugging = settings.debug != settings::Debug::off;
 }
 
-void install(const protocol::Plan& plan, const config::Settings& settings) {
+void install(const protocol::Pass& pass, const settings::Settings& settings) {
+  Plan plan;
+  plan.scan = std::holds_alternative<protocol::pass::SnapshotMemory>(pass);
+  plan.step = plan.scan || std::holds_alternative<protocol::pass::Step>(pass);
+  plan.track_memory = plan.scan || std::holds_alternative<protocol::pass::TrackMemory>(pass);
+  if (const auto* stop = std::get_if<protocol::pass::StopAtLaunch>(&pass))
+    plan = {stop->launch, stop->for_ide, stop->description};
+  if (const auto* later = std::get_if<protocol::pass::InterruptKernel>(&pass))
+    plan = {later->launch, false, "", later->after_seconds, later->wait_for_earlier_work};
   install(nullptr, plan, settings.wait);
   gate->scan_bytes = settings.scan_bytes;
   if (plan.track_memory) capture::allocations::track();

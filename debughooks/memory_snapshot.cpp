@@ -118,7 +118,7 @@ std::uint64_t MemoryScan::digest(std::string content) const {
 }
 
 void MemoryScan::finish() const {
-  trace::Look look{.launch = launch_, .cut_short = cut_short_ ? 1U : 0U};
+  journal::MemorySnapshot look{.launch = launch_, .cut_short = cut_short_ ? 1U : 0U};
   for (const auto& buffer : buffers_) {
     const std::string after = read_device(buffer.address, buffer.before.size());
     if (after == buffer.before) continue;
@@ -129,10 +129,10 @@ void MemoryScan::finish() const {
         format && look.non_finite == 0 ? first_non_finite(buffer.before, after, *format) : "";
     if (found.empty()) continue;
     look.non_finite =
-        trace::journal::intern(found + " of argument " + std::to_string(buffer.argument) + " (" +
-                               buffer.type + "*, " + std::to_string(buffer.bytes) + " bytes)");
+        journal::intern(found + " of argument " + std::to_string(buffer.argument) + " (" +
+                        buffer.type + "*, " + std::to_string(buffer.bytes) + " bytes)");
   }
-  trace::journal::append(look);
+  journal::append(look);
 }
 
 }  // namespace gpuharness::capture

@@ -15,7 +15,7 @@ class MemoryScan {
   /// Reads at most `limit` bytes.
   MemoryScan(const PendingLaunch& launch, std::uint64_t limit);
 
-  /// Journals a trace::Look.
+  /// Journals a journal::MemorySnapshot.
   void finish() const;
 
  private:

@@ -52,7 +52,7 @@ void start(const os::Channel& alarm) {
       std::fflush(stdout);
       funlockfile(stdout);
     }
-    protocol::send(alarm, protocol::Frozen{freeze_watched_thread()});
+    protocol::send(alarm, protocol::HangEvidence{freeze_watched_thread()});
   });
 }
 

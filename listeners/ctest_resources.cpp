@@ -69,10 +69,10 @@ void select_gpu() {
 }
 
 void measure() {
-  const auto ctest = config::CtestRun::current();
+  const auto ctest = settings::CtestRun::current();
   const auto key = os::env("GPUHARNESS_INTERNAL_NEED");
   // The ranks of one test need the sum, so such a test stays unmeasured and runs alone.
-  if (!ctest || !key || capture::rival_tool() || config::this_origin({}).ranks > 0) return;
+  if (!ctest || !key || capture::rival_tool() || settings::this_origin({}).ranks > 0) return;
   try {
     capture::footprint::start(os::env("GPUHARNESS_INTERNAL_ALONE").has_value());
     measuring = new Measuring{ctest->folder / "needs" / *key, {ctest->id}};

@@ -47,7 +47,9 @@ void start(Framework framework, const char* const* defaults) noexcept {
   guarded([&] {
     os::Variables text;
     for (; *defaults != nullptr; defaults += 2) text[defaults[0]] = defaults[1];
-    Session::start(static_cast<config::Framework>(framework), text);
+    Session::start(
+        framework == Framework::gtest ? protocol::framework::gtest : protocol::framework::benchmark,
+        text);
   });
 }
 
@@ -95,7 +97,7 @@ Verdict end_case(Status status, const Outcome& outcome) noexcept {
   Verdict verdict{nullptr, &no_properties};
   with_session([&](Session& session) {
     listeners::allotment::note_use();
-    verdict = session.end_case(static_cast<trace::Status>(status), outcome);
+    verdict = session.end_case(static_cast<journal::Status>(status), outcome);
   });
   return verdict;
 }

@@ -14,15 +14,14 @@
 
 namespace gpuharness::listeners {
 
-namespace journal = trace::journal;
 namespace launch_gate = debughooks::launch_gate;
+using journal::Status;
 using protocol::Phase;
-using trace::Status;
 
 /// Only now, because a framework may execute the program again on its way into main.
 void Session::begin_program() {
   if (supervisor_ != nullptr) supervisor_->keep_private();
-  if (is_replay_) unsetenv(protocol::plan_variable);
+  if (is_replay_) unsetenv(protocol::replay_variable);
 }
 
 void Session::begin_iteration(const detail::Iteration& iteration) {
@@ -35,7 +34,7 @@ void Session::begin_iteration(const detail::Iteration& iteration) {
                                              iteration.stops_at_failure});
 }
 
-void Session::begin_scope(trace::ScopeBegin begin) {
+void Session::begin_scope(journal::ScopeBegin begin) {
   const auto wall = std::chrono::system_clock::now().time_since_epoch();
   begin.unix_ms = std::chrono::duration_cast<std::chrono::milliseconds>(wall).count();
   begin.thread = gettid();
@@ -51,11 +50,11 @@ void Session::begin_setup(const std::string& name) {
 
 void Session::end_setup(Phase next, const std::string& name) {
   if (!capture::settle(settings_.wait)) device_stays_busy_ = true;
-  journal::append(trace::ScopeEnd{os::now_ns(), Status::passed});
+  journal::append(journal::ScopeEnd{os::now_ns(), Status::passed});
   if (supervisor_ == nullptr) return;
   if (capture::faults::seen() && !std::exchange(fault_reported_, true)) {
     std::fflush(stdout);
-    supervisor_->ask<protocol::GoOn>(protocol::Faulted{});
+    supervisor_->ask<protocol::Ack>(protocol::Faulted{});
   }
   supervisor_->tell(protocol::PhaseBegan{next, name});
 }
@@ -73,7 +72,7 @@ void Session::end_suite() {
   begin_setup("(global tear-down and exit)");
 }
 
-void Session::open_case(const detail::Case& test, trace::ScopeKind kind) {
+void Session::open_case(const detail::Case& test, journal::ScopeKind kind) {
   case_ = test.name;
   end_setup(Phase::test, case_);
   begin_scope({.name = journal::intern(case_),
@@ -96,7 +95,7 @@ os::Seconds Session::wait_limit() const {
   return until_deadline ? std::chrono::hours(24 * 365) : settings_.wait;
 }
 
-trace::ScopeId Session::close_case(trace::ScopeEnd end, const std::string& next_setup) {
+journal::ScopeId Session::close_case(journal::ScopeEnd end, const std::string& next_setup) {
   launch_gate::end_case();
   std::fflush(stdout);  // The supervisor's lines come after the case's own.
   capture::settle(wait_limit());
@@ -114,7 +113,7 @@ void Session::begin_loop(const std::string& benchmark) {
   // A fault that is found now comes from this benchmark's set-up.
   if (supervisor_ != nullptr)
     supervisor_->tell(protocol::PhaseBegan{Phase::suite_set_up, benchmark});
-  open_case({benchmark.c_str()}, trace::ScopeKind::timed_loop);
+  open_case({benchmark.c_str()}, journal::ScopeKind::timed_loop);
 }
 
 void Session::end_loop(Status status, std::uint64_t iterations, std::uint64_t loop_ns) {
@@ -130,7 +129,7 @@ void Session::end_loop(Status status, std::uint64_t iterations, std::uint64_t lo
 }
 
 void Session::begin_case(const detail::Case& test) {
-  if (journal::is_open()) open_case(test, trace::ScopeKind::test);
+  if (journal::is_open()) open_case(test, journal::ScopeKind::test);
 }
 
 detail::Verdict Session::end_case(Status status, const detail::Outcome& outcome) {
@@ -143,37 +142,38 @@ detail::Verdict Session::end_case(Status status, const detail::Outcome& outcome)
       verdict_ = supervisor_->ask<protocol::Verdict>(ended).value_or(verdict_);
     }
   } else if (settings_.strict && !unavailable_.empty() && status == Status::passed) {
-    verdict_.objection = "GPUHARNESS_STRICT: the capture could not start: " + unavailable_;
+    verdict_.failure_message = "GPUHARNESS_STRICT: the capture could not start: " + unavailable_;
   }
-  judged_ = !verdict_.objection.empty();
+  judged_ = !verdict_.failure_message.empty();
   properties_.clear();
   for (const auto& [name, value] : verdict_.properties) {
     properties_.insert(properties_.end(), {name.c_str(), value.c_str()});
   }
   properties_.push_back(nullptr);
-  return {judged_ ? verdict_.objection.c_str() : nullptr, properties_.data()};
+  return {judged_ ? verdict_.failure_message.c_str() : nullptr, properties_.data()};
 }
 
-void Session::note_failure(const char* file, int line, const char* message, bool by_hand) {
+void Session::note_failure(const char* file, int line, const char* message, bool is_break_request) {
   // The objection comes back as a failure of the case, which is already on record.
   if (!journal::is_open() || judged_.exchange(false)) return;
-  if (by_hand && (!in_case_ || (!is_replay_ && settings_.debug == config::Debug::off))) return;
-  journal::append(trace::Failure{os::now_ns(), journal::launches_so_far(), journal::intern(file),
-                                 journal::intern(message),
-                                 static_cast<std::uint32_t>(std::max(line, 0)), by_hand ? 1U : 0U});
+  if (is_break_request && (!in_case_ || (!is_replay_ && settings_.debug == settings::Debug::off)))
+    return;
+  journal::append(journal::Failure{
+      os::now_ns(), journal::launches_so_far(), journal::intern(file), journal::intern(message),
+      static_cast<std::uint32_t>(std::max(line, 0)), is_break_request ? 1U : 0U});
   const std::string place = file != nullptr ? " at " + (file + (":" + std::to_string(line))) : "";
-  launch_gate::arm(by_hand ? "break_at_next_launch()" : "the failure" + place);
+  launch_gate::arm(is_break_request ? "break_at_next_launch()" : "the failure" + place);
 }
 
 void Session::at_exit(int status, void* session) {
   auto& self = *static_cast<Session*>(session);
   if (current() == nullptr) return;  // A forked child.
-  const bool is_the_case = self.framework_ == config::Framework::program;
+  const bool is_the_case = self.framework_ == protocol::framework::program;
   if (is_the_case) launch_gate::end_case();
   if (is_the_case || !self.in_case_) {
     capture::settle(self.settings_.wait);
-    journal::append(trace::ScopeEnd{os::now_ns(),
-                                    is_the_case && status != 0 ? Status::failed : Status::passed});
+    journal::append(journal::ScopeEnd{
+        os::now_ns(), is_the_case && status != 0 ? Status::failed : Status::passed});
   }
   if (capture::is_stuck()) {
     std::fflush(nullptr);

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "common/protocol/passes.hpp"
 #include "debughooks/supervisor_link.hpp"
 #include "listeners/gtest/case_picker.hpp"
 
@@ -19,13 +20,13 @@ class Session {
   static Session* current();
 
   /// Decides what this process is: plain, supervised, a replay, or about to become a supervisor.
-  static void start(config::Framework framework, const os::Variables& defaults);
+  static void start(const std::string& framework, const os::Variables& defaults);
 
   /// As detail::start_unattached.
   static void start_unattached(bool only_replay);
 
   bool is_supervised() const { return supervisor_ != nullptr; }
-  const config::Settings& settings() const { return settings_; }
+  const settings::Settings& settings() const { return settings_; }
   const protocol::BenchmarkPass& benchmark_pass() const { return pass_; }
   CasePicker& picker() { return picker_; }
 
@@ -37,34 +38,34 @@ class Session {
   void begin_suite(const std::string& name);
   void end_suite();
   void begin_case(const detail::Case& test);
-  detail::Verdict end_case(trace::Status status, const detail::Outcome& outcome);
+  detail::Verdict end_case(journal::Status status, const detail::Outcome& outcome);
   void begin_loop(const std::string& benchmark);
-  void end_loop(trace::Status status, std::uint64_t iterations, std::uint64_t loop_ns);
-  void note_failure(const char* file, int line, const char* message, bool by_hand);
+  void end_loop(journal::Status status, std::uint64_t iterations, std::uint64_t loop_ns);
+  void note_failure(const char* file, int line, const char* message, bool is_break_request);
 
  private:
-  explicit Session(config::Settings settings) : settings_(std::move(settings)) {}
+  explicit Session(settings::Settings settings) : settings_(std::move(settings)) {}
 
-  static Session& create(config::Framework framework, const os::Variables& settings_text);
+  static Session& create(const std::string& framework, const os::Variables& settings_text);
   void join(const os::Variables& settings_text);
-  void replay(const protocol::Plan& plan);
+  void replay(const protocol::ReplayRequest& plan);
   void open_journal(const std::string& path);
   void start_capture();
   void stand_down(const std::string& why);
-  void begin_scope(trace::ScopeBegin begin);
+  void begin_scope(journal::ScopeBegin begin);
   void begin_setup(const std::string& name);
-  void open_case(const detail::Case& test, trace::ScopeKind kind);
-  trace::ScopeId close_case(trace::ScopeEnd end, const std::string& next_setup);
+  void open_case(const detail::Case& test, journal::ScopeKind kind);
+  journal::ScopeId close_case(journal::ScopeEnd end, const std::string& next_setup);
   void end_setup(protocol::Phase next, const std::string& name);
   static void at_exit(int status, void* session);
 
-  config::Settings settings_;
-  config::Framework framework_ = config::Framework::gtest;
+  settings::Settings settings_;
+  std::string framework_ = protocol::framework::gtest;
   debughooks::SupervisorLink* supervisor_ = nullptr;
   bool is_replay_ = false;
   CasePicker picker_;
   protocol::BenchmarkPass pass_;
-  trace::ScopeKind setup_kind_ = trace::ScopeKind::setup;
+  journal::ScopeKind setup_kind_ = journal::ScopeKind::setup;
   std::string unavailable_;
   bool has_deadline_ = false;
   bool device_stays_busy_ = false;

@@ -39,10 +39,10 @@ Session* instance = nullptr;
   os::throw_errno("cannot run " + tool.string());
 }
 
-config::Settings parse_or_exit(const os::Variables& text) {
+settings::Settings parse_or_exit(const os::Variables& text) {
   try {
-    return config::parse(text);
-  } catch (const config::SettingError& error) {
+    return settings::parse(text);
+  } catch (const settings::SettingError& error) {
     // CTest hides what a passing test prints, so going on would hide the mistake.
     os::say(STDERR_FILENO, error.what());
     _exit(2);
@@ -50,16 +50,18 @@ config::Settings parse_or_exit(const os::Variables& text) {
 }
 
 /// Through the environment, which is how resumed processes, replays and `rerun` come to agree.
-void fix_shake(config::Settings& settings, const os::Variables& text) {
+void fix_shake(settings::Settings& settings, const os::Variables& text) {
   if (!settings.shaking()) return;
   if (!settings.seed) settings.seed = std::random_device{}() % 1'000'000;
   setenv("GPUHARNESS_SEED", std::to_string(*settings.seed).c_str(), 1);
   setenv("GPUHARNESS_SHAKE", text.at("GPUHARNESS_SHAKE").c_str(), 1);
 }
 
-std::optional<protocol::Plan> given_plan() {
-  const auto file = os::env(protocol::plan_variable);
-  return file ? std::optional(os::unpack<protocol::Plan>(os::read_file(*file))) : std::nullopt;
+std::optional<protocol::ReplayRequest> given_plan() {
+  const auto file = os::env(protocol::replay_variable);
+  return file ? std::optional(
+                    protocol::unpack_versioned<protocol::ReplayRequest>(os::read_file(*file)))
+              : std::nullopt;
 }
 
 /// Takes back what `gpuharness run` set in case the program was not attached.
@@ -68,7 +70,7 @@ void forget_injection(const char* variable) {
     unsetenv(variable);
 }
 
-std::string name_of_command(const config::Invocation& invocation) {
+std::string name_of_command(const protocol::Invocation& invocation) {
   os::Strings words = invocation.arguments;
   words.insert(words.begin(), os::Path(invocation.program).filename());
   return os::shorten(os::join(words, " "), 200);
@@ -78,12 +80,12 @@ std::string name_of_command(const config::Invocation& invocation) {
 
 Session* Session::current() { return instance; }
 
-Session& Session::create(config::Framework framework, const os::Variables& settings_text) {
+Session& Session::create(const std::string& framework, const os::Variables& settings_text) {
   instance = new Session(parse_or_exit(settings_text));
   pthread_atfork(nullptr, nullptr, [] { instance = nullptr; });
   instance->framework_ = framework;
-  if (framework == config::Framework::benchmark)
-    instance->setup_kind_ = trace::ScopeKind::between_loops;
+  if (framework == protocol::framework::benchmark)
+    instance->setup_kind_ = journal::ScopeKind::between_loops;
   return *instance;
 }
 
@@ -92,15 +94,15 @@ void Session::start_unattached(bool only_replay) {
   const auto plan = given_plan();
   const auto listener = os::env(protocol::listener_variable);
   std::error_code error;
-  const bool is_meant =
-      plan ? equivalent(os::own_executable(), plan->unattached, error) : listener && !only_replay;
+  const bool is_meant = plan ? equivalent(os::own_executable(), plan->unattached_program, error)
+                             : listener && !only_replay;
   if (instance != nullptr || !is_meant || started.exchange(true)) return;
   // An attached program gets here if one of its libraries starts CUDA before the adapter runs.
   if (capture::executable_imports("_ZN10gpuharness6detail5startENS0_9FrameworkEPKPKc")) return;
-  os::Variables text = config::gather();
+  os::Variables text = settings::gather();
   text.erase("GPUHARNESS_SHAKE");  // By now the runtime has the entry points that it would replace.
-  if (!config::parse(text).profiling()) text["GPUHARNESS_PROFILE"] = "failures";
-  Session& session = create(config::Framework::program, text);
+  if (!settings::parse(text).profiling()) text["GPUHARNESS_PROFILE"] = "failures";
+  Session& session = create(protocol::framework::program, text);
   forget_injection("NVTX_INJECTION64_PATH");
   try {
     if (plan) return session.replay(*plan);
@@ -115,11 +117,11 @@ void Session::start_unattached(bool only_replay) {
   }
 }
 
-void Session::start(config::Framework framework, const os::Variables& defaults) {
+void Session::start(const std::string& framework, const os::Variables& defaults) {
   for (const char* variable : protocol::injection_variables) forget_injection(variable);
-  if (instance != nullptr || config::is_side_run(os::command_line_of(getpid()))) return;
+  if (instance != nullptr || protocol::is_side_run(os::command_line_of(getpid()))) return;
   allotment::select_gpu();
-  const os::Variables text = config::gather(defaults);
+  const os::Variables text = settings::gather(defaults);
   Session& session = create(framework, text);
   fix_shake(session.settings_, text);
   session.picker_.only(session.settings_.only_case);
@@ -132,8 +134,8 @@ void Session::start(config::Framework framework, const os::Variables& defaults) 
       }
       if (session.supervisor_ == nullptr) become_supervisor();
     }
-    os::say(STDERR_FILENO, os::join(config::misspelt_names(), "\n"));
-    if (framework == config::Framework::gtest) allotment::measure();
+    os::say(STDERR_FILENO, os::join(settings::misspelt_names(), "\n"));
+    if (framework == protocol::framework::gtest) allotment::measure();
     if (session.supervisor_ != nullptr) session.join(text);
   } catch (const std::exception& error) {
     session.supervisor_ = nullptr;
@@ -142,9 +144,9 @@ void Session::start(config::Framework framework, const os::Variables& defaults) 
 }
 
 void Session::join(const os::Variables& settings_text) {
-  const auto invocation = config::this_invocation(framework_, settings_);
+  const auto invocation = protocol::this_invocation(framework_, settings_);
   const bool in_mpi_job =
-      config::this_origin(settings_).ranks > 0 && dlsym(RTLD_DEFAULT, "MPI_Init") != nullptr;
+      settings::this_origin(settings_).ranks > 0 && dlsym(RTLD_DEFAULT, "MPI_Init") != nullptr;
   const auto welcome =
       supervisor_->ask<protocol::Welcome>(protocol::Hello{invocation, settings_text, in_mpi_job});
   if (!welcome) throw std::runtime_error("the supervisor does not answer");
@@ -153,7 +155,7 @@ void Session::join(const os::Variables& settings_text) {
   has_deadline_ = welcome->has_deadline;
   pass_ = welcome->pass;
   open_journal(welcome->journal);
-  if (framework_ == config::Framework::program) {
+  if (framework_ == protocol::framework::program) {
     supervisor_->connect_alarm(os::env(protocol::listener_variable).value_or(""));
     // Before CUPTI starts, so that this makes no call into a driver that is still starting.
     begin_case({name_of_command(invocation).c_str()});
@@ -162,7 +164,7 @@ void Session::join(const os::Variables& settings_text) {
   try {
     if (!welcome->resume.summary_only) start_capture();
   } catch (const std::exception& error) {
-    trace::journal::notice(trace::NoticeKind::unavailable, error.what());
+    journal::notice(journal::NoticeKind::unavailable, error.what());
     stand_down(error.what());
   }
   if (has_deadline_) debughooks::watchdog::start(supervisor_->alarm());
@@ -173,19 +175,19 @@ void Session::join(const os::Variables& settings_text) {
 void Session::start_capture() {
   if (settings_.shaking() && !pass_.timing) capture::shake::start(settings_);
   if (pass_.timing) {
-    trace::journal::notice(trace::NoticeKind::unavailable, "the timing pass records nothing");
+    journal::notice(journal::NoticeKind::unavailable, "the timing pass records nothing");
   } else if (settings_.profiling()) {
     capture::nvtx::collect();
-    if (settings_.cold_l2 && setup_kind_ == trace::ScopeKind::between_loops)
+    if (settings_.cold_l2 && setup_kind_ == journal::ScopeKind::between_loops)
       capture::make_launches_cold();
     if (settings_.use_cupti) return capture::start(settings_);
-    trace::journal::notice(trace::NoticeKind::unavailable, "CUPTI is turned off for this program");
+    journal::notice(journal::NoticeKind::unavailable, "CUPTI is turned off for this program");
   } else if (settings_.supervised()) {
     debughooks::launch_gate::install(*supervisor_, settings_);
   }
 }
 
-void Session::replay(const protocol::Plan& plan) {
+void Session::replay(const protocol::ReplayRequest& plan) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);  // A tool may stand between this and the supervisor.
   settings_.strict = false;
   is_replay_ = true;
@@ -193,10 +195,11 @@ void Session::replay(const protocol::Plan& plan) {
   picker_.replay(plan.target);
   pass_.names = {plan.target.name};
   open_journal(plan.journal);
-  settings_.profile = config::Profile::off;
-  if (plan.intercept) debughooks::launch_gate::install(plan, settings_);
-  if (plan.intercept && settings_.shaking()) capture::shake::start(settings_);
-  if (framework_ != config::Framework::program) return;
+  settings_.profile = settings::Profile::off;
+  const bool intercept = !std::holds_alternative<protocol::pass::UnderOtherTool>(plan.pass);
+  if (intercept) debughooks::launch_gate::install(plan.pass, settings_);
+  if (intercept && settings_.shaking()) capture::shake::start(settings_);
+  if (framework_ != protocol::framework::program) return;
   begin_program();
   begin_case({plan.target.name.c_str()});
   on_exit(at_exit, this);
@@ -204,8 +207,8 @@ void Session::replay(const protocol::Plan& plan) {
 
 void Session::open_journal(const std::string& path) {
   debughooks::watchdog::watch_thread(gettid());
-  trace::journal::open(path.empty() ? os::Fd(memfd_create("gpuharness", MFD_CLOEXEC))
-                                    : os::open_file(path, O_RDWR | O_TRUNC));
+  journal::open(path.empty() ? os::Fd(memfd_create("gpuharness", MFD_CLOEXEC))
+                             : os::open_file(path, O_RDWR | O_TRUNC));
   begin_setup("(start-up and global set-up)");
 }
 

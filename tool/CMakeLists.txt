@@ -1,7 +1,8 @@
 # The gpuharness command. Each component may include only those that it names in USES.
 _gpuharness_component(support USES gpuharness_os)
-_gpuharness_component(analysis USES gpuharness_settings gpuharness_journal)
-_gpuharness_component(results USES gpuharness_analysis gpuharness_protocol gpuharness_support
+_gpuharness_component(frameworks USES gpuharness_protocol gpuharness_support)
+_gpuharness_component(analysis USES gpuharness_settings gpuharness_journal gpuharness_support)
+_gpuharness_component(results USES gpuharness_analysis gpuharness_frameworks
   ${gpuharness_fmt} nlohmann_json::nlohmann_json ZLIB::ZLIB)
 _gpuharness_component(report USES gpuharness_results)
 include(report/page/embed.cmake)
@@ -11,7 +12,8 @@ target_compile_definitions(gpuharness_debugger PRIVATE
   "GPUHARNESS_CUDA_BIN_DIR=\"${CUDAToolkit_BIN_DIR}\""
   "GPUHARNESS_LIBRARIES_FROM_TOOL=\"${gpuharness_bin_to_lib}\"")
 _gpuharness_component(replay USES gpuharness_debugger gpuharness_results)
-_gpuharness_component(supervisor USES gpuharness_replay gpuharness_report)
+_gpuharness_component(ctest USES gpuharness_results)
+_gpuharness_component(supervisor USES gpuharness_replay gpuharness_report gpuharness_ctest)
 _gpuharness_component(commands EXCEPT main.cpp USES gpuharness_supervisor)
 
 # The argument parser is the slowest file to compile, so it is not optimised. It must then be linked

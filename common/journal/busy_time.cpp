@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace gpuharness::trace {
+namespace gpuharness::journal {
 
 BusyTime::Intervals BusyTime::merged(Intervals intervals) {
   if (!std::is_sorted(intervals.begin(), intervals.end()))
@@ -37,4 +37,4 @@ std::uint64_t BusyTime::total() const {
   return sum;
 }
 
-}  // namespace gpuharness::trace
+}  // namespace gpuharness::journal

@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-namespace gpuharness::trace {
+namespace gpuharness::journal {
 
 /// The length of a union of intervals, in bounded memory. It is exact unless an interval arrives
 /// after tens of thousands that are later than it and overlaps one of the earlier ones.
@@ -21,4 +21,4 @@ class BusyTime {
   std::uint64_t folded_ = 0;
 };
 
-}  // namespace gpuharness::trace
+}  // namespace gpuharness::journal

@@ -10,7 +10,7 @@
 #include "common/journal/format.hpp"
 #include "common/os/helper_thread.hpp"
 
-namespace gpuharness::trace {
+namespace gpuharness::journal {
 namespace {
 
 constexpr std::uint64_t chunks_before_help = 6;
@@ -87,4 +87,4 @@ void* ChunkSupply::take() {
   return chunk;
 }
 
-}  // namespace gpuharness::trace
+}  // namespace gpuharness::journal

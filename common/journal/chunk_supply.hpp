@@ -6,7 +6,7 @@
 #include <mutex>
 #include <vector>
 
-namespace gpuharness::trace {
+namespace gpuharness::journal {
 
 /// Hands out a journal's chunks, mapped and in file order. Faulting in a chunk's pages costs about
 /// as much as all else that is done to record the launches in it, so once a process writes much, a
@@ -36,4 +36,4 @@ class ChunkSupply {
   bool helped_ = false;  ///< The helper is running, and only it may map.
 };
 
-}  // namespace gpuharness::trace
+}  // namespace gpuharness::journal

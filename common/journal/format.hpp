@@ -8,7 +8,7 @@
 /// A journal is a row of equal chunks. Chunk 0 holds the file header; each other one belongs to
 /// one thread, which fills it through a shared mapping. What a thread has written is therefore in
 /// the page cache at once and survives any end of the process.
-namespace gpuharness::trace::format {
+namespace gpuharness::journal::format {
 
 constexpr std::uint64_t file_magic = 0x4c4e524a55504723;
 constexpr std::uint32_t chunk_magic = 0x4b4e4843;
@@ -40,4 +40,4 @@ struct RecordHeader {
 
 constexpr std::size_t padded(std::size_t size) { return (size + 7) & ~std::size_t{7}; }
 
-}  // namespace gpuharness::trace::format
+}  // namespace gpuharness::journal::format

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-namespace gpuharness::trace {
+namespace gpuharness::journal {
 
 void MemoryLedger::add(const Memory& record, std::uint64_t max_points) {
   pending_.push_back(record);
-  if (pending_.size() >= (1U << 17)) settle(max_points);
+  if (pending_.size() >= (1U << 17)) apply_pending(max_points);
 }
 
 void MemoryLedger::inherit(const Allocations& older, std::uint64_t time) {
@@ -16,7 +16,7 @@ void MemoryLedger::inherit(const Allocations& older, std::uint64_t time) {
   curve_.push_back({time, now_.device_bytes, now_.pinned_bytes});
 }
 
-void MemoryLedger::settle(std::uint64_t max_points) {
+void MemoryLedger::apply_pending(std::uint64_t max_points) {
   std::stable_sort(pending_.begin(), pending_.end(),
                    [](const Memory& a, const Memory& b) { return a.time < b.time; });
   for (const auto& record : pending_) {
@@ -56,4 +56,4 @@ bool MemoryLedger::apply(const Memory& record) {
   return true;
 }
 
-}  // namespace gpuharness::trace
+}  // namespace gpuharness::journal

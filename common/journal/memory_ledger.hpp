@@ -6,7 +6,7 @@
 
 #include "common/journal/records.hpp"
 
-namespace gpuharness::trace {
+namespace gpuharness::journal {
 
 /// The memory that one scope allocated. Releases of older memory are passed over, so that a case
 /// gives the same figures alone and in a suite.
@@ -27,7 +27,7 @@ class MemoryLedger {
   void inherit(const Allocations& older, std::uint64_t time);
 
   /// Applies what is held back. Call it before reading.
-  void settle(std::uint64_t max_points);
+  void apply_pending(std::uint64_t max_points);
 
   std::uint64_t peak_device_bytes() const { return peak_; }
   const std::vector<Point>& curve() const { return curve_; }
@@ -51,4 +51,4 @@ class MemoryLedger {
   std::uint64_t left_out_ = 0;
 };
 
-}  // namespace gpuharness::trace
+}  // namespace gpuharness::journal

@@ -8,7 +8,7 @@
 #include <stdexcept>
 #include <string>
 
-namespace gpuharness::trace {
+namespace gpuharness::journal {
 namespace {
 
 std::size_t read_at(const os::Fd& file, void* into, std::size_t size, std::uint64_t offset) {
@@ -110,4 +110,4 @@ std::vector<OnThread<Call>> JournalReader::calls_in_progress() const {
   return calls;
 }
 
-}  // namespace gpuharness::trace
+}  // namespace gpuharness::journal

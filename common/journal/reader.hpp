@@ -8,7 +8,7 @@
 #include "common/journal/format.hpp"
 #include "common/os/file.hpp"
 
-namespace gpuharness::trace {
+namespace gpuharness::journal {
 
 /// A record and the thread that wrote it.
 template <class Record>
@@ -89,4 +89,4 @@ class JournalReader {
   std::vector<char> buffer_ = std::vector<char>(format::chunk_bytes);
 };
 
-}  // namespace gpuharness::trace
+}  // namespace gpuharness::journal

@@ -5,7 +5,7 @@
 
 /// The journal's records. They are stored, so a record may gain members at its end and an
 /// enumeration may gain values, but nothing may move. Times are os::now_ns().
-namespace gpuharness::trace {
+namespace gpuharness::journal {
 
 /// A hash of a text that the journal holds once for each thread that uses it. 0 is no text.
 using TextId = std::uint64_t;
@@ -29,7 +29,7 @@ enum class Tag : std::uint16_t {
   kernel_facts,
   fault,
   call_note,
-  look,
+  memory_snapshot,
 };
 
 /// A process is always in exactly one scope: a case, or the set-up and tear-down between cases.
@@ -72,7 +72,7 @@ struct Failure {
   TextId file;
   TextId message;
   std::uint32_t line;
-  std::uint32_t by_hand;
+  std::uint32_t is_break_request;
 };
 
 /// A call of the CUDA runtime, or one of the driver that the runtime did not make.
@@ -101,7 +101,7 @@ struct Launch {
 };
 
 /// The driver returned an error for a launch and ran nothing.
-struct Refusal {
+struct RefusedLaunch {
   static constexpr Tag tag = Tag::refusal;
   std::uint64_t number;
   TextId name;
@@ -112,7 +112,7 @@ struct Refusal {
 enum class WorkKind : std::uint32_t { kernel, copy, memset };
 
 /// Something a device ran.
-struct Work {
+struct DeviceWork {
   static constexpr Tag tag = Tag::work;
   std::uint64_t start;
   std::uint64_t end;
@@ -221,8 +221,8 @@ struct CallNote {
 };
 
 /// What a replay saw in device memory after a launch.
-struct Look {
-  static constexpr Tag tag = Tag::look;
+struct MemorySnapshot {
+  static constexpr Tag tag = Tag::memory_snapshot;
   std::uint64_t launch;
   std::uint64_t digest;  ///< Of the buffers that the launch changed.
   TextId non_finite;     ///< Where it wrote a NaN or an infinity, if it did.
@@ -230,4 +230,4 @@ struct Look {
   std::uint32_t untyped;  ///< It changed a buffer whose element type is not known.
 };
 
-}  // namespace gpuharness::trace
+}  // namespace gpuharness::journal

@@ -4,14 +4,14 @@
 
 #include "common/os/text.hpp"
 
-namespace gpuharness::trace {
+namespace gpuharness::journal {
 namespace {
 
 constexpr std::size_t most_failures = 100;
 constexpr std::size_t most_notices = 100;
 constexpr std::size_t most_unfinished = 10'000;
 constexpr std::size_t most_last_launches = 4096;  // More than the driver queues behind a hang.
-constexpr std::size_t most_troubled_calls = 1000;
+constexpr std::size_t most_failed_or_open_calls = 1000;
 
 /// Files one record into a scope.
 struct Filer {
@@ -30,26 +30,26 @@ struct Filer {
   }
 
   void start_stream() const {
-    scope.stream = limits.open_stream(scope);
+    scope.overflow = limits.open_overflow(scope);
     scope.streamed = {scope.calls.size(), scope.launches.size(), scope.work.size()};
-    for (const auto& call : scope.calls) scope.stream->add(call);
+    for (const auto& call : scope.calls) scope.overflow->add(call);
     for (const auto& launch : scope.launches) {
-      scope.stream->add(launch);
-      if (scope.refused.contains(launch.number)) scope.stream->add(Refusal{launch.number});
+      scope.overflow->add(launch);
+      if (scope.refused.contains(launch.number)) scope.overflow->add(RefusedLaunch{launch.number});
     }
-    for (const auto& work : scope.work) scope.stream->add(work);
+    for (const auto& work : scope.work) scope.overflow->add(work);
   }
 
   template <class Record>
   void keep_or_stream(std::vector<Record>& list, std::size_t kind, const Record& record,
                       std::uint64_t time) const {
-    if (!scope.stream && limits.open_stream && list.size() == limits.in_memory &&
+    if (!scope.overflow && limits.open_overflow && list.size() == limits.in_memory &&
         list.size() < limit)
       start_stream();
-    if (!scope.stream) return keep(list, record, time);
+    if (!scope.overflow) return keep(list, record, time);
     scope.last_time = std::max(scope.last_time, time);
     if (list.size() < limits.in_memory) list.push_back(record);
-    if (++scope.streamed[kind] <= limit) return scope.stream->add(record);
+    if (++scope.streamed[kind] <= limit) return scope.overflow->add(record);
     ++scope.left_out;
   }
 
@@ -58,8 +58,9 @@ struct Filer {
     keep_or_stream(scope.calls, 0, call, std::max(call.start, call.end));
     constexpr int not_ready = 600;  // The answer to a query, and no error.
     if (call.end != 0 && (call.result == 0 || call.result == not_ready)) return;
-    scope.troubled_calls.push_back(call);
-    if (scope.troubled_calls.size() > most_troubled_calls) scope.troubled_calls.pop_front();
+    scope.failed_or_open_calls.push_back(call);
+    if (scope.failed_or_open_calls.size() > most_failed_or_open_calls)
+      scope.failed_or_open_calls.pop_front();
   }
 
   void add(const OnThread<Launch>& launch) const {
@@ -74,13 +75,13 @@ struct Filer {
     if (scope.last_launches.size() > most_last_launches) scope.last_launches.pop_front();
   }
 
-  void add(const Refusal& refusal) const {
+  void add(const RefusedLaunch& refusal) const {
     if (refusal.is_graph == 0) --scope.tally.kernels[refusal.name].launched;
     if (scope.refused.size() < limit) scope.refused.insert(refusal.number);
-    if (scope.stream) scope.stream->add(refusal);
+    if (scope.overflow) scope.overflow->add(refusal);
   }
 
-  void add(const Work& work) const {
+  void add(const DeviceWork& work) const {
     Tally& tally = scope.tally;
     if (work.kind == WorkKind::kernel) {
       KernelTally& kernel = tally.kernels[work.name];
@@ -185,12 +186,12 @@ void Scope::add(const RawRecord& record, const Limits& limits) {
     case Tag::scope_end: end = record.as<ScopeEnd>(); break;
     case Tag::fault: fault = record.as<Fault>(); break;
     case Tag::call_note: filer.add(record.as<CallNote>()); break;
-    case Tag::look: filer.keep(looks, record.as<Look>(), 0); break;
+    case Tag::memory_snapshot: filer.keep(snapshots, record.as<MemorySnapshot>(), 0); break;
     case Tag::failure: filer.add(record.on_thread<Failure>()); break;
     case Tag::call: filer.add(record.on_thread<Call>()); break;
     case Tag::launch: filer.add(record.on_thread<Launch>()); break;
-    case Tag::refusal: filer.add(record.as<Refusal>()); break;
-    case Tag::work: filer.add(record.as<Work>()); break;
+    case Tag::refusal: filer.add(record.as<RefusedLaunch>()); break;
+    case Tag::work: filer.add(record.as<DeviceWork>()); break;
     case Tag::range: filer.add(record.on_thread<Range>()); break;
     case Tag::notice: filer.add(record.as<Notice>()); break;
     case Tag::memory: memory.add(record.as<Memory>(), limits.events); break;
@@ -211,4 +212,4 @@ bool Scope::used_gpu() const {
   return !launches.empty() || !work.empty() || !memory.curve().empty();
 }
 
-}  // namespace gpuharness::trace
+}  // namespace gpuharness::journal

@@ -13,7 +13,7 @@
 #include "common/journal/memory_ledger.hpp"
 #include "common/journal/reader.hpp"
 
-namespace gpuharness::trace {
+namespace gpuharness::journal {
 
 /// What holds for a whole process.
 struct Names {
@@ -46,7 +46,7 @@ struct KernelTally {
   std::int64_t delivered = 0;  ///< Of those, with a device record.
   std::uint64_t replayed = 0;  ///< From graphs.
   Timing timing;
-  Work sample{};
+  DeviceWork sample{};
 };
 
 /// Sums over every record of a scope, kept or not.
@@ -70,20 +70,20 @@ struct Gap {
 struct Scope;
 
 /// Takes all calls, launches and device work of a scope that has more than is kept in memory.
-class Stream {
+class OverflowSink {
  public:
-  virtual ~Stream() = default;
+  virtual ~OverflowSink() = default;
   virtual void add(const OnThread<Call>& call) = 0;
   virtual void add(const OnThread<Launch>& launch) = 0;
-  virtual void add(const Refusal& refusal) = 0;
-  virtual void add(const Work& work) = 0;
+  virtual void add(const RefusedLaunch& refusal) = 0;
+  virtual void add(const DeviceWork& work) = 0;
 };
 
 /// For each kind of record in one scope.
 struct Limits {
   std::uint64_t events = 0;  ///< Later ones are only counted.
   /// If set, calls, launches and work stay in memory only up to `in_memory`.
-  std::function<std::shared_ptr<Stream>(const Scope&)> open_stream;
+  std::function<std::shared_ptr<OverflowSink>(const Scope&)> open_overflow;
   std::uint64_t in_memory = 20'000;
 };
 
@@ -100,27 +100,27 @@ struct Scope {
   std::vector<OnThread<Failure>> failures;
   std::vector<OnThread<Call>> calls;
   std::vector<OnThread<Launch>> launches;
-  std::vector<Work> work;
+  std::vector<DeviceWork> work;
   std::vector<OnThread<Range>> ranges;
   std::set<std::uint64_t> refused;
-  std::vector<Look> looks;
+  std::vector<MemorySnapshot> snapshots;
   std::unordered_map<std::uint32_t, TextId> stacks;  ///< By correlation, as are the arguments.
   std::unordered_map<std::uint32_t, TextId> arguments;
   std::uint64_t left_out = 0;
 
   /// If there is one, the three lists that it takes hold only a sample: their first records.
-  std::shared_ptr<Stream> stream;
+  std::shared_ptr<OverflowSink> overflow;
   std::array<std::uint64_t, 3> streamed{};
 
   /// The kernel that ended last or never, whatever the limit.
-  std::optional<Work> last_kernel;
+  std::optional<DeviceWork> last_kernel;
 
   /// The newest launches, whatever the limit.
   std::deque<Launch> last_launches;
   /// The same for calls that returned an error or did not return.
-  std::deque<OnThread<Call>> troubled_calls;
+  std::deque<OnThread<Call>> failed_or_open_calls;
   /// The first work that came without times, whatever the limit.
-  std::vector<Work> unfinished;
+  std::vector<DeviceWork> unfinished;
   /// Of a timed loop: the device's busy time in each of its runs that had as many iterations.
   std::vector<std::uint64_t> repeats_busy_ns;
 
@@ -134,7 +134,7 @@ struct Scope {
   bool is_case() const { return is(ScopeKind::test) || is(ScopeKind::timed_loop); }
 
   /// Whether it failed, faulted, died or called break_at_next_launch().
-  bool eventful() const {
+  bool needs_attention() const {
     return !end || end->status == Status::failed || fault || !failures.empty();
   }
   bool used_gpu() const;
@@ -142,4 +142,4 @@ struct Scope {
   std::uint64_t launch_number(std::uint32_t correlation) const;
 };
 
-}  // namespace gpuharness::trace
+}  // namespace gpuharness::journal

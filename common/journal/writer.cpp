@@ -14,7 +14,7 @@
 #include "common/journal/chunk_supply.hpp"
 #include "common/journal/format.hpp"
 
-namespace gpuharness::trace::journal {
+namespace gpuharness::journal {
 namespace {
 
 using format::chunk_bytes;
@@ -172,4 +172,4 @@ void notice(NoticeKind kind, std::string_view text, std::uint64_t dropped) {
   append(Notice{intern(text), dropped, kind});
 }
 
-}  // namespace gpuharness::trace::journal
+}  // namespace gpuharness::journal

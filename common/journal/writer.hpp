@@ -8,7 +8,7 @@
 
 /// The process's one journal. Writing takes no lock and allocates nothing, except to begin a new
 /// chunk. Before open(), and in a forked child, it does nothing.
-namespace gpuharness::trace::journal {
+namespace gpuharness::journal {
 
 /// Starts a journal in an empty file. Throws std::system_error.
 void open(os::Fd file);
@@ -46,4 +46,4 @@ const Call& current_call();
 
 void notice(NoticeKind kind, std::string_view text, std::uint64_t dropped = 0);
 
-}  // namespace gpuharness::trace::journal
+}  // namespace gpuharness::journal

@@ -9,7 +9,8 @@
 #include <map>
 #include <set>
 
-#include "common/os/process.hpp"
+#include "common/os/environment.hpp"
+#include "common/os/spawn.hpp"
 
 namespace gpuharness::os {
 namespace {
@@ -31,18 +32,16 @@ void read_place(const std::string& place, Frame& frame) {
 /// For each offset, its frames from the innermost inlined one outwards.
 std::map<std::uint64_t, Stack> ask_addr2line(const Path& tool, const std::string& object,
                                              const std::set<std::uint64_t>& offsets) {
-  Command command{tool, {tool, "-aCfi", "-e", object}};
-  for (const auto offset : offsets) command.argv.push_back(hex(offset));
-  const ScratchDir scratch;
-  run_logged(command, scratch.path() / "out", Seconds(10));
-  const Strings lines = split(read_tail(scratch.path() / "out", 16 << 20), "\n");
+  Strings argv{tool, "-aCfi", "-e", object};
+  for (const auto offset : offsets) argv.push_back(hex(offset));
+  const Strings lines = split(output_of(argv, Seconds(10)), "\n");
   std::map<std::uint64_t, Stack> found;
   std::uint64_t offset = 0;
   for (std::size_t i = 0; i + 1 < lines.size(); ++i) {
     const std::string& line = lines[i];
     if (line.starts_with("0x")) {
       std::from_chars(line.data() + 2, line.data() + line.size(), offset, 16);
-    } else if (offset != 0 && line.find("addr2line: ") == std::string::npos) {
+    } else if (offset != 0) {
       Frame& frame = found[offset].emplace_back(Frame{object, offset, line == "??" ? "" : line});
       read_place(lines[++i], frame);
     }

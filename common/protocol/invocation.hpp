@@ -5,66 +5,50 @@
 
 #include "common/settings/settings.hpp"
 
-namespace gpuharness::config {
+namespace gpuharness::protocol {
 
-enum class Framework {
-  gtest,
-  benchmark,
-  program,  ///< None: a program that is not attached, and is one case.
-};
+/// The names by which adapters introduce their frameworks. They are stored in result.json.
+namespace framework {
+constexpr const char* gtest = "gtest";
+constexpr const char* benchmark = "benchmark";
+/// A program without an adapter, which `gpuharness run` treats as a single case.
+constexpr const char* program = "program";
+}  // namespace framework
 
-/// How a test process was started. It is stored in artifacts.
+/// How a test process was started. It is stored in artifacts, so that a replay can start it again.
 struct Invocation {
-  Framework framework = Framework::gtest;
+  std::string framework = framework::gtest;
   std::string program;
   os::Strings arguments;
   std::string directory;
-  os::Variables environment;  ///< Only what a replay is known to need: others may hold secrets.
+  /// Only the variables that a replay is known to need, because the others may hold secrets.
+  os::Variables environment;
 
   void fields(auto& visit) { visit(framework, program, arguments, directory, environment); }
 };
 
-/// One attempt at a case within its process.
+/// Where one execution of a case stood in its process: enough for a replay to find it again.
 struct CaseRef {
   std::string name;
-  std::uint32_t iteration = 0;
-  std::uint32_t seed = 0;
-  std::uint32_t first_seed = 0;
-  std::uint64_t earlier_cases = 0;
-  std::string first_case;  ///< Of the process, which may have resumed another's work.
+  std::uint32_t iteration = 0;      ///< The round of --gtest_repeat, counted from 0.
+  std::uint32_t seed = 0;           ///< The framework's random seed in that round.
+  std::uint32_t first_seed = 0;     ///< The framework's random seed in round 0.
+  std::uint64_t earlier_cases = 0;  ///< How many cases the process ran before this one.
+  /// The first case that the process ran. After a resume that is not the program's first.
+  std::string first_case;
 
   void fields(auto& visit) { visit(name, iteration, seed, first_seed, earlier_cases, first_case); }
 };
 
-Invocation this_invocation(Framework framework, const Settings& settings);
+/// Describes how the calling process was started.
+Invocation this_invocation(const std::string& framework, const settings::Settings& settings);
 
-/// Runs exactly this case, once, and writes none of the framework's report files.
-Invocation alone(Invocation original, const CaseRef& target);
+/// Gives "gtest_x" for "--gtest_x=1", "-gtest_x" and "--gtest-x", which GoogleTest takes alike.
+/// Gives an empty name for an argument that is not a flag.
+std::string flag_name(std::string_view argument);
 
-/// Runs the original cases in the original order, through the target's iteration.
-Invocation in_original_order(Invocation original, const CaseRef& target);
-
-/// Arguments with which Google Benchmark runs exactly these benchmarks.
-os::Strings with_benchmarks(os::Strings arguments, const os::Strings& names);
-
-/// Arguments with which it runs each benchmark briefly, in order, and writes no report.
-/// With `repeated` it still does as many repetitions as the user asked for.
-os::Strings for_capture_pass(os::Strings arguments, bool repeated = false);
-
-/// How often it repeats each benchmark, given these arguments and this environment.
-std::uint64_t benchmark_repetitions(const os::Strings& arguments);
-
-/// Arguments with which it prints the names of the benchmarks that it would run, and nothing else.
-os::Strings for_listing(os::Strings arguments);
-
-/// Arguments that make the first iteration use `seed`.
-os::Strings with_seed(os::Strings arguments, std::uint32_t seed);
-
-/// The invocation as one line for a POSIX shell.
-std::string shell_command(const Invocation& invocation);
-
-/// Whether the arguments ask for something other than a run: a listing, help, or the child of a
-/// death test.
+/// Whether the arguments ask for something other than a run of the tests: a listing, the help
+/// text, or the child process of a death test.
 bool is_side_run(const os::Strings& arguments);
 
-}  // namespace gpuharness::config
+}  // namespace gpuharness::protocol

@@ -7,25 +7,13 @@
 #include "common/os/channel.hpp"
 #include "common/os/stack.hpp"
 #include "common/protocol/invocation.hpp"
-#include "common/protocol/packing.hpp"
+#include "common/protocol/variables.hpp"
+#include "common/protocol/version.hpp"
 
-/// What a test process and its supervisor say to each other. Records go through the journal.
+/// The messages between a test process and its supervisor. They say where the process stands and
+/// what it is to do next. What it did on the GPU goes through the journal instead.
+/// docs/architecture.md shows the sequence for a failing case.
 namespace gpuharness::protocol {
-
-/// "PID:FD:FD", valid only for a child of that pid. Any other process gets a supervisor of its own.
-constexpr const char* supervisor_variable = "GPUHARNESS_INTERNAL_SUPERVISOR";
-
-/// The path of a packed Plan. A process that finds it is a replay and has no supervisor.
-constexpr const char* plan_variable = "GPUHARNESS_INTERNAL_PLAN";
-
-/// The name under which `gpuharness run` listens for a program that is not attached, and, with the
-/// suffix, for that program's second socket.
-constexpr const char* listener_variable = "GPUHARNESS_INTERNAL_LISTENER";
-constexpr const char* alarm_suffix = "-alarm";
-
-/// What CUDA and NVTX load into such a program, and what is preloaded into a replay of it.
-constexpr const char* injection_library = "libgpuharness_injection.so";
-inline constexpr std::array injection_variables{"CUDA_INJECTION64_PATH", "NVTX_INJECTION64_PATH"};
 
 enum class Kind : char {
   hello,
@@ -38,8 +26,8 @@ enum class Kind : char {
   reply,
 };
 
-/// A failure or skip, as the framework reported it.
-struct Part {
+/// One failure or skip of a case, as the framework reported it.
+struct ResultPart {
   enum class Type : int { success, failure, fatal_failure, skip };
   Type type = Type::failure;
   std::string file;
@@ -48,30 +36,32 @@ struct Part {
   void fields(auto& visit) { visit(type, file, line, message); }
 };
 
-/// All that the framework needs to report a case without running it.
-struct Outcome {
+/// Everything that the framework needs in order to report a case without running it.
+struct CaseResult {
   std::string name;
-  std::vector<Part> parts;
-  os::Strings properties;  ///< Name, value, ...
+  std::vector<ResultPart> parts;
+  os::Strings properties;  ///< Names and values in turn.
   std::int64_t start_ms = 0;
   std::int64_t elapsed_ms = 0;
   void fields(auto& visit) { visit(name, parts, properties, start_ms, elapsed_ms); }
 };
 
-/// What earlier processes of the run have settled. It concerns the new process's first iteration.
+/// What earlier processes of the run have already done, after one of them ended early. It applies
+/// to the first iteration of the new process.
 struct Resume {
   bool resumed = false;
-  int iterations = 1;
-  bool summary_only = false;
-  std::vector<Outcome> cases;
-  std::vector<Outcome> suites;  ///< Each stands for all other cases of a suite that cannot start.
-  Outcome outside_cases;
+  int iterations = 1;         ///< How many are left, with the one that was interrupted.
+  bool summary_only = false;  ///< Run no case, and only print the framework's summary.
+  std::vector<CaseResult> cases;
+  /// Suites whose set-up ended a process. Each result stands for all cases of its suite.
+  std::vector<CaseResult> suites;
+  CaseResult outside_cases;  ///< Failures that belong to no case, such as those of a tear-down.
   void fields(auto& visit) {
     visit(resumed, iterations, summary_only, cases, suites, outside_cases);
   }
 };
 
-/// Per iteration, except the peak.
+/// The counters that one benchmark's row gains. All but the peak are per iteration.
 struct Counters {
   std::string benchmark;
   double gpu_time = 0;
@@ -81,30 +71,42 @@ struct Counters {
   void fields(auto& visit) { visit(benchmark, gpu_time, kernels, copied_bytes, peak_device_bytes); }
 };
 
-/// A benchmark program runs twice: briefly under capture, and then as the user asked, without it.
+/// A benchmark program runs twice. The capture pass runs each benchmark briefly under CUPTI, and
+/// the timing pass then runs as the user asked, without CUPTI.
 struct BenchmarkPass {
   bool timing = false;
-  os::Strings names;  ///< As the program lists them.
-  std::vector<Counters> counters;
-  os::Strings failed;  ///< In the capture pass, so that it is no news in the other.
+  os::Strings names;               ///< All benchmarks, as the program lists them.
+  std::vector<Counters> counters;  ///< What the capture pass measured.
+  /// The benchmarks that failed in the capture pass, which the timing pass need not report again.
+  os::Strings failed;
   void fields(auto& visit) { visit(timing, names, counters, failed); }
+};
+
+/// The first message of a test process. The supervisor answers with Welcome.
+struct Hello {
+  static constexpr Kind kind = Kind::hello;
+  Invocation invocation;
+  os::Variables settings;  ///< The project's defaults and the environment together, as text.
+  /// The process is an MPI rank. No second process could take its place among the other ranks.
+  bool in_mpi_job = false;
+  void fields(auto& visit) { visit(invocation, settings, in_mpi_job); }
 };
 
 struct Welcome {
   static constexpr Kind kind = Kind::reply;
-  std::string journal;
-  std::string problem;
-  bool has_deadline = false;
+  std::string journal;        ///< The file that the process is to record into.
+  std::string problem;        ///< If it is not empty, it says why the process cannot be recorded.
+  bool has_deadline = false;  ///< The supervisor watches for hangs, so the watchdog must run.
   Resume resume;
   BenchmarkPass pass;
   void fields(auto& visit) { visit(journal, problem, has_deadline, resume, pass); }
 };
 
-/// Not answered.
+/// The framework begins a round of all selected cases. There is no answer.
 struct IterationBegan {
   static constexpr Kind kind = Kind::iteration_began;
   int iteration = 0;
-  int iterations = 1;  ///< Negative for no end.
+  int iterations = 1;  ///< Negative if the rounds go on for ever.
   std::uint32_t seed = 0;
   bool stops_at_failure = false;
   void fields(auto& visit) { visit(iteration, iterations, seed, stops_at_failure); }
@@ -112,7 +114,8 @@ struct IterationBegan {
 
 enum class Phase { program, suite_set_up, test, suite_tear_down };
 
-/// Not answered. The tear-down phase begins with CaseEnded.
+/// The process enters a suite's set-up, a case, or the code outside all suites. There is no answer.
+/// A suite's tear-down needs no such message, because it begins with CaseEnded.
 struct PhaseBegan {
   static constexpr Kind kind = Kind::phase_began;
   Phase phase = Phase::program;
@@ -120,52 +123,39 @@ struct PhaseBegan {
   void fields(auto& visit) { visit(phase, name); }
 };
 
-struct GoOn {
+/// A case has ended, and its records are in the journal. The supervisor answers with Verdict once
+/// the result is made and any debugger has closed. After a device fault it kills the process
+/// instead.
+struct CaseEnded {
+  static constexpr Kind kind = Kind::case_ended;
+  journal::ScopeId scope = 0;
+  CaseResult outcome;
+  void fields(auto& visit) { visit(scope, outcome); }
+};
+
+struct Verdict {
+  static constexpr Kind kind = Kind::reply;
+  /// If it is not empty, the case must fail with this message, although its assertions may have
+  /// held.
+  std::string failure_message;
+  os::Variables properties;  ///< To be added to the framework's own report of the case.
+  void fields(auto& visit) { visit(failure_message, properties); }
+};
+
+/// An answer that says only that the test process may go on.
+struct Ack {
   static constexpr Kind kind = Kind::reply;
   void fields(auto& /*visit*/) {}
 };
 
-/// The device faulted outside a case. Answered with GoOn, unless the process is ended.
+/// The device faulted outside a case. The supervisor answers with Ack or kills the process.
 struct Faulted {
   static constexpr Kind kind = Kind::faulted;
   void fields(auto& /*visit*/) {}
 };
 
-/// The answer to any message on the second socket, which means that the deadline has come. The
-/// records have been flushed, and the case's thread will not run again.
-struct Frozen {
-  static constexpr Kind kind = Kind::reply;
-  os::Stack stack;
-  void fields(auto& visit) { visit(stack); }
-};
-
-/// Answered with Welcome.
-struct Hello {
-  static constexpr Kind kind = Kind::hello;
-  config::Invocation invocation;
-  os::Variables settings;
-  bool in_mpi_job = false;  ///< A second process could not take its place among the other ranks.
-  void fields(auto& visit) { visit(invocation, settings, in_mpi_job); }
-};
-
-struct Verdict {
-  static constexpr Kind kind = Kind::reply;
-  std::string objection;
-  os::Variables properties;
-  void fields(auto& visit) { visit(objection, properties); }
-};
-
-/// Answered with Verdict, once the artifacts are made and any debugger has closed. After a device
-/// fault the process is ended instead.
-struct CaseEnded {
-  static constexpr Kind kind = Kind::case_ended;
-  trace::ScopeId scope = 0;
-  Outcome outcome;
-  void fields(auto& visit) { visit(scope, outcome); }
-};
-
-/// The process is holding a launch for the debugger. It goes on when the debugger sets the int at
-/// `ready_address`, or at GoOn, which comes when the debugger has closed or cannot open.
+/// The process is holding a launch and asks for a debugger. It goes on when the debugger sets the
+/// int at `ready_address`, or at Ack, which comes when the debugger has closed or could not open.
 struct StopRequest {
   static constexpr Kind kind = Kind::stop_request;
   std::string description;
@@ -173,42 +163,34 @@ struct StopRequest {
   void fields(auto& visit) { visit(description, ready_address); }
 };
 
-/// The process is holding a launch for an IDE. Not answered.
+/// The process is holding a launch until an IDE attaches, so it is not hung. There is no answer.
 struct Paused {
   static constexpr Kind kind = Kind::paused;
   void fields(auto& /*visit*/) {}
 };
 
-/// What a replay is to do.
-struct Plan {
-  config::CaseRef target;
-  std::string journal;        ///< Empty if nobody will read it.
-  std::uint64_t stop_at = 0;  ///< A launch of the target; 0 for none.
-  bool for_ide = false;       ///< Pause there, instead of relying on a debugger above.
-  std::string description;
-  double interrupt_after = 0;  ///< Seconds. If set, the launch is not held, but interrupted.
-  bool drain_first = true;     ///< Wait for earlier work before that launch.
-  bool step = false;           ///< Wait around each launch of the target, and end at a fault.
-  bool track_memory = false;   ///< Journal allocations.
-  bool scan = false;           ///< With those two: journal a look at memory after each launch.
-  std::string unattached;  ///< The program, if the harness is preloaded into it and any tool above.
-  bool intercept = true;   ///< Off under tools that want the driver to themselves.
-  void fields(auto& visit) {
-    visit(target, journal, stop_at, for_ide, description, interrupt_after, drain_first, step,
-          track_memory, scan, unattached, intercept);
-  }
+/// The supervisor announces a hang deadline with any message on a second socket, and this is the
+/// watchdog's answer. The records have been flushed, and the case's thread will not run again.
+struct HangEvidence {
+  static constexpr Kind kind = Kind::reply;
+  os::Stack stack;  ///< The stack of the case's thread.
+  void fields(auto& visit) { visit(stack); }
 };
 
+/// Returns false if the other process is gone.
 template <class Message>
 bool send(const os::Channel& channel, const Message& message) {
-  return channel.send(static_cast<char>(Message::kind) + os::pack(message));
+  return channel.send(version_mark() + static_cast<char>(Message::kind) + pack(message));
 }
 
-inline Kind kind_of(const std::string& bytes) { return static_cast<Kind>(bytes.at(0)); }
+/// Throws VersionMismatch, as does decode().
+inline Kind kind_of(std::string_view bytes) {
+  return static_cast<Kind>(after_version_mark(bytes).at(0));
+}
 
 template <class Message>
 Message decode(std::string_view bytes) {
-  return os::unpack<Message>(bytes.substr(1));
+  return unpack<Message>(after_version_mark(bytes).substr(1));
 }
 
 }  // namespace gpuharness::protocol

@@ -1,17 +1,20 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <utility>
+#include <variant>
 #include <vector>
 
-/// Packs structs for the trip between two processes of one release. Nothing is stored this way.
-/// It stands in for JSON because no JSON library may enter the user's test process.
-/// A struct lists its members in `void fields(auto& visit) { visit(a, b); }`.
-namespace gpuharness::os {
+/// Turns structs into bytes and back, for the trip between two processes on one machine. The bytes
+/// are never stored, so the layout is simply that of memory. A struct lists its members in
+/// `void fields(auto& visit) { visit(a, b); }`.
+namespace gpuharness::protocol {
 
 class Packer {
  public:
@@ -36,6 +39,11 @@ class Packer {
   void put(std::vector<T>& items) {
     put_size(items.size());
     for (auto& item : items) put(item);
+  }
+  template <class... Alternatives>
+  void put(std::variant<Alternatives...>& choice) {
+    put_size(choice.index());
+    std::visit([this](auto& chosen) { this->put(chosen); }, choice);
   }
   void put(std::map<std::string, std::string>& items) {
     put_size(items.size());
@@ -73,6 +81,13 @@ class Unpacker {
   void get(std::vector<T>& items) {
     for (auto left = get_size(); left > 0; --left) get(items.emplace_back());
   }
+  template <class... Alternatives>
+  void get(std::variant<Alternatives...>& choice) {
+    const std::array<std::variant<Alternatives...>, sizeof...(Alternatives)> each{
+        Alternatives{}...};
+    choice = each.at(get_size());
+    std::visit([this](auto& chosen) { this->get(chosen); }, choice);
+  }
   void get(std::map<std::string, std::string>& items) {
     for (auto left = get_size(); left > 0; --left) {
       std::string key;
@@ -99,4 +114,4 @@ T unpack(std::string_view bytes) {
   return value;
 }
 
-}  // namespace gpuharness::os
+}  // namespace gpuharness::protocol

@@ -4,7 +4,7 @@
 
 #include <array>
 
-namespace gpuharness::config {
+namespace gpuharness::settings {
 namespace {
 
 std::uint32_t number_in(const char* variable) {
@@ -47,4 +47,4 @@ Origin this_origin(const Settings& settings) {
   return origin;
 }
 
-}  // namespace gpuharness::config
+}  // namespace gpuharness::settings

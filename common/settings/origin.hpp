@@ -5,7 +5,7 @@
 
 #include "common/settings/settings.hpp"
 
-namespace gpuharness::config {
+namespace gpuharness::settings {
 
 /// Which run a test process is part of, and which part. It is stored in artifacts.
 struct Origin {
@@ -32,4 +32,4 @@ struct CtestRun {
   os::Path notes() const { return folder / "runs" / id; }
 };
 
-}  // namespace gpuharness::config
+}  // namespace gpuharness::settings

@@ -6,7 +6,7 @@
 
 #include "common/settings/settings.hpp"
 
-namespace gpuharness::config {
+namespace gpuharness::settings {
 namespace {
 
 const os::Strings& problems() {
@@ -85,4 +85,4 @@ Action Rules::action(const std::string& rule, const std::string& program,
   return chosen;
 }
 
-}  // namespace gpuharness::config
+}  // namespace gpuharness::settings

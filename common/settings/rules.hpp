@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-namespace gpuharness::config {
+namespace gpuharness::settings {
 
 enum class Action {
   off,
@@ -33,4 +33,4 @@ class Rules {
   std::vector<Entry> entries_;
 };
 
-}  // namespace gpuharness::config
+}  // namespace gpuharness::settings

@@ -5,7 +5,7 @@
 #include <initializer_list>
 #include <numeric>
 
-namespace gpuharness::config {
+namespace gpuharness::settings {
 namespace {
 
 constexpr std::string_view prefix = "GPUHARNESS_";
@@ -187,4 +187,4 @@ os::Strings misspelt_names() {
   return lines;
 }
 
-}  // namespace gpuharness::config
+}  // namespace gpuharness::settings

@@ -9,7 +9,7 @@
 #include "common/os/environment.hpp"
 #include "common/settings/rules.hpp"
 
-namespace gpuharness::config {
+namespace gpuharness::settings {
 
 enum class Profile { off, on, failures };
 enum class Detail { timeline, launches, full };
@@ -66,4 +66,4 @@ Settings parse(const os::Variables& text);
 /// A line for each variable in the environment that looks like a misspelt setting.
 os::Strings misspelt_names();
 
-}  // namespace gpuharness::config
+}  // namespace gpuharness::settings

@@ -50,7 +50,7 @@ const Record& as(const CUpti_Activity& activity) {
   return reinterpret_cast<const Record&>(activity);
 }
 
-trace::Work work_from(const auto& record, trace::WorkKind kind, const char* name) {
+journal::DeviceWork work_from(const auto& record, journal::WorkKind kind, const char* name) {
   return {.start = record.start,
           .end = record.end,
           .name = sink::intern(name),
@@ -62,22 +62,22 @@ trace::Work work_from(const auto& record, trace::WorkKind kind, const char* name
           .graph = record.graphId};
 }
 
-void append(const trace::Work& work) {
-  const bool may_be_ours = work.kind == trace::WorkKind::memset && work.graph == 0;
+void append(const journal::DeviceWork& work) {
+  const bool may_be_ours = work.kind == journal::WorkKind::memset && work.graph == 0;
   if (attribution::is_hidden(work.correlation, attribution::all_work)) return;
   if (may_be_ours && attribution::is_hidden(work.correlation, attribution::memsets)) return;
   sink::append(work, attribution::scope_of(work.correlation));
 }
 
-void append(const trace::Memory& memory) {
+void append(const journal::Memory& memory) {
   if (attribution::is_hidden(memory.correlation, attribution::memory)) return;
   sink::append(memory, attribution::scope_of(memory.correlation));
 }
 
-trace::Dim3 dim3_of(std::uint32_t x, std::uint32_t y, std::uint32_t z) { return {x, y, z}; }
+journal::Dim3 dim3_of(std::uint32_t x, std::uint32_t y, std::uint32_t z) { return {x, y, z}; }
 
 void add_kernel(const KernelRecord& record) {
-  auto work = work_from(record, trace::WorkKind::kernel, record.name);
+  auto work = work_from(record, journal::WorkKind::kernel, record.name);
   work.grid = dim3_of(record.gridX, record.gridY, record.gridZ);
   work.block = dim3_of(record.blockX, record.blockY, record.blockZ);
   work.registers = record.registersPerThread;
@@ -105,37 +105,37 @@ const char* copy_name(const auto& record) {
   }
 }
 
-void add_transfer(const auto& record, trace::WorkKind kind, const char* name) {
+void add_transfer(const auto& record, journal::WorkKind kind, const char* name) {
   auto work = work_from(record, kind, name);
   work.bytes = record.bytes;
   append(work);
 }
 
 void add_copy(const auto& record) {
-  add_transfer(record, trace::WorkKind::copy, copy_name(record));
+  add_transfer(record, journal::WorkKind::copy, copy_name(record));
 }
 
 void add_memory(const MemoryRecord& record) {
-  auto kind = trace::MemoryKind::device;
+  auto kind = journal::MemoryKind::device;
   switch (record.memoryKind) {
     case CUPTI_ACTIVITY_MEMORY_KIND_DEVICE:
     case CUPTI_ACTIVITY_MEMORY_KIND_ARRAY:
       break;
     case CUPTI_ACTIVITY_MEMORY_KIND_MANAGED:
-      kind = trace::MemoryKind::managed;
+      kind = journal::MemoryKind::managed;
       break;
     case CUPTI_ACTIVITY_MEMORY_KIND_PINNED:
-      kind = trace::MemoryKind::pinned;
+      kind = journal::MemoryKind::pinned;
       break;
     default:
       return;  // A module's variables, which belong to no case.
   }
   const bool allocates =
       record.memoryOperationType == CUPTI_ACTIVITY_MEMORY_OPERATION_TYPE_ALLOCATION;
-  append(trace::Memory{record.timestamp, record.address, record.bytes, record.correlationId,
-                       record.contextId, record.deviceId,
-                       allocates ? trace::MemoryChange::allocate : trace::MemoryChange::release,
-                       kind});
+  append(journal::Memory{
+      record.timestamp, record.address, record.bytes, record.correlationId, record.contextId,
+      record.deviceId, allocates ? journal::MemoryChange::allocate : journal::MemoryChange::release,
+      kind});
 }
 
 void add(const CUpti_Activity& activity) {
@@ -146,7 +146,7 @@ void add(const CUpti_Activity& activity) {
     case CUPTI_ACTIVITY_KIND_MEMCPY2: add_copy(as<CUpti_ActivityMemcpyPtoP4>(activity)); break;
     case CUPTI_ACTIVITY_KIND_MEMORY2: add_memory(as<MemoryRecord>(activity)); break;
     case CUPTI_ACTIVITY_KIND_MEMSET:
-      add_transfer(as<CUpti_ActivityMemset4>(activity), trace::WorkKind::memset, "Memset");
+      add_transfer(as<CUpti_ActivityMemset4>(activity), journal::WorkKind::memset, "Memset");
       break;
     default: break;
   }
@@ -157,8 +157,8 @@ void count_dropped() {
   std::size_t dropped = 0;
   activity_cupti->dropped_records(nullptr, 0, &dropped);
   if (dropped > 0)
-    sink::append(
-        trace::Notice{sink::intern("CUPTI ran out of buffers"), dropped, trace::NoticeKind::gap});
+    sink::append(journal::Notice{sink::intern("CUPTI ran out of buffers"), dropped,
+                                 journal::NoticeKind::gap});
 }
 
 /// Giving no buffer makes CUPTI drop and count records, which is what bounds memory in a storm.

@@ -65,16 +65,16 @@ std::uint64_t detailed_launches = 0;
 
 struct PerThread {
   int depth;
-  bool paused;           ///< As of the outermost call's start.
-  std::uint64_t began;   ///< The same, and the time of any launch in it.
-  trace::Launch launch;  ///< In progress if it has a number.
+  bool paused;             ///< As of the outermost call's start.
+  std::uint64_t began;     ///< The same, and the time of any launch in it.
+  journal::Launch launch;  ///< In progress if it has a number.
   std::uint32_t generation;
   CUcontext context;
   CUstream stream;
   std::uint32_t stream_id;
   std::array<CUfunction, 61> described;
   const char* call_name;  ///< The latest, and its id. CUPTI's names are constants.
-  trace::TextId call_name_id;
+  journal::TextId call_name_id;
 };
 thread_local PerThread self;
 
@@ -100,7 +100,7 @@ std::uint32_t stream_id(CUcontext context, CUstream stream) {
   callback_cupti->stream_id(context, per_thread || stream == CU_STREAM_LEGACY ? nullptr : stream,
                             per_thread ? 1 : 0, &self.stream_id);
   if (stream == CU_STREAM_LEGACY)
-    sink::append(trace::Label{0, trace::Labelled::legacy_stream, self.stream_id});
+    sink::append(journal::Label{0, journal::Labelled::legacy_stream, self.stream_id});
   return self.stream_id;
 }
 
@@ -113,7 +113,7 @@ std::pair<CUfunction, void**> kernel_of(Role role, const CUpti_CallbackData& dat
 }
 
 /// cuLaunchKernel's parameters and CUlaunchConfig name their members alike.
-CUstream read_shape(const auto& from, trace::Launch& launch) {
+CUstream read_shape(const auto& from, journal::Launch& launch) {
   launch.grid = {from.gridDimX, from.gridDimY, from.gridDimZ};
   launch.block = {from.blockDimX, from.blockDimY, from.blockDimZ};
   launch.shared_bytes = from.sharedMemBytes;
@@ -121,7 +121,7 @@ CUstream read_shape(const auto& from, trace::Launch& launch) {
 }
 
 void begin_launch(DriverCall call, const CUpti_CallbackData& data) {
-  trace::Launch launch{};
+  journal::Launch launch{};
   CUstream stream = nullptr;
   if (call.role == Role::launch) {
     stream = read_shape(*static_cast<const cuLaunchKernel_params*>(data.functionParams), launch);
@@ -166,7 +166,7 @@ void describe_kernel(Role role, const CUpti_CallbackData& data) {
   }
   if (bytes <= 0) return;
   sink::append(
-      trace::KernelFacts{sink::intern(data.symbolName), static_cast<std::uint64_t>(bytes)});
+      journal::KernelFacts{sink::intern(data.symbolName), static_cast<std::uint64_t>(bytes)});
 }
 
 void end_driver_call(Role role, int result, const CUpti_CallbackData& data) {
@@ -174,8 +174,8 @@ void end_driver_call(Role role, int result, const CUpti_CallbackData& data) {
     if (result == CUDA_SUCCESS && role != Role::launch_graph) describe_kernel(role, data);
     const auto launch = std::exchange(self.launch, {});
     if (launch.number == 0 || result == CUDA_SUCCESS) return;
-    sink::append(trace::Refusal{launch.number, launch.name, static_cast<std::uint32_t>(result),
-                                launch.is_graph});
+    sink::append(journal::RefusedLaunch{launch.number, launch.name,
+                                        static_cast<std::uint32_t>(result), launch.is_graph});
   } else if (result == CUDA_SUCCESS) {
     if (role == Role::begin_capture) graph_capture::began();
     if (role == Role::end_capture) graph_capture::ended();
@@ -192,7 +192,7 @@ int result_of(const CUpti_CallbackData& data, bool is_driver) {
   return name.starts_with("cudaGetError") || name.starts_with("cudaCreateChannel") ? 0 : result;
 }
 
-trace::TextId id_of_call(const char* name) {
+journal::TextId id_of_call(const char* name) {
   // Each region needs the text for itself.
   if (std::exchange(self.call_name, sink::has_regions() ? nullptr : name) != name ||
       sink::has_regions()) {
@@ -247,7 +247,7 @@ void on_resource(CUpti_CallbackId id, const CUpti_ResourceData& data) {
   } else if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING) {
     contexts::remove(data.context);
     // CUPTI reports no release for the memory that goes with a context.
-    trace::Memory end{.time = os::now_ns(), .change = trace::MemoryChange::context_end};
+    journal::Memory end{.time = os::now_ns(), .change = journal::MemoryChange::context_end};
     callback_cupti->context_id(data.context, &end.context);
     sink::append(end);
   }

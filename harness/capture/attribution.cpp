@@ -10,7 +10,7 @@ namespace {
 struct alignas(64) Counter : std::atomic<std::uint32_t> {};
 Counter newest{};
 std::atomic<std::uint64_t> bare_launches{0};
-std::atomic<trace::ScopeId> current{0};
+std::atomic<journal::ScopeId> current{0};
 
 /// The last call before each of the latest scopes. Older scopes are closed for good.
 std::array<std::atomic<std::uint32_t>, 8> last_call_before{};
@@ -21,7 +21,7 @@ std::array<std::atomic<std::uint8_t>, 1 << 22> marks{};
 std::atomic<bool> any_marks{false};
 
 std::atomic<bool> all_paused{false};
-thread_local trace::ScopeId paused_in = 0;
+thread_local journal::ScopeId paused_in = 0;
 
 /// True across the counter's wrap-around too.
 bool later(std::uint32_t a, std::uint32_t b) { return static_cast<std::int32_t>(a - b) > 0; }
@@ -65,14 +65,14 @@ bool paused() {
   return all_paused.load(std::memory_order_relaxed) || (paused_in != 0 && paused_in == current);
 }
 
-void begin(trace::ScopeId scope) {
+void begin(journal::ScopeId scope) {
   all_paused = false;
   last_call_before[scope % last_call_before.size()] = newest.load();
   current = scope;
 }
 
-trace::ScopeId scope_of(std::uint32_t correlation) {
-  const trace::ScopeId latest = current;
+journal::ScopeId scope_of(std::uint32_t correlation) {
+  const journal::ScopeId latest = current;
   if (correlation == 0) return latest;
   for (auto scope = latest; scope > 0 && latest - scope < last_call_before.size(); --scope) {
     if (later(correlation, last_call_before[scope % last_call_before.size()])) return scope;

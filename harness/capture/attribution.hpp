@@ -30,10 +30,10 @@ void resume();
 bool paused();
 
 /// Later calls belong to `scope`.
-void begin(trace::ScopeId scope);
+void begin(journal::ScopeId scope);
 
 /// Work that no call explains, such as the body of a conditional graph node, goes to the current
 /// scope: the one before it was flushed when it ended.
-trace::ScopeId scope_of(std::uint32_t correlation);
+journal::ScopeId scope_of(std::uint32_t correlation);
 
 }  // namespace gpuharness::capture::attribution

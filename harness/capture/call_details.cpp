@@ -41,8 +41,8 @@ const std::string& text_of_stack(std::span<void* const> addresses) {
 void record_stack(std::uint32_t correlation) {
   std::array<void*, 32> addresses{};
   const auto depth = static_cast<std::size_t>(backtrace(addresses.data(), addresses.size()));
-  sink::append(trace::CallNote{sink::intern(text_of_stack({addresses.data(), depth})), correlation,
-                               trace::CallDetail::stack});
+  sink::append(journal::CallNote{sink::intern(text_of_stack({addresses.data(), depth})),
+                                 correlation, journal::CallDetail::stack});
 }
 
 std::vector<std::string_view> arguments_of(CUfunction function, void** arguments) {
@@ -66,8 +66,8 @@ void record_arguments(std::uint32_t correlation, CUfunction function, void** arg
   for (const auto bytes : arguments_of(function, arguments))
     texts.push_back(os::to_hex(bytes.substr(0, longest_argument)));
   if (texts.empty()) return;
-  sink::append(trace::CallNote{sink::intern(os::join(texts, " ")), correlation,
-                               trace::CallDetail::arguments});
+  sink::append(journal::CallNote{sink::intern(os::join(texts, " ")), correlation,
+                                 journal::CallDetail::arguments});
 }
 
 }  // namespace gpuharness::capture

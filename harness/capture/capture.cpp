@@ -20,8 +20,7 @@
 namespace gpuharness::capture {
 namespace {
 
-namespace journal = trace::journal;
-using trace::NoticeKind;
+using journal::NoticeKind;
 
 std::atomic<const Cupti*> running_cupti{nullptr};
 os::Seconds wait_limit;
@@ -93,7 +92,7 @@ void check_for_silence() {
                                        running_cupti.load()->describe());
 }
 
-void start_cupti(const config::Settings& settings, bool with_activity) {
+void start_cupti(const settings::Settings& settings, bool with_activity) {
   if (program_links_cupti()) {
     throw std::runtime_error(
         "the program uses CUPTI itself, and a process has room for one client; attach it with "
@@ -138,13 +137,13 @@ std::optional<std::string> rival_tool(std::string_view own_injection) {
   return std::nullopt;
 }
 
-void start(const config::Settings& settings) {
-  if (settings.detail == config::Detail::full) record_full_detail(settings.max_events);
+void start(const settings::Settings& settings) {
+  if (settings.detail == settings::Detail::full) record_full_detail(settings.max_events);
   sink::use_journal();
-  start_cupti(settings, settings.detail != config::Detail::launches);
+  start_cupti(settings, settings.detail != settings::Detail::launches);
 }
 
-void start_on_demand(const config::Settings& settings) {
+void start_on_demand(const settings::Settings& settings) {
   static std::mutex mutex;
   const std::lock_guard lock(mutex);
   if (!settings.use_cupti) throw std::runtime_error("CUPTI is turned off for this program");
@@ -155,7 +154,7 @@ void start_on_demand(const config::Settings& settings) {
 
 bool is_running() { return running_cupti != nullptr; }
 
-void begin_scope(trace::ScopeId scope) { attribution::begin(scope); }
+void begin_scope(journal::ScopeId scope) { attribution::begin(scope); }
 
 bool settle(os::Seconds limit) {
   if (!journal::is_open()) return true;

@@ -17,14 +17,14 @@ std::optional<std::string> rival_tool(std::string_view own_injection = {});
 
 /// Starts CUPTI, for good: nothing can debug this process's kernels afterwards.
 /// Throws std::runtime_error with the cause and a remedy.
-void start(const config::Settings& settings);
+void start(const settings::Settings& settings);
 
 /// The same for a region, if CUPTI is not yet running. Its records then stay out of the journal.
-void start_on_demand(const config::Settings& settings);
+void start_on_demand(const settings::Settings& settings);
 bool is_running();
 
 /// Work that later calls cause belongs to `scope`.
-void begin_scope(trace::ScopeId scope);
+void begin_scope(journal::ScopeId scope);
 
 /// Waits for every context, for at most `limit`, and collects all records. What goes wrong is
 /// written to the journal. Costs nothing if there has been no CUDA call since the last time.

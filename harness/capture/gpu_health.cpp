@@ -55,7 +55,7 @@ class Watcher {
       if ((reasons_ & bit) != 0) causes.emplace_back(cause);
     }
     const auto report = [](const std::string& text) {
-      trace::journal::notice(trace::NoticeKind::finding, text);
+      journal::notice(journal::NoticeKind::finding, text);
     };
     if (!causes.empty()) {
       report("gpu-throttled: the GPU was slowed by " + os::join(causes, " and ") +

@@ -13,9 +13,8 @@
 namespace gpuharness::capture::nvtx {
 namespace {
 
-namespace journal = trace::journal;
-using trace::RangeEdge;
-using trace::TextId;
+using journal::RangeEdge;
+using journal::TextId;
 using Attributes = const nvtxEventAttributes_t*;
 
 std::atomic<bool> collecting{false};
@@ -52,7 +51,7 @@ TextId text_of(Attributes attributes) {
 
 void record(RangeEdge edge, const void* domain, TextId name, nvtxRangeId_t id = 0) {
   if (domain != nullptr && text_of(domain) == own_domain) return;  // Cases are drawn from scopes.
-  journal::append(trace::Range{os::now_ns(), name, text_of(domain), id, edge});
+  journal::append(journal::Range{os::now_ns(), name, text_of(domain), id, edge});
 }
 
 template <class Text>
@@ -73,12 +72,12 @@ struct Api {
   static TextId create_domain(Text text) { return text_of(text); }
   static TextId register_text(void* /*domain*/, Text text) { return text_of(text); }
   static void name_thread(std::uint32_t thread, Text text) {
-    journal::append(trace::Label{text_of(text), trace::Labelled::thread, thread});
+    journal::append(journal::Label{text_of(text), journal::Labelled::thread, thread});
   }
   static void name_stream(void* stream, Text text) {
     if (!journal::is_open()) return;
     if (const auto id = stream_number(stream)) {
-      journal::append(trace::Label{text_of(text), trace::Labelled::stream, *id});
+      journal::append(journal::Label{text_of(text), journal::Labelled::stream, *id});
     }
   }
 };
@@ -156,7 +155,7 @@ void collect() {
   const os::Path library = os::object_holding(&collecting);
   const auto chosen = os::env(variable);
   if (chosen && *chosen != library) {
-    journal::notice(trace::NoticeKind::lasting_remark,
+    journal::notice(journal::NoticeKind::lasting_remark,
                     "NVTX ranges are not in the trace: they go to " + *chosen);
     return;
   }

@@ -7,7 +7,7 @@
 
 namespace gpuharness::capture {
 
-OpenRegion::OpenRegion(const config::Settings& settings) : wait_(settings.wait) {
+OpenRegion::OpenRegion(const settings::Settings& settings) : wait_(settings.wait) {
   start_on_demand(settings);
   // Calls between regions go unseen, so their records are got rid of and not told apart by number.
   if (!sink::wanted()) flush();
@@ -21,8 +21,8 @@ const sink::Region& OpenRegion::close() {
   const bool idle = wait_for_device(wait_);
   flush();
   sink::remove(region_);
-  trace::Scope& scope = region_.scope;
-  scope.memory.settle(scope.calls.size() + 1000);
+  journal::Scope& scope = region_.scope;
+  scope.memory.apply_pending(scope.calls.size() + 1000);
   std::int64_t missing = 0;
   for (const auto& [name, kernel] : scope.tally.kernels)
     missing += kernel.launched - kernel.delivered;

@@ -9,7 +9,7 @@ namespace gpuharness::capture {
 class OpenRegion {
  public:
   /// Starts CUPTI if need be. Throws std::runtime_error if that is impossible.
-  explicit OpenRegion(const config::Settings& settings);
+  explicit OpenRegion(const settings::Settings& settings);
   OpenRegion(const OpenRegion&) = delete;
   OpenRegion& operator=(const OpenRegion&) = delete;
   ~OpenRegion() { sink::remove(region_); }

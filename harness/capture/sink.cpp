@@ -14,11 +14,11 @@ std::atomic<bool> to_journal{false};
 std::atomic<bool> any_region{false};
 std::mutex regions_mutex;
 auto* const regions = new std::vector<Region*>;
-thread_local trace::Call unjournaled_call;
+thread_local journal::Call unjournaled_call;
 
-void give_to_regions(trace::Tag tag, std::uint32_t correlation, std::string_view bytes) {
+void give_to_regions(journal::Tag tag, std::uint32_t correlation, std::string_view bytes) {
   const std::lock_guard lock(regions_mutex);
-  const trace::RawRecord record{tag, 0, 0, bytes};
+  const journal::RawRecord record{tag, 0, 0, bytes};
   for (Region* region : *regions) {
     const bool own =
         correlation == 0 || static_cast<std::int32_t>(correlation - region->after_call) > 0;
@@ -45,10 +45,10 @@ void remove(Region& region) {
 }
 
 bool has_regions() { return any_region.load(std::memory_order_relaxed); }
-bool wanted() { return (to_journal && trace::journal::is_open()) || has_regions(); }
+bool wanted() { return (to_journal && journal::is_open()) || has_regions(); }
 
-trace::TextId intern(std::string_view text) {
-  const trace::TextId id = to_journal ? trace::journal::intern(text) : trace::journal::id_of(text);
+journal::TextId intern(std::string_view text) {
+  const journal::TextId id = to_journal ? journal::intern(text) : journal::id_of(text);
   if (has_regions() && id != 0) {
     const std::lock_guard lock(regions_mutex);
     for (Region* region : *regions) region->names.texts.try_emplace(id, text);
@@ -58,28 +58,28 @@ trace::TextId intern(std::string_view text) {
 
 std::uint64_t next_launch_number() {
   static std::atomic<std::uint64_t> unjournaled{0};
-  return to_journal ? trace::journal::next_launch_number() : ++unjournaled;
+  return to_journal ? journal::next_launch_number() : ++unjournaled;
 }
 
-void enter_call(const trace::Call& call) {
-  if (to_journal) return trace::journal::enter_call(call);
+void enter_call(const journal::Call& call) {
+  if (to_journal) return journal::enter_call(call);
   unjournaled_call = call;
 }
 
 void leave_call(std::uint64_t end, std::uint16_t result) {
   if (has_regions()) {
-    trace::Call call = to_journal ? trace::journal::current_call() : unjournaled_call;
+    journal::Call call = to_journal ? journal::current_call() : unjournaled_call;
     call.end = end;
     call.result = result;
-    give_to_regions(trace::Call::tag, call.correlation,
+    give_to_regions(journal::Call::tag, call.correlation,
                     {reinterpret_cast<const char*>(&call), sizeof call});
   }
-  if (to_journal) trace::journal::leave_call(end, result);
+  if (to_journal) journal::leave_call(end, result);
 }
 
-void append_bytes(trace::Tag tag, trace::ScopeId in, std::uint32_t correlation,
+void append_bytes(journal::Tag tag, journal::ScopeId in, std::uint32_t correlation,
                   std::string_view record) {
-  if (to_journal) trace::journal::append_bytes(tag, in, record.data(), record.size());
+  if (to_journal) journal::append_bytes(tag, in, record.data(), record.size());
   if (has_regions()) give_to_regions(tag, correlation, record);
 }
 

@@ -11,8 +11,8 @@ namespace gpuharness::capture::sink {
 
 struct Region {
   std::uint32_t after_call = 0;  ///< Records that older calls caused are not its own.
-  trace::Scope scope;
-  trace::Names names;
+  journal::Scope scope;
+  journal::Names names;
 };
 
 void use_journal();
@@ -22,19 +22,19 @@ void remove(Region& region);
 bool has_regions();
 bool wanted();
 
-trace::TextId intern(std::string_view text);
-inline trace::TextId intern(const char* text) {
+journal::TextId intern(std::string_view text);
+inline journal::TextId intern(const char* text) {
   return intern(std::string_view(text != nullptr ? text : ""));
 }
 std::uint64_t next_launch_number();
-void enter_call(const trace::Call& call);
+void enter_call(const journal::Call& call);
 void leave_call(std::uint64_t end, std::uint16_t result);
 
-void append_bytes(trace::Tag tag, trace::ScopeId in, std::uint32_t correlation,
+void append_bytes(journal::Tag tag, journal::ScopeId in, std::uint32_t correlation,
                   std::string_view record);
 
 template <class Record>
-void append(const Record& record, trace::ScopeId in = trace::journal::scope()) {
+void append(const Record& record, journal::ScopeId in = journal::scope()) {
   std::uint32_t correlation = 0;
   if constexpr (requires { record.correlation; }) correlation = record.correlation;
   append_bytes(Record::tag, in, correlation,

@@ -11,8 +11,8 @@
 namespace gpuharness::capture::allocations {
 namespace {
 
-using trace::MemoryChange;
-using trace::MemoryKind;
+using journal::MemoryChange;
+using journal::MemoryKind;
 
 // Filling managed memory makes it resident, and a program may reserve far more than it can use.
 constexpr std::size_t largest_managed_fill = 256 << 20;
@@ -46,7 +46,7 @@ CUresult allocated(CUresult result, CUdeviceptr address, std::size_t bytes, Memo
       (granted || result == CUDA_ERROR_OUT_OF_MEMORY)) {
     watcher->allocated(granted ? address : 0, bytes, granted);
   }
-  if (!granted || bytes == 0 || !(tracking || poisoning) || !trace::journal::is_open() ||
+  if (!granted || bytes == 0 || !(tracking || poisoning) || !journal::is_open() ||
       OwnCalls::active())
     return result;
   if (stream != nullptr && graph_capture::includes(stream)) return result;
@@ -58,8 +58,8 @@ CUresult allocated(CUresult result, CUdeviceptr address, std::size_t bytes, Memo
     fill_and_wait(address, bytes);
   }
   if (!tracking) return result;
-  trace::journal::append(
-      trace::Memory{.time = os::now_ns(), .address = address, .bytes = bytes, .kind = kind});
+  journal::append(
+      journal::Memory{.time = os::now_ns(), .address = address, .bytes = bytes, .kind = kind});
   static std::uint64_t count = 0;
   const std::lock_guard lock(table_mutex);
   (*table)[address] = {bytes, ++count};
@@ -112,9 +112,9 @@ template <int Id, class... Rest>
 CUresult release(CUresult (*original)(CUdeviceptr, Rest...), bool /*per_thread*/,
                  CUdeviceptr address, Rest... rest) {
   if (watcher != nullptr) watcher->released(address);
-  if (tracking && trace::journal::is_open()) {
-    trace::journal::append(
-        trace::Memory{.time = os::now_ns(), .address = address, .change = MemoryChange::release});
+  if (tracking && journal::is_open()) {
+    journal::append(
+        journal::Memory{.time = os::now_ns(), .address = address, .change = MemoryChange::release});
     const std::lock_guard lock(table_mutex);
     table->erase(address);
   }

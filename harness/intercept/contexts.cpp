@@ -41,9 +41,8 @@ void describe_current_device(const Driver& driver) {
   int multiprocessors = 0;
   driver.device_name(name.data(), name.size() - 1, device);
   driver.device_attribute(&multiprocessors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, device);
-  trace::journal::append(trace::Device{trace::journal::intern(name.data()),
-                                       static_cast<std::uint32_t>(device),
-                                       static_cast<std::uint32_t>(multiprocessors)});
+  journal::append(journal::Device{journal::intern(name.data()), static_cast<std::uint32_t>(device),
+                                  static_cast<std::uint32_t>(multiprocessors)});
 }
 
 CUresult synchronize_current(const Driver& driver, Streams streams) {

@@ -22,9 +22,8 @@ bool note(int result, std::uint64_t launch) {
   if (!is_fault(result)) return false;
   if (faulted.exchange(true)) return true;
   const OwnCalls own;
-  const auto name =
-      trace::journal::intern(Driver::get()->error_name(static_cast<CUresult>(result)));
-  trace::journal::append(trace::Fault{os::now_ns(), name, launch});
+  const auto name = journal::intern(Driver::get()->error_name(static_cast<CUresult>(result)));
+  journal::append(journal::Fault{os::now_ns(), name, launch});
   return true;
 }
 

@@ -15,8 +15,6 @@
 namespace gpuharness::capture {
 namespace {
 
-namespace journal = trace::journal;
-
 LaunchHook launch_hook = nullptr;
 std::array<void (*)(void*), 2> preparations{};
 
@@ -34,7 +32,7 @@ CUresult destroy_context(CUresult (*original)(CUcontext), bool /*per_thread*/, C
   return original(context);
 }
 
-CUresult launch(trace::Launch record, PendingLaunch::Kernel kernel, CUstream stream,
+CUresult launch(journal::Launch record, PendingLaunch::Kernel kernel, CUstream stream,
                 bool per_thread, const std::function<int()>& submit) {
   if (!journal::is_open() || OwnCalls::active()) return static_cast<CUresult>(submit());
   stream = graph_capture::explicit_stream(stream, per_thread);
@@ -54,8 +52,8 @@ CUresult launch(trace::Launch record, PendingLaunch::Kernel kernel, CUstream str
   journal::append(record);
   const int result = launch_hook(PendingLaunch(record, symbol, kernel, stream), submit);
   if (result != CUDA_SUCCESS) {
-    journal::append(trace::Refusal{record.number, record.name, static_cast<std::uint32_t>(result),
-                                   record.is_graph});
+    journal::append(journal::RefusedLaunch{record.number, record.name,
+                                           static_cast<std::uint32_t>(result), record.is_graph});
   }
   return static_cast<CUresult>(result);
 }

@@ -20,7 +20,7 @@ class PendingLaunch {
     void** arguments = nullptr;
   };
 
-  PendingLaunch(const trace::Launch& record, const char* symbol, Kernel kernel, void* stream)
+  PendingLaunch(const journal::Launch& record, const char* symbol, Kernel kernel, void* stream)
       : record_(record), symbol_(symbol), kernel_(kernel), stream_(stream) {}
 
   /// The bytes of each; none for a graph, or if the driver cannot tell.
@@ -34,7 +34,7 @@ class PendingLaunch {
   std::optional<int> wait_for_device(os::Seconds limit) const;
 
  private:
-  const trace::Launch& record_;
+  const journal::Launch& record_;
   const char* symbol_;
   Kernel kernel_;
   void* stream_;

@@ -28,7 +28,8 @@ std::string answer(const std::string& question) {
   if (question == "driver") return machine::describe_driver();
   if (question == "gpus") return machine::describe_gpus();
   if (question == "resources") return machine::list_interchangeable_gpus();
-  if (question == "cupti") return machine::describe_cupti(config::parse(config::gather()).cupti);
+  if (question == "cupti")
+    return machine::describe_cupti(settings::parse(settings::gather()).cupti);
   if (question == "rivals") {
     if (const auto rival = capture::rival_tool()) throw std::runtime_error("found " + *rival);
     return "none";

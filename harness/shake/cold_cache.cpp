@@ -38,7 +38,7 @@ void evict(void* stream) {
   const Buffer buffer = buffer_of_context(driver);
   if (buffer.address == 0 || driver.call("cuMemsetD32Async", buffer.address, 0U, buffer.bytes / 4,
                                          stream) != CUDA_SUCCESS) {
-    trace::journal::notice(trace::NoticeKind::gap, "the L2 cache could not be evicted");
+    journal::notice(journal::NoticeKind::gap, "the L2 cache could not be evicted");
   }
 }
 

@@ -86,7 +86,7 @@ template <int Id, bool IsFill, class... Args>
 CUresult delayed(CUresult (*original)(Args...), bool per_thread, Args... args) {
   CUstream stream =
       graph_capture::explicit_stream(std::get<CUstream>(std::tuple(args...)), per_thread);
-  if (trace::journal::is_open() && !OwnCalls::active() && !graph_capture::includes(stream)) {
+  if (journal::is_open() && !OwnCalls::active() && !graph_capture::includes(stream)) {
     const OwnCalls own;
     delay(stream, IsFill);
   }
@@ -118,7 +118,7 @@ void shake_streams() {
 
 }  // namespace
 
-void start(const config::Settings& settings) {
+void start(const settings::Settings& settings) {
   run_seed = settings.seed.value_or(0);
   if (settings.shake_streams) shake_streams();
   if (settings.shake_memory) allocations::poison();

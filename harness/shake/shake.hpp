@@ -9,7 +9,7 @@
 namespace gpuharness::capture::shake {
 
 /// Must come before the program's first CUDA call. Throws std::runtime_error.
-void start(const config::Settings& settings);
+void start(const settings::Settings& settings);
 
 /// A case's delays follow from the seed and its name alone, so it can be repeated by itself.
 void begin_case(const std::string& name);

@@ -12,12 +12,23 @@
 
 namespace gpuharness::listeners {
 
-using trace::Status;
+using journal::Status;
+
+namespace {
+std::uint64_t benchmark_repetitions(const os::Strings& arguments) {
+  std::string count = os::env("BENCHMARK_REPETITIONS").value_or("");
+  for (const auto& word : arguments) {
+    if (protocol::flag_name(word) == "benchmark_repetitions")
+      count = word.substr(word.find('=') + 1);
+  }
+  return os::to_unsigned(count).value_or(1);
+}
+
+}  // namespace
 
 TimedLoops::TimedLoops(Session& session)
     : session_(session),
-      names_(session.benchmark_pass().names,
-             config::benchmark_repetitions(os::command_line_of(getpid()))),
+      names_(session.benchmark_pass().names, benchmark_repetitions(os::command_line_of(getpid()))),
       capturing_(session.is_supervised() && session.settings().profiling()) {
   session.begin_program();
   // A loop that was left by `break` or `return` never finishes.

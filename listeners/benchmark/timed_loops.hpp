@@ -25,7 +25,7 @@ class TimedLoops {
 
  private:
   void open(const std::string& name);
-  void close(trace::Status status, std::uint64_t iterations);
+  void close(journal::Status status, std::uint64_t iterations);
   void choose_counters();
 
   Session& session_;

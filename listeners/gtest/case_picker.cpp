@@ -4,7 +4,7 @@
 
 namespace gpuharness::listeners {
 
-void CasePicker::replay(const config::CaseRef& target) {
+void CasePicker::replay(const protocol::CaseRef& target) {
   target_ = target;
   before_first_ = !target.first_case.empty();
 }
@@ -20,7 +20,7 @@ bool CasePicker::is_replay_target(const std::string& name) const {
          static_cast<std::uint32_t>(iteration_) == target_->iteration;
 }
 
-const protocol::Outcome* CasePicker::settled(const std::string& name) const {
+const protocol::CaseResult* CasePicker::settled(const std::string& name) const {
   if (iteration_ > 0) return nullptr;
   if (const auto found = settled_.find(name); found != settled_.end()) return found->second;
   for (const auto& suite : resume_.suites) {
@@ -37,7 +37,7 @@ bool CasePicker::wants(const std::string& name) {
 }
 
 const detail::Outcome* CasePicker::recall(const std::string& name) {
-  const protocol::Outcome* outcome = settled(name);
+  const protocol::CaseResult* outcome = settled(name);
   if (outcome == nullptr) return nullptr;
   parts_.clear();
   properties_.clear();
@@ -52,11 +52,11 @@ const detail::Outcome* CasePicker::recall(const std::string& name) {
   return &recalled_;
 }
 
-protocol::Outcome copy_of(const std::string& name, const detail::Outcome& outcome) {
-  protocol::Outcome copy{
+protocol::CaseResult copy_of(const std::string& name, const detail::Outcome& outcome) {
+  protocol::CaseResult copy{
       .name = name, .start_ms = outcome.start_ms, .elapsed_ms = outcome.elapsed_ms};
   for (const auto& part : std::span(outcome.parts, outcome.part_count)) {
-    copy.parts.push_back({static_cast<protocol::Part::Type>(part.type),
+    copy.parts.push_back({static_cast<protocol::ResultPart::Type>(part.type),
                           part.file != nullptr ? part.file : "", part.line, part.message});
   }
   for (const auto* const* text = outcome.properties; *text != nullptr; ++text) {

@@ -14,7 +14,7 @@ namespace gpuharness::listeners {
 class CasePicker {
  public:
   void only(const std::string& name) { only_ = name; }
-  void replay(const config::CaseRef& target);
+  void replay(const protocol::CaseRef& target);
   void resume(protocol::Resume resume);
 
   int iterations_left(int iterations) const {
@@ -28,21 +28,21 @@ class CasePicker {
   const detail::Outcome* recall(const std::string& name);
 
  private:
-  const protocol::Outcome* settled(const std::string& name) const;
+  const protocol::CaseResult* settled(const std::string& name) const;
 
   std::string only_;
   int iteration_ = 0;
-  std::optional<config::CaseRef> target_;
+  std::optional<protocol::CaseRef> target_;
   bool before_first_ = false;
   bool past_target_ = false;
   protocol::Resume resume_;
-  std::map<std::string, const protocol::Outcome*> settled_;
+  std::map<std::string, const protocol::CaseResult*> settled_;
 
   std::vector<detail::Part> parts_;
   std::vector<const char*> properties_;
   detail::Outcome recalled_{};
 };
 
-protocol::Outcome copy_of(const std::string& name, const detail::Outcome& outcome);
+protocol::CaseResult copy_of(const std::string& name, const detail::Outcome& outcome);
 
 }  // namespace gpuharness::listeners

@@ -11,7 +11,7 @@ struct Region {
   std::optional<capture::OpenRegion> open;
   std::string problem;
   std::vector<Event> events;
-  std::map<trace::TextId, std::string> kernels;
+  std::map<journal::TextId, std::string> kernels;
 };
 
 namespace {
@@ -25,9 +25,9 @@ std::multimap<std::uint32_t, Event> effects_of(const capture::sink::Region& reco
   for (const auto& launch : scope.launches) stream_of_launch[launch.correlation] = launch.stream;
   std::multimap<std::uint32_t, Event> effects;
   for (const auto& work : scope.work) {
-    Event event{work.kind == trace::WorkKind::copy ? EventKind::copy : EventKind::fill,
+    Event event{work.kind == journal::WorkKind::copy ? EventKind::copy : EventKind::fill,
                 names.text(work.name).c_str(), work.bytes, work.stream};
-    if (work.kind == trace::WorkKind::kernel) {
+    if (work.kind == journal::WorkKind::kernel) {
       if (!region.kernels.contains(work.name)) region.kernels[work.name] = names.kernel(work.name);
       event.kind = EventKind::launch;
       event.name = region.kernels[work.name].c_str();
@@ -37,8 +37,8 @@ std::multimap<std::uint32_t, Event> effects_of(const capture::sink::Region& reco
     effects.emplace(work.correlation, event);
   }
   for (const auto& change : scope.memory.changes()) {
-    if (change.change != trace::MemoryChange::allocate) continue;
-    const bool pinned = change.kind == trace::MemoryKind::pinned;
+    if (change.change != journal::MemoryChange::allocate) continue;
+    const bool pinned = change.kind == journal::MemoryKind::pinned;
     effects.emplace(
         change.correlation,
         Event{EventKind::allocation, pinned ? "pinned allocation" : "allocation", change.bytes});

@@ -9,6 +9,7 @@
 
 #include "tool/analysis/assembler.hpp"
 #include "tool/report/terminal.hpp"
+#include "tool/results/recorder.hpp"
 
 namespace gpuharness {
 namespace {
@@ -51,24 +52,24 @@ std::string damaged(std::string journal, const std::vector<std::size_t>& words,
   return journal;
 }
 
-void read(const std::string& journal, trace::Status ending) {
+void read(const std::string& journal, journal::Status ending) {
   const os::ScratchDir scratch;
   os::write_file(scratch.path() / "journal", journal);
-  const config::Settings settings{.profile = config::Profile::on, .dir = scratch.path()};
-  artifacts::Recorder recorder({}, settings, scratch.path());
-  std::optional<trace::Assembler> reading;
-  trace::Limits limits = recorder.limits([&]() -> const trace::Names& { return reading->names(); });
+  const settings::Settings settings{.profile = settings::Profile::on, .dir = scratch.path()};
+  results::Recorder recorder({}, settings, scratch.path());
+  std::optional<analysis::Assembler> reading;
+  journal::Limits limits =
+      recorder.limits([&]() -> const journal::Names& { return reading->names(); });
   limits.events = 100;
   if (static int count = 0; ++count % 20 == 0) limits.in_memory = 3;
   auto& assembler = reading.emplace(os::open_file(scratch.path() / "journal", O_RDONLY), limits);
-  assembler.finish([&](trace::Scope&& scope) {
+  assembler.finish([&](journal::Scope&& scope) {
     const auto recorded = recorder.record(scope, assembler.names(), {ending, "fuzzed"});
     if (!recorded) return;
     const std::string error = recorded->write_error + recorder.finish();
     if (!recorded->saved || !error.empty()) throw std::logic_error(error);
-    report::failure_lines(*recorded);
-    report::case_tables({scratch.path(), artifacts::read_result(recorded->attempt.result_file())},
-                        9);
+    report::failure_lines(recorded->attempt, recorded->saved, "");
+    report::case_tables({scratch.path(), results::read_result(recorded->attempt.result_file())}, 9);
   });
 }
 
@@ -85,7 +86,7 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): that is
     for (int round = 0; round < rounds; ++round) {
       try {
         read(damaged(journal, words, random),
-             round % 2 == 0 ? trace::Status::crashed : trace::Status::hung);
+             round % 2 == 0 ? journal::Status::crashed : journal::Status::hung);
       } catch (const std::runtime_error& error) {
         const std::string message = error.what();
         if (message != "not a gpuharness journal" && !message.starts_with("journal format")) throw;

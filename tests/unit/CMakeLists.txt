@@ -1,9 +1,20 @@
-add_executable(unit_tests benchmark_names_test.cpp comparison_test.cpp journal_test.cpp
-  settings_test.cpp text_test.cpp timeline_test.cpp tool_output_test.cpp
-  "${PROJECT_SOURCE_DIR}/listeners/benchmark/benchmark_names.cpp")
-set_target_properties(unit_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-target_compile_options(unit_tests PRIVATE -O0)
-target_include_directories(unit_tests PRIVATE "${PROJECT_SOURCE_DIR}/listeners/include")
-target_link_libraries(unit_tests PRIVATE gpuharness_supervisor GTest::gtest_main)
+# Each folder here is one program, unit_<folder>, made from all of its files.
 include(GoogleTest)
-gtest_discover_tests(unit_tests)
+add_custom_target(unit_tests)
+
+function(add_unit_tests folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_executable(unit_${folder} ${sources})
+  set_target_properties(unit_${folder} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  target_compile_options(unit_${folder} PRIVATE -O0)
+  target_link_libraries(unit_${folder} PRIVATE ${ARGN} GTest::gmock GTest::gtest_main)
+  gtest_discover_tests(unit_${folder} DISCOVERY_TIMEOUT 60 PROPERTIES LABELS unit)
+  add_dependencies(unit_tests unit_${folder})
+endfunction()
+
+add_unit_tests(process gpuharness_debughooks gpuharness_analysis)
+target_sources(unit_process PRIVATE "${PROJECT_SOURCE_DIR}/listeners/benchmark/benchmark_names.cpp")
+target_include_directories(unit_process PRIVATE "${PROJECT_SOURCE_DIR}/listeners/include")
+add_unit_tests(results gpuharness_report)
+add_unit_tests(supervisor "$<TARGET_OBJECTS:gpuharness_replay>" gpuharness_supervisor)
+add_unit_tests(ctest gpuharness_ctest)

@@ -9,8 +9,8 @@
 namespace gpuharness::analysis {
 namespace {
 
-using trace::Work;
-using trace::WorkKind;
+using journal::DeviceWork;
+using journal::WorkKind;
 
 constexpr std::uint64_t loop_turns = 16;
 constexpr std::uint64_t tiny_copy_bytes = 1024;
@@ -21,7 +21,7 @@ constexpr std::size_t most_kernels_a_rule = 10;
 
 class Adviser {
  public:
-  Adviser(const trace::Scope& scope, const trace::Names& names, Findings& findings)
+  Adviser(const journal::Scope& scope, const journal::Names& names, Findings& findings)
       : scope_(scope), names_(names), findings_(findings) {}
 
   void advise() {
@@ -33,7 +33,7 @@ class Adviser {
                             call.find("Async") == std::string_view::npos;
                    });
     // A benchmark has to wait in its loop.
-    if (scope_.is(trace::ScopeKind::test)) {
+    if (scope_.is(journal::ScopeKind::test)) {
       in_launch_loop("sync-in-loop",
                      "work on one stream is in order anyway, so wait once after the loop",
                      is_synchronisation);
@@ -43,7 +43,7 @@ class Adviser {
   }
 
  private:
-  Finding& add(const Work& work, const char* rule, std::string message) {
+  Finding& add(const DeviceWork& work, const char* rule, std::string message) {
     return findings_.emplace_back(finding_at(work, scope_, names_, rule, std::move(message)));
   }
 
@@ -54,8 +54,8 @@ class Adviser {
       if (names_.text(call.name).find("Async") != std::string::npos)
         asynchronous.insert(call.correlation);
     }
-    std::vector<const Work*> pageable;
-    std::vector<const Work*> tiny;
+    std::vector<const DeviceWork*> pageable;
+    std::vector<const DeviceWork*> tiny;
     for (const auto& work : scope_.work) {
       if (work.kind != WorkKind::copy) continue;
       if (work.bytes <= tiny_copy_bytes) tiny.push_back(&work);
@@ -75,11 +75,11 @@ class Adviser {
   }
 
   void default_stream() {
-    const Work* on_legacy = nullptr;
+    const DeviceWork* on_legacy = nullptr;
     bool elsewhere = false;
     for (const auto& work : scope_.work) {
       if (work.kind != WorkKind::kernel || work.graph != 0) continue;
-      const bool legacy = names_.labels.contains({trace::Labelled::legacy_stream, work.stream});
+      const bool legacy = names_.labels.contains({journal::Labelled::legacy_stream, work.stream});
       if (legacy && on_legacy == nullptr) on_legacy = &work;
       elsewhere = elsewhere || !legacy;
     }
@@ -94,10 +94,10 @@ class Adviser {
   /// before.
   void in_launch_loop(const char* rule, const char* remedy, bool (*matches)(std::string_view)) {
     if (scope_.launches.size() < loop_turns) return;
-    std::unordered_map<std::uint32_t, trace::TextId> kernel_of_call;
+    std::unordered_map<std::uint32_t, journal::TextId> kernel_of_call;
     for (const auto& launch : scope_.launches) kernel_of_call[launch.correlation] = launch.name;
-    std::map<std::uint32_t, const trace::Call*> since_launch;
-    std::map<trace::TextId, std::pair<std::uint64_t, const trace::Call*>> turns;
+    std::map<std::uint32_t, const journal::Call*> since_launch;
+    std::map<journal::TextId, std::pair<std::uint64_t, const journal::Call*>> turns;
     for (const auto& call : scope_.calls) {
       const auto launch = kernel_of_call.find(call.correlation);
       if (launch == kernel_of_call.end()) {
@@ -119,15 +119,15 @@ class Adviser {
   }
 
   void idle_gap() {
-    std::vector<const Work*> timed;
+    std::vector<const DeviceWork*> timed;
     for (const auto& work : scope_.work) {
       if (work.timed()) timed.push_back(&work);
     }
     std::sort(timed.begin(), timed.end(), [](auto* a, auto* b) { return a->start < b->start; });
-    const Work* after = nullptr;
+    const DeviceWork* after = nullptr;
     std::uint64_t longest = long_gap_ns;
     std::uint64_t busy_until = timed.empty() ? 0 : timed[0]->end;
-    for (const Work* work : timed) {
+    for (const DeviceWork* work : timed) {
       if (work->start > busy_until && work->start - busy_until > longest) {
         longest = work->start - busy_until;
         after = work;
@@ -141,8 +141,8 @@ class Adviser {
   }
 
   void kernels() {
-    std::set<trace::TextId> local;
-    std::set<trace::TextId> small;
+    std::set<journal::TextId> local;
+    std::set<journal::TextId> small;
     for (const auto& work : scope_.work) {
       if (work.kind != WorkKind::kernel) continue;
       if (work.local_bytes > 0 && local.size() < most_kernels_a_rule &&
@@ -166,14 +166,14 @@ class Adviser {
     }
   }
 
-  const trace::Scope& scope_;
-  const trace::Names& names_;
+  const journal::Scope& scope_;
+  const journal::Names& names_;
   Findings& findings_;
 };
 
 }  // namespace
 
-Finding finding_at(const Work& work, const trace::Scope& scope, const trace::Names& names,
+Finding finding_at(const DeviceWork& work, const journal::Scope& scope, const journal::Names& names,
                    std::string rule, std::string message) {
   Finding finding{
       .rule = std::move(rule), .message = std::move(message), .correlation = work.correlation};
@@ -182,7 +182,7 @@ Finding finding_at(const Work& work, const trace::Scope& scope, const trace::Nam
   return finding;
 }
 
-void add_advice(const trace::Scope& scope, const trace::Names& names, Findings& findings) {
+void add_advice(const journal::Scope& scope, const journal::Names& names, Findings& findings) {
   Adviser(scope, names, findings).advise();
 }
 

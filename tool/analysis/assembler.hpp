@@ -6,43 +6,44 @@
 
 #include "tool/analysis/loop_picker.hpp"
 
-namespace gpuharness::trace {
+namespace gpuharness::analysis {
 
 /// Turns a journal into scopes, oldest first. Memory is bounded by the scopes still open.
 class Assembler {
  public:
-  using Receiver = std::function<void(Scope&&)>;
+  using Receiver = std::function<void(journal::Scope&&)>;
 
-  Assembler(os::Fd journal, Limits limits)
+  Assembler(os::Fd journal, journal::Limits limits)
       : reader_(std::move(journal)), limits_(std::move(limits)) {}
 
   /// Reads what is new and hands over the scopes that have ended. Returns whether it stopped at
   /// `most_new_chunks`, with more to come.
-  bool poll(const Receiver& receive, std::uint64_t most_new_chunks = JournalReader::all_chunks);
+  bool poll(const Receiver& receive,
+            std::uint64_t most_new_chunks = journal::JournalReader::all_chunks);
 
   /// The writer is gone: hands over the rest, ended or not.
   void finish(const Receiver& receive);
 
-  const Names& names() const { return names_; }
+  const journal::Names& names() const { return names_; }
 
  private:
-  void accept(const RawRecord& record);
-  void hand_over_through(ScopeId last, const Receiver& receive);
-  void settle_memory(Scope& scope);
-  void add_kernel_facts(Scope& scope) const;
-  void add_losses(Scope& scope);
+  void accept(const journal::RawRecord& record);
+  void hand_over_through(journal::ScopeId last, const Receiver& receive);
+  void settle_memory(journal::Scope& scope);
+  void add_kernel_facts(journal::Scope& scope) const;
+  void add_losses(journal::Scope& scope);
 
-  JournalReader reader_;
-  Limits limits_;
-  Names names_;
-  std::map<ScopeId, Scope> open_;
+  journal::JournalReader reader_;
+  journal::Limits limits_;
+  journal::Names names_;
+  std::map<journal::ScopeId, journal::Scope> open_;
   LoopPicker loops_;
-  MemoryLedger::Allocations held_by_set_up_;
-  ScopeId ended_ = 0;
-  ScopeId handed_over_ = 0;
-  std::vector<Notice> lasting_;
+  journal::MemoryLedger::Allocations held_by_set_up_;
+  journal::ScopeId ended_ = 0;
+  journal::ScopeId handed_over_ = 0;
+  std::vector<journal::Notice> lasting_;
   std::uint64_t lost_ = 0;
   std::uint64_t torn_ = 0;
 };
 
-}  // namespace gpuharness::trace
+}  // namespace gpuharness::analysis

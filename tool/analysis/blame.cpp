@@ -16,7 +16,7 @@ void add_candidate(Fault& fault, std::string kernel) {
 }
 
 /// When the last successful wait for the whole device began.
-std::uint64_t last_known_idle(const trace::Scope& scope, const trace::Names& names) {
+std::uint64_t last_known_idle(const journal::Scope& scope, const journal::Names& names) {
   std::uint64_t time = 0;
   for (const auto& call : scope.calls) {
     const std::string& name = names.text(call.name);
@@ -26,8 +26,8 @@ std::uint64_t last_known_idle(const trace::Scope& scope, const trace::Names& nam
   return time;
 }
 
-void add_launches_since(std::uint64_t time, const trace::Scope& scope, const trace::Names& names,
-                        Fault& fault) {
+void add_launches_since(std::uint64_t time, const journal::Scope& scope,
+                        const journal::Names& names, Fault& fault) {
   const auto add_from = [&](const auto& launches) {
     for (auto launch = launches.rbegin(); launch != launches.rend(); ++launch) {
       if (launch->time >= time && !scope.refused.contains(launch->number)) {
@@ -40,15 +40,15 @@ void add_launches_since(std::uint64_t time, const trace::Scope& scope, const tra
 }
 
 /// The oldest unfinished work is running; that at the head of other streams may only be waiting.
-void name_unfinished(const trace::Scope& scope, const trace::Names& names, Fault& fault) {
-  std::vector<const trace::Work*> unfinished;
+void name_unfinished(const journal::Scope& scope, const journal::Names& names, Fault& fault) {
+  std::vector<const journal::DeviceWork*> unfinished;
   for (const auto& work : scope.unfinished) unfinished.push_back(&work);
   std::stable_sort(unfinished.begin(), unfinished.end(),
                    [](auto* a, auto* b) { return a->correlation < b->correlation; });
   std::set<std::uint32_t> streams;
   for (const auto* work : unfinished) {
     if (!streams.insert(work->stream).second) continue;
-    const bool is_kernel = work->kind == trace::WorkKind::kernel;
+    const bool is_kernel = work->kind == journal::WorkKind::kernel;
     const std::string name = is_kernel ? names.kernel(work->name) : names.text(work->name);
     if (!fault.kernel.empty() || !is_kernel) {
       add_candidate(fault, name);
@@ -92,7 +92,7 @@ void name_host_call(const os::Stack& stack, const std::string& program, Fault& f
 
 }  // namespace
 
-Fault blame_fault(const trace::Scope& scope, const trace::Names& names) {
+Fault blame_fault(const journal::Scope& scope, const journal::Names& names) {
   Fault fault{names.text(scope.fault->error)};
   add_launches_since(last_known_idle(scope, names), scope, names, fault);
   // With blocking launches the guilty one reports the error itself, and looks refused.
@@ -102,19 +102,19 @@ Fault blame_fault(const trace::Scope& scope, const trace::Names& names) {
   return fault;
 }
 
-Fault blame_hang(const trace::Scope& scope, const trace::Names& names, bool timed,
+Fault blame_hang(const journal::Scope& scope, const journal::Names& names, bool timed,
                  const os::Stack& stack, const std::string& program) {
   Fault fault{hang_error};
-  const bool blind =
-      std::any_of(scope.notices.begin(), scope.notices.end(),
-                  [](const auto& notice) { return notice.kind == trace::NoticeKind::unavailable; });
+  const bool blind = std::any_of(
+      scope.notices.begin(), scope.notices.end(),
+      [](const auto& notice) { return notice.kind == journal::NoticeKind::unavailable; });
   fault.gpu_idle = !blind && (scope.tally.launches == 0 || (timed && scope.tally.untimed == 0));
   if (timed) {
     name_unfinished(scope, names, fault);
   } else {
     add_launches_since(last_known_idle(scope, names), scope, names, fault);
   }
-  for (const auto& call : scope.troubled_calls) {
+  for (const auto& call : scope.failed_or_open_calls) {
     if (call.end == 0 && (fault.host_call.empty() || call.thread == scope.begin->thread)) {
       fault.host_call = names.text(call.name);
     }

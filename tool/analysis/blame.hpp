@@ -35,11 +35,11 @@ struct Fault {
 
 /// After a fault CUPTI gives no times, not even for kernels that had finished, so a trace yields
 /// only candidates: the kernels since the device was last known to be well, newest first.
-Fault blame_fault(const trace::Scope& scope, const trace::Names& names);
+Fault blame_fault(const journal::Scope& scope, const journal::Names& names);
 
 /// For a scope that was flushed at its deadline. `timed` is whether it has device records.
 /// `stack` is that of the case's thread, and `program` the object in which the case is.
-Fault blame_hang(const trace::Scope& scope, const trace::Names& names, bool timed,
+Fault blame_hang(const journal::Scope& scope, const journal::Names& names, bool timed,
                  const os::Stack& stack, const std::string& program);
 
 }  // namespace gpuharness::analysis

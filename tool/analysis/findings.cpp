@@ -27,7 +27,7 @@ std::string runtime_error_name(int code) {
   return found != common.end() ? found->second : "error " + std::to_string(code);
 }
 
-void find_launch_only_timing(const trace::Scope& scope, const trace::Names& names,
+void find_launch_only_timing(const journal::Scope& scope, const journal::Names& names,
                              Findings& findings) {
   const auto busy_ns = scope.tally.busy.total();
   const bool manual = names.text(scope.begin->name).find("/manual_time") != std::string::npos;
@@ -37,21 +37,21 @@ void find_launch_only_timing(const trace::Scope& scope, const trace::Names& name
                       "launches; read gpu_time, or synchronise in the loop"});
 }
 
-void add_process_findings(const trace::Scope& scope, const trace::Names& names,
+void add_process_findings(const journal::Scope& scope, const journal::Names& names,
                           Findings& findings) {
   for (const auto& notice : scope.notices) {
     const std::string& text = names.text(notice.text);
     const auto colon = text.find(": ");
-    if (notice.kind != trace::NoticeKind::finding || colon == std::string::npos) continue;
+    if (notice.kind != journal::NoticeKind::finding || colon == std::string::npos) continue;
     findings.push_back({text.substr(0, colon), text.substr(colon + 2)});
   }
 }
 
-void find_unhandled_errors(const trace::Scope& scope, const trace::Names& names,
+void find_unhandled_errors(const journal::Scope& scope, const journal::Names& names,
                            Findings& findings) {
   // The runtime keeps each thread's last error until cudaGetLastError takes it.
-  std::map<std::uint32_t, trace::Call> pending;
-  for (const auto& call : scope.troubled_calls) {
+  std::map<std::uint32_t, journal::Call> pending;
+  for (const auto& call : scope.failed_or_open_calls) {
     const std::string& name = names.text(call.name);
     if (call.is_driver != 0 || call.end == 0 || name == "cudaPeekAtLastError") continue;
     pending[call.thread] = call;
@@ -69,12 +69,13 @@ void find_unhandled_errors(const trace::Scope& scope, const trace::Names& names,
   }
 }
 
-void find_running_work(const trace::Scope& scope, const trace::Names& names, Findings& findings) {
+void find_running_work(const journal::Scope& scope, const journal::Names& names,
+                       Findings& findings) {
   constexpr std::uint64_t clock_slack_ns = 100'000;  // Device times are mapped onto the host's.
-  if (!scope.is(trace::ScopeKind::test) || scope.end->host_ns == 0) return;
+  if (!scope.is(journal::ScopeKind::test) || scope.end->host_ns == 0) return;
   const auto ended = scope.begin->time + scope.end->host_ns + clock_slack_ns;
-  const auto is_late = [&](const trace::Work& work) {
-    return work.kind == trace::WorkKind::kernel && (!work.timed() || work.end > ended);
+  const auto is_late = [&](const journal::DeviceWork& work) {
+    return work.kind == journal::WorkKind::kernel && (!work.timed() || work.end > ended);
   };
   if (!scope.last_kernel || !is_late(*scope.last_kernel)) return;
   const auto first = std::find_if(scope.work.begin(), scope.work.end(), is_late);
@@ -95,13 +96,13 @@ bool inside_nvidia_library(const std::string& stack) {
   return false;
 }
 
-bool ran_to_its_end(const trace::Scope& scope) {
-  return !scope.fault && scope.end && scope.end->status != trace::Status::skipped;
+bool ran_to_its_end(const journal::Scope& scope) {
+  return !scope.fault && scope.end && scope.end->status != journal::Status::skipped;
 }
 
 }  // namespace
 
-Findings find_problems(const trace::Scope& scope, const trace::Names& names) {
+Findings find_problems(const journal::Scope& scope, const journal::Names& names) {
   Findings findings;
   if (!ran_to_its_end(scope)) return findings;
   add_process_findings(scope, names, findings);
@@ -112,9 +113,9 @@ Findings find_problems(const trace::Scope& scope, const trace::Names& names) {
   return findings;
 }
 
-std::optional<Finding> suspect_leak(const trace::Scope& scope, const trace::Names& names) {
+std::optional<Finding> suspect_leak(const journal::Scope& scope, const journal::Names& names) {
   // A failed assertion skips the clean-up after it.
-  if (!scope.is(trace::ScopeKind::test) || !ran_to_its_end(scope) || scope.eventful())
+  if (!scope.is(journal::ScopeKind::test) || !ran_to_its_end(scope) || scope.needs_attention())
     return std::nullopt;
   Finding leak{"leak"};
   std::uint64_t latest = 0;

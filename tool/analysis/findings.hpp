@@ -23,11 +23,11 @@ struct Finding {
 using Findings = std::vector<Finding>;
 
 /// Everything but leaks. A case that did not run to its end has none.
-Findings find_problems(const trace::Scope& scope, const trace::Names& names);
+Findings find_problems(const journal::Scope& scope, const journal::Names& names);
 
 /// What the case allocated and kept, other than inside NVIDIA's libraries. Only a second run of the
 /// case can tell whether that is a leak or a workspace.
-std::optional<Finding> suspect_leak(const trace::Scope& scope, const trace::Names& names);
+std::optional<Finding> suspect_leak(const journal::Scope& scope, const journal::Names& names);
 
 std::string leak_message(std::uint64_t bytes, std::uint64_t allocations);
 

@@ -1,10 +1,10 @@
 #include "tool/analysis/loop_picker.hpp"
 
-namespace gpuharness::trace {
+namespace gpuharness::analysis {
 namespace {
 
 /// A benchmark that checks its result after the loop fails in a scope with nothing else in it.
-void move_failure(Scope& from, Scope& to) {
+void move_failure(journal::Scope& from, journal::Scope& to) {
   to.id = from.id;
   to.end->status = from.end->status;
   to.failures = std::move(from.failures);
@@ -16,14 +16,14 @@ void move_failure(Scope& from, Scope& to) {
 
 }  // namespace
 
-void LoopPicker::accept(Scope&& scope, const Receiver& receive) {
-  if (!scope.is(ScopeKind::timed_loop)) {
-    if (scope.is(ScopeKind::between_loops) && !scope.eventful()) return;
+void LoopPicker::accept(journal::Scope&& scope, const Receiver& receive) {
+  if (!scope.is(journal::ScopeKind::timed_loop)) {
+    if (scope.is(journal::ScopeKind::between_loops) && !scope.needs_attention()) return;
     flush(receive);
     return receive(std::move(scope));
   }
   if (held_ && held_->begin->name != scope.begin->name) flush(receive);
-  const bool eventful = scope.eventful();
+  const bool eventful = scope.needs_attention();
   if (held_ && eventful && scope.end && !scope.fault && scope.tally.launches == 0) {
     move_failure(scope, *held_);
   } else if (!held_ || eventful || scope.end->iterations >= held_->end->iterations) {
@@ -41,4 +41,4 @@ void LoopPicker::flush(const Receiver& receive) {
   if (auto scope = std::exchange(held_, std::nullopt)) receive(std::move(*scope));
 }
 
-}  // namespace gpuharness::trace
+}  // namespace gpuharness::analysis

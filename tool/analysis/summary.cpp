@@ -7,7 +7,7 @@
 namespace gpuharness::analysis {
 namespace {
 
-using trace::NoticeKind;
+using journal::NoticeKind;
 
 template <class Row>
 std::vector<Row> longest_first(std::vector<Row> rows) {
@@ -30,7 +30,7 @@ bool is_synchronisation(std::string_view call) {
   return call.find("Synchronize") != std::string_view::npos;
 }
 
-std::uint64_t undelivered(const trace::Scope& scope) {
+std::uint64_t undelivered(const journal::Scope& scope) {
   std::uint64_t launched = 0;
   std::uint64_t delivered = 0;
   for (const auto& [name, kernel] : scope.tally.kernels) {
@@ -40,7 +40,7 @@ std::uint64_t undelivered(const trace::Scope& scope) {
   return launched - std::min(launched, delivered);
 }
 
-Totals totals(const trace::Scope& scope, const trace::Names& names) {
+Totals totals(const journal::Scope& scope, const journal::Names& names) {
   const auto& tally = scope.tally;
   Totals sum{.kernels = undelivered(scope),
              .launches = tally.launches,
@@ -58,8 +58,8 @@ Totals totals(const trace::Scope& scope, const trace::Names& names) {
   return sum;
 }
 
-CaptureState capture_state(const trace::Scope& scope, const trace::Names& names,
-                           config::Detail detail) {
+CaptureState capture_state(const journal::Scope& scope, const journal::Names& names,
+                           settings::Detail detail) {
   CaptureState state;
   os::Strings reasons;
   std::uint64_t lost = 0;
@@ -78,7 +78,7 @@ CaptureState capture_state(const trace::Scope& scope, const trace::Names& names,
     if (number > 0) reasons.push_back(os::counted(number, one, many));
     return number;
   };
-  if (detail == config::Detail::launches) {
+  if (detail == settings::Detail::launches) {
     state.notes.emplace_back(launches_only_note);
   } else {
     // A record that was lost is also missing, and must not count twice.
@@ -96,12 +96,12 @@ CaptureState capture_state(const trace::Scope& scope, const trace::Names& names,
   return state;
 }
 
-std::vector<KernelRow> kernel_table(const trace::Scope& scope, const trace::Names& names) {
+std::vector<KernelRow> kernel_table(const journal::Scope& scope, const journal::Names& names) {
   std::vector<KernelRow> rows;
   const bool any_missing = undelivered(scope) > 0;
-  std::unordered_map<trace::TextId, std::vector<std::uint64_t>> durations;
+  std::unordered_map<journal::TextId, std::vector<std::uint64_t>> durations;
   for (const auto& work : scope.work) {
-    if (work.kind == trace::WorkKind::kernel && work.timed())
+    if (work.kind == journal::WorkKind::kernel && work.timed())
       durations[work.name].push_back(work.end - work.start);
   }
   for (const auto& [name, kernel] : scope.tally.kernels) {
@@ -122,7 +122,7 @@ std::vector<KernelRow> kernel_table(const trace::Scope& scope, const trace::Name
   return longest_first(std::move(rows));
 }
 
-std::vector<ApiRow> api_table(const trace::Scope& scope, const trace::Names& names) {
+std::vector<ApiRow> api_table(const journal::Scope& scope, const journal::Names& names) {
   std::vector<ApiRow> rows;
   for (const auto& [name, timing] : scope.tally.calls) {
     rows.push_back({names.text(name), timing.count, timing.total_ns, timing.max_ns});
@@ -130,13 +130,13 @@ std::vector<ApiRow> api_table(const trace::Scope& scope, const trace::Names& nam
   return longest_first(std::move(rows));
 }
 
-LaunchNote note_of(const trace::Launch& launch, const trace::Scope& scope,
-                   const trace::Names& names) {
+LaunchNote note_of(const journal::Launch& launch, const journal::Scope& scope,
+                   const journal::Names& names) {
   return {launch.number, names.kernel(launch), launch.grid,
           launch.block,  launch.stream,        scope.refused.contains(launch.number)};
 }
 
-std::vector<LaunchNote> last_launches(const trace::Scope& scope, const trace::Names& names,
+std::vector<LaunchNote> last_launches(const journal::Scope& scope, const journal::Names& names,
                                       std::size_t count) {
   const auto& recent = scope.last_launches;
   std::vector<LaunchNote> notes;

@@ -59,8 +59,8 @@ struct ApiRow {
 struct LaunchNote {
   std::uint64_t number = 0;
   std::string kernel;
-  trace::Dim3 grid{};
-  trace::Dim3 block{};
+  journal::Dim3 grid{};
+  journal::Dim3 block{};
   std::uint32_t stream = 0;
   bool refused = false;
 };
@@ -68,19 +68,19 @@ struct LaunchNote {
 bool is_synchronisation(std::string_view call);
 
 /// Accepted launches of single kernels for which no device record came.
-std::uint64_t undelivered(const trace::Scope& scope);
+std::uint64_t undelivered(const journal::Scope& scope);
 
-Totals totals(const trace::Scope& scope, const trace::Names& names);
-CaptureState capture_state(const trace::Scope& scope, const trace::Names& names,
-                           config::Detail detail);
+Totals totals(const journal::Scope& scope, const journal::Names& names);
+CaptureState capture_state(const journal::Scope& scope, const journal::Names& names,
+                           settings::Detail detail);
 
 /// Longest first.
-std::vector<KernelRow> kernel_table(const trace::Scope& scope, const trace::Names& names);
-std::vector<ApiRow> api_table(const trace::Scope& scope, const trace::Names& names);
+std::vector<KernelRow> kernel_table(const journal::Scope& scope, const journal::Names& names);
+std::vector<ApiRow> api_table(const journal::Scope& scope, const journal::Names& names);
 
-LaunchNote note_of(const trace::Launch& launch, const trace::Scope& scope,
-                   const trace::Names& names);
-std::vector<LaunchNote> last_launches(const trace::Scope& scope, const trace::Names& names,
+LaunchNote note_of(const journal::Launch& launch, const journal::Scope& scope,
+                   const journal::Names& names);
+std::vector<LaunchNote> last_launches(const journal::Scope& scope, const journal::Names& names,
                                       std::size_t count);
 
 }  // namespace gpuharness::analysis

@@ -11,8 +11,8 @@
 namespace gpuharness::analysis {
 namespace {
 
-using trace::Labelled;
-using trace::RangeEdge;
+using journal::Labelled;
+using journal::RangeEdge;
 
 /// On a device?, device, thread or stream.
 using Owner = std::tuple<bool, std::uint32_t, std::uint32_t>;
@@ -21,7 +21,7 @@ Owner host(std::uint32_t thread) { return {false, 0, thread}; }
 
 class Builder {
  public:
-  Builder(const trace::Scope& scope, const trace::Names& names)
+  Builder(const journal::Scope& scope, const journal::Names& names)
       : scope_(scope), names_(names), end_(scope.end ? scope.end->time : scope.last_time) {
     timeline_.origin = scope.begin ? scope.begin->time : 0;
   }
@@ -29,7 +29,7 @@ class Builder {
   Timeline build() && {
     if (scope_.begin) add(host(scope_.begin->thread), timeline_.origin, end_, SliceKind::scope, 0);
     add_ranges();
-    if (!scope_.stream) {
+    if (!scope_.overflow) {
       add_calls();
       add_device_work();
     }
@@ -60,7 +60,7 @@ class Builder {
     const auto close = [&](std::size_t i, std::uint64_t end) {
       add(host(ranges[i].thread), ranges[i].time, end, SliceKind::range, i);
     };
-    std::map<std::pair<std::uint32_t, trace::TextId>, std::vector<std::size_t>> stacks;
+    std::map<std::pair<std::uint32_t, journal::TextId>, std::vector<std::size_t>> stacks;
     for (std::size_t i = 0; i < ranges.size(); ++i) {
       const auto& range = ranges[i];
       auto& stack = stacks[{range.thread, range.domain}];
@@ -141,8 +141,8 @@ class Builder {
     }
   }
 
-  const trace::Scope& scope_;
-  const trace::Names& names_;
+  const journal::Scope& scope_;
+  const journal::Names& names_;
   std::uint64_t end_;
   Timeline timeline_;
   std::map<Owner, std::vector<Slice>> by_owner_;
@@ -150,7 +150,7 @@ class Builder {
 
 }  // namespace
 
-std::string track_name(const Track& track, const trace::Names& names) {
+std::string track_name(const Track& track, const journal::Names& names) {
   std::string label = names.label(track.on_device ? Labelled::stream : Labelled::thread, track.id);
   if (label.empty() && !track.on_device) label = names.label(Labelled::os_thread, track.id);
   std::string name = (track.on_device ? "stream " : "thread ") + std::to_string(track.id);
@@ -158,7 +158,7 @@ std::string track_name(const Track& track, const trace::Names& names) {
   return track.lane > 0 ? name + " +" + std::to_string(track.lane) : name;
 }
 
-Timeline lay_out(const trace::Scope& scope, const trace::Names& names) {
+Timeline lay_out(const journal::Scope& scope, const journal::Names& names) {
   return Builder(scope, names).build();
 }
 

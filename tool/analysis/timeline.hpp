@@ -38,10 +38,10 @@ struct Timeline {
 };
 
 /// "main (thread 12)", "stream 7 +1".
-std::string track_name(const Track& track, const trace::Names& names);
+std::string track_name(const Track& track, const journal::Names& names);
 
 /// Work without times, and launches without a device record, are drawn empty at their launch.
 /// What went to the scope's stream is left out.
-Timeline lay_out(const trace::Scope& scope, const trace::Names& names);
+Timeline lay_out(const journal::Scope& scope, const journal::Names& names);
 
 }  // namespace gpuharness::analysis

@@ -1,25 +1,25 @@
 #include "tool/commands/commands.hpp"
 #include "tool/results/recovery.hpp"
 
-namespace gpuharness::cli {
+namespace gpuharness::commands {
 
 os::Path default_folder() {
-  const auto settings = config::gather();
-  return settings.contains("GPUHARNESS_DIR") ? config::parse(settings).dir
-                                             : artifacts::discover_root();
+  const auto settings = settings::gather();
+  return settings.contains("GPUHARNESS_DIR") ? settings::parse(settings).dir
+                                             : results::discover_root();
 }
 
-artifacts::Attempt CaseArgument::find(artifacts::Prefer prefer) const {
+results::Attempt CaseArgument::find(results::Prefer prefer) const {
   const auto open_root = [this] {
     os::Path root = dir.empty() ? default_folder() : os::Path(dir);
-    artifacts::recover(root);
+    results::recover(root);
     return root;
   };
-  return artifacts::find_attempt(text, open_root, prefer);
+  return results::find_attempt(text, open_root, prefer);
 }
 
-artifacts::Attempt CaseArgument::find_to_replay() const {
-  auto attempt = find(artifacts::Prefer::newest_failure);
+results::Attempt CaseArgument::find_to_replay() const {
+  auto attempt = find(results::Prefer::newest_failure);
   if (attempt.result.is_setup) {
     throw std::runtime_error(attempt.result.ref.name +
                              " is not a case; only cases can be replayed");
@@ -27,4 +27,4 @@ artifacts::Attempt CaseArgument::find_to_replay() const {
   return attempt;
 }
 
-}  // namespace gpuharness::cli
+}  // namespace gpuharness::commands

@@ -3,7 +3,7 @@
 #include "tool/results/baseline.hpp"
 #include "tool/results/measures.hpp"
 
-namespace gpuharness::cli {
+namespace gpuharness::commands {
 namespace {
 
 void update_baseline(const os::Path& file, const analysis::RunMeasures& old,
@@ -16,12 +16,12 @@ void update_baseline(const os::Path& file, const analysis::RunMeasures& old,
     throw std::runtime_error(file.string() + " is not written, as no case can be measured" +
                              (next.empty() ? "" : "; " + unmeasured[0]));
   }
-  const auto updated = artifacts::updated_baseline(old, next, tolerance);
+  const auto updated = results::updated_baseline(old, next, tolerance);
   const auto removed = std::count_if(
       old.begin(), old.end(), [&](const auto& entry) { return !next.contains(entry.first); });
   const os::Path real = weakly_canonical(absolute(file));
   create_directories(real.parent_path());
-  os::write_file(real, artifacts::baseline_text(updated));
+  os::write_file(real, results::baseline_text(updated));
   std::string text;
   for (const auto& line : unmeasured) text += "Not updated: " + os::printable(line) + "\n";
   text += "Wrote " + os::counted(updated.size(), "case", "cases") + " to " +
@@ -44,17 +44,17 @@ int diff(const DiffArguments& arguments, const Outputs& outputs) {
   if (!exists(base_path) && !arguments.update) {
     throw std::runtime_error(arguments.base + " does not exist; --update creates a baseline");
   }
-  artifacts::Catalogue base_run;
+  results::Catalogue base_run;
   analysis::RunMeasures base;
   if (base_is_run) {
     base_run = read_results({base_path});
-    base = artifacts::measures_of(base_run);
+    base = results::measures_of(base_run);
   } else if (exists(base_path) && !(arguments.update && is_empty(base_path))) {
-    base = artifacts::read_baseline(base_path);
+    base = results::read_baseline(base_path);
   }
-  const artifacts::Catalogue run =
+  const results::Catalogue run =
       read_results({arguments.next.empty() ? default_folder() : os::Path(arguments.next)});
-  const analysis::RunMeasures next = artifacts::measures_of(run);
+  const analysis::RunMeasures next = results::measures_of(run);
   const analysis::Comparison comparison = analysis::compare(base, next, tolerance);
   outputs.write(run, &comparison, base_is_run ? &base_run : nullptr);
   if (!arguments.update || !base.empty())
@@ -70,4 +70,4 @@ int diff(const DiffArguments& arguments, const Outputs& outputs) {
   return comparison.compared == 0 || !run.problems.empty() || !base_run.problems.empty() ? 2 : 0;
 }
 
-}  // namespace gpuharness::cli
+}  // namespace gpuharness::commands

@@ -3,12 +3,12 @@
 
 #include <functional>
 
-#include "common/os/process.hpp"
 #include "tool/commands/commands.hpp"
 #include "tool/debugger/tools.hpp"
 #include "tool/report/units.hpp"
+#include "tool/support/process.hpp"
 
-namespace gpuharness::cli {
+namespace gpuharness::commands {
 namespace {
 
 constexpr int patience = 3;  // Times GPUHARNESS_WAIT_SECONDS for each check.
@@ -35,7 +35,7 @@ class Doctor {
         "cuda-gdb", true, [&] { return gdb_version(); },
         "cuda-gdb comes with the CUDA toolkit, and as the package cuda-gdb");
     const bool library = check(
-        "debugger library", driver, [] { return debughooks::find_debugger_library().string(); },
+        "debugger library", driver, [] { return debugger::find_debugger_library().string(); },
         "it comes with the driver, often as the package libcudadebugger1");
     const bool ptrace =
         check("ptrace", true, ptrace_rule,
@@ -73,14 +73,14 @@ class Doctor {
   /// Everything that touches the driver runs in a child with a time limit.
   std::string output_of(const os::Path& program, const std::string& argument,
                         const os::Variables& settings = {}) const {
-    os::Command command{program, {program, argument}};
+    support::Command command{program, {program, argument}};
     for (const auto* name : {"PROFILE", "DETAIL", "DEBUG", "DEBUG_SCRIPT", "STRICT", "USE_CUPTI"}) {
       command.environment.erase(std::string("GPUHARNESS_") + name);
     }
     command.environment["GPUHARNESS_DIR"] = scratch_.path() / "results";
     for (const auto& [name, value] : settings) command.environment[name] = value;
     const os::Seconds limit = settings_.wait * patience;
-    const auto exit = os::run_logged(command, scratch_.path() / "log", limit);
+    const auto exit = support::run_logged(command, scratch_.path() / "log", limit);
     std::string output = os::trim(os::read_tail(scratch_.path() / "log", 1500));
     if (!exit) throw std::runtime_error("no answer within " + os::seconds_text(limit.count()));
     if (!exit->ok()) throw std::runtime_error(output.empty() ? exit->describe() : output);
@@ -92,7 +92,7 @@ class Doctor {
   }
 
   std::string gdb_version() const {
-    const os::Path gdb = debughooks::find_cuda_gdb(settings_);
+    const os::Path gdb = debugger::find_cuda_gdb(settings_);
     const auto lines = os::split(output_of(gdb, "--version"), "\n");
     return gdb.string() + (lines.empty() ? "" : ": " + lines[0]);
   }
@@ -108,8 +108,8 @@ class Doctor {
   std::string prove_capture() const {
     ask("case", {{"GPUHARNESS_PROFILE", "on"}});
     const auto result =
-        artifacts::find_attempt(
-            "Doctor.Probe", [&] { return scratch_.path() / "results"; }, artifacts::Prefer::newest)
+        results::find_attempt(
+            "Doctor.Probe", [&] { return scratch_.path() / "results"; }, results::Prefer::newest)
             .result;
     if (!result.capture.complete) throw std::runtime_error(result.capture.reason);
     if (result.totals.kernels != 1 || result.totals.gpu_ns == 0) {
@@ -130,7 +130,7 @@ class Doctor {
                : "cuda-gdb stopped in a kernel of a replay; it may not attach to a live test";
   }
 
-  config::Settings settings_ = config::parse(config::gather());
+  settings::Settings settings_ = settings::parse(settings::gather());
   os::ScratchDir scratch_;
   bool healthy_ = true;
 };
@@ -139,4 +139,4 @@ class Doctor {
 
 int doctor() { return Doctor().examine(); }
 
-}  // namespace gpuharness::cli
+}  // namespace gpuharness::commands

@@ -6,7 +6,7 @@
 #include "tool/replay/under_tool.hpp"
 #include "tool/supervisor/supervisor.hpp"
 
-namespace gpuharness::cli {
+namespace gpuharness::commands {
 namespace {
 
 void add_case(CLI::App& command, CaseArgument& which) {
@@ -59,7 +59,7 @@ int dispatch(int argc, char** argv) {
   command->add_flag("--all", all_rows, "Print every row");
   command->callback([&] { code = show(which, all_rows); });
 
-  debughooks::StopWish wish;
+  debugger::StopWish wish;
   std::string script;
   command = app.add_subcommand("debug", "Replay a case under cuda-gdb and stop in a kernel");
   add_case(*command, which);
@@ -74,7 +74,7 @@ int dispatch(int argc, char** argv) {
   command = app.add_subcommand("triage", "Replay a case to find its guilty kernel and line");
   add_case(*command, which);
   command->add_option("--under", tool, "Run it under this tool instead, which gets what follows --")
-      ->check(CLI::IsMember(debughooks::tool_names()));
+      ->check(CLI::IsMember(replay::tool_names()));
   command->callback([&] { code = triage(which, tool, passed_on); });
 
   Outputs outputs;
@@ -115,17 +115,17 @@ int dispatch(int argc, char** argv) {
 }
 
 }  // namespace
-}  // namespace gpuharness::cli
+}  // namespace gpuharness::commands
 
 int main(int argc, char** argv) {
   try {
     // An attached program hands itself over as: gpuharness supervise EXECUTABLE ARGV...
     if (argc > 3 && std::string_view(argv[1]) == "supervise") {
-      return gpuharness::cli::supervise({argv[2], {argv + 3, argv + argc}});
+      return gpuharness::supervisor::supervise({argv[2], {argv + 3, argv + argc}});
     }
     if (argc == 2 && std::string_view(argv[1]) == "after-ctest")
-      return gpuharness::cli::after_ctest();
-    return gpuharness::cli::dispatch(argc, argv);
+      return gpuharness::commands::after_ctest();
+    return gpuharness::commands::dispatch(argc, argv);
   } catch (const std::exception& error) {
     gpuharness::os::say(STDERR_FILENO, error.what());
     return 2;

@@ -6,7 +6,7 @@
 #include "tool/report/junit.hpp"
 #include "tool/report/markdown.hpp"
 
-namespace gpuharness::cli {
+namespace gpuharness::commands {
 namespace {
 
 void deliver(const os::Path& file, const std::string& content) {
@@ -39,8 +39,8 @@ int Outputs::console() const {
   return html == "-" || markdown == "-" || junit == "-" ? STDERR_FILENO : STDOUT_FILENO;
 }
 
-void Outputs::write(const artifacts::Catalogue& catalogue, const analysis::Comparison* comparison,
-                    const artifacts::Catalogue* base) const {
+void Outputs::write(const results::Catalogue& catalogue, const analysis::Comparison* comparison,
+                    const results::Catalogue* base) const {
   if (!html.empty()) {
     const report::Page page = report::html_page(catalogue, {trace_megabytes, comparison, base});
     name_problems(page.problems);
@@ -50,8 +50,8 @@ void Outputs::write(const artifacts::Catalogue& catalogue, const analysis::Compa
   if (!junit.empty()) deliver(junit, report::junit(catalogue));
 }
 
-artifacts::Catalogue read_results(const std::vector<os::Path>& folders) {
-  artifacts::Catalogue catalogue = artifacts::read_catalogue(folders);
+results::Catalogue read_results(const std::vector<os::Path>& folders) {
+  results::Catalogue catalogue = results::read_catalogue(folders);
   name_problems(catalogue.problems);
   if (catalogue.cases.empty()) {
     throw std::runtime_error("there is no result in " +
@@ -61,4 +61,4 @@ artifacts::Catalogue read_results(const std::vector<os::Path>& folders) {
   return catalogue;
 }
 
-}  // namespace gpuharness::cli
+}  // namespace gpuharness::commands

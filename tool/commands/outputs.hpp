@@ -2,7 +2,7 @@
 
 #include "tool/report/html.hpp"
 
-namespace gpuharness::cli {
+namespace gpuharness::commands {
 
 /// The files that `report` and `diff` may write. An empty name is none, and "-" standard output.
 struct Outputs {
@@ -15,12 +15,11 @@ struct Outputs {
   int console() const;
 
   /// Throws std::system_error. Names the traces that the page lacks on standard error.
-  void write(const artifacts::Catalogue& catalogue,
-             const analysis::Comparison* comparison = nullptr,
-             const artifacts::Catalogue* base = nullptr) const;
+  void write(const results::Catalogue& catalogue, const analysis::Comparison* comparison = nullptr,
+             const results::Catalogue* base = nullptr) const;
 };
 
 /// Names unreadable files on standard error. Throws std::runtime_error if there is no result.
-artifacts::Catalogue read_results(const std::vector<os::Path>& folders);
+results::Catalogue read_results(const std::vector<os::Path>& folders);
 
-}  // namespace gpuharness::cli
+}  // namespace gpuharness::commands

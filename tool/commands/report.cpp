@@ -2,7 +2,7 @@
 #include "tool/report/overview.hpp"
 #include "tool/report/run_summary.hpp"
 
-namespace gpuharness::cli {
+namespace gpuharness::commands {
 
 int write_report(const os::Strings& folders, const Outputs& outputs) {
   const auto catalogue =
@@ -17,4 +17,4 @@ int write_report(const os::Strings& folders, const Outputs& outputs) {
   return 0;
 }
 
-}  // namespace gpuharness::cli
+}  // namespace gpuharness::commands

@@ -5,12 +5,12 @@
 #include "tool/commands/commands.hpp"
 #include "tool/report/terminal.hpp"
 
-namespace gpuharness::cli {
+namespace gpuharness::commands {
 
 int show(const CaseArgument& which, bool all_rows) {
   const std::size_t rows = all_rows ? std::numeric_limits<std::size_t>::max() : 15;
-  os::write_all(STDOUT_FILENO, report::case_tables(which.find(artifacts::Prefer::newest), rows));
+  os::write_all(STDOUT_FILENO, report::case_tables(which.find(results::Prefer::newest), rows));
   return 0;
 }
 
-}  // namespace gpuharness::cli
+}  // namespace gpuharness::commands

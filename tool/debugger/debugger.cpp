@@ -6,11 +6,11 @@
 #include "tool/debugger/gdb_scripts.hpp"
 #include "tool/debugger/tools.hpp"
 
-namespace gpuharness::debughooks {
+namespace gpuharness::debugger {
 
 namespace scripts = gdb_scripts;
 
-Debugger::Debugger(const config::Settings& settings)
+Debugger::Debugger(const settings::Settings& settings)
     : settings_(settings), gdb_(find_cuda_gdb(settings)) {
   find_debugger_library();
   if (settings.debug_script.empty()) terminal_.emplace();
@@ -27,15 +27,17 @@ Debugger::Outcome Debugger::attach(pid_t pid, std::uint64_t ready_address,
              scripts::release_attached(scratch_.path(), ready_address), true, description);
 }
 
-Debugger::Outcome Debugger::launch(const os::Command& replay, const protocol::Plan& plan) {
+Debugger::Outcome Debugger::launch(const support::Command& replay, const protocol::Pass& pass,
+                                   const std::string& description) {
   os::Strings target{"--args", replay.program};
   target.insert(target.end(), replay.argv.begin() + 1, replay.argv.end());
-  const auto approach =
-      plan.interrupt_after > 0 ? scripts::run_to_interrupt : scripts::run_to_launch;
-  return run(replay, target, approach(scratch_.path()), false, plan.description);
+  const auto approach = std::holds_alternative<protocol::pass::InterruptKernel>(pass)
+                            ? scripts::run_to_interrupt
+                            : scripts::run_to_launch;
+  return run(replay, target, approach(scratch_.path()), false, description);
 }
 
-Debugger::Outcome Debugger::run(os::Command command, const os::Strings& target,
+Debugger::Outcome Debugger::run(support::Command command, const os::Strings& target,
                                 const std::string& approach, bool attached,
                                 const std::string& description) {
   const os::Path& scratch = scratch_.path();
@@ -59,10 +61,11 @@ Debugger::Outcome Debugger::run(os::Command command, const os::Strings& target,
     // In a foreground group of its own, Ctrl-C reaches the debugger and not CTest.
     command.input = command.output = command.errors = command.foreground_of = terminal_->fd();
     command.own_group = true;
-    os::Child(command).wait(std::nullopt);
+    support::Child(command).wait(std::nullopt);
     tcsetpgrp(terminal_->fd(), getpgrp());
   } else {
-    const bool ended = os::run_logged(command, scratch / "log", settings_.replay_limit).has_value();
+    const bool ended =
+        support::run_logged(command, scratch / "log", settings_.replay_limit).has_value();
     transcript_ = os::read_tail(scratch / "log", 16 << 20);
     if (!ended) {
       transcript_ += "\n[gpuharness] cuda-gdb was ended after " +
@@ -75,4 +78,4 @@ Debugger::Outcome Debugger::run(os::Command command, const os::Strings& target,
   return reached ? Outcome::no_stop : Outcome::not_reached;
 }
 
-}  // namespace gpuharness::debughooks
+}  // namespace gpuharness::debugger

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-namespace gpuharness::debughooks::gdb_scripts {
+namespace gpuharness::debugger::gdb_scripts {
 namespace {
 
 // The program's own signals are its business until it is at the launch.
@@ -83,4 +83,4 @@ shell grep -q ' () at .*:[0-9]' {frame} && echo '[gpuharness] no arguments are v
                      fmt::arg("leave", attached ? leave_with_the_case : ""));
 }
 
-}  // namespace gpuharness::debughooks::gdb_scripts
+}  // namespace gpuharness::debugger::gdb_scripts

@@ -10,7 +10,7 @@
 ///
 /// They run as separate files, since an error abandons the rest of a file and the proof of a stop
 /// is that a command does not fail. They report by creating the files named here.
-namespace gpuharness::debughooks::gdb_scripts {
+namespace gpuharness::debugger::gdb_scripts {
 
 constexpr const char* reached_file = "reached";  ///< The process was at the launch.
 constexpr const char* stopped_file = "stopped";  ///< The focus was in a kernel.
@@ -32,4 +32,4 @@ std::string prove_stop();
 /// Leaves the debugger at the stop, or ends it if there is none.
 std::string conclude(const os::Path& scratch, bool attached);
 
-}  // namespace gpuharness::debughooks::gdb_scripts
+}  // namespace gpuharness::debugger::gdb_scripts

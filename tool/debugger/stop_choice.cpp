@@ -5,12 +5,13 @@
 #include "common/os/text.hpp"
 #include "tool/support/pattern.hpp"
 
-namespace gpuharness::debughooks {
+namespace gpuharness::debugger {
 namespace {
 
-Stop first_match(const trace::Scope& scope, const trace::Names& names, const std::string& regex) {
-  const os::Pattern pattern(regex);
-  std::set<trace::TextId> tried;
+Stop first_match(const journal::Scope& scope, const journal::Names& names,
+                 const std::string& regex) {
+  const support::Pattern pattern(regex);
+  std::set<journal::TextId> tried;
   os::Strings others;
   for (const auto& launch : scope.launches) {
     if (scope.refused.contains(launch.number) || !tried.insert(launch.name).second) continue;
@@ -24,24 +25,24 @@ Stop first_match(const trace::Scope& scope, const trace::Names& names, const std
 }
 
 /// A launch that the driver refused has no kernel to stop in, and is passed over.
-Stop around_failure(const trace::Scope& scope, const trace::Names& names) {
+Stop around_failure(const journal::Scope& scope, const journal::Names& names) {
   const auto total = scope.tally.launches;
   std::uint64_t before = total;
   std::string event = scope.end ? "the case failed" : "the process ended";
-  bool by_hand = false;
+  bool is_break_request = false;
   if (!scope.failures.empty()) {
     const auto& failure = scope.failures.front();
     const std::string& file = names.text(failure.file);
-    by_hand = failure.by_hand != 0;
+    is_break_request = failure.is_break_request != 0;
     before = std::min(failure.launches_before, total);
     event = file.empty() ? "the failure" : fmt::format("the failure at {}:{}", file, failure.line);
-    if (by_hand) event = "break_at_next_launch()";
+    if (is_break_request) event = "break_at_next_launch()";
   }
   for (auto number = before + 1; number <= total; ++number) {
     if (scope.refused.contains(number)) continue;
     return stop_in(scope, names, number, "the first launch after " + event);
   }
-  if (by_hand) throw std::runtime_error("no kernel was launched after " + event);
+  if (is_break_request) throw std::runtime_error("no kernel was launched after " + event);
   for (auto number = before; number > 0; --number) {
     if (scope.refused.contains(number)) continue;
     return stop_in(scope, names, number,
@@ -52,7 +53,8 @@ Stop around_failure(const trace::Scope& scope, const trace::Names& names) {
 
 }  // namespace
 
-std::string kernel_of(const trace::Scope& scope, const trace::Names& names, std::uint64_t launch) {
+std::string kernel_of(const journal::Scope& scope, const journal::Names& names,
+                      std::uint64_t launch) {
   for (const auto& each : scope.last_launches) {
     if (each.number == launch) return names.kernel(each);
   }
@@ -62,13 +64,13 @@ std::string kernel_of(const trace::Scope& scope, const trace::Names& names, std:
   return "a kernel past GPUHARNESS_MAX_EVENTS";
 }
 
-Stop stop_in(const trace::Scope& scope, const trace::Names& names, std::uint64_t launch,
+Stop stop_in(const journal::Scope& scope, const journal::Names& names, std::uint64_t launch,
              const std::string& why) {
   return {launch, fmt::format("launch {} of {}, {}: {}", launch, names.text(scope.begin->name),
                               os::shorten(kernel_of(scope, names, launch), 200), why)};
 }
 
-Stop choose_stop(const trace::Scope& scope, const trace::Names& names, const StopWish& wish) {
+Stop choose_stop(const journal::Scope& scope, const journal::Names& names, const StopWish& wish) {
   if (wish.kernel) return first_match(scope, names, *wish.kernel);
   if (!wish.launch) return around_failure(scope, names);
   if (*wish.launch == 0 || *wish.launch > scope.tally.launches) {
@@ -79,4 +81,4 @@ Stop choose_stop(const trace::Scope& scope, const trace::Names& names, const Sto
   return stop_in(scope, names, *wish.launch, "the one asked for");
 }
 
-}  // namespace gpuharness::debughooks
+}  // namespace gpuharness::debugger

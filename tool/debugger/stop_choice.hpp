@@ -5,7 +5,7 @@
 
 #include "common/journal/scope.hpp"
 
-namespace gpuharness::debughooks {
+namespace gpuharness::debugger {
 
 /// Where the user wants to stop. With neither, it is at the case's first failure.
 struct StopWish {
@@ -21,11 +21,12 @@ struct Stop {
 };
 
 /// Throws std::runtime_error, which says why no launch fits.
-Stop choose_stop(const trace::Scope& scope, const trace::Names& names, const StopWish& wish);
+Stop choose_stop(const journal::Scope& scope, const journal::Names& names, const StopWish& wish);
 
-std::string kernel_of(const trace::Scope& scope, const trace::Names& names, std::uint64_t launch);
+std::string kernel_of(const journal::Scope& scope, const journal::Names& names,
+                      std::uint64_t launch);
 
-Stop stop_in(const trace::Scope& scope, const trace::Names& names, std::uint64_t launch,
+Stop stop_in(const journal::Scope& scope, const journal::Names& names, std::uint64_t launch,
              const std::string& why);
 
-}  // namespace gpuharness::debughooks
+}  // namespace gpuharness::debugger

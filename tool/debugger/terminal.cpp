@@ -8,7 +8,7 @@
 #include <stdexcept>
 #include <string>
 
-namespace gpuharness::debughooks {
+namespace gpuharness::debugger {
 namespace {
 
 /// An abstract socket's name is a lock that needs no file and dies with its holder.
@@ -42,4 +42,4 @@ Terminal::~Terminal() {
   tcsetattr(fd(), TCSANOW, &modes_);
 }
 
-}  // namespace gpuharness::debughooks
+}  // namespace gpuharness::debugger

@@ -4,7 +4,7 @@
 
 #include "common/os/file.hpp"
 
-namespace gpuharness::debughooks {
+namespace gpuharness::debugger {
 
 /// The user's terminal, borrowed by one process at a time and returned as it was found. Under
 /// CTest it is not one of the standard streams. SIGTTOU must be blocked.
@@ -24,4 +24,4 @@ class Terminal {
   termios modes_{};
 };
 
-}  // namespace gpuharness::debughooks
+}  // namespace gpuharness::debugger

@@ -2,7 +2,7 @@
 
 #include <regex>
 
-namespace gpuharness::debughooks::tool_output {
+namespace gpuharness::debugger::tool_output {
 namespace {
 
 /// std::regex recurses for each character, so it sees only the ends of a long kernel name.
@@ -104,4 +104,4 @@ bool read_backtrace(std::string_view output, analysis::Fault& fault) {
   return !outermost.empty();
 }
 
-}  // namespace gpuharness::debughooks::tool_output
+}  // namespace gpuharness::debugger::tool_output

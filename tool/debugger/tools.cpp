@@ -7,7 +7,7 @@
 
 #include "common/protocol/messages.hpp"
 
-namespace gpuharness::debughooks {
+namespace gpuharness::debugger {
 
 std::optional<os::Path> find_cuda_tool(const std::string& name) {
   const std::string home = os::env("CUDA_HOME").value_or("/usr/local/cuda");
@@ -17,7 +17,7 @@ std::optional<os::Path> find_cuda_tool(const std::string& name) {
   return std::nullopt;
 }
 
-os::Path find_cuda_gdb(const config::Settings& settings) {
+os::Path find_cuda_gdb(const settings::Settings& settings) {
   const std::string& chosen = settings.cuda_gdb;
   if (auto found = chosen.empty() ? find_cuda_tool("cuda-gdb") : os::find_program(chosen)) {
     return *found;
@@ -46,4 +46,4 @@ os::Path find_injection_library() {
   return library;
 }
 
-}  // namespace gpuharness::debughooks
+}  // namespace gpuharness::debugger

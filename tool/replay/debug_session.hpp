@@ -5,7 +5,7 @@
 #include "tool/results/store.hpp"
 
 /// The two routes into a kernel. Both say what happened, whatever it was, and do not throw.
-namespace gpuharness::debughooks {
+namespace gpuharness::replay {
 
 struct LiveSession {
   bool settled = false;  ///< If not, a replay should be tried.
@@ -14,12 +14,12 @@ struct LiveSession {
 
 /// Attaches to a test process that is holding a launch.
 LiveSession debug_live(pid_t pid, const protocol::StopRequest& request,
-                       const config::Settings& settings);
+                       const settings::Settings& settings);
 
 /// Replays a recorded case under the debugger. Returns whether it stopped in a kernel.
-bool debug_replay(const artifacts::Attempt& attempt, const StopWish& wish,
-                  const config::Settings& settings);
+bool debug_replay(const results::Attempt& attempt, const debugger::StopWish& wish,
+                  const settings::Settings& settings);
 
-void save_transcript(const artifacts::Attempt& attempt, const std::string& transcript);
+void save_transcript(const results::Attempt& attempt, const std::string& transcript);
 
-}  // namespace gpuharness::debughooks
+}  // namespace gpuharness::replay

@@ -7,7 +7,7 @@
 #include "tool/debugger/stop_choice.hpp"
 #include "tool/replay/replay.hpp"
 
-namespace gpuharness::debughooks {
+namespace gpuharness::replay {
 namespace {
 
 constexpr int tries_for_any_case = 4;
@@ -15,14 +15,15 @@ constexpr int tries_for_flaky_case = 16;
 
 class Search {
  public:
-  Search(artifacts::Attempt& attempt, const config::Settings& settings)
+  Search(results::Attempt& attempt, const settings::Settings& settings)
       : result_(attempt.result), settings_(settings) {
     // A passing attempt may have had another seed or other arguments, and replays of it will too.
-    const auto passed = artifacts::newest_passing_beside(attempt);
+    const auto passed = results::newest_passing_beside(attempt);
     const Replayer failing(result_, settings);
     const Replayer passing(passed ? passed->result : result_, settings);
-    const protocol::Plan plan{.step = true, .track_memory = true, .scan = true};
-    Rehearsal first = failing.reproduce([](const Rehearsal& run) { return run.eventful(); }, plan);
+    const protocol::pass::SnapshotMemory plan;
+    ReplayResult first =
+        failing.reproduce([](const ReplayResult& run) { return run.needs_attention(); }, plan);
     const Reach reach = first.reach;
     keep(std::move(first));
     const auto tries = [&] {
@@ -45,16 +46,16 @@ class Search {
     std::erase_if(result_.findings, names_first_bad);
     const std::uint64_t nan = first_nan();
     first_divergence();
-    const auto& looks = failure_->scope->looks;
-    const auto caveat = [&](std::uint32_t trace::Look::*flag, const std::string& text) {
+    const auto& looks = failure_->scope->snapshots;
+    const auto caveat = [&](std::uint32_t journal::MemorySnapshot::*flag, const std::string& text) {
       const auto found = std::find_if(looks.begin(), looks.end(),
                                       [&](const auto& look) { return look.*flag != 0; });
       if (found != looks.end() && (nan == 0 || found->launch <= nan))
         remarks_.push_back(fmt::format("launch {} {}", found->launch, text));
     };
-    caveat(&trace::Look::untyped,
+    caveat(&journal::MemorySnapshot::untyped,
            "changed a buffer whose element type is unknown; such buffers are not searched for NaN");
-    caveat(&trace::Look::cut_short,
+    caveat(&journal::MemorySnapshot::cut_short,
            fmt::format(
                "reaches more than GPUHARNESS_SCAN_MB={}; the rest of its buffers was not looked at",
                settings_.scan_bytes >> 20));
@@ -62,9 +63,9 @@ class Search {
   }
 
  private:
-  void keep(Rehearsal run) {
+  void keep(ReplayResult run) {
     if (!run.scope || !run.exit) return;
-    if (!run.eventful()) {
+    if (!run.needs_attention()) {
       passes_.push_back(std::move(run));
     } else if (!failure_) {
       failure_ = std::move(run);
@@ -75,14 +76,14 @@ class Search {
     result_.findings.push_back(
         {.rule = rule,
          .message = fmt::format("launch {} {}; `gpuharness debug` stops in it", launch, what),
-         .kernel = kernel_of(*failure_->scope, failure_->names, launch),
+         .kernel = debugger::kernel_of(*failure_->scope, failure_->names, launch),
          .file = result_.file,
          .line = result_.line,
          .launch = launch});
   }
 
   std::uint64_t first_nan() {
-    for (const auto& look : failure_->scope->looks) {
+    for (const auto& look : failure_->scope->snapshots) {
       if (look.non_finite == 0) continue;
       add("first-nan", look.launch, "wrote " + failure_->names.text(look.non_finite));
       return look.launch;
@@ -97,12 +98,12 @@ class Search {
     if (passes_.empty())
       return remarks_.push_back(
           "every replay failed, so there is no passing attempt to compare with");
-    const auto& failed = failure_->scope->looks;
+    const auto& failed = failure_->scope->snapshots;
     std::optional<std::uint64_t> varying;
     for (std::size_t i = 0; i < failed.size(); ++i) {
       std::set<std::uint64_t> digests;
       for (const auto& pass : passes_)
-        digests.insert(i < pass.scope->looks.size() ? pass.scope->looks[i].digest : 1);
+        digests.insert(i < pass.scope->snapshots.size() ? pass.scope->snapshots[i].digest : 1);
       if (digests.contains(failed[i].digest)) continue;
       if (digests.size() == 1)
         return add("first-divergence", failed[i].launch,
@@ -118,22 +119,22 @@ class Search {
         "host");
   }
 
-  artifacts::Result& result_;
-  const config::Settings& settings_;
-  std::optional<Rehearsal> failure_;
-  std::vector<Rehearsal> passes_;
+  results::Result& result_;
+  const settings::Settings& settings_;
+  std::optional<ReplayResult> failure_;
+  std::vector<ReplayResult> passes_;
   os::Strings remarks_;
 };
 
 }  // namespace
 
-os::Strings find_first_bad_kernel(artifacts::Attempt& attempt, const config::Settings& settings) {
+os::Strings find_first_bad_kernel(results::Attempt& attempt, const settings::Settings& settings) {
   os::Strings remarks = Search(attempt, settings).conclude();
   attempt.save();
   return remarks;
 }
 
-const analysis::Finding* first_bad_kernel(const artifacts::Result& result) {
+const analysis::Finding* first_bad_kernel(const results::Result& result) {
   const analysis::Finding* first = nullptr;
   for (const auto& finding : result.findings) {
     if (names_first_bad(finding) && (first == nullptr || finding.launch < first->launch))
@@ -142,4 +143,4 @@ const analysis::Finding* first_bad_kernel(const artifacts::Result& result) {
   return first;
 }
 
-}  // namespace gpuharness::debughooks
+}  // namespace gpuharness::replay

@@ -2,13 +2,14 @@
 
 #include "tool/replay/replay.hpp"
 
-namespace gpuharness::debughooks {
+namespace gpuharness::replay {
 
-std::optional<Leak> leak_of_second_run(const artifacts::Result& result,
-                                       const config::Settings& settings) {
+std::optional<Leak> leak_of_second_run(const results::Result& result,
+                                       const settings::Settings& settings) {
   try {
-    const Rehearsal second = Replayer(result, settings).run(Reach::twice, {.track_memory = true});
-    if (!second.exit || second.exit->signal != 0 || !second.scope || second.eventful())
+    const ReplayResult second =
+        Replayer(result, settings).run(Reach::twice, protocol::pass::TrackMemory{});
+    if (!second.exit || second.exit->signal != 0 || !second.scope || second.needs_attention())
       return std::nullopt;
     Leak leak;
     for (const auto& [address, allocation] : second.scope->memory.live()) {
@@ -25,4 +26,4 @@ std::optional<Leak> leak_of_second_run(const artifacts::Result& result,
   }
 }
 
-}  // namespace gpuharness::debughooks
+}  // namespace gpuharness::replay

@@ -4,7 +4,7 @@
 
 #include "tool/results/result.hpp"
 
-namespace gpuharness::debughooks {
+namespace gpuharness::replay {
 
 struct Leak {
   std::uint64_t bytes = 0;
@@ -14,7 +14,7 @@ struct Leak {
 /// Runs the case twice in a fresh process, and gives what the second run allocated and nothing ever
 /// released. A pool or a lazy workspace allocates only in the first. Empty if the replay did not
 /// work.
-std::optional<Leak> leak_of_second_run(const artifacts::Result& result,
-                                       const config::Settings& settings);
+std::optional<Leak> leak_of_second_run(const results::Result& result,
+                                       const settings::Settings& settings);
 
-}  // namespace gpuharness::debughooks
+}  // namespace gpuharness::replay

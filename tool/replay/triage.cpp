@@ -7,7 +7,7 @@
 #include "tool/debugger/tool_output.hpp"
 #include "tool/debugger/tools.hpp"
 
-namespace gpuharness::debughooks {
+namespace gpuharness::replay {
 namespace {
 
 using analysis::Fault;
@@ -15,24 +15,24 @@ using analysis::Fault;
 constexpr const char* out_of_time = "the replay ran out of time; `gpuharness triage` takes longer";
 constexpr const char* needs_lineinfo = "nvcc -lineinfo would add the source line";
 
-bool faulted(const Rehearsal& rehearsal) { return rehearsal.scope && rehearsal.scope->fault; }
+bool faulted(const ReplayResult& rehearsal) { return rehearsal.scope && rehearsal.scope->fault; }
 
 void add_sanitizer_report(const Replayer& replayer, Reach reach, const os::Path& folder,
                           Fault& fault) {
-  const auto sanitizer = find_cuda_tool("compute-sanitizer");
+  const auto sanitizer = debugger::find_cuda_tool("compute-sanitizer");
   if (!sanitizer) {
     fault.replay = "compute-sanitizer is not installed; it would add the line and address";
     return;
   }
-  const Rehearsal checked =
-      replayer.run(reach, {.step = true},
+  const ReplayResult checked =
+      replayer.run(reach, protocol::pass::Step{},
                    {*sanitizer, "--show-backtrace=device", "--report-api-errors=no",
                     "--strip-paths=no", "--print-limit=1"});
   os::write_file(folder / "sanitizer.txt", checked.output);
   // It also stops at bad accesses that the hardware lets pass, which may be another kernel's.
   if (faulted(checked) && checked.scope->fault->launch != fault.launch) {
     fault.replay = "compute-sanitizer stops at an error in an earlier launch; see sanitizer.txt";
-  } else if (!tool_output::read_sanitizer(checked.output, fault)) {
+  } else if (!debugger::tool_output::read_sanitizer(checked.output, fault)) {
     fault.replay =
         checked.exit ? "compute-sanitizer names no line; see sanitizer.txt" : out_of_time;
   } else if (fault.line == 0) {
@@ -40,10 +40,10 @@ void add_sanitizer_report(const Replayer& replayer, Reach reach, const os::Path&
   }
 }
 
-void triage_fault(artifacts::Attempt& attempt, const config::Settings& settings) {
+void triage_fault(results::Attempt& attempt, const settings::Settings& settings) {
   std::optional<Fault>& known = attempt.result.fault;
   const Replayer replayer(attempt.result, settings);
-  const Rehearsal stepped = step_to_fault(replayer);
+  const ReplayResult stepped = step_to_fault(replayer);
   if (!faulted(stepped) || stepped.scope->fault->launch == 0) {
     if (!known) return;
     known->replay = !stepped.exit      ? out_of_time
@@ -54,33 +54,34 @@ void triage_fault(artifacts::Attempt& attempt, const config::Settings& settings)
   }
   const auto& scope = *stepped.scope;
   Fault& fault = known.emplace(Fault{.error = stepped.names.text(scope.fault->error)});
-  const trace::Launch& launch = scope.last_launches.back();
+  const journal::Launch& launch = scope.last_launches.back();
   fault.launch = scope.fault->launch;
   if (launch.is_graph == 0 || launch.number != fault.launch) {
-    fault.kernel = kernel_of(scope, stepped.names, fault.launch);
+    fault.kernel = debugger::kernel_of(scope, stepped.names, fault.launch);
   }
-  if (!tool_output::read_assertion(stepped.output, fault)) {
+  if (!debugger::tool_output::read_assertion(stepped.output, fault)) {
     add_sanitizer_report(replayer, stepped.reach, attempt.folder, fault);
   }
   if (fault.kernel.empty()) fault.candidates = {stepped.names.kernel(launch)};
 }
 
-void triage_hang(artifacts::Attempt& attempt, config::Settings settings) {
+void triage_hang(results::Attempt& attempt, settings::Settings settings) {
   Fault& fault = *attempt.result.fault;
   if (fault.gpu_idle) return;
   const Replayer replayer(attempt.result, settings);
   const os::ScratchDir scratch;
   settings.debug_script = scratch.path() / "where.gdb";
   os::write_file(settings.debug_script, "set width 0\nset filename-display absolute\nbacktrace\n");
-  const protocol::Plan plan = plan_for_hang(attempt.result);
+  const auto plan = plan_for_hang(attempt.result);
   for (const Reach reach : {Reach::alone, Reach::original_order}) {
     settings.replay_limit = replayer.time_left();
-    Debugger debugger(settings);
-    const auto outcome = debugger.launch(replayer.command(reach, plan), plan);
+    debugger::Debugger debugger(settings);
+    const auto outcome =
+        debugger.launch(replayer.command(reach, plan), plan, describe_hang(attempt.result));
     os::write_file(attempt.folder / "hang.txt", debugger.transcript());
-    if (outcome == Debugger::Outcome::stopped) {
+    if (outcome == debugger::Debugger::Outcome::stopped) {
       if (fault.kernel.empty()) fault.candidates.clear();
-      tool_output::read_backtrace(debugger.transcript(), fault);
+      debugger::tool_output::read_backtrace(debugger.transcript(), fault);
       fault.replay = fault.line == 0 ? needs_lineinfo : "";
       return;
     }
@@ -92,20 +93,20 @@ void triage_hang(artifacts::Attempt& attempt, config::Settings settings) {
 
 }  // namespace
 
-Rehearsal step_to_fault(const Replayer& replayer) {
-  return replayer.reproduce(faulted, {.step = true});
+ReplayResult step_to_fault(const Replayer& replayer) {
+  return replayer.reproduce(faulted, protocol::pass::Step{});
 }
 
-protocol::Plan plan_for_hang(const artifacts::Result& result) {
+protocol::pass::InterruptKernel plan_for_hang(const results::Result& result) {
   // Without device records, all that is known is that the launches ended with the last.
   const bool known = result.fault->launch != 0;
-  return {.stop_at = known ? result.fault->launch : result.totals.launches,
-          .description = "the kernel that " + result.ref.name + " hangs in",
-          .interrupt_after = known ? 0.5 : 2.0,
-          .drain_first = known};
+  return {.launch = known ? result.fault->launch : result.totals.launches,
+
+          .after_seconds = known ? 0.5 : 2.0,
+          .wait_for_earlier_work = known};
 }
 
-void triage(artifacts::Attempt& attempt, const config::Settings& settings) {
+void triage(results::Attempt& attempt, const settings::Settings& settings) {
   std::optional<Fault>& fault = attempt.result.fault;
   try {
     if (fault && fault->is_hang()) {
@@ -125,4 +126,4 @@ void triage(artifacts::Attempt& attempt, const config::Settings& settings) {
   }
 }
 
-}  // namespace gpuharness::debughooks
+}  // namespace gpuharness::replay

@@ -7,7 +7,7 @@
 #include "tool/debugger/tools.hpp"
 #include "tool/replay/replay.hpp"
 
-namespace gpuharness::debughooks {
+namespace gpuharness::replay {
 namespace {
 
 /// The program and its arguments. nsys and ncu write their report to `report` plus an extension.
@@ -26,7 +26,7 @@ os::Strings command_for(const std::string& tool, const os::Path& report, const o
   if (tool == "ncu") add_default("--clock-control", "", "none");
   words.insert(words.end(), extra.begin(), extra.end());
 
-  const auto program = find_cuda_tool(words[0]);
+  const auto program = debugger::find_cuda_tool(words[0]);
   if (!program)
     throw std::runtime_error(words[0] + " was not found on PATH or in the CUDA toolkit");
   words[0] = *program;
@@ -40,13 +40,13 @@ os::Strings tool_names() {
 }
 
 int run_under(const std::string& tool, const os::Strings& arguments,
-              const artifacts::Attempt& attempt, const config::Settings& settings) {
+              const results::Attempt& attempt, const settings::Settings& settings) {
   // Both profilers expand % in a path, so the report is moved into place afterwards.
   const os::ScratchDir reports;
   const auto wrapper = command_for(tool, reports.path() / tool, arguments);
   os::say(STDOUT_FILENO, "running " + attempt.result.ref.name + " under " + os::join(wrapper, " "));
-  const Rehearsal run =
-      Replayer(attempt.result, settings).run(Reach::alone, {.intercept = false}, wrapper);
+  const ReplayResult run = Replayer(attempt.result, settings)
+                               .run(Reach::alone, protocol::pass::UnderOtherTool{}, wrapper);
   os::write_all(STDOUT_FILENO, run.output);
   os::write_file(reports.path() / (tool + ".txt"), run.output);
   for (const auto& entry : std::filesystem::directory_iterator(reports.path())) {
@@ -62,4 +62,4 @@ int run_under(const std::string& tool, const os::Strings& arguments,
   return run.exit && run.exit->ok() ? 0 : 1;
 }
 
-}  // namespace gpuharness::debughooks
+}  // namespace gpuharness::replay

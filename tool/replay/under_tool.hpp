@@ -2,7 +2,7 @@
 
 #include "tool/results/store.hpp"
 
-namespace gpuharness::debughooks {
+namespace gpuharness::replay {
 
 os::Strings tool_names();
 
@@ -10,6 +10,6 @@ os::Strings tool_names();
 /// beside the trace. Returns 0 if the tool and the case had no complaint.
 /// Throws std::runtime_error if the tool is not installed.
 int run_under(const std::string& tool, const os::Strings& arguments,
-              const artifacts::Attempt& attempt, const config::Settings& settings);
+              const results::Attempt& attempt, const settings::Settings& settings);
 
-}  // namespace gpuharness::debughooks
+}  // namespace gpuharness::replay

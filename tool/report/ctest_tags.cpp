@@ -9,7 +9,7 @@ namespace {
 constexpr std::size_t most_files = 20;
 }
 
-void CtestTags::add(const artifacts::Attempt& attempt) {
+void CtestTags::add(const results::Attempt& attempt) {
   const auto& result = attempt.result;
   ++cases_;
   for (const auto& [name, value] : result.totals.named()) {

@@ -11,7 +11,7 @@ namespace gpuharness::report {
 /// Hands files and totals to CTest, which takes them from a test's output.
 class CtestTags {
  public:
-  void add(const artifacts::Attempt& attempt);
+  void add(const results::Attempt& attempt);
 
   /// With several cases the totals are for all of them, and only the first files are attached,
   /// those of failures before the others.

@@ -19,7 +19,7 @@ constexpr std::string_view page_template =
 /// JSON text that cannot end the script element which holds it.
 std::string inert(std::string_view text) {
   std::string safe;
-  for (const char c : artifacts::json_string(text)) safe += c == '<' ? "\\u003c" : std::string{c};
+  for (const char c : results::json_string(text)) safe += c == '<' ? "\\u003c" : std::string{c};
   return safe;
 }
 
@@ -37,23 +37,23 @@ std::string place_json(const Payload::Place& place) {
 /// The index: what the page needs for its lists. page/model.js describes the members.
 class IndexWriter {
  public:
-  IndexWriter(const artifacts::Catalogue& catalogue, const PageOptions& options)
+  IndexWriter(const results::Catalogue& catalogue, const PageOptions& options)
       : catalogue_(catalogue), options_(options) {
     if (options.base == nullptr) return;
-    for (const auto& each : options.base->cases) base_.try_emplace(artifacts::key_of(each), &each);
+    for (const auto& each : options.base->cases) base_.try_emplace(results::key_of(each), &each);
   }
 
   /// Those that explain a failure or a change come first, as the last may lose their traces.
-  std::vector<const artifacts::Attempt*> attempts() const {
-    std::multimap<int, const artifacts::Attempt*> ranked;
+  std::vector<const results::Attempt*> attempts() const {
+    std::multimap<int, const results::Attempt*> ranked;
     for (const auto& each : catalogue_.cases) {
       const bool notable = each.result().went_wrong() || changes_of(each) != nullptr;
       for (const auto& attempt : each.attempts)
         ranked.emplace((notable ? 0 : 2) + (&attempt == &each.shown() ? 0 : 1), &attempt);
       if (const auto* base = base_of(each)) ranked.emplace(notable ? 0 : 4, base);
     }
-    std::vector<const artifacts::Attempt*> ordered;
-    std::set<const artifacts::Attempt*> seen;
+    std::vector<const results::Attempt*> ordered;
+    std::set<const results::Attempt*> seen;
     for (const auto& [rank, attempt] : ranked) {
       if (seen.insert(attempt).second) ordered.push_back(attempt);
     }
@@ -80,21 +80,21 @@ class IndexWriter {
   }
 
  private:
-  const std::vector<analysis::Change>* changes_of(const artifacts::Case& each) const {
+  const std::vector<analysis::Change>* changes_of(const results::Case& each) const {
     if (options_.comparison == nullptr) return nullptr;
-    const auto found = options_.comparison->changed.find(artifacts::key_of(each));
+    const auto found = options_.comparison->changed.find(results::key_of(each));
     return found == options_.comparison->changed.end() ? nullptr : &found->second;
   }
 
-  const artifacts::Attempt* base_of(const artifacts::Case& each) const {
-    const auto found = base_.find(artifacts::key_of(each));
+  const results::Attempt* base_of(const results::Case& each) const {
+    const auto found = base_.find(results::key_of(each));
     return found == base_.end() ? nullptr : &found->second->shown();
   }
 
-  static std::string attempt_json(const artifacts::Attempt& attempt, const Payload& payload) {
+  static std::string attempt_json(const results::Attempt& attempt, const Payload& payload) {
     const auto& entry = payload.of(attempt);
     return fmt::format(R"({{"status":"{}","started":{},"details":{},"trace":{},"noTrace":{}}})",
-                       artifacts::name_of(attempt.result.status), attempt.result.started_unix_ms,
+                       results::name_of(attempt.result.status), attempt.result.started_unix_ms,
                        place_json(entry.details),
                        entry.trace && entry.no_trace.empty() ? place_json(*entry.trace) : "null",
                        inert(entry.no_trace));
@@ -107,15 +107,15 @@ class IndexWriter {
                        row.local_bytes);
   }
 
-  std::string case_json(const artifacts::Case& each, const Payload& payload) {
+  std::string case_json(const results::Case& each, const Payload& payload) {
     const auto& result = each.result();
     const auto& totals = result.totals;
     std::string text = fmt::format(
         R"({{"program":{},"name":{},"place":{},"status":"{}","ns":{},"gpuNs":{},"kernels":{},"syncs":{},)"
         R"("copied":{},"peak":{},"uses":{},"shown":{},"attempts":{})",
         inert(each.program), inert(each.name), inert(each.place),
-        each.flaky() ? "flaky" : artifacts::name_of(result.status), result.duration_ns,
-        totals.gpu_ns, totals.kernels, totals.syncs, totals.copied_bytes, totals.peak_device_bytes,
+        each.flaky() ? "flaky" : results::name_of(result.status), result.duration_ns, totals.gpu_ns,
+        totals.kernels, totals.syncs, totals.copied_bytes, totals.peak_device_bytes,
         json_list(result.kernels, [&](const auto& row) { return kernel_json(row); }),
         &each.shown() - each.attempts.data(), json_list(each.attempts, [&](const auto& attempt) {
           return attempt_json(attempt, payload);
@@ -141,16 +141,16 @@ class IndexWriter {
     return text + "}";
   }
 
-  const artifacts::Catalogue& catalogue_;
+  const results::Catalogue& catalogue_;
   const PageOptions& options_;
-  std::map<analysis::CaseKey, const artifacts::Case*> base_;
+  std::map<analysis::CaseKey, const results::Case*> base_;
   os::Strings kernels_;
   std::map<std::string, std::size_t> kernel_numbers_;
 };
 
 }  // namespace
 
-Page html_page(const artifacts::Catalogue& catalogue, const PageOptions& options) {
+Page html_page(const results::Catalogue& catalogue, const PageOptions& options) {
   IndexWriter index(catalogue, options);
   Payload payload(index.attempts(), options.trace_megabytes << 20);
   const auto gap = page_template.find("<!-- data -->");

@@ -8,7 +8,7 @@ namespace gpuharness::report {
 struct PageOptions {
   std::uint64_t trace_megabytes = 100;
   const analysis::Comparison* comparison = nullptr;
-  const artifacts::Catalogue* base = nullptr;  ///< Null too if the comparison was with a baseline.
+  const results::Catalogue* base = nullptr;  ///< Null too if the comparison was with a baseline.
 };
 
 struct Page {
@@ -17,6 +17,6 @@ struct Page {
 };
 
 /// One file that needs no network. Its script and style are in page/.
-Page html_page(const artifacts::Catalogue& catalogue, const PageOptions& options);
+Page html_page(const results::Catalogue& catalogue, const PageOptions& options);
 
 }  // namespace gpuharness::report

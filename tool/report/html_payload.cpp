@@ -39,7 +39,7 @@ std::string read_trace(const os::Path& file) {
   std::string head;
   std::string tail;
   std::uint64_t size = 0;
-  artifacts::read_unpacked(file, [&](std::string_view piece) {
+  results::read_unpacked(file, [&](std::string_view piece) {
     if (head.empty()) check_trace(file, head = piece, "}\n");
     tail = tail.substr(tail.size() - std::min<std::size_t>(tail.size(), 8)).append(piece);
     size += piece.size();
@@ -50,12 +50,12 @@ std::string read_trace(const os::Path& file) {
   return bytes;
 }
 
-std::string details_of(const artifacts::Attempt& attempt) {
+std::string details_of(const results::Attempt& attempt) {
   return fmt::format(R"({{"debug":{},"triage":{},"folder":{},"is_setup":{},"result":{}}})",
-                     artifacts::json_string(command_for("debug", attempt)),
-                     artifacts::json_string(command_for("triage", attempt)),
-                     artifacts::json_string(attempt.folder.native()), attempt.result.is_setup,
-                     artifacts::to_json(attempt.result, -1));
+                     results::json_string(command_for("debug", attempt)),
+                     results::json_string(command_for("triage", attempt)),
+                     results::json_string(attempt.folder.native()), attempt.result.is_setup,
+                     results::to_json(attempt.result, -1));
 }
 
 void append_base64(std::string_view bytes, std::string& text) {
@@ -73,17 +73,16 @@ void append_base64(std::string_view bytes, std::string& text) {
 
 }  // namespace
 
-Payload::Payload(const std::vector<const artifacts::Attempt*>& attempts,
-                 std::uint64_t trace_budget) {
+Payload::Payload(const std::vector<const results::Attempt*>& attempts, std::uint64_t trace_budget) {
   plan(attempts, trace_budget);
-  os::Meter meter("packing traces", blocks_.size());
-  os::for_each_index(blocks_.size(), [&](std::size_t index) {
+  support::Meter meter("packing traces", blocks_.size());
+  support::for_each_index(blocks_.size(), [&](std::size_t index) {
     fill(index);
     meter.advance();
   });
 }
 
-void Payload::plan(const std::vector<const artifacts::Attempt*>& attempts,
+void Payload::plan(const std::vector<const results::Attempt*>& attempts,
                    std::uint64_t trace_budget) {
   std::size_t shared = 0;
   for (const auto* attempt : attempts) {
@@ -138,7 +137,7 @@ void Payload::fill(std::size_t index) {
       entry.no_trace = error.what();
     }
   }
-  block.packed = artifacts::gzip(content);
+  block.packed = results::gzip(content);
 }
 
 os::Strings Payload::problems() const {

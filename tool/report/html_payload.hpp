@@ -25,9 +25,9 @@ class Payload {
   };
 
   /// Traces are taken in the order given, for as long as they fit into `trace_budget` bytes.
-  Payload(const std::vector<const artifacts::Attempt*>& attempts, std::uint64_t trace_budget);
+  Payload(const std::vector<const results::Attempt*>& attempts, std::uint64_t trace_budget);
 
-  const Entry& of(const artifacts::Attempt& attempt) const { return entries_.at(&attempt); }
+  const Entry& of(const results::Attempt& attempt) const { return entries_.at(&attempt); }
   /// Damaged traces, and how many did not fit.
   os::Strings problems() const;
   /// Appends the blocks to a page, and frees them.
@@ -35,15 +35,15 @@ class Payload {
 
  private:
   struct Block {
-    std::vector<const artifacts::Attempt*> attempts;
+    std::vector<const results::Attempt*> attempts;
     bool is_one_trace = false;
     std::string packed;
   };
 
-  void plan(const std::vector<const artifacts::Attempt*>& attempts, std::uint64_t trace_budget);
+  void plan(const std::vector<const results::Attempt*>& attempts, std::uint64_t trace_budget);
   void fill(std::size_t index);
 
-  std::map<const artifacts::Attempt*, Entry> entries_;
+  std::map<const results::Attempt*, Entry> entries_;
   std::vector<Block> blocks_;
 };
 

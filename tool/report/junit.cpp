@@ -22,14 +22,14 @@ struct Suite {
 };
 
 /// The element that tells the verdict; empty for a pass.
-std::string outcome_of(trace::Status status) {
-  if (status == trace::Status::passed) return {};
-  return status == trace::Status::skipped  ? "skipped"
-         : status == trace::Status::failed ? "failure"
-                                           : "error";
+std::string outcome_of(journal::Status status) {
+  if (status == journal::Status::passed) return {};
+  return status == journal::Status::skipped  ? "skipped"
+         : status == journal::Status::failed ? "failure"
+                                             : "error";
 }
 
-std::string attachments_of(const artifacts::Attempt& attempt, const std::string& here) {
+std::string attachments_of(const results::Attempt& attempt, const std::string& here) {
   std::string text;
   for (const auto& file : {attempt.result_file().filename().string(), attempt.result.trace}) {
     const std::string path = attempt.folder / file;
@@ -40,7 +40,7 @@ std::string attachments_of(const artifacts::Attempt& attempt, const std::string&
   return text;
 }
 
-std::string case_element(const artifacts::Case& each, const std::string& here) {
+std::string case_element(const results::Case& each, const std::string& here) {
   const auto& result = each.result();
   std::string text =
       fmt::format(R"(    <testcase name="{}" classname="{}" file="{}" line="{}" time="{:.6f}">)"
@@ -59,7 +59,7 @@ std::string case_element(const artifacts::Case& each, const std::string& here) {
         fmt::format("      <{0} type=\"{1}\" message=\"{2}\">{3}</{0}>\n",
                     outcome_of(result.status), status_text(each), xml_escape(cause_line(result)),
                     xml_escape(os::trim(cause_lines(result)), true));
-  } else if (result.status == trace::Status::skipped) {
+  } else if (result.status == journal::Status::skipped) {
     text += "      <skipped/>\n";
   }
   return text + "      <system-out>\n" + attachments_of(each.shown(), here) +
@@ -68,7 +68,7 @@ std::string case_element(const artifacts::Case& each, const std::string& here) {
 
 }  // namespace
 
-std::string junit(const artifacts::Catalogue& catalogue) {
+std::string junit(const results::Catalogue& catalogue) {
   const std::string here = std::filesystem::current_path() / "";
   Suite all;
   std::map<std::string, Suite> suites;

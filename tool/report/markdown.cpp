@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::size_t most_items = 30;
 
-std::string code_title(const artifacts::Case& each) {
+std::string code_title(const results::Case& each) {
   return markdown_code(os::shorten(each.title(), 200)) + (each.earlier_run ? " (earlier run)" : "");
 }
 
@@ -61,8 +61,7 @@ std::string table_section(const char* heading, const Overview::Cases& cases) {
 
 }  // namespace
 
-std::string markdown(const artifacts::Catalogue& catalogue,
-                     const analysis::Comparison* comparison) {
+std::string markdown(const results::Catalogue& catalogue, const analysis::Comparison* comparison) {
   const Overview overview(catalogue);
   std::string text = "## GPU tests\n\n" + markdown_code(overview.headline) + "\n";
   if (comparison != nullptr) {

@@ -10,7 +10,7 @@ namespace {
 
 std::string printable_text(std::string_view text, bool keep_lines) {
   std::string shown;
-  for (const char c : artifacts::valid_utf8(text)) {
+  for (const char c : results::valid_utf8(text)) {
     shown += keep_lines && (c == '\n' || c == '\t') ? std::string{c} : os::printable({&c, 1});
   }
   for (const auto* not_a_character : {"\xef\xbf\xbe", "\xef\xbf\xbf"}) {

@@ -9,7 +9,7 @@
 namespace gpuharness::report {
 namespace {
 
-Overview::Cases largest(const artifacts::Catalogue& catalogue,
+Overview::Cases largest(const results::Catalogue& catalogue,
                         std::uint64_t analysis::Totals::*figure) {
   Overview::Cases cases;
   for (const auto& each : catalogue.cases) {
@@ -23,7 +23,7 @@ Overview::Cases largest(const artifacts::Catalogue& catalogue,
   return cases;
 }
 
-std::string headline_of(const artifacts::Catalogue& catalogue) {
+std::string headline_of(const results::Catalogue& catalogue) {
   std::map<std::string, std::size_t> counts;
   std::set<std::string> gpus;
   std::size_t cases = 0;
@@ -33,7 +33,7 @@ std::string headline_of(const artifacts::Catalogue& catalogue) {
     gpu_ns += result.totals.gpu_ns;
     gpus.insert(result.gpus.begin(), result.gpus.end());
     if (!result.is_setup) ++cases;
-    if (!result.is_setup) ++counts[each.flaky() ? "flaky" : artifacts::name_of(result.status)];
+    if (!result.is_setup) ++counts[each.flaky() ? "flaky" : results::name_of(result.status)];
     if (result.is_setup && result.went_wrong()) ++counts["failed in set-up"];
   }
   os::Strings parts;
@@ -49,14 +49,14 @@ std::string headline_of(const artifacts::Catalogue& catalogue) {
 
 }  // namespace
 
-Overview::Overview(const artifacts::Catalogue& catalogue)
+Overview::Overview(const results::Catalogue& catalogue)
     : headline(headline_of(catalogue)),
       slowest(largest(catalogue, &analysis::Totals::gpu_ns)),
       hungriest(largest(catalogue, &analysis::Totals::peak_device_bytes)) {
   for (const auto& each : catalogue.cases) {
     const auto& result = each.result();
     if (result.went_wrong()) wrong.push_back(&each);
-    const bool died = result.fault || result.status == trace::Status::crashed;
+    const bool died = result.fault || result.status == journal::Status::crashed;
     if (!died && lacks_records(result)) {
       incomplete[result.capture.reason].push_back(&each);
     }
@@ -66,20 +66,20 @@ Overview::Overview(const artifacts::Catalogue& catalogue)
   }
 }
 
-bool lacks_records(const artifacts::Result& result) {
+bool lacks_records(const results::Result& result) {
   return !result.capture.complete && result.capture.reason != analysis::profiling_off &&
          !(result.benchmark && result.capture.totals_exact);
 }
 
-std::string status_text(const artifacts::Case& each) {
-  const std::string status = artifacts::name_of(each.result().status);
+std::string status_text(const results::Case& each) {
+  const std::string status = results::name_of(each.result().status);
   const auto wrong = std::count_if(each.attempts.begin(), each.attempts.end(),
                                    [](const auto& attempt) { return attempt.result.went_wrong(); });
   return each.flaky() ? fmt::format("{} in {} of {} attempts", status, wrong, each.attempts.size())
                       : status;
 }
 
-os::Strings age_notes(const artifacts::Catalogue& catalogue) {
+os::Strings age_notes(const results::Catalogue& catalogue) {
   const auto earlier = std::count_if(catalogue.cases.begin(), catalogue.cases.end(),
                                      [](const auto& each) { return each.earlier_run; });
   os::Strings notes;

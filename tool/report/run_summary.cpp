@@ -9,7 +9,7 @@
 namespace gpuharness::report {
 namespace {
 
-std::string short_title(const artifacts::Case& each) {
+std::string short_title(const results::Case& each) {
   return os::printable(os::shorten(each.title(), 100)) + (each.earlier_run ? " (earlier run)" : "");
 }
 
@@ -25,7 +25,7 @@ std::string ranking(const char* heading, const Overview::Cases& cases, Figure fi
 
 }  // namespace
 
-std::string run_summary(const artifacts::Catalogue& catalogue) {
+std::string run_summary(const results::Catalogue& catalogue) {
   constexpr std::size_t most_failures = 10;
   constexpr std::size_t most_reasons = 3;
   const Overview overview(catalogue);

@@ -5,6 +5,6 @@
 namespace gpuharness::report {
 
 /// The screenful that follows a profiled ctest run.
-std::string run_summary(const artifacts::Catalogue& catalogue);
+std::string run_summary(const results::Catalogue& catalogue);
 
 }  // namespace gpuharness::report

@@ -7,13 +7,13 @@
 namespace gpuharness::report {
 namespace {
 
-using artifacts::Result;
+using results::Result;
 
 std::string one_line(const std::string& text, std::size_t limit = 110) {
   return os::printable(os::shorten(text, limit));
 }
 
-std::string shape_text(const trace::Dim3& size) {
+std::string shape_text(const journal::Dim3& size) {
   if (size[1] == 1 && size[2] == 1) return std::to_string(size[0]);
   return fmt::format("({})", fmt::join(size, ","));
 }
@@ -58,7 +58,7 @@ std::string table(const char* heading, const std::vector<Row>& rows, std::size_t
   return text;
 }
 
-std::string failure_text(const artifacts::FailureNote& failure) {
+std::string failure_text(const results::FailureNote& failure) {
   std::string text = "\n";
   if (!failure.file.empty()) {
     text += fmt::format("{}:{}, after {}:\n", os::printable(failure.file), failure.line,
@@ -71,7 +71,7 @@ std::string failure_text(const artifacts::FailureNote& failure) {
 
 }  // namespace
 
-std::string command_for(const char* subcommand, const artifacts::Attempt& attempt) {
+std::string command_for(const char* subcommand, const results::Attempt& attempt) {
   return fmt::format("{} {} {}", os::shell_quote(os::own_executable().string()), subcommand,
                      os::shell_quote(attempt.folder.string()));
 }
@@ -134,13 +134,13 @@ std::string cause_lines(const Result& result) {
   return text;
 }
 
-std::string failure_lines(const artifacts::Recorded& recorded) {
-  const auto& [folder, result] = recorded.attempt;
+std::string failure_lines(const results::Attempt& attempt, bool saved,
+                          const std::string& cut_short_by) {
+  const auto& [folder, result] = attempt;
   std::string text = fmt::format("{} {} after {}\n", one_line(result.ref.name, 200),
-                                 artifacts::name_of(result.status),
+                                 results::name_of(result.status),
                                  os::counted(result.totals.launches, "launch", "launches"));
-  if (recorded.cut_short)
-    text += "  " + recorded.objection.substr(0, recorded.objection.find('\n')) + "\n";
+  if (!cut_short_by.empty()) text += "  " + cut_short_by + "\n";
   if (result.fault) {
     text += fault_lines(*result.fault);
   } else {
@@ -154,17 +154,17 @@ std::string failure_lines(const artifacts::Recorded& recorded) {
   }
   if (!result.trace.empty()) {
     text += "trace: " + (folder / result.trace).string() + "\n";
-    const bool explained = result.fault || recorded.cut_short;
+    const bool explained = result.fault || !cut_short_by.empty();
     if (!result.capture.complete && !explained)
       text += "  incomplete: " + result.capture.reason + "\n";
   }
-  if (recorded.saved && !result.is_setup && result.totals.launches > 0) {
-    text += "debug: " + command_for("debug", recorded.attempt) + "\n";
+  if (saved && !result.is_setup && result.totals.launches > 0) {
+    text += "debug: " + command_for("debug", attempt) + "\n";
   }
   return text;
 }
 
-std::string pass_lines(const artifacts::Attempt& attempt) {
+std::string pass_lines(const results::Attempt& attempt) {
   const auto& [folder, result] = attempt;
   std::string text = totals_line(result.totals);
   if (!result.capture.complete) text += "capture incomplete: " + result.capture.reason + "\n";
@@ -172,10 +172,10 @@ std::string pass_lines(const artifacts::Attempt& attempt) {
   return text;
 }
 
-std::string case_tables(const artifacts::Attempt& attempt, std::size_t max_rows) {
+std::string case_tables(const results::Attempt& attempt, std::size_t max_rows) {
   const Result& result = attempt.result;
   std::string text =
-      fmt::format("{}: {} in {}", os::printable(result.ref.name), artifacts::name_of(result.status),
+      fmt::format("{}: {} in {}", os::printable(result.ref.name), results::name_of(result.status),
                   duration_text(result.duration_ns));
   if (!result.gpus.empty()) text += " on " + os::printable(os::join(result.gpus, ", "));
   text += "\n" + totals_line(result.totals);

@@ -3,7 +3,7 @@
 #include <fmt/chrono.h>
 #include <fmt/format.h>
 
-namespace gpuharness::artifacts {
+namespace gpuharness::results {
 namespace {
 
 constexpr std::string_view time_shape = "00000000T000000.000";
@@ -21,8 +21,8 @@ std::string job_hash(const std::string& job) {
   return fmt::format("{:08x}", (hash ^ (hash >> 32)) & 0xffff'ffff);
 }
 
-std::string AttemptName::compose(const Result& result, trace::ScopeId scope) {
-  const config::Origin& origin = result.origin;
+std::string AttemptName::compose(const Result& result, journal::ScopeId scope) {
+  const settings::Origin& origin = result.origin;
   // A damaged journal may hold any time, and its run.json any id.
   const auto ms = std::min<std::uint64_t>(result.started_unix_ms, 250'000'000'000'000);
   const bool plain = result.run.find_first_not_of("0123456789abcdef") == std::string::npos;
@@ -48,4 +48,4 @@ std::optional<AttemptName> AttemptName::parse(const std::string& name) {
   return parsed;
 }
 
-}  // namespace gpuharness::artifacts
+}  // namespace gpuharness::results

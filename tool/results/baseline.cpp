@@ -7,7 +7,7 @@
 #include "tool/results/json_file.hpp"
 #include "tool/results/result.hpp"
 
-namespace gpuharness::artifacts {
+namespace gpuharness::results {
 namespace {
 
 /// An object in a file that people edit, so a misspelt member is an error and not a lost check.
@@ -178,4 +178,4 @@ analysis::RunMeasures updated_baseline(const analysis::RunMeasures& old, analysi
   return next;
 }
 
-}  // namespace gpuharness::artifacts
+}  // namespace gpuharness::results

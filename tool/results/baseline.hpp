@@ -4,7 +4,7 @@
 #include "tool/analysis/comparison.hpp"
 
 /// The file that a project checks in. docs/diff.md describes it.
-namespace gpuharness::artifacts {
+namespace gpuharness::results {
 
 constexpr int baseline_format = 1;
 
@@ -19,4 +19,4 @@ std::string baseline_text(const analysis::RunMeasures& measures);
 analysis::RunMeasures updated_baseline(const analysis::RunMeasures& old, analysis::RunMeasures next,
                                        double tolerance);
 
-}  // namespace gpuharness::artifacts
+}  // namespace gpuharness::results

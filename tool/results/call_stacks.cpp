@@ -1,9 +1,9 @@
 #include "tool/results/call_stacks.hpp"
 
-namespace gpuharness::artifacts {
+namespace gpuharness::results {
 
-void CallStacks::prepare(const trace::Scope& scope, const trace::Names& names) {
-  std::vector<trace::TextId> ids;
+void CallStacks::prepare(const journal::Scope& scope, const journal::Names& names) {
+  std::vector<journal::TextId> ids;
   std::vector<os::Stack> stacks;
   for (const auto& [correlation, id] : scope.stacks) {
     if (!known_.try_emplace(id).second) continue;
@@ -14,12 +14,12 @@ void CallStacks::prepare(const trace::Scope& scope, const trace::Names& names) {
   for (std::size_t i = 0; i < ids.size(); ++i) known_[ids[i]] = std::move(stacks[i]);
 }
 
-const os::Stack& CallStacks::of(std::uint32_t correlation, const trace::Scope& scope,
-                                const trace::Names& names) {
+const os::Stack& CallStacks::of(std::uint32_t correlation, const journal::Scope& scope,
+                                const journal::Names& names) {
   const auto found = scope.stacks.find(correlation);
   if (found == scope.stacks.end()) return known_[0];
   if (!known_.contains(found->second)) prepare(scope, names);
   return known_[found->second];
 }
 
-}  // namespace gpuharness::artifacts
+}  // namespace gpuharness::results

@@ -6,7 +6,7 @@
 #include "tool/results/current_run.hpp"
 #include "tool/results/recovery.hpp"
 
-namespace gpuharness::artifacts {
+namespace gpuharness::results {
 namespace {
 
 constexpr int deepest_folder = 12;
@@ -54,7 +54,7 @@ void add_cases(std::vector<Attempt> attempts, const std::string& label, Catalogu
   const std::string newest_job = attempts.back().result.origin.job;
   std::map<std::tuple<std::string, std::string, std::string>, Case> cases;
   for (auto& attempt : attempts) {
-    const config::Origin& origin = attempt.result.origin;
+    const settings::Origin& origin = attempt.result.origin;
     std::string place = label;
     if (origin.ranks > 0)
       place += (label.empty() ? "rank " : ", rank ") + std::to_string(origin.rank);
@@ -83,7 +83,7 @@ const Attempt& Case::shown() const {
 bool Case::flaky() const {
   return result().went_wrong() && !result().is_setup &&
          std::any_of(attempts.begin(), attempts.end(), [](const Attempt& each) {
-           return each.result.status == trace::Status::passed;
+           return each.result.status == journal::Status::passed;
          });
 }
 
@@ -112,4 +112,4 @@ Catalogue read_catalogue(const std::vector<os::Path>& folders, const std::string
   return catalogue;
 }
 
-}  // namespace gpuharness::artifacts
+}  // namespace gpuharness::results

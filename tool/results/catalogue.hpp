@@ -4,7 +4,7 @@
 
 #include "tool/results/store.hpp"
 
-namespace gpuharness::artifacts {
+namespace gpuharness::results {
 
 /// A case, or a stretch of set-up, in one artifact folder and on one rank.
 struct Case {
@@ -35,4 +35,4 @@ struct Catalogue {
 /// folder that does not exist.
 Catalogue read_catalogue(const std::vector<os::Path>& folders, const std::string& job = {});
 
-}  // namespace gpuharness::artifacts
+}  // namespace gpuharness::results

@@ -5,7 +5,7 @@
 #include "common/os/signature.hpp"
 #include "tool/results/trace_stream.hpp"
 
-namespace gpuharness::artifacts {
+namespace gpuharness::results {
 namespace {
 
 using analysis::Slice;
@@ -13,7 +13,7 @@ using analysis::SliceKind;
 
 class Writer {
  public:
-  Writer(const trace::Scope& scope, const trace::Names& names, const Result& result,
+  Writer(const journal::Scope& scope, const journal::Names& names, const Result& result,
          CallStacks* stacks, TraceEvents events)
       : scope_(scope),
         names_(names),
@@ -22,7 +22,7 @@ class Writer {
         events_(std::move(events)) {}
 
   std::shared_ptr<TraceFile> write() {
-    if (!scope_.stream) {
+    if (!scope_.overflow) {
       for (const auto& launch : scope_.launches) launch_number_[launch.correlation] = launch.number;
     }
     for (const auto& slice : timeline_.slices) write_slice(slice);
@@ -62,7 +62,7 @@ class Writer {
     }
   }
 
-  std::string stack_of(const trace::Call& call) {
+  std::string stack_of(const journal::Call& call) {
     const os::Stack& stack = stacks_->of(call.correlation, scope_, names_);
     os::Strings frames;
     const os::Frame* frame = os::caller_in(stack);
@@ -98,15 +98,15 @@ class Writer {
 
   void write_marks() {
     for (const auto& range : scope_.ranges) {
-      if (range.edge != trace::RangeEdge::mark) continue;
+      if (range.edge != journal::RangeEdge::mark) continue;
       begin_mark("user_annotation", events_.quoted(range.name), range.thread, range.time);
       events_.put(R"(,"s":"t","args":{}})");
     }
     for (const auto& failure : scope_.failures) {
-      const bool by_hand = failure.by_hand != 0;
-      begin_mark(by_hand ? "debug" : "failure",
-                 by_hand ? R"("break_at_next_launch")" : R"("assertion failed")", failure.thread,
-                 failure.time);
+      const bool is_break_request = failure.is_break_request != 0;
+      begin_mark(is_break_request ? "debug" : "failure",
+                 is_break_request ? R"("break_at_next_launch")" : R"("assertion failed")",
+                 failure.thread, failure.time);
       events_.put(R"(,"s":"p","args":{"file":)", events_.quoted(failure.file), R"(,"line":)",
                   failure.line, R"(,"message":)", events_.quoted(failure.message), "}}");
     }
@@ -130,8 +130,8 @@ class Writer {
     }
   }
 
-  const trace::Scope& scope_;
-  const trace::Names& names_;
+  const journal::Scope& scope_;
+  const journal::Names& names_;
   const Result& result_;
   CallStacks* stacks_;
   TraceEvents events_;
@@ -142,13 +142,13 @@ class Writer {
 
 }  // namespace
 
-std::shared_ptr<TraceFile> chrome_trace(const trace::Scope& scope, const trace::Names& names,
+std::shared_ptr<TraceFile> chrome_trace(const journal::Scope& scope, const journal::Names& names,
                                         const Result& result, CallStacks* stacks,
                                         const os::Path& scratch) {
   return Writer(scope, names, result, stacks,
-                scope.stream ? static_cast<TraceStream&>(*scope.stream).finish(scope)
-                             : TraceEvents(names, result.invocation.program, scratch))
+                scope.overflow ? static_cast<TraceStream&>(*scope.overflow).finish(scope)
+                               : TraceEvents(names, result.invocation.program, scratch))
       .write();
 }
 
-}  // namespace gpuharness::artifacts
+}  // namespace gpuharness::results

@@ -3,10 +3,11 @@
 #include <map>
 #include <set>
 
+#include "tool/frameworks/invocations.hpp"
 #include "tool/support/meter.hpp"
 #include "tool/support/parallel.hpp"
 
-namespace gpuharness::artifacts {
+namespace gpuharness::results {
 namespace {
 
 Attempt read_attempt(const os::Path& folder) {
@@ -48,36 +49,26 @@ std::vector<os::Path> worth_reading(const std::vector<os::Path>& folders, const 
   return chosen;
 }
 
-/// What makes two runs of a program the same command, apart from rank and shard.
-std::string command_of(const Result& result) {
-  os::Strings words = result.invocation.arguments;
-  std::erase_if(words,
-                [](const std::string& word) { return word.starts_with("--gtest_random_seed"); });
-  const auto& variables = result.invocation.environment;
-  for (const auto* name : {"GTEST_FILTER", "BENCHMARK_FILTER"}) {
-    words.push_back(variables.contains(name) ? variables.at(name) : "");
-  }
-  return result.invocation.program + "\n" + os::join(words, "\n");
-}
-
 void drop_outdated(std::vector<Attempt>& attempts) {
-  config::Origin suite;
+  settings::Origin suite;
   std::map<std::string, std::pair<std::uint32_t, std::uint32_t>> split_of_command;
   std::map<std::tuple<std::string, std::uint32_t, std::uint32_t>, std::string> job_of_part;
   for (const auto& [folder, result] : attempts) {
-    const config::Origin& origin = result.origin;
+    const settings::Origin& origin = result.origin;
     if (origin.whole_suite) {
       suite = origin;
     } else {
-      split_of_command[command_of(result)] = {origin.ranks, origin.shards};
-      job_of_part[{command_of(result), origin.rank, origin.shard}] = origin.job;
+      split_of_command[frameworks::command_key(result.invocation)] = {origin.ranks, origin.shards};
+      job_of_part[{frameworks::command_key(result.invocation), origin.rank, origin.shard}] =
+          origin.job;
     }
   }
   bool suite_began = !suite.whole_suite;
   std::vector<Attempt> kept;
   for (auto& attempt : attempts) {
-    const config::Origin& origin = attempt.result.origin;
-    const std::string command = origin.whole_suite ? "" : command_of(attempt.result);
+    const settings::Origin& origin = attempt.result.origin;
+    const std::string command =
+        origin.whole_suite ? "" : frameworks::command_key(attempt.result.invocation);
     suite_began = suite_began || origin.job == suite.job;
     const bool current =
         origin.whole_suite
@@ -94,8 +85,8 @@ void drop_outdated(std::vector<Attempt>& attempts) {
 CurrentRun read_current_run(const std::vector<os::Path>& folders, const std::string& job) {
   const auto chosen = worth_reading(folders, job);
   CurrentRun run{std::vector<Attempt>(chosen.size()), os::Strings(chosen.size())};
-  os::Meter meter("reading results", chosen.size());
-  os::for_each_index(chosen.size(), [&](std::size_t index) {
+  support::Meter meter("reading results", chosen.size());
+  support::for_each_index(chosen.size(), [&](std::size_t index) {
     try {
       run.attempts[index] = read_attempt(chosen[index]);
     } catch (const std::exception& error) {
@@ -114,4 +105,4 @@ CurrentRun read_current_run(const std::vector<os::Path>& folders, const std::str
   return run;
 }
 
-}  // namespace gpuharness::artifacts
+}  // namespace gpuharness::results

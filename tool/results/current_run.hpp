@@ -5,7 +5,7 @@
 #include "tool/results/attempt_name.hpp"
 #include "tool/results/store.hpp"
 
-namespace gpuharness::artifacts {
+namespace gpuharness::results {
 
 struct CurrentRun {
   std::vector<Attempt> attempts;  ///< Oldest first.
@@ -18,4 +18,4 @@ struct CurrentRun {
 /// but that run are outdated.
 CurrentRun read_current_run(const std::vector<os::Path>& folders, const std::string& job);
 
-}  // namespace gpuharness::artifacts
+}  // namespace gpuharness::results

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <fstream>
 
-namespace gpuharness::artifacts {
+namespace gpuharness::results {
 namespace {
 
 constexpr std::size_t most_excerpts = 8;
@@ -47,4 +47,4 @@ void add_excerpts(Result& result) {
   for (const auto& finding : result.findings) add_excerpt(result, finding.file, finding.line);
 }
 
-}  // namespace gpuharness::artifacts
+}  // namespace gpuharness::results

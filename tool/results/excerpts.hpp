@@ -2,10 +2,10 @@
 
 #include "tool/results/result.hpp"
 
-namespace gpuharness::artifacts {
+namespace gpuharness::results {
 
 /// Copies the source lines around the fault, failures and findings of a case that went wrong into
 /// its result. A report is often made later and elsewhere, where the source differs or is missing.
 void add_excerpts(Result& result);
 
-}  // namespace gpuharness::artifacts
+}  // namespace gpuharness::results

@@ -5,7 +5,7 @@
 #include <array>
 #include <memory>
 
-namespace gpuharness::artifacts {
+namespace gpuharness::results {
 
 namespace {
 
@@ -51,4 +51,4 @@ void read_unpacked(const os::Path& file, const std::function<void(std::string_vi
     throw std::runtime_error("cannot read " + file.string() + ": it is cut short or damaged");
 }
 
-}  // namespace gpuharness::artifacts
+}  // namespace gpuharness::results

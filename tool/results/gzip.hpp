@@ -6,7 +6,7 @@
 
 #include "common/os/file.hpp"
 
-namespace gpuharness::artifacts {
+namespace gpuharness::results {
 
 /// Compressed for speed, not size.
 std::string gzip(std::string_view bytes);
@@ -18,4 +18,4 @@ std::string deflate_piece(std::string_view bytes, bool last);
 /// missing or damaged.
 void read_unpacked(const os::Path& file, const std::function<void(std::string_view)>& take);
 
-}  // namespace gpuharness::artifacts
+}  // namespace gpuharness::results

@@ -4,7 +4,7 @@
 
 #include "common/os/file.hpp"
 
-namespace gpuharness::artifacts {
+namespace gpuharness::results {
 
 /// Whether brackets outside strings nest deeper than `limit`. Far faster than the parser's
 /// callback.
@@ -45,4 +45,4 @@ auto read_json(const os::Path& file, int newest, Convert convert) {
   }
 }
 
-}  // namespace gpuharness::artifacts
+}  // namespace gpuharness::results

@@ -2,7 +2,7 @@
 
 #include <set>
 
-namespace gpuharness::artifacts {
+namespace gpuharness::results {
 namespace {
 
 using analysis::Count;
@@ -109,7 +109,7 @@ analysis::Measures measures_of(const Results& all) {
   Results usable;
   for (const Result* result : all) {
     measures.went_wrong = measures.went_wrong || result->went_wrong();
-    if (result->status != trace::Status::passed) {
+    if (result->status != journal::Status::passed) {
       measures.obstacle = result->went_wrong() ? "it did not pass" : "it was skipped";
     } else if (!result->capture.complete && !result->capture.totals_exact) {
       measures.obstacle = "its capture is incomplete: " + result->capture.reason;
@@ -132,7 +132,7 @@ analysis::Measures measures_of(const Results& all) {
 }  // namespace
 
 analysis::CaseKey key_of(const Case& each) {
-  const config::Origin& origin = each.result().origin;
+  const settings::Origin& origin = each.result().origin;
   return {each.program,
           each.name + (origin.ranks > 0 ? " (rank " + std::to_string(origin.rank) + ")" : "")};
 }
@@ -148,4 +148,4 @@ analysis::RunMeasures measures_of(const Catalogue& catalogue) {
   return measures;
 }
 
-}  // namespace gpuharness::artifacts
+}  // namespace gpuharness::results

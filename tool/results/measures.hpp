@@ -3,7 +3,7 @@
 #include "tool/analysis/comparison.hpp"
 #include "tool/results/catalogue.hpp"
 
-namespace gpuharness::artifacts {
+namespace gpuharness::results {
 
 /// Each rank is a case of its own. The folder does not count, so the same case in several is
 /// repeats.
@@ -12,4 +12,4 @@ analysis::CaseKey key_of(const Case& each);
 /// What `gpuharness diff` compares. Set-up is left out: ctest repeats it for every case.
 analysis::RunMeasures measures_of(const Catalogue& catalogue);
 
-}  // namespace gpuharness::artifacts
+}  // namespace gpuharness::results

@@ -4,10 +4,10 @@
 #include "tool/results/retention.hpp"
 #include "tool/results/trace_stream.hpp"
 
-namespace gpuharness::artifacts {
+namespace gpuharness::results {
 namespace {
 
-using trace::Status;
+using journal::Status;
 
 constexpr std::size_t launches_shown = 5;
 
@@ -21,15 +21,15 @@ void object(Recorded& recorded, const std::string& why) {
   if (!result.went_wrong()) result.status = Status::failed;
 }
 
-config::Action action_for(const std::string& rule, const Result& result,
-                          const config::Rules& rules) {
+settings::Action action_for(const std::string& rule, const Result& result,
+                            const settings::Rules& rules) {
   return rules.action(rule, os::Path(result.invocation.program).filename(), result.ref.name);
 }
 
 }  // namespace
 
-void Recorded::add_finding(analysis::Finding finding, const config::Rules& rules) {
-  using config::Action;
+void Recorded::add_finding(analysis::Finding finding, const settings::Rules& rules) {
+  using settings::Action;
   const Action action = action_for(finding.rule, attempt.result, rules);
   if (action == Action::off) return;
   if (action == Action::fail) object(*this, finding.message + " [" + finding.rule + "]");
@@ -37,7 +37,8 @@ void Recorded::add_finding(analysis::Finding finding, const config::Rules& rules
   attempt.result.findings.push_back(std::move(finding));
 }
 
-void Recorder::examine(Recorded& recorded, const trace::Scope& scope, const trace::Names& names) {
+void Recorder::examine(Recorded& recorded, const journal::Scope& scope,
+                       const journal::Names& names) {
   const Result& result = recorded.attempt.result;
   if (!settings_.profiling() || result.is_setup) return;
   // Without a stack, or debug information for it, the case itself is the place.
@@ -51,13 +52,13 @@ void Recorder::examine(Recorded& recorded, const trace::Scope& scope, const trac
   for (auto& finding : analysis::find_problems(scope, names)) {
     recorded.add_finding(placed(std::move(finding)), settings_.rules);
   }
-  if (is_program() || action_for("leak", result, settings_.rules) == config::Action::off) return;
+  if (is_program() || action_for("leak", result, settings_.rules) == settings::Action::off) return;
   if (auto suspect = analysis::suspect_leak(scope, names))
     recorded.suspected_leak = placed(*suspect);
 }
 
-Result Recorder::describe(const trace::Scope& scope, const trace::Names& names) const {
-  const trace::ScopeBegin begin = scope.begin.value_or(trace::ScopeBegin{});
+Result Recorder::describe(const journal::Scope& scope, const journal::Names& names) const {
+  const journal::ScopeBegin begin = scope.begin.value_or(journal::ScopeBegin{});
   Result result{.ref = {names.text(begin.name), begin.iteration, begin.seed, begin.first_seed,
                         cases_, first_case_},
                 .is_setup = !scope.is_case(),
@@ -76,22 +77,22 @@ Result Recorder::describe(const trace::Scope& scope, const trace::Names& names) 
                 .invocation = run_.invocation};
   if (!settings_.profiling())
     result.capture = {.complete = false, .reason = analysis::profiling_off};
-  if (scope.is(trace::ScopeKind::timed_loop)) {
-    const auto end = scope.end.value_or(trace::ScopeEnd{});
+  if (scope.is(journal::ScopeKind::timed_loop)) {
+    const auto end = scope.end.value_or(journal::ScopeEnd{});
     result.benchmark = {run_.timing_pass ? "timing" : "capture", end.iterations, end.host_ns,
                         settings_.cold_l2 && settings_.profiling(), scope.repeats_busy_ns};
   }
   for (const auto& [ordinal, device] : names.devices)
     result.gpus.push_back(names.text(device.name));
   for (const auto& failure : scope.failures) {
-    if (failure.by_hand != 0) continue;
+    if (failure.is_break_request != 0) continue;
     result.failures.push_back({names.text(failure.message), names.text(failure.file), failure.line,
                                failure.launches_before});
   }
   return result;
 }
 
-void Recorder::blame(Recorded& recorded, const trace::Scope& scope, const trace::Names& names,
+void Recorder::blame(Recorded& recorded, const journal::Scope& scope, const journal::Names& names,
                      const Ending& ending) const {
   Result& result = recorded.attempt.result;
   if ((recorded.cut_short || is_program()) && result.went_wrong()) object(recorded, ending.cause);
@@ -99,7 +100,7 @@ void Recorder::blame(Recorded& recorded, const trace::Scope& scope, const trace:
     result.fault = analysis::blame_fault(scope, names);
     object(recorded, "the device faulted with " + result.fault->error);
   } else if (result.status == Status::hung) {
-    const bool timed = settings_.profiling() && settings_.detail != config::Detail::launches &&
+    const bool timed = settings_.profiling() && settings_.detail != settings::Detail::launches &&
                        (!scope.work.empty() || scope.tally.launches == 0);
     result.fault = analysis::blame_hang(scope, names, timed, ending.stack, run_.invocation.program);
   }
@@ -115,14 +116,15 @@ void Recorder::apply_strict(Recorded& recorded) const {
   }
 }
 
-trace::Limits Recorder::limits(std::function<const trace::Names&()> names) const {
+journal::Limits Recorder::limits(std::function<const journal::Names&()> names) const {
   // Stacks and arguments are looked up for a whole scope at once.
-  if (!settings_.profiling() || settings_.detail == config::Detail::full)
+  if (!settings_.profiling() || settings_.detail == settings::Detail::full)
     return {settings_.max_events};
-  return {settings_.max_events, [this, names = std::move(names)](const trace::Scope& scope) {
+  return {settings_.max_events, [this, names = std::move(names)](const journal::Scope& scope) {
             return std::make_shared<TraceStream>(
                 TraceEvents(names(), run_.invocation.program, scratch_),
-                scope.begin ? scope.begin->time : 0, settings_.detail != config::Detail::launches);
+                scope.begin ? scope.begin->time : 0,
+                settings_.detail != settings::Detail::launches);
           }};
 }
 
@@ -131,16 +133,16 @@ std::string Recorder::finish() {
   return background_.error();
 }
 
-void Recorder::save(Recorded& recorded, const trace::Scope& scope, const trace::Names& names) {
+void Recorder::save(Recorded& recorded, const journal::Scope& scope, const journal::Names& names) {
   const os::Path& folder = recorded.attempt.folder;
   Result& result = recorded.attempt.result;
   const bool may_fail = recorded.suspected_leak &&
-                        action_for("leak", result, settings_.rules) == config::Action::fail;
+                        action_for("leak", result, settings_.rules) == settings::Action::fail;
   std::shared_ptr<TraceFile> trace;
-  if (settings_.profile == config::Profile::on ||
+  if (settings_.profile == settings::Profile::on ||
       (settings_.profiling() && (result.went_wrong() || may_fail))) {
     trace = chrome_trace(scope, names, result,
-                         settings_.detail == config::Detail::full ? &stacks_ : nullptr, scratch_);
+                         settings_.detail == settings::Detail::full ? &stacks_ : nullptr, scratch_);
   }
   recorded.bytes = bytes_besides_trace + (trace ? trace->bytes() : 0);
   const auto kept_runs =
@@ -179,10 +181,10 @@ void Recorder::save(Recorded& recorded, const trace::Scope& scope, const trace::
   if (recorded.saved && kept_runs) keep_newest_runs(folder, *kept_runs);
 }
 
-std::optional<Recorded> Recorder::record(trace::Scope& scope, const trace::Names& names,
+std::optional<Recorded> Recorder::record(journal::Scope& scope, const journal::Names& names,
                                          const Ending& ending) {
   const Status status = scope.end ? scope.end->status : ending.status;
-  const bool own_work = scope.used_gpu() && !scope.is(trace::ScopeKind::between_loops);
+  const bool own_work = scope.used_gpu() && !scope.is(journal::ScopeKind::between_loops);
   const bool eventful =
       own_work || !scope.failures.empty() || scope.fault || status != Status::passed;
   if (!scope.begin || (!scope.is_case() && !eventful)) return std::nullopt;
@@ -214,4 +216,4 @@ std::optional<Recorded> Recorder::record(trace::Scope& scope, const trace::Names
   return recorded;
 }
 
-}  // namespace gpuharness::artifacts
+}  // namespace gpuharness::results

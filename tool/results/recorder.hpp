@@ -6,11 +6,11 @@
 #include "tool/results/store.hpp"
 #include "tool/support/background.hpp"
 
-namespace gpuharness::artifacts {
+namespace gpuharness::results {
 
 /// Why a scope has no end of its own.
 struct Ending {
-  trace::Status status = trace::Status::crashed;
+  journal::Status status = journal::Status::crashed;
   std::string cause;
   std::uint64_t time = 0;  ///< 0 if not known.
   os::Stack stack;         ///< Of a hung case's thread.
@@ -24,7 +24,7 @@ struct Recorded {
 
   /// Why the case fails although its own assertions may have held; empty if it does not.
   std::string objection;
-  trace::ScopeId scope = 0;
+  journal::ScopeId scope = 0;
   bool cut_short = false;  ///< The process ended first.
   bool armed = false;      ///< An assertion failed, or break_at_next_launch() was called.
 
@@ -32,7 +32,7 @@ struct Recorded {
   analysis::Findings warnings;  ///< Those of the result's findings that go on the console.
 
   /// Files a finding as the rules say, which may fail the case. It does not save the result.
-  void add_finding(analysis::Finding finding, const config::Rules& rules);
+  void add_finding(analysis::Finding finding, const settings::Rules& rules);
 };
 
 /// Makes the artifacts of one process's scopes: the one path for passing, failing and dying cases.
@@ -41,7 +41,7 @@ class Recorder {
   enum class Existing { impossible, kept };
 
   /// `scratch` is a folder on the file system of the artifacts.
-  Recorder(RunInfo run, config::Settings settings, os::Path scratch,
+  Recorder(RunInfo run, settings::Settings settings, os::Path scratch,
            Existing existing = Existing::impossible)
       : run_(std::move(run)),
         settings_(std::move(settings)),
@@ -49,33 +49,33 @@ class Recorder {
         existing_(existing) {}
 
   /// For the assembler whose scopes it will be given, and which owns `names`.
-  trace::Limits limits(std::function<const trace::Names&()> names) const;
+  journal::Limits limits(std::function<const journal::Names&()> names) const;
 
   /// Nothing for set-up in which nothing happened. A full disk is reported, not thrown.
-  std::optional<Recorded> record(trace::Scope& scope, const trace::Names& names,
+  std::optional<Recorded> record(journal::Scope& scope, const journal::Names& names,
                                  const Ending& ending);
 
   /// Waits until all artifacts are written, and gives any error that no Recorded has had.
   std::string finish();
 
  private:
-  bool is_program() const { return run_.invocation.framework == config::Framework::program; }
-  Result describe(const trace::Scope& scope, const trace::Names& names) const;
-  void blame(Recorded& recorded, const trace::Scope& scope, const trace::Names& names,
+  bool is_program() const { return run_.invocation.framework == protocol::framework::program; }
+  Result describe(const journal::Scope& scope, const journal::Names& names) const;
+  void blame(Recorded& recorded, const journal::Scope& scope, const journal::Names& names,
              const Ending& ending) const;
-  void examine(Recorded& recorded, const trace::Scope& scope, const trace::Names& names);
+  void examine(Recorded& recorded, const journal::Scope& scope, const journal::Names& names);
   void apply_strict(Recorded& recorded) const;
-  void save(Recorded& recorded, const trace::Scope& scope, const trace::Names& names);
+  void save(Recorded& recorded, const journal::Scope& scope, const journal::Names& names);
 
   RunInfo run_;
-  config::Settings settings_;
+  settings::Settings settings_;
   os::Path scratch_;
   Existing existing_;
   bool folder_works_ = false;
   CallStacks stacks_;
   std::uint64_t cases_ = 0;
   std::string first_case_;
-  os::Background background_;
+  support::Background background_;
 };
 
-}  // namespace gpuharness::artifacts
+}  // namespace gpuharness::results

@@ -7,16 +7,16 @@
 #include "tool/analysis/assembler.hpp"
 #include "tool/results/recorder.hpp"
 
-namespace gpuharness::artifacts {
+namespace gpuharness::results {
 namespace {
 
 namespace fs = std::filesystem;
 
-config::Settings recorded_settings(RunInfo run, const os::Path& root) {
+settings::Settings recorded_settings(RunInfo run, const os::Path& root) {
   run.settings.erase("GPUHARNESS_DEBUG_SCRIPT");  // It need not exist any more.
   if (!fs::exists(run.settings["GPUHARNESS_RULES_FILE"]))
     run.settings.erase("GPUHARNESS_RULES_FILE");
-  config::Settings settings = config::parse(run.settings);
+  settings::Settings settings = settings::parse(run.settings);
   settings.dir = fs::absolute(root);
   return settings;
 }
@@ -33,13 +33,13 @@ void recover_run(const os::Path& folder, const os::Path& root) {
   if (flock(lock.get(), LOCK_EX | LOCK_NB) != 0) return;
 
   const RunInfo run = read_run_info(folder / "run.json");
-  const config::Settings settings = recorded_settings(run, root);
+  const settings::Settings settings = recorded_settings(run, root);
   Recorder recorder(run, settings, folder, Recorder::Existing::kept);
-  trace::Assembler assembler(
+  analysis::Assembler assembler(
       os::open_file(folder / "journal", O_RDONLY),
-      recorder.limits([&]() -> const trace::Names& { return assembler.names(); }));
-  assembler.finish([&](trace::Scope&& scope) {
-    const Ending ending{scope.is_case() ? trace::Status::crashed : trace::Status::passed,
+      recorder.limits([&]() -> const journal::Names& { return assembler.names(); }));
+  assembler.finish([&](journal::Scope&& scope) {
+    const Ending ending{scope.is_case() ? journal::Status::crashed : journal::Status::passed,
                         "the process was killed together with its supervisor"};
     const auto recorded = recorder.record(scope, assembler.names(), ending);
     if (!recorded) return;
@@ -66,4 +66,4 @@ void recover(const os::Path& root) {
   }
 }
 
-}  // namespace gpuharness::artifacts
+}  // namespace gpuharness::results

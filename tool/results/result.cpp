@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "tool/frameworks/invocations.hpp"
 #include "tool/results/json_file.hpp"
 
 using Json = nlohmann::ordered_json;
@@ -24,14 +25,14 @@ using Json = nlohmann::ordered_json;
   }
 // NOLINTEND(bugprone-macro-parentheses)
 
-namespace gpuharness::config {
-NLOHMANN_JSON_SERIALIZE_ENUM(Framework, {{Framework::gtest, "gtest"},
-                                         {Framework::benchmark, "benchmark"},
-                                         {Framework::program, "program"}})
+namespace gpuharness::protocol {
 GPUHARNESS_JSON(Invocation, framework, program, arguments, directory, environment)
 GPUHARNESS_JSON(CaseRef, iteration, seed, first_seed, earlier_cases, first_case)
+}  // namespace gpuharness::protocol
+
+namespace gpuharness::settings {
 GPUHARNESS_JSON(Origin, job, whole_suite, host, rank, ranks, shard, shards)
-}  // namespace gpuharness::config
+}  // namespace gpuharness::settings
 
 namespace gpuharness::analysis {
 GPUHARNESS_JSON(Totals, kernels, launches, copies, copied_bytes, memsets, syncs, gpu_ns,
@@ -48,7 +49,7 @@ GPUHARNESS_SPARSE_JSON(Fault, error, kernel, candidates, launch, stream, file, l
 // NOLINTEND(readability-container-size-empty)
 }  // namespace gpuharness::analysis
 
-namespace gpuharness::artifacts {
+namespace gpuharness::results {
 
 GPUHARNESS_JSON(FailureNote, message, file, line, launches_before)
 GPUHARNESS_JSON(BenchmarkPass, pass, iterations, loop_ns, cold_l2, repeats_gpu_ns)
@@ -65,15 +66,15 @@ std::string dump(const Json& json, int indent) {
   return json.dump(indent, ' ', false, Json::error_handler_t::replace);
 }
 
-trace::Status status_named(const std::string& name) {
+journal::Status status_named(const std::string& name) {
   const auto* found = std::find(status_names.begin(), status_names.end(), name);
   if (found == status_names.end()) throw std::runtime_error("unknown status " + json_string(name));
-  return static_cast<trace::Status>(found - status_names.begin());
+  return static_cast<journal::Status>(found - status_names.begin());
 }
 
 }  // namespace
 
-const char* name_of(trace::Status status) {
+const char* name_of(journal::Status status) {
   const auto index = static_cast<std::size_t>(status);
   return index < status_names.size() ? status_names[index] : "crashed";
 }
@@ -82,8 +83,8 @@ std::string to_json(const Result& result, int indent) {
   Json json{
       {"format", result_format}, {"name", result.ref.name}, {"status", name_of(result.status)}};
   json["trace"] = result.trace.empty() ? Json() : Json(result.trace);
-  json["rerun"] = config::shell_command(
-      result.is_setup ? result.invocation : config::alone(result.invocation, result.ref));
+  json["rerun"] = frameworks::shell_command(
+      result.is_setup ? result.invocation : frameworks::alone(result.invocation, result.ref));
   if (result.fault) {
     json["fault"] = {{"error", ""}, {"kernel", nullptr}};
     to_json(json["fault"], *result.fault);
@@ -129,4 +130,4 @@ RunInfo read_run_info(const os::Path& file) {
   return read_json<Json>(file, result_format, [](const Json& json) { return json.get<RunInfo>(); });
 }
 
-}  // namespace gpuharness::artifacts
+}  // namespace gpuharness::results

@@ -9,7 +9,7 @@
 #include "tool/analysis/findings.hpp"
 #include "tool/analysis/summary.hpp"
 
-namespace gpuharness::artifacts {
+namespace gpuharness::results {
 
 constexpr int result_format = 1;
 
@@ -37,14 +37,14 @@ struct Excerpt {
 
 /// The content of result.json. docs/result.schema.json describes each member.
 struct Result {
-  config::CaseRef ref;
+  protocol::CaseRef ref;
   bool is_setup = false;
-  trace::Status status = trace::Status::passed;
+  journal::Status status = journal::Status::passed;
   std::string file;
   std::uint32_t line = 0;
   std::vector<Excerpt> sources;
   std::string run;
-  config::Origin origin;
+  settings::Origin origin;
   std::uint64_t started_unix_ms = 0;
   std::uint64_t duration_ns = 0;
   os::Strings gpus;
@@ -57,24 +57,24 @@ struct Result {
   std::vector<analysis::ApiRow> api;
   std::vector<analysis::LaunchNote> last_launches;
   std::string trace;  ///< Empty if none was kept.
-  config::Invocation invocation;
+  protocol::Invocation invocation;
   std::optional<BenchmarkPass> benchmark;
 
   bool went_wrong() const {
-    return status != trace::Status::passed && status != trace::Status::skipped;
+    return status != journal::Status::passed && status != journal::Status::skipped;
   }
 };
 
 /// What is needed besides a journal to make artifacts from it.
 struct RunInfo {
   std::string id;
-  config::Invocation invocation;
+  protocol::Invocation invocation;
   os::Variables settings;
   bool timing_pass = false;
-  config::Origin origin;
+  settings::Origin origin;
 };
 
-const char* name_of(trace::Status status);
+const char* name_of(journal::Status status);
 
 /// Bytes that are not UTF-8 become U+FFFD.
 std::string to_json(const Result& result, int indent = 1);
@@ -86,4 +86,4 @@ std::string valid_utf8(std::string_view text);
 Result read_result(const os::Path& file);
 RunInfo read_run_info(const os::Path& file);
 
-}  // namespace gpuharness::artifacts
+}  // namespace gpuharness::results

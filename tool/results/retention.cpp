@@ -5,7 +5,7 @@
 #include "tool/results/attempt_name.hpp"
 #include "tool/results/store.hpp"
 
-namespace gpuharness::artifacts {
+namespace gpuharness::results {
 namespace {
 
 struct Stored {
@@ -52,7 +52,7 @@ bool drop_trace(const os::Path& folder) {
 }
 
 /// Ranks and shards that no ctest ties together are runs of their own, side by side.
-bool is_sibling(const Stored& attempt, const config::Origin& current) {
+bool is_sibling(const Stored& attempt, const settings::Origin& current) {
   std::error_code error;
   return !current.whole_suite && current.ranks + current.shards > 0 && !attempt.name.part.empty() &&
          last_write_time(attempt.folder, error) >
@@ -75,7 +75,7 @@ void keep_newest_runs(const os::Path& attempt_folder, std::uint64_t runs) {
 }
 
 std::size_t keep_within(const os::Path& root, std::uint64_t megabytes,
-                        const config::Origin& current) {
+                        const settings::Origin& current) {
   std::vector<Stored> all;
   for (const auto& program : folders_in(root, Links::passed_over)) {
     for (const auto& each : folders_in(program, Links::passed_over)) add_attempts_in(each, all);
@@ -103,4 +103,4 @@ std::size_t keep_within(const os::Path& root, std::uint64_t megabytes,
   return dropped;
 }
 
-}  // namespace gpuharness::artifacts
+}  // namespace gpuharness::results

@@ -6,7 +6,7 @@
 
 #include <random>
 
-namespace gpuharness::artifacts {
+namespace gpuharness::results {
 
 RunFolder::RunFolder(const os::Path& root, RunInfo& run) {
   run.id = fmt::format("{:08x}", std::random_device{}());
@@ -35,4 +35,4 @@ void RunFolder::remove() {
   std::filesystem::remove_all(path_, ignored);
 }
 
-}  // namespace gpuharness::artifacts
+}  // namespace gpuharness::results

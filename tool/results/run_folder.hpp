@@ -4,7 +4,7 @@
 
 #include "tool/results/result.hpp"
 
-namespace gpuharness::artifacts {
+namespace gpuharness::results {
 
 /// The journal of a process that is running, in `.running` under the artifact folder. It is locked
 /// for as long as its supervisor lives, and removed once its artifacts are made.
@@ -28,4 +28,4 @@ class RunFolder {
   os::Fd lock_;
 };
 
-}  // namespace gpuharness::artifacts
+}  // namespace gpuharness::results

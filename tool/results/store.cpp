@@ -8,7 +8,7 @@
 #include "tool/results/attempt_name.hpp"
 #include "tool/results/excerpts.hpp"
 
-namespace gpuharness::artifacts {
+namespace gpuharness::results {
 namespace {
 
 namespace fs = std::filesystem;
@@ -111,7 +111,7 @@ std::string file_name_for(std::string_view name) {
   return fmt::format("{}-{:012x}", readable_part(name), (hash ^ (hash >> 48)) & 0xffff'ffff'ffff);
 }
 
-os::Path attempt_folder(const os::Path& root, const Result& result, trace::ScopeId scope) {
+os::Path attempt_folder(const os::Path& root, const Result& result, journal::ScopeId scope) {
   return root / readable_part(os::Path(result.invocation.program).filename().string()) /
          file_name_for(result.ref.name) / AttemptName::compose(result, scope);
 }
@@ -167,4 +167,4 @@ Attempt find_attempt(const std::string& text, const std::function<os::Path()>& g
   throw std::runtime_error(message);
 }
 
-}  // namespace gpuharness::artifacts
+}  // namespace gpuharness::results

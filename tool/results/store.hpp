@@ -6,7 +6,7 @@
 #include "tool/results/result.hpp"
 
 /// The artifact folder: PROGRAM/CASE/ATTEMPT/result.json. Set-up has setup.json in its place.
-namespace gpuharness::artifacts {
+namespace gpuharness::results {
 
 constexpr const char* default_root = "gpuharness-results";
 
@@ -34,7 +34,7 @@ std::optional<os::Path> result_in(const os::Path& folder);
 std::string file_name_for(std::string_view name);
 
 /// The same for the same scope of the same run, so that making artifacts twice changes nothing.
-os::Path attempt_folder(const os::Path& root, const Result& result, trace::ScopeId scope);
+os::Path attempt_folder(const os::Path& root, const Result& result, journal::ScopeId scope);
 
 /// The artifact folder for a command typed in a build tree, below one or just above one.
 /// Throws std::runtime_error if there is none or no single one.
@@ -51,4 +51,4 @@ std::optional<Attempt> newest_passing_beside(const Attempt& attempt);
 Attempt find_attempt(const std::string& text, const std::function<os::Path()>& get_root,
                      Prefer prefer);
 
-}  // namespace gpuharness::artifacts
+}  // namespace gpuharness::results

@@ -2,7 +2,7 @@
 
 #include "tool/results/result.hpp"
 
-namespace gpuharness::artifacts {
+namespace gpuharness::results {
 namespace {
 
 constexpr std::uint32_t first_device_pid = 100;
@@ -10,7 +10,7 @@ constexpr std::uint32_t first_extra_tid = 1 << 23;  // Above any real thread id.
 
 }  // namespace
 
-TraceEvents::TraceEvents(const trace::Names& names, const std::string& program,
+TraceEvents::TraceEvents(const journal::Names& names, const std::string& program,
                          const os::Path& scratch)
     : names_(names), file_(std::make_shared<TraceFile>(scratch)) {
   put(R"({"displayTimeUnit":"ns","traceEvents":[)", '\n',
@@ -47,13 +47,13 @@ void TraceEvents::begin_slice(const Span& span, std::string_view category,
   put(R"(,"args":{)");
 }
 
-const std::string& TraceEvents::quoted(trace::TextId id, bool is_kernel) {
+const std::string& TraceEvents::quoted(journal::TextId id, bool is_kernel) {
   auto& text = (is_kernel ? kernel_names_ : texts_)[id];
   if (text.empty()) text = json_string(is_kernel ? names_.kernel(id) : names_.text(id));
   return text;
 }
 
-void TraceEvents::call(const Span& span, const trace::Call& call, std::string_view more) {
+void TraceEvents::call(const Span& span, const journal::Call& call, std::string_view more) {
   begin_slice(span, call.is_driver != 0 ? "cuda_driver" : "cuda_runtime", quoted(call.name));
   put(more);
   if (call.end == 0) put(R"("returned":false,)");
@@ -67,15 +67,15 @@ void TraceEvents::begin_kernel(const Span& span, const auto& record, std::string
       record.shared_bytes, ',');
 }
 
-void TraceEvents::work(const Span& span, const trace::Work& work, std::uint64_t launch,
+void TraceEvents::work(const Span& span, const journal::DeviceWork& work, std::uint64_t launch,
                        std::string_view more) {
-  if (work.kind == trace::WorkKind::kernel) {
+  if (work.kind == journal::WorkKind::kernel) {
     const auto known = names_.local_bytes.find(work.name);
     begin_kernel(span, work, more);
     put(R"("registers per thread":)", work.registers, R"(,"local memory per thread":)",
         std::max(work.local_bytes, known != names_.local_bytes.end() ? known->second : 0), ',');
   } else {
-    begin_slice(span, work.kind == trace::WorkKind::copy ? "gpu_memcpy" : "gpu_memset",
+    begin_slice(span, work.kind == journal::WorkKind::copy ? "gpu_memcpy" : "gpu_memset",
                 quoted(work.name));
     put(R"("bytes":)", work.bytes, ',');
   }
@@ -86,7 +86,7 @@ void TraceEvents::work(const Span& span, const trace::Work& work, std::uint64_t 
   put(R"("stream":)", work.stream, R"(,"correlation":)", work.correlation, "}}");
 }
 
-void TraceEvents::bare_launch(const Span& span, const trace::Launch& launch,
+void TraceEvents::bare_launch(const Span& span, const journal::Launch& launch,
                               std::string_view more) {
   begin_kernel(span, launch, more);
   put(R"("timed":false,"launch":)", launch.number, R"(,"stream":)", launch.stream,
@@ -127,4 +127,4 @@ std::shared_ptr<TraceFile> TraceEvents::finish(std::string_view other_data) {
   return std::move(file_);
 }
 
-}  // namespace gpuharness::artifacts
+}  // namespace gpuharness::results

@@ -9,7 +9,7 @@
 
 #include "tool/results/gzip.hpp"
 
-namespace gpuharness::artifacts {
+namespace gpuharness::results {
 
 TraceFile::~TraceFile() {
   if (is_large()) unlink(partial_.c_str());
@@ -64,4 +64,4 @@ void TraceFile::commit(const os::Path& folder) {
     os::throw_errno("cannot write " + path.string());
 }
 
-}  // namespace gpuharness::artifacts
+}  // namespace gpuharness::results

@@ -6,7 +6,7 @@
 
 #include "common/os/file.hpp"
 
-namespace gpuharness::artifacts {
+namespace gpuharness::results {
 
 /// The text of a trace on its way to disk. A small one stays in memory until it is committed. A
 /// large one is gzipped as it grows, on several cores, into a file in `scratch`.
@@ -60,4 +60,4 @@ class TraceFile {
   std::uint64_t written_ = 0;
 };
 
-}  // namespace gpuharness::artifacts
+}  // namespace gpuharness::results

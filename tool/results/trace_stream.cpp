@@ -2,7 +2,7 @@
 
 #include "tool/analysis/summary.hpp"
 
-namespace gpuharness::artifacts {
+namespace gpuharness::results {
 namespace {
 
 constexpr std::size_t work_held_back = 8192;
@@ -27,7 +27,7 @@ TraceEvents::Span TraceStream::span(const analysis::Track& track, std::uint64_t 
           std::max({start, end, origin_}) - origin_};
 }
 
-void TraceStream::add(const trace::OnThread<trace::Call>& call) {
+void TraceStream::add(const journal::OnThread<journal::Call>& call) {
   Cause& cause = cause_of(call.correlation);
   cause.thread = call.thread;
   cause.start = call.start;
@@ -35,7 +35,7 @@ void TraceStream::add(const trace::OnThread<trace::Call>& call) {
   events_.call(span({.id = call.thread}, call.start, call.end), call);
 }
 
-void TraceStream::add(const trace::OnThread<trace::Launch>& launch) {
+void TraceStream::add(const journal::OnThread<journal::Launch>& launch) {
   cause_of(launch.correlation).launch = launch.number;
   if (launch.is_graph == 0) launches_.push_back(launch);
   if (launches_.size() <= launches_held_back) return;
@@ -43,14 +43,14 @@ void TraceStream::add(const trace::OnThread<trace::Launch>& launch) {
   launches_.pop_front();
 }
 
-void TraceStream::add(const trace::Refusal& refusal) {
+void TraceStream::add(const journal::RefusedLaunch& refusal) {
   const auto found = std::find_if(launches_.rbegin(), launches_.rend(), [&](const auto& launch) {
     return launch.number == refusal.number;
   });
   if (found != launches_.rend()) launches_.erase(std::next(found).base());
 }
 
-void TraceStream::add(const trace::Work& work) {
+void TraceStream::add(const journal::DeviceWork& work) {
   work_.push_back(work);
   if (work_.size() <= work_held_back) return;
   draw(work_.front());
@@ -61,7 +61,7 @@ void TraceStream::draw_arrow(const Cause& cause, const TraceEvents::Span& to) {
   if (cause.thread != 0) events_.arrow(span({.id = cause.thread}, cause.start, cause.start), to);
 }
 
-void TraceStream::draw(const trace::Work& work) {
+void TraceStream::draw(const journal::DeviceWork& work) {
   const Cause cause = known_cause(work.correlation);
   if (cause.correlation != 0) cause_of(work.correlation).delivered = true;
   const std::pair times =
@@ -80,14 +80,14 @@ void TraceStream::draw(const trace::Work& work) {
   draw_arrow(cause, where);
 }
 
-void TraceStream::draw(const trace::Launch& launch) {
+void TraceStream::draw(const journal::Launch& launch) {
   const auto where =
       span({true, lanes_[launch.stream].first, launch.stream}, launch.time, launch.time);
   events_.bare_launch(where, launch);
   draw_arrow(known_cause(launch.correlation), where);
 }
 
-TraceEvents TraceStream::finish(const trace::Scope& scope) {
+TraceEvents TraceStream::finish(const journal::Scope& scope) {
   const auto end = scope.end ? scope.end->time : scope.last_time;
   for (const auto& call : unreturned_)
     events_.call(span({.id = call.thread}, call.start, end - 1), call);
@@ -100,4 +100,4 @@ TraceEvents TraceStream::finish(const trace::Scope& scope) {
   return std::move(events_);
 }
 
-}  // namespace gpuharness::artifacts
+}  // namespace gpuharness::results

@@ -6,10 +6,11 @@
 #include <algorithm>
 #include <set>
 
-#include "common/os/signals.hpp"
+#include "tool/frameworks/invocations.hpp"
 #include "tool/supervisor/test_process.hpp"
+#include "tool/support/signals.hpp"
 
-namespace gpuharness::cli {
+namespace gpuharness::supervisor {
 namespace {
 
 constexpr const char* default_max_events = "20000";
@@ -28,41 +29,41 @@ class OutputAside {
 
 class BenchmarkRun {
  public:
-  BenchmarkRun(os::Command command, RunState& run)
+  BenchmarkRun(support::Command command, RunState& run)
       : command_(std::move(command)),
         run_(run),
-        settings_(config::parse(run.benchmark->settings)) {}
+        settings_(settings::parse(run.benchmark->settings)) {}
 
-  os::Exit go() {
-    run_.on_result = [this](const artifacts::Result& result) { note(result); };
+  support::Exit go() {
+    run_.on_result = [this](const results::Result& result) { note(result); };
     list();
     const ProcessEnd captured = capture_pass();
     if (captured.wanted) return captured.exit;
-    const os::Exit timed = timing_pass();
+    const support::Exit timed = timing_pass();
     run_.on_result = nullptr;
-    return timed.ok() && failed_ ? os::Exit{1, 0} : timed;
+    return timed.ok() && failed_ ? support::Exit{1, 0} : timed;
   }
 
  private:
   void list() {
     const os::Fd nowhere = os::open_file("/dev/null", O_WRONLY);
-    os::Command listing = command_;
+    support::Command listing = command_;
     listing.errors = nowhere.get();
-    listing.argv = config::for_listing(listing.argv);
-    os::run_logged(listing, log_, settings_.replay_limit);
+    listing.argv = frameworks::for_listing(listing.argv);
+    support::run_logged(listing, log_, settings_.replay_limit);
     run_.pass.names = os::split(os::read_tail(log_, 64 << 20), "\n");
   }
 
-  void note(const artifacts::Result& result) {
+  void note(const results::Result& result) {
     failed_ = failed_ || result.went_wrong();
     if (!result.benchmark) return;
     const std::string& name = result.ref.name;
     seen_.insert(name);
-    if (result.fault || result.status == trace::Status::crashed) fatal_.insert(name);
+    if (result.fault || result.status == journal::Status::crashed) fatal_.insert(name);
     if (result.went_wrong()) run_.pass.failed.push_back(name);
     const auto iterations = static_cast<double>(result.benchmark->iterations);
     if (run_.pass.timing || iterations == 0 || !settings_.profiling()) return;
-    if (!result.capture.totals_exact || settings_.detail == config::Detail::launches) {
+    if (!result.capture.totals_exact || settings_.detail == settings::Detail::launches) {
       return run_.console.trouble("no GPU counters for " + name + ": " +
                                   (result.capture.totals_exact
                                        ? "GPUHARNESS_DETAIL=launches has no device times"
@@ -82,8 +83,8 @@ class BenchmarkRun {
 
   ProcessEnd capture_pass() {
     const os::Fd input = os::open_file("/dev/null", O_RDONLY);
-    os::Command pass = command_;
-    pass.argv = config::for_capture_pass(pass.argv, settings_.profiling());
+    support::Command pass = command_;
+    pass.argv = frameworks::for_capture_pass(pass.argv, settings_.profiling());
     pass.input = input.get();
     if (!run_.benchmark->settings.contains("GPUHARNESS_MAX_EVENTS")) {
       pass.environment["GPUHARNESS_MAX_EVENTS"] = default_max_events;
@@ -108,8 +109,8 @@ class BenchmarkRun {
       }
       const os::Strings remaining = names_without(seen_);
       const bool stuck = seen_.size() == seen_before || run_.progress.resume().summary_only;
-      if (!end.resumable || stuck || remaining.empty() || os::interrupted()) return end;
-      pass.argv = config::with_benchmarks(pass.argv, remaining);
+      if (!end.resumable || stuck || remaining.empty() || support::interrupted()) return end;
+      pass.argv = frameworks::with_benchmarks(pass.argv, remaining);
     }
   }
 
@@ -125,25 +126,25 @@ class BenchmarkRun {
     }
   }
 
-  os::Exit timing_pass() {
-    os::Command pass = command_;
+  support::Exit timing_pass() {
+    support::Command pass = command_;
     leave_out_what_would_break_csv();
     if (!fatal_.empty()) {
       os::say(STDERR_FILENO,
               "left out of the timings: " + os::join({fatal_.begin(), fatal_.end()}, ", "));
       if (names_without(fatal_).empty()) return {1, 0};
-      pass.argv = config::with_benchmarks(pass.argv, names_without(fatal_));
+      pass.argv = frameworks::with_benchmarks(pass.argv, names_without(fatal_));
     }
     pass.environment["GPUHARNESS_PROFILE"] = pass.environment["GPUHARNESS_DEBUG"] = "off";
     pass.output = aside_.real_output();
     run_.pass.timing = true;
     const ProcessEnd end = TestProcess(pass, run_).watch();
-    return end.by_us ? os::Exit{1, 0} : end.exit;
+    return end.by_us ? support::Exit{1, 0} : end.exit;
   }
 
-  os::Command command_;
+  support::Command command_;
   RunState& run_;
-  config::Settings settings_;
+  settings::Settings settings_;
   OutputAside aside_;
   os::ScratchDir scratch_;
   os::Path log_ = scratch_.path() / "log";
@@ -154,8 +155,8 @@ class BenchmarkRun {
 
 }  // namespace
 
-os::Exit run_benchmarks(const os::Command& command, RunState& run) {
+support::Exit run_benchmarks(const support::Command& command, RunState& run) {
   return BenchmarkRun(command, run).go();
 }
 
-}  // namespace gpuharness::cli
+}  // namespace gpuharness::supervisor

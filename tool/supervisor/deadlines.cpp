@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
-namespace gpuharness::cli {
+#include "common/protocol/ctest_variables.hpp"
+
+namespace gpuharness::supervisor {
 namespace {
 
 /// cmake/detail/ctest/hooks.cmake sets these.
@@ -13,15 +15,15 @@ std::optional<os::Seconds> timeout_in(const char* variable) {
 
 }  // namespace
 
-void Deadlines::configure(const config::Settings& settings) {
+void Deadlines::configure(const settings::Settings& settings) {
   each_ = settings.hang;
   is_setting_ = settings.hang.has_value();
   if (!settings.hang_from_ctest) return;
-  if (!each_) each_ = timeout_in("GPUHARNESS_INTERNAL_CASE_TIMEOUT");  // Of a case in a batch.
-  ctest_ = timeout_in("GPUHARNESS_INTERNAL_CTEST_TIMEOUT");
+  if (!each_) each_ = timeout_in(protocol::case_timeout_variable);  // Of a case in a batch.
+  ctest_ = timeout_in(protocol::ctest_timeout_variable);
   if (!ctest_) return;
   margin_ = std::min(std::clamp(*ctest_ / 10, os::Seconds(1.5), os::Seconds(20)), *ctest_ / 3);
-  if (settings.debug != config::Debug::off) {
+  if (settings.debug != settings::Debug::off) {
     // CTest's timeout has been lifted for the debugger's sake, so it is kept here instead.
     if (!each_) each_ = ctest_;
     ctest_.reset();
@@ -45,4 +47,4 @@ os::Seconds Deadlines::allowance(os::Seconds wanted) const {
   return ctest_ ? std::min(wanted, std::max(*ctest_ - run_.elapsed(), os::Seconds(0)) / 2) : wanted;
 }
 
-}  // namespace gpuharness::cli
+}  // namespace gpuharness::supervisor

@@ -5,7 +5,7 @@
 
 #include "common/settings/settings.hpp"
 
-namespace gpuharness::cli {
+namespace gpuharness::supervisor {
 
 /// When a case counts as hung: after GPUHARNESS_HANG_SECONDS, or just before CTest would kill the
 /// run and everything in it. One object serves all processes of a run.
@@ -16,7 +16,7 @@ class Deadlines {
     bool hung;  ///< Otherwise the run has already had its hang, and is simply out of time.
   };
 
-  void configure(const config::Settings& settings);
+  void configure(const settings::Settings& settings);
   bool any() const { return each_ || ctest_; }
 
   /// Starts the clock of a case or of a stretch of set-up.
@@ -39,4 +39,4 @@ class Deadlines {
   int ctest_expiries_ = 0;
 };
 
-}  // namespace gpuharness::cli
+}  // namespace gpuharness::supervisor

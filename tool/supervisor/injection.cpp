@@ -6,12 +6,12 @@
 
 #include "tool/debugger/tools.hpp"
 
-namespace gpuharness::cli {
+namespace gpuharness::supervisor {
 
-Injection::Injection(os::Command& command)
+Injection::Injection(support::Command& command)
     : name_(
           fmt::format("gpuharness-{:08x}{:08x}", std::random_device{}(), std::random_device{}())) {
-  const os::Path library = debughooks::find_injection_library();
+  const os::Path library = debugger::find_injection_library();
   command.environment[protocol::listener_variable] = name_;
   for (const char* variable : protocol::injection_variables) {
     if (!os::env(variable)) command.environment[variable] = library;
@@ -33,4 +33,4 @@ os::Channel Injection::answer() {
   return {};
 }
 
-}  // namespace gpuharness::cli
+}  // namespace gpuharness::supervisor

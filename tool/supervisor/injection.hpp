@@ -1,9 +1,9 @@
 #pragma once
 
-#include "common/os/process.hpp"
 #include "common/protocol/messages.hpp"
+#include "tool/support/process.hpp"
 
-namespace gpuharness::cli {
+namespace gpuharness::supervisor {
 
 /// Has CUDA load the harness into whichever process of a command starts it, and takes that
 /// process's call. It may be any descendant, and a launcher between may have closed all
@@ -11,7 +11,7 @@ namespace gpuharness::cli {
 class Injection {
  public:
   /// Changes the command's environment. Another tool's hook is left in place.
-  explicit Injection(os::Command& command);
+  explicit Injection(support::Command& command);
 
   int fd() const { return line_.fd(); }
 
@@ -30,4 +30,4 @@ class Injection {
   os::Strings turned_away_;
 };
 
-}  // namespace gpuharness::cli
+}  // namespace gpuharness::supervisor

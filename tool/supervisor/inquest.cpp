@@ -3,13 +3,13 @@
 #include "tool/replay/leak_check.hpp"
 #include "tool/replay/triage.hpp"
 
-#include "common/os/signals.hpp"
 #include "tool/report/terminal.hpp"
+#include "tool/support/signals.hpp"
 
-namespace gpuharness::cli {
+namespace gpuharness::supervisor {
 namespace {
 
-void save_again(artifacts::Attempt& attempt, RunState& run) {
+void save_again(results::Attempt& attempt, RunState& run) {
   try {
     attempt.save();
   } catch (const std::exception& error) {
@@ -17,13 +17,12 @@ void save_again(artifacts::Attempt& attempt, RunState& run) {
   }
 }
 
-void check_for_leak(artifacts::Recorded& recorded, config::Settings settings, RunState& run) {
-  artifacts::Result& result = recorded.attempt.result;
+void check_for_leak(results::Recorded& recorded, settings::Settings settings, RunState& run) {
+  results::Result& result = recorded.attempt.result;
   analysis::Finding leak = *recorded.suspected_leak;
   settings.replay_limit = run.deadlines.allowance(settings.replay_limit);
-  const auto leaked = run.leak_checks.take(settings)
-                          ? debughooks::leak_of_second_run(result, settings)
-                          : std::nullopt;
+  const auto leaked =
+      run.leak_checks.take(settings) ? replay::leak_of_second_run(result, settings) : std::nullopt;
   if (!leaked) {
     result.capture.notes.push_back(
         std::to_string(leak.bytes) +
@@ -36,7 +35,7 @@ void check_for_leak(artifacts::Recorded& recorded, config::Settings settings, Ru
   if (recorded.saved) save_again(recorded.attempt, run);
 }
 
-void replay_if_allowed(artifacts::Attempt& attempt, config::Settings settings, RunState& run) {
+void replay_if_allowed(results::Attempt& attempt, settings::Settings settings, RunState& run) {
   settings.replay_limit = run.deadlines.allowance(settings.replay_limit);
   const char* obstacle = nullptr;
   if (settings.replay_limit < os::Seconds(attempt.result.fault->is_hang() ? 3 : 1)) {
@@ -44,18 +43,18 @@ void replay_if_allowed(artifacts::Attempt& attempt, config::Settings settings, R
   } else if (!run.replays.take(settings)) {
     obstacle = "GPUHARNESS_REPLAYS allows no more replays";
   }
-  if (obstacle == nullptr) return debughooks::triage(attempt, settings);
+  if (obstacle == nullptr) return replay::triage(attempt, settings);
   attempt.result.fault->replay = obstacle + ("; run " + report::command_for("triage", attempt));
   save_again(attempt, run);
 }
 
 }  // namespace
 
-void hold_inquest(artifacts::Recorded& recorded, const debughooks::LiveSession& live,
-                  const config::Settings& settings, RunState& run) {
+void hold_inquest(results::Recorded& recorded, const replay::LiveSession& live,
+                  const settings::Settings& settings, RunState& run) {
   auto& attempt = recorded.attempt;
   const auto& fault = attempt.result.fault;
-  const bool replayable = !attempt.result.is_setup && !os::interrupted() && !run.in_mpi_job;
+  const bool replayable = !attempt.result.is_setup && !support::interrupted() && !run.in_mpi_job;
   if (fault && run.in_mpi_job && recorded.saved) {
     attempt.result.fault->replay = "a rank of an MPI job is not replayed alone";
     save_again(attempt, run);
@@ -66,11 +65,11 @@ void hold_inquest(artifacts::Recorded& recorded, const debughooks::LiveSession& 
   run.console.report(recorded);
   if (recorded.saved) run.bytes_written += recorded.bytes;
   if (run.on_result) run.on_result(attempt.result);
-  debughooks::save_transcript(attempt, live.transcript);
-  if (replayable && settings.debug != config::Debug::off &&
+  replay::save_transcript(attempt, live.transcript);
+  if (replayable && settings.debug != settings::Debug::off &&
       (fault || (recorded.armed && !live.settled))) {
-    debughooks::debug_replay(attempt, {}, settings);
+    replay::debug_replay(attempt, {}, settings);
   }
 }
 
-}  // namespace gpuharness::cli
+}  // namespace gpuharness::supervisor

@@ -2,13 +2,13 @@
 
 #include "tool/report/terminal.hpp"
 
-namespace gpuharness::cli {
+namespace gpuharness::supervisor {
 namespace {
 
-using protocol::Part;
 using protocol::Phase;
+using protocol::ResultPart;
 
-Part objection_part(const artifacts::Recorded& recorded) {
+ResultPart objection_part(const results::Recorded& recorded) {
   const auto& result = recorded.attempt.result;
   return {.file = result.file,
           .line = result.line == 0 ? -1 : static_cast<int>(result.line),
@@ -17,17 +17,17 @@ Part objection_part(const artifacts::Recorded& recorded) {
 }
 
 /// For a scope that the framework never reported on.
-protocol::Outcome outcome_from(const artifacts::Result& result) {
-  protocol::Outcome outcome{
+protocol::CaseResult outcome_from(const results::Result& result) {
+  protocol::CaseResult outcome{
       .name = result.ref.name,
       .start_ms = static_cast<std::int64_t>(result.started_unix_ms),
       .elapsed_ms = static_cast<std::int64_t>(result.duration_ns / 1'000'000)};
   for (const auto& failure : result.failures) {
     if (failure.file.empty()) continue;  // The harness's own, which objection_part gives in full.
     outcome.parts.push_back(
-        {Part::Type::failure, failure.file, static_cast<int>(failure.line), failure.message});
+        {ResultPart::Type::failure, failure.file, static_cast<int>(failure.line), failure.message});
   }
-  if (result.status == trace::Status::skipped) outcome.parts.push_back({Part::Type::skip});
+  if (result.status == journal::Status::skipped) outcome.parts.push_back({ResultPart::Type::skip});
   return outcome;
 }
 
@@ -50,8 +50,8 @@ void Progress::iteration_began(const protocol::IterationBegan& began) {
 
 void Progress::phase_began(const protocol::PhaseBegan& began) { phase_ = began; }
 
-void Progress::case_ended(const artifacts::Recorded* recorded,
-                          std::optional<protocol::Outcome> outcome,
+void Progress::case_ended(const results::Recorded* recorded,
+                          std::optional<protocol::CaseResult> outcome,
                           const protocol::Verdict& verdict) {
   if (!outcome) outcome = outcome_from(recorded->attempt.result);
   if (recorded != nullptr) {
@@ -60,7 +60,7 @@ void Progress::case_ended(const artifacts::Recorded* recorded,
       outcome->parts.push_back(objection_part(*recorded));
     }
     if (wrong && iteration_.stops_at_failure) give_up("");
-    if (wrong && recorded->attempt.result.invocation.framework == config::Framework::program)
+    if (wrong && recorded->attempt.result.invocation.framework == protocol::framework::program)
       failed_unseen_ = true;
   }
   for (const auto& [name, value] : verdict.properties) {
@@ -72,8 +72,8 @@ void Progress::case_ended(const artifacts::Recorded* recorded,
   ++cases_run_;
 }
 
-void Progress::setup_failed(const artifacts::Recorded& recorded, bool fatal) {
-  protocol::Outcome outcome = outcome_from(recorded.attempt.result);
+void Progress::setup_failed(const results::Recorded& recorded, bool fatal) {
+  protocol::CaseResult outcome = outcome_from(recorded.attempt.result);
   if (!recorded.objection.empty()) outcome.parts.push_back(objection_part(recorded));
   if (recorded.attempt.result.fault) failed_unseen_ = true;
   if (fatal && phase() == Phase::suite_set_up) {
@@ -92,4 +92,4 @@ void Progress::give_up(const std::string& why) {
   if (!why.empty()) resume_.outside_cases.parts.push_back({.message = why});
 }
 
-}  // namespace gpuharness::cli
+}  // namespace gpuharness::supervisor

@@ -3,7 +3,7 @@
 #include "common/protocol/messages.hpp"
 #include "tool/results/recorder.hpp"
 
-namespace gpuharness::cli {
+namespace gpuharness::supervisor {
 
 /// How far a run has come, across its processes, and what the next process has to be told.
 class Progress {
@@ -13,11 +13,11 @@ class Progress {
   void phase_began(const protocol::PhaseBegan& began);
 
   /// `outcome` is what the framework reported, if the case got as far as that.
-  void case_ended(const artifacts::Recorded* recorded, std::optional<protocol::Outcome> outcome,
+  void case_ended(const results::Recorded* recorded, std::optional<protocol::CaseResult> outcome,
                   const protocol::Verdict& verdict);
 
   /// Set-up or tear-down failed, faulted, hung or crashed. `fatal` is whether it ends the process.
-  void setup_failed(const artifacts::Recorded& recorded, bool fatal);
+  void setup_failed(const results::Recorded& recorded, bool fatal);
 
   /// No further case may run.
   void give_up(const std::string& why);
@@ -43,4 +43,4 @@ class Progress {
   std::uint64_t cases_run_ = 0;
 };
 
-}  // namespace gpuharness::cli
+}  // namespace gpuharness::supervisor

@@ -4,17 +4,17 @@
 #include "tool/results/recorder.hpp"
 #include "tool/results/run_folder.hpp"
 
-namespace gpuharness::cli {
+namespace gpuharness::supervisor {
 
 /// Follows the journal of one test process, and makes each scope's artifacts as it ends.
 class Recording {
  public:
-  using Batch = std::vector<artifacts::Recorded>;
+  using Batch = std::vector<results::Recorded>;
 
   /// Throws if there is nowhere to put the journal.
-  explicit Recording(artifacts::RunInfo run);
+  explicit Recording(results::RunInfo run);
 
-  const config::Settings& settings() const { return settings_; }
+  const settings::Settings& settings() const { return settings_; }
   os::Path journal() const { return folder_.journal(); }
 
   /// Reads for a moment, and returns whether it is still behind.
@@ -24,7 +24,7 @@ class Recording {
   Batch take();
 
   /// The same once the process is gone. `ending` is for the scope that it was in.
-  Batch finish(const artifacts::Ending& ending);
+  Batch finish(const results::Ending& ending);
 
   /// Why artifacts that were reported as saved are not. Ask after finish().
   const std::string& late_error() const { return late_error_; }
@@ -34,17 +34,18 @@ class Recording {
 
  private:
   bool read(std::uint64_t most_new_chunks);
-  void record(trace::Scope& scope, const artifacts::Ending& ending);
+  void record(journal::Scope& scope, const results::Ending& ending);
 
-  artifacts::RunInfo run_;
-  config::Settings settings_;
-  artifacts::RunFolder folder_;
-  artifacts::Recorder recorder_;
-  trace::Assembler assembler_;
+  results::RunInfo run_;
+  settings::Settings settings_;
+  results::RunFolder folder_;
+  results::Recorder recorder_;
+  analysis::Assembler assembler_;
   Batch ready_;
   std::string late_error_;
-  std::optional<trace::Scope> awaiting_exit_;  ///< That case: its verdict is the command's status.
-  std::vector<trace::Gap> gaps_;
+  std::optional<journal::Scope>
+      awaiting_exit_;  ///< That case: its verdict is the command's status.
+  std::vector<journal::Gap> gaps_;
 };
 
-}  // namespace gpuharness::cli
+}  // namespace gpuharness::supervisor

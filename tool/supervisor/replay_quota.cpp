@@ -6,11 +6,11 @@
 
 #include "common/settings/origin.hpp"
 
-namespace gpuharness::cli {
+namespace gpuharness::supervisor {
 
-bool ReplayQuota::take(const config::Settings& settings) {
+bool ReplayQuota::take(const settings::Settings& settings) {
   if (taken_++ >= settings.replays) return false;
-  const auto ctest = config::CtestRun::current();
+  const auto ctest = settings::CtestRun::current();
   if (!ctest) return true;
 
   // Each replay is a file that only one process can create.
@@ -23,4 +23,4 @@ bool ReplayQuota::take(const config::Settings& settings) {
   return false;
 }
 
-}  // namespace gpuharness::cli
+}  // namespace gpuharness::supervisor

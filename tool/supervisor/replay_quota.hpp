@@ -2,7 +2,7 @@
 
 #include "common/settings/settings.hpp"
 
-namespace gpuharness::cli {
+namespace gpuharness::supervisor {
 
 /// GPUHARNESS_REPLAYS, shared by all supervisors under one ctest.
 class ReplayQuota {
@@ -10,11 +10,11 @@ class ReplayQuota {
   /// Each purpose has a quota of its own.
   explicit ReplayQuota(const char* purpose) : purpose_(purpose) {}
 
-  bool take(const config::Settings& settings);
+  bool take(const settings::Settings& settings);
 
  private:
   const char* purpose_;
   std::uint64_t taken_ = 0;
 };
 
-}  // namespace gpuharness::cli
+}  // namespace gpuharness::supervisor

@@ -7,7 +7,7 @@
 #include "tool/supervisor/replay_quota.hpp"
 #include "tool/support/orphans.hpp"
 
-namespace gpuharness::cli {
+namespace gpuharness::supervisor {
 
 /// What lasts from one test process of a run to the next.
 struct RunState {
@@ -16,8 +16,8 @@ struct RunState {
   Progress progress;
   ReplayQuota replays{"faults"};
   ReplayQuota leak_checks{"leaks"};
-  os::Orphans orphans;
-  std::optional<config::Settings> settings;  ///< None until a process has greeted.
+  support::Orphans orphans;
+  std::optional<settings::Settings> settings;  ///< None until a process has greeted.
   std::uint64_t bytes_written = 0;
   bool in_mpi_job = false;  ///< Then nothing is replayed or resumed.
 
@@ -28,7 +28,7 @@ struct RunState {
   /// The first greeting of a benchmark program, and the pass that it is in.
   std::optional<protocol::Hello> benchmark;
   protocol::BenchmarkPass pass;
-  std::function<void(const artifacts::Result&)> on_result;
+  std::function<void(const results::Result&)> on_result;
 };
 
-}  // namespace gpuharness::cli
+}  // namespace gpuharness::supervisor

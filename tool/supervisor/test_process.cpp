@@ -7,19 +7,19 @@
 
 #include <array>
 
-#include "common/os/signals.hpp"
-#include "tool/supervisor/housekeeping.hpp"
+#include "tool/ctest/housekeeping.hpp"
+#include "tool/support/signals.hpp"
 
-namespace gpuharness::cli {
+namespace gpuharness::supervisor {
 namespace {
 
+using journal::Status;
 using protocol::Phase;
-using trace::Status;
 
 constexpr int follow_every_ms = 10;
 
-protocol::Verdict verdict_on(const artifacts::Recorded& recorded,
-                             const config::Settings& settings) {
+protocol::Verdict verdict_on(const results::Recorded& recorded,
+                             const settings::Settings& settings) {
   protocol::Verdict verdict{recorded.objection};
   if (!settings.profiling()) return verdict;
   for (const auto& [name, value] : recorded.attempt.result.totals.named()) {
@@ -30,8 +30,8 @@ protocol::Verdict verdict_on(const artifacts::Recorded& recorded,
 
 }  // namespace
 
-TestProcess::TestProcess(os::Command command, RunState& run) : run_(run) {
-  const sigset_t relayed = os::relayed_signals();
+TestProcess::TestProcess(support::Command command, RunState& run) : run_(run) {
+  const sigset_t relayed = support::relayed_signals();
   signals_ = os::Fd(signalfd(-1, &relayed, SFD_CLOEXEC | SFD_NONBLOCK));
   os::Channel their_channel;
   os::Channel their_alarm;
@@ -66,11 +66,11 @@ ProcessEnd TestProcess::watch() {
   while (!killed_ && channel_ && channel_.readable({})) serve_message();
   relay_signals();
 
-  const os::Exit exit = *child_->poll();
+  const support::Exit exit = *child_->poll();
   const bool early =
       killed_ || exit.signal != 0 || (!exit.ok() && run_.progress.phase() != Phase::program);
   if (early) run_.orphans.kill_all();
-  const bool wanted = asked_to_end_ || os::asks_to_end(exit.signal) || exit.signal == SIGPIPE;
+  const bool wanted = asked_to_end_ || support::asks_to_end(exit.signal) || exit.signal == SIGPIPE;
   asked_to_end_ = wanted;
   if (recording_) {
     if (run_.unattached() && !run_.injection->turned_away().empty()) {
@@ -84,7 +84,7 @@ ProcessEnd TestProcess::watch() {
   return {exit, killed_, wanted, early && !wanted && !run_.in_mpi_job && !run_.unattached()};
 }
 
-artifacts::Ending TestProcess::natural_ending(const os::Exit& exit) const {
+results::Ending TestProcess::natural_ending(const support::Exit& exit) const {
   const std::string cause = "the process ended with " + exit.describe();
   if (run_.unattached())
     return {exit.signal != 0 ? Status::crashed
@@ -101,7 +101,7 @@ void TestProcess::relay_signals() {
   signalfd_siginfo info{};
   while (read(signals_.get(), &info, sizeof info) == sizeof info) {
     const auto signal = static_cast<int>(info.ssi_signo);
-    asked_to_end_ = asked_to_end_ || os::asks_to_end(signal);
+    asked_to_end_ = asked_to_end_ || support::asks_to_end(signal);
     // The terminal signals the whole group, so the child has had those already.
     const bool from_keyboard =
         info.ssi_code == SI_KERNEL && (signal == SIGINT || signal == SIGQUIT);
@@ -142,9 +142,9 @@ void TestProcess::serve_message() {
       faulted();
       break;
     case Kind::stop_request:
-      live_ = debughooks::debug_live(child_->pid(), decode<protocol::StopRequest>(*message),
-                                     recording_->settings());
-      protocol::send(channel_, protocol::GoOn{});
+      live_ = replay::debug_live(child_->pid(), decode<protocol::StopRequest>(*message),
+                                 recording_->settings());
+      protocol::send(channel_, protocol::Ack{});
       break;
     case Kind::paused:
       live_.settled = true;
@@ -156,10 +156,11 @@ void TestProcess::serve_message() {
 }
 
 void TestProcess::welcome(const protocol::Hello& hello) {
-  if (hello.invocation.framework != config::Framework::program) run_.injection.reset();
+  if (hello.invocation.framework != protocol::framework::program) run_.injection.reset();
   run_.in_mpi_job = hello.in_mpi_job;
-  if (!run_.settings) announce_folder(run_.settings.emplace(config::parse(hello.settings)));
-  if (hello.invocation.framework == config::Framework::benchmark && !run_.benchmark) {
+  if (!run_.settings)
+    ctest::announce_folder(run_.settings.emplace(settings::parse(hello.settings)));
+  if (hello.invocation.framework == protocol::framework::benchmark && !run_.benchmark) {
     run_.benchmark = hello;
     return kill();  // Before its main: it is started again for each pass.
   }
@@ -169,7 +170,7 @@ void TestProcess::welcome(const protocol::Hello& hello) {
   try {
     // A second greeting means that the program executed itself again.
     reply.journal =
-        recording_.emplace(artifacts::RunInfo{"", invocation, hello.settings, run_.pass.timing})
+        recording_.emplace(results::RunInfo{"", invocation, hello.settings, run_.pass.timing})
             .journal();
     run_.deadlines.configure(recording_->settings());
     reply.has_deadline = run_.deadlines.any();
@@ -180,7 +181,7 @@ void TestProcess::welcome(const protocol::Hello& hello) {
 }
 
 void TestProcess::case_ended(protocol::CaseEnded ended) {
-  const config::Settings& settings = recording_->settings();
+  const settings::Settings& settings = recording_->settings();
   Recording::Batch batch = recording_->take();
   const auto found = std::find_if(batch.begin(), batch.end(),
                                   [&](const auto& each) { return each.scope == ended.scope; });
@@ -193,7 +194,7 @@ void TestProcess::case_ended(protocol::CaseEnded ended) {
                    protocol::Verdict{settings.strict ? "GPUHARNESS_STRICT: " + problem : ""});
     return;
   }
-  artifacts::Recorded recorded = std::move(*found);
+  results::Recorded recorded = std::move(*found);
   batch.erase(found);
   conclude(std::move(batch), false);
   // No kernel will run in this process again, and the replays may need its memory.
@@ -208,7 +209,7 @@ void TestProcess::faulted() {
   // A fresh process would only repeat a fault in global set-up.
   if (run_.progress.phase() != Phase::program) return kill();
   conclude(recording_->take(), false);
-  protocol::send(channel_, protocol::GoOn{});
+  protocol::send(channel_, protocol::Ack{});
 }
 
 void TestProcess::check_deadlines() {
@@ -217,15 +218,15 @@ void TestProcess::check_deadlines() {
   if (os::tracer_of(child_->pid()) != 0) return run_.deadlines.restart();  // Someone is debugging.
 
   if (run_.unattached()) alarm_ = run_.injection->alarm();
-  artifacts::Ending ending{expiry->hung ? Status::hung : Status::crashed, expiry->cause,
-                           os::now_ns()};
+  results::Ending ending{expiry->hung ? Status::hung : Status::crashed, expiry->cause,
+                         os::now_ns()};
   if (!expiry->hung) {
     const std::string news = "CTest's timeout leaves no time for the remaining cases";
     os::say(STDOUT_FILENO, news);
     run_.progress.give_up(news);
   } else if (alarm_.send("deadline") && alarm_.readable(run_.deadlines.allowance(os::Seconds(2)))) {
     if (const auto reply = alarm_.receive())
-      ending.stack = protocol::decode<protocol::Frozen>(*reply).stack;
+      ending.stack = protocol::decode<protocol::HangEvidence>(*reply).stack;
   }
   kill();
   ending.stack = os::with_source_lines(ending.stack);
@@ -238,11 +239,11 @@ void TestProcess::kill() {
 }
 
 void TestProcess::conclude(Recording::Batch batch, bool process_is_over) {
-  config::Settings settings = recording_->settings();
-  if (asked_to_end_) settings.debug = config::Debug::off;
+  settings::Settings settings = recording_->settings();
+  if (asked_to_end_) settings.debug = settings::Debug::off;
   for (auto& recorded : batch) {
     const auto& result = recorded.attempt.result;
-    hold_inquest(recorded, result.is_setup ? debughooks::LiveSession{} : std::exchange(live_, {}),
+    hold_inquest(recorded, result.is_setup ? replay::LiveSession{} : std::exchange(live_, {}),
                  settings, run_);
     if (!result.is_setup) {
       run_.progress.case_ended(&recorded, std::nullopt, verdict_on(recorded, settings));
@@ -253,4 +254,4 @@ void TestProcess::conclude(Recording::Batch batch, bool process_is_over) {
   }
 }
 
-}  // namespace gpuharness::cli
+}  // namespace gpuharness::supervisor

@@ -1,6 +1,6 @@
 #include "tool/support/background.hpp"
 
-namespace gpuharness::os {
+namespace gpuharness::support {
 
 void Background::add(std::function<void()> job) {
   constexpr std::size_t most_threads = 3;
@@ -47,4 +47,4 @@ std::string Background::error() {
   return error_;
 }
 
-}  // namespace gpuharness::os
+}  // namespace gpuharness::support

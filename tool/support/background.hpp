@@ -8,7 +8,7 @@
 #include <thread>
 #include <vector>
 
-namespace gpuharness::os {
+namespace gpuharness::support {
 
 /// Does jobs on a few threads, which start with the first. A full queue makes the caller wait.
 class Background {
@@ -36,4 +36,4 @@ class Background {
   std::string error_;
 };
 
-}  // namespace gpuharness::os
+}  // namespace gpuharness::support

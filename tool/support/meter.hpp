@@ -5,7 +5,7 @@
 
 #include "common/os/clock.hpp"
 
-namespace gpuharness::os {
+namespace gpuharness::support {
 
 /// A line on standard error that counts through long work, and is wiped at the end. It shows only
 /// on a terminal, and only once the work has taken a while.
@@ -24,8 +24,8 @@ class Meter {
   std::size_t total_;
   std::mutex mutex_;
   std::size_t done_ = 0;
-  Stopwatch since_drawn_;
+  os::Stopwatch since_drawn_;
   bool drawn_ = false;
 };
 
-}  // namespace gpuharness::os
+}  // namespace gpuharness::support

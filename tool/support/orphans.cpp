@@ -8,7 +8,7 @@
 
 #include "common/os/environment.hpp"
 
-namespace gpuharness::os {
+namespace gpuharness::support {
 namespace {
 
 std::set<pid_t> children() {
@@ -17,8 +17,9 @@ std::set<pid_t> children() {
   if (waitid(P_ALL, 0, &any, WEXITED | WNOHANG | WNOWAIT) != 0) return found;  // There are none.
   std::error_code error;
   for (const auto& entry : std::filesystem::directory_iterator("/proc", error)) {
-    const auto pid = static_cast<pid_t>(to_unsigned(entry.path().filename().string()).value_or(0));
-    if (pid != 0 && parent_of(pid) == getpid()) found.insert(pid);
+    const auto pid =
+        static_cast<pid_t>(os::to_unsigned(entry.path().filename().string()).value_or(0));
+    if (pid != 0 && os::parent_of(pid) == getpid()) found.insert(pid);
   }
   return found;
 }
@@ -38,4 +39,4 @@ void Orphans::kill_all() const {
   }
 }
 
-}  // namespace gpuharness::os
+}  // namespace gpuharness::support

@@ -4,7 +4,7 @@
 
 #include <set>
 
-namespace gpuharness::os {
+namespace gpuharness::support {
 
 /// Adopts the processes that this one's children leave behind, so that they can be ended.
 class Orphans {
@@ -18,4 +18,4 @@ class Orphans {
   std::set<pid_t> inherited_;
 };
 
-}  // namespace gpuharness::os
+}  // namespace gpuharness::support

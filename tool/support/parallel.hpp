@@ -6,11 +6,11 @@
 #include <thread>
 #include <vector>
 
-namespace gpuharness::os {
+namespace gpuharness::support {
 
 /// Calls `work` with each index below `count`, on several cores. Passes on what it throws.
-template <class Work>
-void for_each_index(std::size_t count, const Work& work) {
+template <class DeviceWork>
+void for_each_index(std::size_t count, const DeviceWork& work) {
   std::atomic<std::size_t> next{0};
   const auto serve = [&] {
     for (std::size_t index = next++; index < count; index = next++) work(index);
@@ -23,4 +23,4 @@ void for_each_index(std::size_t count, const Work& work) {
   for (auto& helper : helpers) helper.get();
 }
 
-}  // namespace gpuharness::os
+}  // namespace gpuharness::support

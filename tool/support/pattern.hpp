@@ -7,7 +7,7 @@
 #include <stdexcept>
 #include <string>
 
-namespace gpuharness::os {
+namespace gpuharness::support {
 
 /// A POSIX extended regular expression. std::regex overflows the stack on long kernel names.
 class Pattern {
@@ -34,4 +34,4 @@ class Pattern {
   std::shared_ptr<regex_t> regex_;
 };
 
-}  // namespace gpuharness::os
+}  // namespace gpuharness::support

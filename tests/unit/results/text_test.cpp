@@ -4,10 +4,10 @@
 
 #include <random>
 
-#include "common/os/process.hpp"
 #include "common/os/signature.hpp"
 #include "tool/report/markup.hpp"
 #include "tool/results/store.hpp"
+#include "tool/support/process.hpp"
 
 namespace gpuharness::os {
 namespace {
@@ -23,12 +23,12 @@ TEST(Text, AnyWordSurvivesAShell) {
     expected += word + '\0';
   }
   const ScratchDir scratch;
-  run_logged({"/bin/sh", {"sh", "-c", command}}, scratch.path() / "out", Seconds(20));
+  support::run_logged({"/bin/sh", {"sh", "-c", command}}, scratch.path() / "out", Seconds(20));
   EXPECT_EQ(read_file(scratch.path() / "out"), expected);
 }
 
 TEST(Text, FileNamesAreStable) {
-  EXPECT_EQ(artifacts::file_name_for("../Sizes/Sort.Works<int>/0"),
+  EXPECT_EQ(results::file_name_for("../Sizes/Sort.Works<int>/0"),
             "Sizes_Sort.Works_int_0-fb4b4e1b2a09");
 }
 

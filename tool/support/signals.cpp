@@ -1,4 +1,4 @@
-#include "common/os/signals.hpp"
+#include "tool/support/signals.hpp"
 
 #include <sys/resource.h>
 #include <unistd.h>
@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <array>
 
-namespace gpuharness::os {
+namespace gpuharness::support {
 namespace {
 
 constexpr std::array ending_signals{SIGINT, SIGTERM, SIGHUP, SIGQUIT};
@@ -70,4 +70,4 @@ void die_by(int signal) {
   _exit(128 + signal);
 }
 
-}  // namespace gpuharness::os
+}  // namespace gpuharness::support

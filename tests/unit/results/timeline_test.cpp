@@ -7,9 +7,9 @@
 namespace gpuharness::analysis {
 namespace {
 
-trace::Scope random_scope(std::mt19937& random) {
-  trace::Scope scope{.begin = trace::ScopeBegin{.time = 100, .thread = 1},
-                     .end = trace::ScopeEnd{900}};
+journal::Scope random_scope(std::mt19937& random) {
+  journal::Scope scope{.begin = journal::ScopeBegin{.time = 100, .thread = 1},
+                       .end = journal::ScopeEnd{900}};
   for (std::uint32_t i = 0; i < 60; ++i) {
     const std::uint64_t start = 1 + random() % 1000;
     const std::uint64_t end = start + random() % 200;
@@ -17,7 +17,7 @@ trace::Scope random_scope(std::mt19937& random) {
     scope.calls.push_back({{.start = start, .end = end}, owner});
     scope.work.push_back({.start = start, .end = end, .stream = owner});
     scope.ranges.push_back(
-        {{start, 0, 0, random() % 9, static_cast<trace::RangeEdge>(random() % 4)}, owner});
+        {{start, 0, 0, random() % 9, static_cast<journal::RangeEdge>(random() % 4)}, owner});
   }
   return scope;
 }
@@ -38,7 +38,7 @@ TEST(Timeline, SlicesNeverCrossOnATrack) {
 }
 
 TEST(BusyTime, CountsOverlapOnceAcrossFolds) {
-  trace::BusyTime busy;
+  journal::BusyTime busy;
   constexpr std::uint64_t pairs = 200'000;
   for (std::uint64_t i = 0; i < pairs; ++i) {
     busy.add(i * 10 + 2, i * 10 + 7);
@@ -48,14 +48,14 @@ TEST(BusyTime, CountsOverlapOnceAcrossFolds) {
 }
 
 TEST(MemoryLedger, SortsByTimeAndIgnoresOlderMemory) {
-  using trace::MemoryChange;
-  trace::MemoryLedger ledger;
+  using journal::MemoryChange;
+  journal::MemoryLedger ledger;
   ledger.add({.time = 3, .address = 2, .bytes = 50}, 100);
   ledger.add({.time = 1, .address = 1, .bytes = 70}, 100);
   ledger.add({.time = 2, .address = 1, .change = MemoryChange::release}, 100);
   ledger.add({.time = 4, .address = 9, .bytes = 999, .change = MemoryChange::release}, 100);
   ledger.add({.time = 5, .change = MemoryChange::context_end}, 100);
-  ledger.settle(100);
+  ledger.apply_pending(100);
   EXPECT_EQ(ledger.peak_device_bytes(), 70U);
   ASSERT_EQ(ledger.curve().size(), 4U);
   EXPECT_EQ(ledger.curve().back().device_bytes, 0U);

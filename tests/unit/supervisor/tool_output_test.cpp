@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-namespace gpuharness::debughooks::tool_output {
+namespace gpuharness::debugger::tool_output {
 namespace {
 
 TEST(ToolOutput, SanitizerOfCuda12) {
@@ -39,4 +39,4 @@ TEST(ToolOutput, BacktracePrefersTheUsersLine) {
 }
 
 }  // namespace
-}  // namespace gpuharness::debughooks::tool_output
+}  // namespace gpuharness::debugger::tool_output

@@ -9,14 +9,14 @@
 #include "common/os/clock.hpp"
 #include "common/os/environment.hpp"
 
-namespace gpuharness::os {
+namespace gpuharness::support {
 
 /// What to run. No shell is involved.
 struct Command {
-  Path program;
-  Strings argv;  ///< With argv[0].
-  Path directory;
-  Variables environment = all_variables();
+  os::Path program;
+  os::Strings argv;  ///< With argv[0].
+  os::Path directory;
+  os::Variables environment = os::all_variables();
   int input = -1;  ///< -1 keeps ours.
   int output = -1;
   int errors = -1;
@@ -46,7 +46,7 @@ class Child {
   std::optional<Exit> poll();
 
   /// Empty at the limit, or when this process is asked to end.
-  std::optional<Exit> wait(std::optional<Seconds> limit);
+  std::optional<Exit> wait(std::optional<os::Seconds> limit);
   void signal(int number);
 
   /// Kills the child, and its group if it has its own.
@@ -59,6 +59,6 @@ class Child {
 };
 
 /// Runs `command` with no input and its output in `log`. Empty if it had to be killed.
-std::optional<Exit> run_logged(Command command, const Path& log, Seconds limit);
+std::optional<Exit> run_logged(Command command, const os::Path& log, os::Seconds limit);
 
-}  // namespace gpuharness::os
+}  // namespace gpuharness::support

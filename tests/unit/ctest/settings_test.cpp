@@ -2,9 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "common/protocol/invocation.hpp"
-
-namespace gpuharness::config {
+namespace gpuharness::settings {
 namespace {
 
 std::string refusal(const std::string& name, const std::string& value) {
@@ -72,15 +70,5 @@ TEST(Rules, NamesTheLineThatIsWrong) {
   EXPECT_NE(refusal("RULES", std::string("l\0e\0", 4)).find("not UTF-8"), std::string::npos);
 }
 
-TEST(Invocation, AloneDropsWhatSelectsOrReports) {
-  const Invocation original{.arguments = {"--gtest_filter=*", "-gtest_repeat=9", "--data", "x y",
-                                          "--gtest_output=xml", "--gtest_shuffle"},
-                            .environment = {{"GTEST_TOTAL_SHARDS", "2"}, {"OMP_NUM_THREADS", "3"}}};
-  const Invocation single = alone(original, {.name = "A.B", .seed = 7});
-  EXPECT_EQ(single.arguments,
-            (os::Strings{"--data", "x y", "--gtest_filter=A.B", "--gtest_random_seed=7"}));
-  EXPECT_EQ(single.environment, (os::Variables{{"OMP_NUM_THREADS", "3"}}));
-}
-
 }  // namespace
-}  // namespace gpuharness::config
+}  // namespace gpuharness::settings

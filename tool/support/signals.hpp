@@ -2,7 +2,7 @@
 
 #include <csignal>
 
-namespace gpuharness::os {
+namespace gpuharness::support {
 
 /// Blocks the signals that would end this process, so that it can first clean up after itself.
 /// Children start with the mask that was in force before.
@@ -21,4 +21,4 @@ bool interrupted();
 /// Ends this process by `signal`, without a core file of its own.
 [[noreturn]] void die_by(int signal);
 
-}  // namespace gpuharness::os
+}  // namespace gpuharness::support

@@ -1,4 +1,4 @@
-#include "common/os/process.hpp"
+#include "tool/support/process.hpp"
 
 #include <fcntl.h>
 #include <sys/prctl.h>
@@ -10,17 +10,11 @@
 #include <cstring>
 #include <thread>
 
-#include "common/os/signals.hpp"
+#include "common/os/spawn.hpp"
+#include "tool/support/signals.hpp"
 
-namespace gpuharness::os {
+namespace gpuharness::support {
 namespace {
-
-std::vector<char*> pointers_to(const Strings& words) {
-  std::vector<char*> pointers;
-  for (const auto& word : words) pointers.push_back(const_cast<char*>(word.c_str()));
-  pointers.push_back(nullptr);
-  return pointers;
-}
 
 /// Runs between fork and exec, so it must not allocate. Returns only on failure.
 void become(const Command& command, char** argv, char** envp, pid_t parent) {
@@ -49,32 +43,32 @@ std::string Exit::describe() const {
 }
 
 Child::Child(const Command& command) : own_group_(command.own_group) {
-  Strings environment;
+  os::Strings environment;
   for (const auto& [name, value] : command.environment) environment.push_back(name + "=" + value);
-  auto argv = pointers_to(command.argv);
-  auto envp = pointers_to(environment);
+  auto argv = os::argument_vector(command.argv);
+  auto envp = os::argument_vector(environment);
   original_signal_mask();
 
   std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) throw_errno("cannot create a pipe");
-  const Fd failure_in(ends[0]);
-  Fd failure_out(ends[1]);
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) os::throw_errno("cannot create a pipe");
+  const os::Fd failure_in(ends[0]);
+  os::Fd failure_out(ends[1]);
   const pid_t parent = getpid();
   pid_ = fork();
-  if (pid_ < 0) throw_errno("cannot start " + command.program.string());
+  if (pid_ < 0) os::throw_errno("cannot start " + command.program.string());
   int error = 0;
   if (pid_ == 0) {
     become(command, argv.data(), envp.data(), parent);
     error = errno;
-    write_all(failure_out.get(), {reinterpret_cast<char*>(&error), sizeof error});
+    os::write_all(failure_out.get(), {reinterpret_cast<char*>(&error), sizeof error});
     _exit(127);
   }
   failure_out = {};
   if (read(failure_in.get(), &error, sizeof error) != sizeof error) return;
   kill();
   errno = error;
-  throw_errno("cannot run " + command.program.string() +
-              (command.directory.empty() ? "" : " in " + command.directory.string()));
+  os::throw_errno("cannot run " + command.program.string() +
+                  (command.directory.empty() ? "" : " in " + command.directory.string()));
 }
 
 std::optional<Exit> Child::poll() {
@@ -83,10 +77,11 @@ std::optional<Exit> Child::poll() {
   return exit_;
 }
 
-std::optional<Exit> Child::wait(std::optional<Seconds> limit) {
-  const Stopwatch watch;
+std::optional<Exit> Child::wait(std::optional<os::Seconds> limit) {
+  const os::Stopwatch watch;
   while (!poll() && !interrupted() && (!limit || watch.elapsed() < *limit)) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(watch.elapsed() < Seconds(5) ? 2 : 50));
+    std::this_thread::sleep_for(
+        std::chrono::milliseconds(watch.elapsed() < os::Seconds(5) ? 2 : 50));
   }
   return exit_;
 }
@@ -104,9 +99,9 @@ void Child::kill() {
   exit_ = decode(status);
 }
 
-std::optional<Exit> run_logged(Command command, const Path& log, Seconds limit) {
-  const Fd input = open_file("/dev/null", O_RDONLY);
-  const Fd output = open_file(log, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND);
+std::optional<Exit> run_logged(Command command, const os::Path& log, os::Seconds limit) {
+  const os::Fd input = os::open_file("/dev/null", O_RDONLY);
+  const os::Fd output = os::open_file(log, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND);
   command.input = input.get();
   command.output = output.get();
   if (command.errors < 0) command.errors = output.get();
@@ -114,4 +109,4 @@ std::optional<Exit> run_logged(Command command, const Path& log, Seconds limit) 
   return Child(command).wait(limit);
 }
 
-}  // namespace gpuharness::os
+}  // namespace gpuharness::support

@@ -9,7 +9,7 @@
 #include "common/journal/writer.hpp"
 #include "tool/analysis/assembler.hpp"
 
-namespace gpuharness::trace {
+namespace gpuharness::journal {
 namespace {
 
 constexpr int threads = 4;
@@ -40,7 +40,7 @@ pid_t start_writer(const os::Path& file) {
 TEST(Journal, IsReadWholeWhileThreadsWriteIt) {
   const os::ScratchDir scratch;
   const pid_t writer = start_writer(scratch.path() / "journal");
-  Assembler assembler(os::open_file(scratch.path() / "journal", O_RDONLY), {1 << 20});
+  analysis::Assembler assembler(os::open_file(scratch.path() / "journal", O_RDONLY), {1 << 20});
   std::optional<Scope> seen;
   for (bool gone = false; !gone;) {
     gone = waitpid(writer, nullptr, WNOHANG) == writer;
@@ -63,7 +63,7 @@ TEST(Journal, CutAnywhereGivesOnlyWholeRecords) {
        size -= std::min<std::size_t>(size, random() % 30'000)) {
     resize_file(file, size);
     std::size_t count = 0;
-    Assembler(os::open_file(file, O_RDONLY), {1 << 20}).finish([&](Scope&& scope) {
+    analysis::Assembler(os::open_file(file, O_RDONLY), {1 << 20}).finish([&](Scope&& scope) {
       count = scope.launches.size();
       for (const auto& launch : scope.launches) ASSERT_TRUE(launch.number != 0 && launch.name != 0);
     });
@@ -76,9 +76,9 @@ TEST(Journal, CutAnywhereGivesOnlyWholeRecords) {
 TEST(Journal, RefusesAForeignFile) {
   const os::ScratchDir scratch;
   os::write_file(scratch.path() / "other", std::string(100, 'x'));
-  Assembler assembler(os::open_file(scratch.path() / "other", O_RDONLY), {100});
+  analysis::Assembler assembler(os::open_file(scratch.path() / "other", O_RDONLY), {100});
   EXPECT_THROW(assembler.finish([](Scope&&) {}), std::runtime_error);
 }
 
 }  // namespace
-}  // namespace gpuharness::trace
+}  // namespace gpuharness::journal

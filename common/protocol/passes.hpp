@@ -1,0 +1,84 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <variant>
+
+#include "common/protocol/invocation.hpp"
+
+/// A replay runs a recorded case again in a fresh process, with CUPTI off, to answer one question.
+/// Each kind of replay is a *pass*, and is declared here with its parameters. Its half in the test
+/// process is in debughooks/replay_passes.cpp, and its half in the tool is a file in tool/replay.
+namespace gpuharness::protocol {
+namespace pass {
+
+/// Records the case's launches and failures, and changes nothing.
+struct Rerun {
+  static constexpr const char* name = "rerun";
+  void fields(auto& /*visit*/) {}
+};
+
+/// Waits for the device around each launch of the case, and ends the process at the first fault.
+/// The journal then names the launch that faulted.
+struct Step {
+  static constexpr const char* name = "step";
+  void fields(auto& /*visit*/) {}
+};
+
+/// Steps like Step, and records a journal::MemorySnapshot of what each launch changed.
+struct SnapshotMemory {
+  static constexpr const char* name = "snapshot-memory";
+  void fields(auto& /*visit*/) {}
+};
+
+/// Records every allocation and release of the process.
+struct TrackMemory {
+  static constexpr const char* name = "track-memory";
+  void fields(auto& /*visit*/) {}
+};
+
+/// Holds one launch of the case, so that a debugger can stop at the entry of its kernel.
+struct StopAtLaunch {
+  static constexpr const char* name = "stop-at-launch";
+  std::uint64_t launch = 0;
+  std::string description;  ///< Tells the user which launch it is and why it was chosen.
+  /// Pause until an IDE attaches. Otherwise the process is taken to run under cuda-gdb already.
+  bool for_ide = false;
+  void fields(auto& visit) { visit(launch, description, for_ide); }
+};
+
+/// Sends the process SIGINT some time after one launch of the case, at which cuda-gdb moves its
+/// focus to whichever kernel is still running.
+struct InterruptKernel {
+  static constexpr const char* name = "interrupt-kernel";
+  std::uint64_t launch = 0;
+  double after_seconds = 0;
+  bool wait_for_earlier_work = true;
+  void fields(auto& visit) { visit(launch, after_seconds, wait_for_earlier_work); }
+};
+
+/// Only selects the case. No CUDA call is intercepted, so that another tool has the driver to
+/// itself.
+struct UnderOtherTool {
+  static constexpr const char* name = "under-other-tool";
+  void fields(auto& /*visit*/) {}
+};
+
+}  // namespace pass
+
+using Pass = std::variant<pass::Rerun, pass::Step, pass::SnapshotMemory, pass::TrackMemory,
+                          pass::StopAtLaunch, pass::InterruptKernel, pass::UnderOtherTool>;
+
+/// What the tool asks of a replay. It is passed in the file that `replay_variable` names.
+struct ReplayRequest {
+  Pass pass;
+  CaseRef target;
+  std::string journal;  ///< The file to record into. Empty if nobody will read the records.
+  /// The path of a program that is not attached. The harness is then preloaded into any tool that
+  /// starts the program too, and must act only in the program itself.
+  std::string unattached_program;
+
+  void fields(auto& visit) { visit(pass, target, journal, unattached_program); }
+};
+
+}  // namespace gpuharness::protocol

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <array>
+
+/// The environment variables through which gpuharness's processes find each other. None of them is
+/// for users. Those that the CTest scripts set are in ctest_variables.hpp.
+namespace gpuharness::protocol {
+
+/// The supervisor sets this to "PID:FD:FD": its own pid, and the two sockets that the test process
+/// inherits. Only a direct child of that pid may use them.
+constexpr const char* supervisor_variable = "GPUHARNESS_INTERNAL_SUPERVISOR";
+
+/// The path of a file that holds a ReplayRequest. A process that finds this variable is a replay,
+/// and has no supervisor.
+constexpr const char* replay_variable = "GPUHARNESS_INTERNAL_PLAN";
+
+/// The name of the socket on which `gpuharness run` waits for a program that is not attached. The
+/// socket for hang deadlines has the same name with `alarm_suffix` after it.
+constexpr const char* listener_variable = "GPUHARNESS_INTERNAL_LISTENER";
+constexpr const char* alarm_suffix = "-alarm";
+
+/// The library that CUDA and NVTX load into a program that is not attached, and the variables that
+/// make them do so. A replay of such a program has the library preloaded instead.
+constexpr const char* injection_library = "libgpuharness_injection.so";
+inline constexpr std::array injection_variables{"CUDA_INJECTION64_PATH", "NVTX_INJECTION64_PATH"};
+
+}  // namespace gpuharness::protocol
