@@ -4,16 +4,18 @@
 
 #include "tool/analysis/blame.hpp"
 
-/// Reads what NVIDIA's tools print. Each fills in what it finds and returns whether it found any.
+/// Reads what NVIDIA's tools print about a fault or hang. Each function adds what it finds to
+/// `fault`, and returns whether the output held the report that it looks for. A kernel that is
+/// already named in `fault` stays. The source line is the innermost that is not in a CUDA header.
 namespace gpuharness::debugger::tool_output {
 
-/// The first error in compute-sanitizer's report.
+/// Reads the first error in compute-sanitizer's report.
 bool read_sanitizer(std::string_view output, analysis::Fault& fault);
 
-/// The line that the driver prints for a failed assert in a kernel.
+/// Reads the line that the CUDA driver prints for a failed assert in a kernel.
 bool read_assertion(std::string_view output, analysis::Fault& fault);
 
-/// cuda-gdb's backtrace in a kernel. The line is the innermost that is not in a CUDA header.
+/// Reads cuda-gdb's backtrace of a kernel.
 bool read_backtrace(std::string_view output, analysis::Fault& fault);
 
 }  // namespace gpuharness::debugger::tool_output
