@@ -1,21 +1,27 @@
-#include <unistd.h>
+// `gpuharness debug` replays a stored case under cuda-gdb, and stops inside a kernel.
 
 #include "tool/commands/commands.hpp"
-#include "tool/replay/debug_session.hpp"
+#include "tool/replay/pass.hpp"
+#include "tool/replay/release_check.hpp"
 #include "tool/support/pattern.hpp"
 #include "tool/support/signals.hpp"
 
 namespace gpuharness::commands {
 
-int debug(const CaseArgument& which, const debugger::StopWish& wish, const std::string& script) {
-  auto text = settings::gather();
-  if (!script.empty()) text["GPUHARNESS_DEBUG_SCRIPT"] = script;
-  const auto settings = settings::parse(text);
-  if (wish.kernel) const support::Pattern check_before_replaying(*wish.kernel);
+int debug(const CaseArgument& which, const debugger::StopOptions& wish, const std::string& script) {
+  os::Variables settings_text = settings::gather();
+  if (!script.empty()) settings_text["GPUHARNESS_DEBUG_SCRIPT"] = script;
+  const settings::Settings settings = settings::parse(settings_text);
+  // A malformed expression throws here, and not only after a replay that may take minutes.
+  if (wish.kernel) const support::Pattern checked(*wish.kernel);
 
-  const auto attempt = which.find_to_replay();
+  results::Attempt attempt = which.find_to_replay();
   support::hold_signals();
-  return replay::debug_replay(attempt, wish, settings) ? 0 : 1;
+  replay::require_same_release(attempt.result);
+  replay::Diagnosis diagnosis{
+      .occasion = replay::Occasion::debug, .attempt = attempt, .settings = settings, .stop = wish};
+  replay::run_passes(diagnosis);
+  return diagnosis.answered ? 0 : 1;
 }
 
 }  // namespace gpuharness::commands

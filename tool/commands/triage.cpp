@@ -1,38 +1,63 @@
-#include "tool/replay/triage.hpp"
+// `gpuharness triage` replays a stored case to find the kernel and line behind its failure, or runs
+// it under another tool. What it finds is added to the stored result, whose status stays.
 
 #include <unistd.h>
 
 #include "tool/commands/commands.hpp"
-#include "tool/replay/first_bad_kernel.hpp"
-#include "tool/replay/under_tool.hpp"
+#include "tool/replay/pass.hpp"
+#include "tool/replay/release_check.hpp"
 #include "tool/report/terminal.hpp"
 #include "tool/support/signals.hpp"
 
 namespace gpuharness::commands {
+namespace {
+
+/// A fault is worth printing even if it cannot be saved. A finding is not, because it promises that
+/// `gpuharness debug` will stop at its launch, and that command reads the saved result.
+void save_triaged(results::Attempt& attempt) {
+  try {
+    attempt.save();
+  } catch (const std::exception& error) {
+    if (!attempt.result.fault) throw;
+    os::say(STDERR_FILENO, error.what());
+  }
+}
+
+/// Returns whether the cause was found.
+bool find_and_print_cause(replay::Diagnosis& diagnosis) {
+  const results::Result& result = diagnosis.attempt.result;
+  os::say(STDOUT_FILENO, "replaying " + result.ref.name);
+  replay::run_passes(diagnosis);
+  if (diagnosis.result_changed) save_triaged(diagnosis.attempt);
+
+  os::say(STDOUT_FILENO, os::join(diagnosis.remarks, "\n"));
+  for (const auto& finding : diagnosis.findings_to_print) {
+    os::say(STDOUT_FILENO, report::finding_line(finding));
+  }
+  if (!result.fault) return diagnosis.answered;
+  os::say(STDOUT_FILENO, report::fault_lines(*result.fault));
+  return !result.fault->kernel.empty() || result.fault->gpu_idle;
+}
+
+}  // namespace
 
 int triage(const CaseArgument& which, const std::string& tool, const os::Strings& tool_arguments) {
-  const auto settings = settings::parse(settings::gather());
+  const settings::Settings settings = settings::parse(settings::gather());
   if (tool.empty() && !tool_arguments.empty()) {
     throw std::runtime_error("arguments after -- are for the tool given in --under");
   }
-  auto attempt = which.find_to_replay();
+  results::Attempt attempt = which.find_to_replay();
   support::hold_signals();
-  if (!tool.empty()) return replay::run_under(tool, tool_arguments, attempt, settings);
+  replay::require_same_release(attempt.result);
 
-  auto& result = attempt.result;
-  os::say(STDOUT_FILENO, "replaying " + result.ref.name);
-  replay::triage(attempt, settings);
-  if (!result.fault) {
-    os::say(STDOUT_FILENO, "the replay shows no device fault; --under memcheck looks closer");
-    if (result.status != journal::Status::failed) return 1;
-    os::say(STDOUT_FILENO, os::join(replay::find_first_bad_kernel(attempt, settings), "\n"));
-    for (const auto& finding : result.findings) {
-      if (replay::names_first_bad(finding)) os::say(STDOUT_FILENO, report::finding_line(finding));
-    }
-    return replay::first_bad_kernel(result) != nullptr ? 0 : 1;
-  }
-  os::say(STDOUT_FILENO, report::fault_lines(*result.fault));
-  return result.fault->kernel.empty() && !result.fault->gpu_idle ? 1 : 0;
+  replay::Diagnosis diagnosis{replay::Occasion::triage, attempt, settings};
+  if (tool.empty()) return find_and_print_cause(diagnosis) ? 0 : 1;
+
+  diagnosis.occasion = replay::Occasion::triage_under_tool;
+  diagnosis.tool = tool;
+  diagnosis.tool_arguments = tool_arguments;
+  replay::run_passes(diagnosis);
+  return diagnosis.answered ? 0 : 1;
 }
 
 }  // namespace gpuharness::commands

@@ -8,11 +8,9 @@
 
 namespace gpuharness::debugger {
 
-namespace scripts = gdb_scripts;
-
 Debugger::Debugger(const settings::Settings& settings)
     : settings_(settings), gdb_(find_cuda_gdb(settings)) {
-  find_debugger_library();
+  find_debugger_library();  // It throws if the library is missing.
   if (settings.debug_script.empty()) terminal_.emplace();
 }
 
@@ -21,61 +19,86 @@ void Debugger::say(const std::string& text) const {
   if (terminal_ && isatty(STDOUT_FILENO) == 0) os::say(terminal_->fd(), text);
 }
 
-Debugger::Outcome Debugger::attach(pid_t pid, std::uint64_t ready_address,
-                                   const std::string& description) {
-  return run({}, {"-p", std::to_string(pid)},
-             scripts::release_attached(scratch_.path(), ready_address), true, description);
+SessionEnd Debugger::attach(pid_t pid, std::uint64_t ready_address,
+                            const std::string& description) {
+  return run({}, {.target_arguments = {"-p", std::to_string(pid)},
+                  .approach_script = gdb_scripts::continue_attached(scratch_.path(), ready_address),
+                  .attached = true,
+                  .description = description});
 }
 
-Debugger::Outcome Debugger::launch(const support::Command& replay, const protocol::Pass& pass,
-                                   const std::string& description) {
-  os::Strings target{"--args", replay.program};
-  target.insert(target.end(), replay.argv.begin() + 1, replay.argv.end());
-  const auto approach = std::holds_alternative<protocol::pass::InterruptKernel>(pass)
-                            ? scripts::run_to_interrupt
-                            : scripts::run_to_launch;
-  return run(replay, target, approach(scratch_.path()), false, description);
+SessionEnd Debugger::launch(const support::Command& replay, const protocol::Pass& pass,
+                            const std::string& description) {
+  Session session{.target_arguments = {"--args", replay.program}, .description = description};
+  session.target_arguments.insert(session.target_arguments.end(), replay.argv.begin() + 1,
+                                  replay.argv.end());
+  session.approach_script = std::holds_alternative<protocol::pass::InterruptKernel>(pass)
+                                ? gdb_scripts::run_to_interrupt(scratch_.path())
+                                : gdb_scripts::run_to_launch(scratch_.path());
+  return run(replay, session);
 }
 
-Debugger::Outcome Debugger::run(support::Command command, const os::Strings& target,
-                                const std::string& approach, bool attached,
-                                const std::string& description) {
-  const os::Path& scratch = scratch_.path();
-  os::say(os::open_file(scratch / scripts::banner_file, O_WRONLY | O_CREAT | O_TRUNC).get(),
-          "stopped in " + description);
+/// `command` gives the working folder and the environment, which a replay inherits from cuda-gdb.
+SessionEnd Debugger::run(support::Command command, const Session& session) {
   command.program = gdb_;
   command.argv = {gdb_, "-q"};
-  command.environment["SHELL"] = "/bin/sh";  // gdb quotes the program's arguments for this one.
+  for (const auto& word : write_scripts(session)) command.argv.push_back(word);
+  for (const auto& word : session.target_arguments) command.argv.push_back(word);
+  // gdb starts the program through $SHELL, and quotes its arguments for a POSIX shell.
+  command.environment["SHELL"] = "/bin/sh";
+  if (terminal_) {
+    run_at_terminal(std::move(command));
+  } else {
+    run_unattended(command);
+  }
+
+  // The scripts' report files are removed, so that a later session does not find them.
+  const bool reached = std::filesystem::remove(scratch_.path() / gdb_scripts::reached_file);
+  const bool stopped = std::filesystem::remove(scratch_.path() / gdb_scripts::stopped_file);
+  if (stopped) return SessionEnd::stopped_in_kernel;
+  return reached ? SessionEnd::no_kernel_stop : SessionEnd::launch_not_reached;
+}
+
+/// Returns the arguments that make cuda-gdb run the scripts.
+os::Strings Debugger::write_scripts(const Session& session) const {
+  const os::Path& scratch = scratch_.path();
+  const os::Fd banner =
+      os::open_file(scratch / gdb_scripts::banner_file, O_WRONLY | O_CREAT | O_TRUNC);
+  os::say(banner.get(), "stopped in " + session.description);
+
+  os::Strings arguments;
   const auto add_script = [&](const char* flag, const char* name, const std::string& text) {
     os::write_file(scratch / name, text);
-    command.argv.insert(command.argv.end(), {flag, scratch / name});
+    arguments.insert(arguments.end(), {flag, scratch / name});
   };
-  add_script("-ix", "preamble.gdb", scripts::preamble());
-  add_script("-x", "approach.gdb", approach);
-  add_script("-x", "prove.gdb", scripts::prove_stop());
-  add_script("-x", "conclude.gdb", scripts::conclude(scratch, attached));
-  if (!terminal_) command.argv.insert(command.argv.end(), {"-batch", "-x", settings_.debug_script});
-  command.argv.insert(command.argv.end(), target.begin(), target.end());
+  add_script("-ix", "preamble.gdb", gdb_scripts::preamble());
+  add_script("-x", "approach.gdb", session.approach_script);
+  add_script("-x", "check-focus.gdb", gdb_scripts::check_kernel_focus());
+  add_script("-x", "present-stop.gdb", gdb_scripts::present_stop(scratch, session.attached));
+  if (!terminal_) arguments.insert(arguments.end(), {"-batch", "-x", settings_.debug_script});
+  return arguments;
+}
 
-  if (terminal_) {
-    // In a foreground group of its own, Ctrl-C reaches the debugger and not CTest.
-    command.input = command.output = command.errors = command.foreground_of = terminal_->fd();
-    command.own_group = true;
-    support::Child(command).wait(std::nullopt);
-    tcsetpgrp(terminal_->fd(), getpgrp());
-  } else {
-    const bool ended =
-        support::run_logged(command, scratch / "log", settings_.replay_limit).has_value();
-    transcript_ = os::read_tail(scratch / "log", 16 << 20);
-    if (!ended) {
-      transcript_ += "\n[gpuharness] cuda-gdb was ended after " +
-                     os::seconds_text(settings_.replay_limit.count()) +
-                     " (GPUHARNESS_REPLAY_SECONDS)\n";
-    }
+void Debugger::run_at_terminal(support::Command command) const {
+  const int terminal = terminal_->fd();
+  command.input = command.output = command.errors = terminal;
+  // cuda-gdb gets a foreground process group of its own, so that Ctrl-C reaches it and not CTest.
+  command.own_group = true;
+  command.foreground_of = terminal;
+  support::Child(command).wait(std::nullopt);
+  tcsetpgrp(terminal, getpgrp());
+}
+
+void Debugger::run_unattended(const support::Command& command) {
+  constexpr std::size_t longest_transcript = 16 << 20;
+  const os::Path log = scratch_.path() / "log";
+  const bool ended_in_time = support::run_logged(command, log, settings_.replay_limit).has_value();
+  transcript_ = os::read_tail(log, longest_transcript);
+  if (!ended_in_time) {
+    transcript_ += "\n[gpuharness] cuda-gdb was ended after " +
+                   os::seconds_text(settings_.replay_limit.count()) +
+                   " (GPUHARNESS_REPLAY_SECONDS)\n";
   }
-  const bool reached = std::filesystem::remove(scratch / scripts::reached_file);
-  if (std::filesystem::remove(scratch / scripts::stopped_file)) return Outcome::stopped;
-  return reached ? Outcome::no_stop : Outcome::not_reached;
 }
 
 }  // namespace gpuharness::debugger

@@ -10,28 +10,47 @@
 
 namespace gpuharness::debugger {
 
-/// One cuda-gdb session, at the user's terminal or through GPUHARNESS_DEBUG_SCRIPT.
+/// How far a cuda-gdb session got.
+enum class SessionEnd {
+  stopped_in_kernel,
+  no_kernel_stop,      ///< The process got to the launch, but cuda-gdb did not stop in its kernel.
+  launch_not_reached,  ///< The attach was denied, or the replay ended before the launch.
+};
+
+/// Runs cuda-gdb and stops it inside a kernel. The session is at the user's terminal, or is
+/// unattended if GPUHARNESS_DEBUG_SCRIPT gives its commands.
 class Debugger {
  public:
-  enum class Outcome { stopped, no_stop, not_reached };
-
-  /// Claims what a session needs, at once. Throws std::runtime_error, naming what is missing.
+  /// Finds cuda-gdb and claims the terminal at once, so that no replay is run for a session that
+  /// cannot take place. Throws std::runtime_error, which names what is missing.
   explicit Debugger(const settings::Settings& settings);
 
-  /// Each blocks until the debugger has closed. `description` is shown at the stop.
-  Outcome attach(pid_t pid, std::uint64_t ready_address, const std::string& description);
-  Outcome launch(const support::Command& replay, const protocol::Pass& pass,
-                 const std::string& description);
+  /// Attaches to a live process that is holding a launch, and blocks until cuda-gdb has closed.
+  /// `description` is shown at the stop.
+  SessionEnd attach(pid_t pid, std::uint64_t ready_address, const std::string& description);
 
-  /// To standard output, and to the terminal if that would hide it.
+  /// Starts `replay`, which must have been set up for `pass`, and blocks until cuda-gdb has closed.
+  SessionEnd launch(const support::Command& replay, const protocol::Pass& pass,
+                    const std::string& description);
+
+  /// Prints to standard output, and also to the terminal if standard output does not lead there.
   void say(const std::string& text) const;
 
-  /// What an unattended session printed. It has not been shown.
+  /// What an unattended session printed. It is left to the caller to show it.
   const std::string& transcript() const { return transcript_; }
 
  private:
-  Outcome run(support::Command command, const os::Strings& target, const std::string& approach,
-              bool attached, const std::string& description);
+  struct Session {
+    os::Strings target_arguments;  ///< They tell cuda-gdb which process or program to debug.
+    std::string approach_script;
+    bool attached = false;
+    std::string description;
+  };
+
+  SessionEnd run(support::Command command, const Session& session);
+  os::Strings write_scripts(const Session& session) const;
+  void run_at_terminal(support::Command command) const;
+  void run_unattended(const support::Command& command);
 
   settings::Settings settings_;
   os::Path gdb_;

@@ -5,7 +5,8 @@
 namespace gpuharness::debugger::gdb_scripts {
 namespace {
 
-// The program's own signals are its business until it is at the launch.
+/// Runs a replay until it holds the chosen launch, and quits if the program ends or stops anywhere
+/// else. Signals that programs use for their own purposes must not stop it on the way.
 constexpr const char* start_program = R"(handle SIGUSR1 SIGUSR2 SIGPIPE nostop noprint pass
 pipe tbreak gpuharness_before_launch | cat >/dev/null
 run
@@ -15,7 +16,8 @@ if $_shell_exitcode
 end
 )";
 
-/// `guard` is where the process arrives if no kernel stop comes.
+/// Lets the process go on from the launch. It arrives at the function `guard` only if no kernel
+/// stop comes, and a breakpoint there keeps it from running away.
 std::string continue_until(const char* guard, const os::Path& scratch) {
   return fmt::format(R"(shell touch {}
 pipe break {} | cat >/dev/null
@@ -42,7 +44,7 @@ set $gpuharness_stopped = 0
 )";
 }
 
-std::string release_attached(const os::Path& scratch, std::uint64_t ready_address) {
+std::string continue_attached(const os::Path& scratch, std::uint64_t ready_address) {
   return fmt::format("with language c -- set var *(int *) {:#x} = 1\n", ready_address) +
          continue_into_kernel(scratch);
 }
@@ -55,11 +57,14 @@ std::string run_to_interrupt(const os::Path& scratch) {
   return start_program + continue_until("_exit", scratch);
 }
 
-std::string prove_stop() { return "set $gpuharness_stopped = blockIdx.x * 0 + 1\n"; }
+// Only a focus inside a kernel has a blockIdx. Anywhere else the command fails, and the variable
+// stays 0.
+std::string check_kernel_focus() { return "set $gpuharness_stopped = blockIdx.x * 0 + 1\n"; }
 
-std::string conclude(const os::Path& scratch, bool attached) {
-  // A live process cannot go on to its next case while its supervisor waits for the debugger.
-  constexpr const char* leave_with_the_case = R"(pipe break gpuharness_case_ended | cat >/dev/null
+std::string present_stop(const os::Path& scratch, bool attached) {
+  // A live process cannot go on to its next case while its supervisor waits for the debugger, so
+  // the debugger detaches when the case ends.
+  constexpr const char* detach_at_end_of_case = R"(pipe break gpuharness_case_ended | cat >/dev/null
 commands
   silent
   echo [gpuharness] the case has ended; detaching\n
@@ -76,11 +81,11 @@ shell cat {banner}
 pipe frame | cat >{frame}
 shell grep -q ' at .*:[0-9]' {frame} || echo '[gpuharness] no source lines: nvcc -lineinfo adds them at no cost, and -G adds arguments and locals too'
 shell grep -q ' () at .*:[0-9]' {frame} && echo '[gpuharness] no arguments are visible: -lineinfo gives lines only, and nvcc -G adds arguments and locals'
-{leave})",
+{detach})",
                      fmt::arg("stopped", (scratch / stopped_file).string()),
                      fmt::arg("banner", (scratch / banner_file).string()),
                      fmt::arg("frame", (scratch / "frame").string()),
-                     fmt::arg("leave", attached ? leave_with_the_case : ""));
+                     fmt::arg("detach", attached ? detach_at_end_of_case : ""));
 }
 
 }  // namespace gpuharness::debugger::gdb_scripts

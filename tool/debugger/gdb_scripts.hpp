@@ -5,31 +5,36 @@
 
 #include "common/os/file.hpp"
 
-/// Commands for cuda-gdb, in gdb's own language because some builds have no Python. No user text
-/// enters them: the only things filled in are a number and the path of an os::ScratchDir.
+/// The scripts that bring cuda-gdb to a stop inside a kernel. They are in gdb's own language,
+/// because some builds of cuda-gdb have no Python. No user text enters them: all that is filled in
+/// is a number and the path of an os::ScratchDir.
 ///
-/// They run as separate files, since an error abandons the rest of a file and the proof of a stop
-/// is that a command does not fail. They report by creating the files named here.
+/// A session runs four: preamble(), one that approaches the kernel, check_kernel_focus() and
+/// present_stop(). Each is a file of its own, because an error abandons the rest of a file, and the
+/// check works by letting a command fail. They report back by creating files in `scratch`.
 namespace gpuharness::debugger::gdb_scripts {
 
-constexpr const char* reached_file = "reached";  ///< The process was at the launch.
-constexpr const char* stopped_file = "stopped";  ///< The focus was in a kernel.
-constexpr const char* banner_file = "banner";    ///< Shown at the stop; the caller writes it.
+constexpr const char* reached_file = "reached";  ///< It exists if the process got to the launch.
+constexpr const char* stopped_file = "stopped";  ///< It exists if the focus was in a kernel.
+constexpr const char* banner_file = "banner";    ///< The caller writes it, to be shown at the stop.
 
+/// Sets gdb's options, before it loads or attaches to the program.
 std::string preamble();
 
-/// For a process that is attached and holds its launch.
-std::string release_attached(const os::Path& scratch, std::uint64_t ready_address);
+/// Approaches the kernel in a live process, which holds its launch until the int at `ready_address`
+/// is set.
+std::string continue_attached(const os::Path& scratch, std::uint64_t ready_address);
 
-/// For a replay, which is started.
+/// Starts a replay, and approaches the kernel of the launch that it holds.
 std::string run_to_launch(const os::Path& scratch);
 
-/// For a replay that interrupts itself some time after the launch.
+/// Starts a replay that interrupts itself some time after a launch, and runs to that interrupt.
 std::string run_to_interrupt(const os::Path& scratch);
 
-std::string prove_stop();
+/// Finds out whether the approach has ended inside a kernel.
+std::string check_kernel_focus();
 
-/// Leaves the debugger at the stop, or ends it if there is none.
-std::string conclude(const os::Path& scratch, bool attached);
+/// Tells the user where the debugger has stopped, or quits if it is not inside a kernel.
+std::string present_stop(const os::Path& scratch, bool attached);
 
 }  // namespace gpuharness::debugger::gdb_scripts

@@ -2,66 +2,83 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "common/os/text.hpp"
 #include "tool/support/pattern.hpp"
 
 namespace gpuharness::debugger {
 namespace {
 
-Stop first_match(const journal::Scope& scope, const journal::Names& names,
-                 const std::string& regex) {
+Stop stop_in_first_match(const journal::Scope& scope, const journal::Names& names,
+                         const std::string& regex) {
+  constexpr std::size_t most_kernels_listed = 10;
   const support::Pattern pattern(regex);
   std::set<journal::TextId> tried;
-  os::Strings others;
+  os::Strings other_kernels;
   for (const auto& launch : scope.launches) {
     if (scope.refused.contains(launch.number) || !tried.insert(launch.name).second) continue;
-    if (pattern.found_in(names.kernel(launch))) {
+    const std::string kernel = names.kernel(launch);
+    if (pattern.found_in(kernel)) {
       return stop_in(scope, names, launch.number, "the first that matches " + regex);
     }
-    if (others.size() < 10) others.push_back(os::shorten(names.kernel(launch), 100));
+    if (other_kernels.size() < most_kernels_listed) {
+      other_kernels.push_back(os::shorten(kernel, 100));
+    }
   }
   throw std::runtime_error("no kernel of this case matches " + regex + "; it launches:\n  " +
-                           os::join(others, "\n  "));
+                           os::join(other_kernels, "\n  "));
 }
 
-/// A launch that the driver refused has no kernel to stop in, and is passed over.
-Stop around_failure(const journal::Scope& scope, const journal::Names& names) {
-  const auto total = scope.tally.launches;
-  std::uint64_t before = total;
-  std::string event = scope.end ? "the case failed" : "the process ended";
+/// The first moment at which a case went wrong or asked for the debugger.
+struct StopTrigger {
+  std::string description;
+  std::uint64_t launches_before = 0;
   bool is_break_request = false;
-  if (!scope.failures.empty()) {
-    const auto& failure = scope.failures.front();
-    const std::string& file = names.text(failure.file);
-    is_break_request = failure.is_break_request != 0;
-    before = std::min(failure.launches_before, total);
-    event = file.empty() ? "the failure" : fmt::format("the failure at {}:{}", file, failure.line);
-    if (is_break_request) event = "break_at_next_launch()";
+};
+
+StopTrigger first_trigger(const journal::Scope& scope, const journal::Names& names) {
+  if (scope.failures.empty()) {
+    return {scope.end ? "the case failed" : "the process ended", scope.tally.launches};
   }
-  for (auto number = before + 1; number <= total; ++number) {
+  const auto& failure = scope.failures.front();
+  const std::uint64_t launches_before = std::min(failure.launches_before, scope.tally.launches);
+  if (failure.is_break_request != 0) return {"break_at_next_launch()", launches_before, true};
+  const std::string& file = names.text(failure.file);
+  if (file.empty()) return {"the failure", launches_before};
+  return {fmt::format("the failure at {}:{}", file, failure.line), launches_before};
+}
+
+/// A launch that the CUDA driver refused has no kernel to stop in, and is passed over.
+Stop stop_next_to_failure(const journal::Scope& scope, const journal::Names& names) {
+  const StopTrigger trigger = first_trigger(scope, names);
+  for (auto number = trigger.launches_before + 1; number <= scope.tally.launches; ++number) {
     if (scope.refused.contains(number)) continue;
-    return stop_in(scope, names, number, "the first launch after " + event);
+    return stop_in(scope, names, number, "the first launch after " + trigger.description);
   }
-  if (is_break_request) throw std::runtime_error("no kernel was launched after " + event);
-  for (auto number = before; number > 0; --number) {
+  if (trigger.is_break_request) {
+    throw std::runtime_error("no kernel was launched after " + trigger.description);
+  }
+  for (auto number = trigger.launches_before; number > 0; --number) {
     if (scope.refused.contains(number)) continue;
     return stop_in(scope, names, number,
-                   "the last launch before " + event + ", as none follows it");
+                   "the last launch before " + trigger.description + ", as none follows it");
   }
   throw std::runtime_error("the case ran no kernel, so there is none to stop in");
 }
 
 }  // namespace
 
-std::string kernel_of(const journal::Scope& scope, const journal::Names& names,
-                      std::uint64_t launch) {
-  for (const auto& each : scope.last_launches) {
-    if (each.number == launch) return names.kernel(each);
+Stop choose_stop(const journal::Scope& scope, const journal::Names& names,
+                 const StopOptions& options) {
+  if (options.kernel) return stop_in_first_match(scope, names, *options.kernel);
+  if (!options.launch) return stop_next_to_failure(scope, names);
+  if (*options.launch == 0 || *options.launch > scope.tally.launches) {
+    throw std::runtime_error(fmt::format("there is no launch {}: the case makes {}, counted from 1",
+                                         *options.launch,
+                                         os::counted(scope.tally.launches, "launch", "launches")));
   }
-  for (const auto& each : scope.launches) {
-    if (each.number == launch) return names.kernel(each);
-  }
-  return "a kernel past GPUHARNESS_MAX_EVENTS";
+  return stop_in(scope, names, *options.launch, "the one asked for");
 }
 
 Stop stop_in(const journal::Scope& scope, const journal::Names& names, std::uint64_t launch,
@@ -70,15 +87,15 @@ Stop stop_in(const journal::Scope& scope, const journal::Names& names, std::uint
                               os::shorten(kernel_of(scope, names, launch), 200), why)};
 }
 
-Stop choose_stop(const journal::Scope& scope, const journal::Names& names, const StopWish& wish) {
-  if (wish.kernel) return first_match(scope, names, *wish.kernel);
-  if (!wish.launch) return around_failure(scope, names);
-  if (*wish.launch == 0 || *wish.launch > scope.tally.launches) {
-    throw std::runtime_error(fmt::format("there is no launch {}: the case makes {}, counted from 1",
-                                         *wish.launch,
-                                         os::counted(scope.tally.launches, "launch", "launches")));
+std::string kernel_of(const journal::Scope& scope, const journal::Names& names,
+                      std::uint64_t launch) {
+  for (const auto& recent : scope.last_launches) {
+    if (recent.number == launch) return names.kernel(recent);
   }
-  return stop_in(scope, names, *wish.launch, "the one asked for");
+  for (const auto& early : scope.launches) {
+    if (early.number == launch) return names.kernel(early);
+  }
+  return "a kernel past GPUHARNESS_MAX_EVENTS";
 }
 
 }  // namespace gpuharness::debugger

@@ -1,32 +1,38 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 
 #include "common/journal/scope.hpp"
 
+/// Chooses the launch of a case in whose kernel the debugger is to stop.
 namespace gpuharness::debugger {
 
-/// Where the user wants to stop. With neither, it is at the case's first failure.
-struct StopWish {
+/// The options --launch and --kernel. With neither, the stop is next to the case's first failure.
+struct StopOptions {
   std::optional<std::uint64_t> launch;
   std::optional<std::string> kernel;  ///< A POSIX extended regular expression.
 
-  bool explicit_launch() const { return launch || kernel; }
+  bool any() const { return launch || kernel; }
 };
+using StopWish = StopOptions;
 
 struct Stop {
   std::uint64_t launch = 0;
-  std::string description;  ///< Which launch it is and why it was chosen.
+  std::string description;  ///< Tells the user which launch it is and why it was chosen.
 };
 
 /// Throws std::runtime_error, which says why no launch fits.
-Stop choose_stop(const journal::Scope& scope, const journal::Names& names, const StopWish& wish);
+Stop choose_stop(const journal::Scope& scope, const journal::Names& names,
+                 const StopOptions& options);
 
-std::string kernel_of(const journal::Scope& scope, const journal::Names& names,
-                      std::uint64_t launch);
-
+/// A stop at a launch that the caller has chosen, for the reason `why`.
 Stop stop_in(const journal::Scope& scope, const journal::Names& names, std::uint64_t launch,
              const std::string& why);
+
+/// The name of a launch's kernel, or a phrase that says that the launch's record was not kept.
+std::string kernel_of(const journal::Scope& scope, const journal::Names& names,
+                      std::uint64_t launch);
 
 }  // namespace gpuharness::debugger

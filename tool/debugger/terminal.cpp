@@ -11,8 +11,9 @@
 namespace gpuharness::debugger {
 namespace {
 
-/// An abstract socket's name is a lock that needs no file and dies with its holder.
-os::Fd lock_session() {
+/// Locks the terminal of this login session. The lock is the name of an abstract socket, which
+/// needs no file and is released when its holder dies.
+os::Fd lock_terminal() {
   os::Fd lock(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
   sockaddr_un address{.sun_family = AF_UNIX};
   const std::string name = "gpuharness-terminal-" + std::to_string(getsid(0));
@@ -26,20 +27,22 @@ os::Fd lock_session() {
 }  // namespace
 
 Terminal::Terminal() : device_(open("/dev/tty", O_RDWR | O_CLOEXEC)) {
-  if (!device_ || tcgetattr(fd(), &modes_) != 0) {
+  if (!device_ || tcgetattr(fd(), &original_modes_) != 0) {
     throw std::runtime_error("there is no terminal (GPUHARNESS_DEBUG_SCRIPT needs none)");
   }
-  lock_ = lock_session();
+  lock_ = lock_terminal();
   if (tcgetpgrp(fd()) != getpgrp()) throw std::runtime_error("the tests run in the background");
-  tcgetattr(fd(), &modes_);  // Again: before the lock they may have been another debugger's.
-  termios borrowed = modes_;
-  borrowed.c_cc[VSUSP] = _POSIX_VDISABLE;  // No shell would see the debugger stop, or resume it.
+  // The modes are read again, because before the lock they may have been another debugger's.
+  tcgetattr(fd(), &original_modes_);
+  termios borrowed = original_modes_;
+  // Ctrl-Z is disabled, because no shell would see the debugger stop, or resume it.
+  borrowed.c_cc[VSUSP] = _POSIX_VDISABLE;
   tcsetattr(fd(), TCSANOW, &borrowed);
 }
 
 Terminal::~Terminal() {
   tcsetpgrp(fd(), getpgrp());
-  tcsetattr(fd(), TCSANOW, &modes_);
+  tcsetattr(fd(), TCSANOW, &original_modes_);
 }
 
 }  // namespace gpuharness::debugger

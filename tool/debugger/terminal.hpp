@@ -6,11 +6,13 @@
 
 namespace gpuharness::debugger {
 
-/// The user's terminal, borrowed by one process at a time and returned as it was found. Under
-/// CTest it is not one of the standard streams. SIGTTOU must be blocked.
+/// The user's terminal, which one debugger at a time may borrow. It is opened as /dev/tty, because
+/// under CTest none of the standard streams leads to it. The destructor restores its modes and
+/// takes its foreground back, for which SIGTTOU must be blocked.
 class Terminal {
  public:
-  /// Never waits. Throws std::runtime_error if there is none or it is taken.
+  /// Never waits. Throws std::runtime_error if there is no terminal, if another debugger has it, or
+  /// if the tests run in the background.
   Terminal();
   Terminal(const Terminal&) = delete;
   Terminal& operator=(const Terminal&) = delete;
@@ -21,7 +23,7 @@ class Terminal {
  private:
   os::Fd lock_;
   os::Fd device_;
-  termios modes_{};
+  termios original_modes_{};
 };
 
 }  // namespace gpuharness::debugger

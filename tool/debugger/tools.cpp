@@ -5,7 +5,7 @@
 
 #include <stdexcept>
 
-#include "common/protocol/messages.hpp"
+#include "common/protocol/variables.hpp"
 
 namespace gpuharness::debugger {
 
@@ -19,10 +19,10 @@ std::optional<os::Path> find_cuda_tool(const std::string& name) {
 
 os::Path find_cuda_gdb(const settings::Settings& settings) {
   const std::string& chosen = settings.cuda_gdb;
-  if (auto found = chosen.empty() ? find_cuda_tool("cuda-gdb") : os::find_program(chosen)) {
-    return *found;
-  }
-  throw std::runtime_error("cuda-gdb was not found" + (chosen.empty() ? "" : " at " + chosen) +
+  const auto found = chosen.empty() ? find_cuda_tool("cuda-gdb") : os::find_program(chosen);
+  if (found) return *found;
+  const std::string where = chosen.empty() ? "" : " at " + chosen;
+  throw std::runtime_error("cuda-gdb was not found" + where +
                            "; install the toolkit's cuda-gdb, or set GPUHARNESS_CUDA_GDB to it");
 }
 

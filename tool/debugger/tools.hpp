@@ -5,18 +5,21 @@
 
 #include "common/settings/settings.hpp"
 
-/// Finding NVIDIA's tools. What throws gives std::runtime_error with the cause and a remedy.
+/// Finds the programs and libraries that debugging and replays need. The functions that return a
+/// plain path throw std::runtime_error, with the cause and a remedy, if there is none.
 namespace gpuharness::debugger {
 
-/// Looks on PATH, then in the toolkit that gpuharness was built with, then in the usual places.
+/// Looks on PATH, then in the toolkit that gpuharness was built with, and then in CUDA_HOME or
+/// /usr/local/cuda.
 std::optional<os::Path> find_cuda_tool(const std::string& name);
 
+/// The debugger that GPUHARNESS_CUDA_GDB names, or else the toolkit's.
 os::Path find_cuda_gdb(const settings::Settings& settings);
 
-/// The part of the driver through which cuda-gdb works. Containers often lack it.
+/// The part of the CUDA driver through which cuda-gdb works. Containers often lack it.
 os::Path find_debugger_library();
 
-/// protocol::injection_library, in this installation.
+/// This installation's copy of the library that is loaded into programs that are not attached.
 os::Path find_injection_library();
 
 }  // namespace gpuharness::debugger

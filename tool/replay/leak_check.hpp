@@ -1,9 +1,12 @@
 #pragma once
 
-#include <optional>
+#include <cstdint>
+#include <set>
 
-#include "tool/results/result.hpp"
+#include "common/journal/memory_ledger.hpp"
 
+/// Tells a leak from a workspace. A pool or a lazily made workspace allocates only the first time
+/// that a case runs, so this pass runs the case twice in a fresh process and looks at the second.
 namespace gpuharness::replay {
 
 struct Leak {
@@ -11,10 +14,9 @@ struct Leak {
   std::uint64_t allocations = 0;
 };
 
-/// Runs the case twice in a fresh process, and gives what the second run allocated and nothing ever
-/// released. A pool or a lazy workspace allocates only in the first. Empty if the replay did not
-/// work.
-std::optional<Leak> leak_of_second_run(const results::Result& result,
-                                       const settings::Settings& settings);
+/// What the second execution allocated and nothing ever freed. `released_later` has the addresses
+/// that the process freed after that execution.
+Leak leak_in(const journal::MemoryLedger& second_execution,
+             const std::set<std::uint64_t>& released_later);
 
 }  // namespace gpuharness::replay

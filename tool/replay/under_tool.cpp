@@ -5,61 +5,92 @@
 #include <algorithm>
 
 #include "tool/debugger/tools.hpp"
-#include "tool/replay/replay.hpp"
+#include "tool/replay/pass.hpp"
 
 namespace gpuharness::replay {
 namespace {
 
-/// The program and its arguments. nsys and ncu write their report to `report` plus an extension.
-os::Strings command_for(const std::string& tool, const os::Path& report, const os::Strings& extra) {
-  os::Strings words{"compute-sanitizer", "--tool=" + tool, "--error-exitcode=1"};
-  if (tool == "nsys") words = {tool, "profile", "--output=" + report.string()};
-  if (tool == "ncu") words = {tool, "--export=" + report.string(), "--nvtx"};
-  const auto add_default = [&](const std::string& flag, const char* short_flag, const char* value) {
-    const auto given = [&](const std::string& word) {
-      return word.starts_with(flag) || word == short_flag;
-    };
-    if (std::none_of(extra.begin(), extra.end(), given)) words.push_back(flag + "=" + value);
-  };
-  if (tool == "nsys") add_default("--trace", "-t", "cuda,nvtx");
-  // ncu would lock the GPU's clocks, for everybody who shares it.
-  if (tool == "ncu") add_default("--clock-control", "", "none");
-  words.insert(words.end(), extra.begin(), extra.end());
+bool has_option(const os::Strings& arguments, const char* option, const char* short_form = "") {
+  return std::any_of(arguments.begin(), arguments.end(), [&](const std::string& word) {
+    return word.starts_with(option) || word == short_form;
+  });
+}
 
+/// The program and its default options, less those that `users_arguments` give another value. nsys
+/// and ncu write their report to the path `report` with an extension added.
+os::Strings tool_with_defaults(const std::string& tool, const os::Path& report,
+                               const os::Strings& users_arguments) {
+  if (tool == "nsys") {
+    os::Strings words{tool, "profile", "--output=" + report.string()};
+    if (!has_option(users_arguments, "--trace", "-t")) words.emplace_back("--trace=cuda,nvtx");
+    return words;
+  }
+  if (tool == "ncu") {
+    os::Strings words{tool, "--export=" + report.string(), "--nvtx"};
+    // By default ncu locks the GPU's clocks, for everybody who shares that GPU.
+    if (!has_option(users_arguments, "--clock-control")) words.emplace_back("--clock-control=none");
+    return words;
+  }
+  return {"compute-sanitizer", "--tool=" + tool, "--error-exitcode=1"};
+}
+
+/// Throws std::runtime_error if the tool is not installed.
+os::Strings tool_command(const std::string& tool, const os::Path& report,
+                         const os::Strings& users_arguments) {
+  os::Strings words = tool_with_defaults(tool, report, users_arguments);
+  words.insert(words.end(), users_arguments.begin(), users_arguments.end());
   const auto program = debugger::find_cuda_tool(words[0]);
-  if (!program)
+  if (!program) {
     throw std::runtime_error(words[0] + " was not found on PATH or in the CUDA toolkit");
+  }
   words[0] = *program;
   return words;
 }
+
+void copy_reports(const os::Path& reports, const os::Path& attempt_folder) {
+  for (const auto& entry : std::filesystem::directory_iterator(reports)) {
+    const os::Path kept = attempt_folder / entry.path().filename();
+    copy(entry.path(), kept, std::filesystem::copy_options::overwrite_existing);
+    os::say(STDOUT_FILENO, "filed: " + kept.string());
+  }
+}
+
+class UnderTool : public ReplayPass {
+ public:
+  bool applies(const Diagnosis& diagnosis) const override {
+    return diagnosis.occasion == Occasion::triage_under_tool;
+  }
+
+  void run(Diagnosis& diagnosis) const override {
+    const results::Result& result = diagnosis.attempt.result;
+    const std::string& tool = diagnosis.tool;
+    // Both profilers expand % in a path, so they write into a folder whose name is known to be
+    // plain.
+    const os::ScratchDir reports;
+    const os::Strings wrapper = tool_command(tool, reports.path() / tool, diagnosis.tool_arguments);
+    os::say(STDOUT_FILENO, "running " + result.ref.name + " under " + os::join(wrapper, " "));
+
+    const Replayer replayer(result, diagnosis.settings, diagnosis.time_limit);
+    const ReplayResult replay =
+        replayer.run(Selection::case_alone, protocol::pass::UnderOtherTool{}, wrapper);
+    os::write_all(STDOUT_FILENO, replay.output);
+    os::write_file(reports.path() / (tool + ".txt"), replay.output);
+    copy_reports(reports.path(), diagnosis.attempt.folder);
+    if (!replay.exit) {
+      os::say(STDOUT_FILENO, tool + " was ended after " +
+                                 os::seconds_text(diagnosis.time_limit.count()) +
+                                 " (GPUHARNESS_REPLAY_SECONDS)");
+    }
+    diagnosis.answered = replay.exit && replay.exit->ok();
+  }
+};
+
+const Registration<UnderTool> under_tool(60);
 
 }  // namespace
 
 os::Strings tool_names() {
   return {"memcheck", "racecheck", "initcheck", "synccheck", "nsys", "ncu"};
-}
-
-int run_under(const std::string& tool, const os::Strings& arguments,
-              const results::Attempt& attempt, const settings::Settings& settings) {
-  // Both profilers expand % in a path, so the report is moved into place afterwards.
-  const os::ScratchDir reports;
-  const auto wrapper = command_for(tool, reports.path() / tool, arguments);
-  os::say(STDOUT_FILENO, "running " + attempt.result.ref.name + " under " + os::join(wrapper, " "));
-  const ReplayResult run = Replayer(attempt.result, settings)
-                               .run(Reach::alone, protocol::pass::UnderOtherTool{}, wrapper);
-  os::write_all(STDOUT_FILENO, run.output);
-  os::write_file(reports.path() / (tool + ".txt"), run.output);
-  for (const auto& entry : std::filesystem::directory_iterator(reports.path())) {
-    const os::Path filed = attempt.folder / entry.path().filename();
-    copy(entry.path(), filed, std::filesystem::copy_options::overwrite_existing);
-    os::say(STDOUT_FILENO, "filed: " + filed.string());
-  }
-  if (!run.exit) {
-    os::say(STDOUT_FILENO, tool + " was ended after " +
-                               os::seconds_text(settings.replay_limit.count()) +
-                               " (GPUHARNESS_REPLAY_SECONDS)");
-  }
-  return run.exit && run.exit->ok() ? 0 : 1;
 }
 
 }  // namespace gpuharness::replay

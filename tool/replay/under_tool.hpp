@@ -1,15 +1,13 @@
 #pragma once
 
-#include "tool/results/store.hpp"
+#include "common/os/text.hpp"
 
+/// The pass behind `gpuharness triage --under`. It runs the case alone under one of NVIDIA's tools,
+/// prints the tool's output, and keeps that and any report in the attempt's folder. The command is
+/// answered if neither the tool nor the case had a complaint.
 namespace gpuharness::replay {
 
+/// The values that --under accepts.
 os::Strings tool_names();
-
-/// Runs the case alone under one of those tools, prints the output and files it, with any report,
-/// beside the trace. Returns 0 if the tool and the case had no complaint.
-/// Throws std::runtime_error if the tool is not installed.
-int run_under(const std::string& tool, const os::Strings& arguments,
-              const results::Attempt& attempt, const settings::Settings& settings);
 
 }  // namespace gpuharness::replay

@@ -4,63 +4,64 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "tool/analysis/assembler.hpp"
-#include "tool/results/recorder.hpp"
+#include <chrono>
+#include <filesystem>
+
+#include "tool/results/pipeline.hpp"
+#include "tool/results/run_folder.hpp"
 
 namespace gpuharness::results {
 namespace {
 
-namespace fs = std::filesystem;
-
-settings::Settings recorded_settings(RunInfo run, const os::Path& root) {
-  run.settings.erase("GPUHARNESS_DEBUG_SCRIPT");  // It need not exist any more.
-  if (!fs::exists(run.settings["GPUHARNESS_RULES_FILE"]))
-    run.settings.erase("GPUHARNESS_RULES_FILE");
-  settings::Settings settings = settings::parse(run.settings);
-  settings.dir = fs::absolute(root);
+/// The settings of the abandoned run, without those that name a file that may be gone by now.
+settings::Settings settings_for_recovery(os::Variables text, const os::Path& root) {
+  text.erase("GPUHARNESS_DEBUG_SCRIPT");
+  if (!std::filesystem::exists(text["GPUHARNESS_RULES_FILE"])) text.erase("GPUHARNESS_RULES_FILE");
+  settings::Settings settings = settings::parse(text);
+  settings.dir = absolute(root);
   return settings;
 }
 
-void recover_run(const os::Path& folder, const os::Path& root) {
-  if (!exists(folder / "run.json")) {
-    // It was killed before its program ran, or it is starting right now.
-    if (last_write_time(folder) < fs::file_time_type::clock::now() - std::chrono::hours(1)) {
-      remove_all(folder);
-    }
+void announce_recovered(const JudgedScope& judged) {
+  if (!judged.write_error.empty()) throw std::runtime_error(judged.write_error);
+  if (judged.saved) {
+    os::say(STDERR_FILENO, "recovered " + judged.attempt.result.ref.name + " from a journal");
+  }
+}
+
+void recover_run_folder(const os::Path& folder, const os::Path& root) {
+  const os::Path info_file = folder / RunFolder::info_name;
+  const os::Path journal = folder / RunFolder::journal_name;
+  if (!exists(info_file)) {
+    // Either the supervisor was killed before its program ran, or it is starting right now.
+    const auto an_hour_ago = std::filesystem::file_time_type::clock::now() - std::chrono::hours(1);
+    if (last_write_time(folder) < an_hour_ago) remove_all(folder);
     return;
   }
-  const os::Fd lock = os::open_file(folder / "journal", O_RDWR);
-  if (flock(lock.get(), LOCK_EX | LOCK_NB) != 0) return;
+  const os::Fd lock = os::open_file(journal, O_RDWR);
+  const bool supervisor_lives = flock(lock.get(), LOCK_EX | LOCK_NB) != 0;
+  if (supervisor_lives) return;
 
-  const RunInfo run = read_run_info(folder / "run.json");
-  const settings::Settings settings = recorded_settings(run, root);
-  Recorder recorder(run, settings, folder, Recorder::Existing::kept);
-  analysis::Assembler assembler(
-      os::open_file(folder / "journal", O_RDONLY),
-      recorder.limits([&]() -> const journal::Names& { return assembler.names(); }));
-  assembler.finish([&](journal::Scope&& scope) {
-    const Ending ending{scope.is_case() ? journal::Status::crashed : journal::Status::passed,
-                        "the process was killed together with its supervisor"};
-    const auto recorded = recorder.record(scope, assembler.names(), ending);
-    if (!recorded) return;
-    if (!recorded->write_error.empty()) throw std::runtime_error(recorded->write_error);
-    if (recorded->saved) {
-      os::say(STDERR_FILENO, "recovered " + recorded->attempt.result.ref.name + " from a journal");
-    }
-  });
-  remove(folder / "run.json");
+  const RunInfo run = read_run_info(info_file);
+  Pipeline pipeline(run, settings_for_recovery(run.settings, root), journal,
+                    JournalSource::abandoned, announce_recovered);
+  pipeline.finish({ProcessFate::Kind::killed_with_supervisor,
+                   "the process was killed together with its supervisor"});
+  remove(info_file);
   remove_all(folder);
 }
 
 }  // namespace
 
 void recover(const os::Path& root) {
-  std::error_code none;
-  for (const auto& entry : fs::directory_iterator(root / ".running", none)) {
+  std::error_code ignored;
+  for (const auto& entry :
+       std::filesystem::directory_iterator(root / RunFolder::parent_name, ignored)) {
     try {
-      recover_run(entry.path(), root);
+      recover_run_folder(entry.path(), root);
     } catch (const std::exception& error) {
-      if (!exists(entry.path(), none)) continue;  // Its supervisor has just finished.
+      // A folder that has vanished belonged to a supervisor that has just finished.
+      if (!exists(entry.path(), ignored)) continue;
       os::say(STDERR_FILENO, "cannot recover " + entry.path().string() + ": " + error.what());
     }
   }

@@ -2,10 +2,12 @@
 
 #include "common/os/file.hpp"
 
+/// A supervisor that is killed, for example at CTest's timeout, leaves its journal behind. The
+/// commands that read an artifact folder first turn such journals into results.
 namespace gpuharness::results {
 
-/// Makes the artifacts that killed supervisors left unmade under `root`, and says so. A journal
-/// that cannot be turned into artifacts is named and left in place.
+/// Makes the missing artifacts of every abandoned journal under the artifact folder `root`, and
+/// names each on standard error. A journal that cannot be recovered is named and left in place.
 void recover(const os::Path& root);
 
 }  // namespace gpuharness::results

@@ -11,7 +11,7 @@ namespace gpuharness::results {
 RunFolder::RunFolder(const os::Path& root, RunInfo& run) {
   run.id = fmt::format("{:08x}", std::random_device{}());
   try {
-    create(root / ".running", run);
+    create(root / parent_name, run);
   } catch (const std::exception&) {
     remove();
     create(fallback_.emplace().path(), run);
@@ -25,13 +25,14 @@ void RunFolder::create(const os::Path& parent, const RunInfo& run) {
   std::filesystem::create_directories(path_);
   lock_ = os::open_file(journal(), O_RDWR | O_CREAT | O_EXCL);
   flock(lock_.get(), LOCK_EX);
-  // Last, so that a folder with this file and no lock is surely abandoned.
-  os::write_file(path_ / "run.json", to_json(run));
+  // This file comes after the lock, so that a folder with the file and no lock is surely abandoned.
+  os::write_file(path_ / info_name, to_json(run));
 }
 
 void RunFolder::remove() {
   std::error_code ignored;
-  std::filesystem::remove(path_ / "run.json", ignored);
+  // This file goes first, so that nobody tries to recover a folder that is half removed.
+  std::filesystem::remove(path_ / info_name, ignored);
   std::filesystem::remove_all(path_, ignored);
 }
 

@@ -6,18 +6,24 @@
 
 namespace gpuharness::results {
 
-/// The journal of a process that is running, in `.running` under the artifact folder. It is locked
-/// for as long as its supervisor lives, and removed once its artifacts are made.
+/// The folder that holds the journal of a running test process, and a description of its run. The
+/// journal is locked for as long as this object lives, and the folder is removed with it. A folder
+/// whose journal is not locked was therefore left by a killed supervisor, and can be recovered.
 class RunFolder {
  public:
-  /// Gives `run` an id. Uses a temporary folder if `root` cannot be written.
-  /// Throws std::system_error if neither can.
+  /// Run folders are in a folder of this name, inside the artifact folder.
+  static constexpr const char* parent_name = ".running";
+  static constexpr const char* journal_name = "journal";
+  static constexpr const char* info_name = "run.json";
+
+  /// Creates the folder under the artifact folder `root`, and gives `run` its id. If `root` cannot
+  /// be written, it uses a temporary folder, and throws std::system_error if that fails too.
   RunFolder(const os::Path& root, RunInfo& run);
   RunFolder(const RunFolder&) = delete;
   RunFolder& operator=(const RunFolder&) = delete;
   ~RunFolder();
 
-  os::Path journal() const { return path_ / "journal"; }
+  os::Path journal() const { return path_ / journal_name; }
 
  private:
   void create(const os::Path& parent, const RunInfo& run);

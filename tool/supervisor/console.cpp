@@ -2,44 +2,57 @@
 
 #include <unistd.h>
 
+#include <utility>
+
+#include "tool/frameworks/driver.hpp"
 #include "tool/report/terminal.hpp"
 
 namespace gpuharness::supervisor {
+namespace {
 
-void Console::report(const results::Recorded& recorded) {
-  const auto& result = recorded.attempt.result;
-  if (!recorded.write_error.empty()) trouble("artifacts are being lost: " + recorded.write_error);
-  for (const auto& finding : recorded.warnings) {
-    os::say(STDOUT_FILENO,
-            (result.benchmark ? result.ref.name + ": " : "") + report::finding_line(finding));
+/// Why the process ended before the scope did. It is empty if the scope ran to its end.
+std::string why_cut_short(const results::JudgedScope& scope) {
+  if (!scope.cut_short()) return {};
+  const std::string message = scope.verdict.failure_message();
+  return message.substr(0, message.find('\n'));
+}
+
+}  // namespace
+
+void Console::report(const results::JudgedScope& scope) {
+  const results::Result& result = scope.attempt.result;
+  if (!scope.write_error.empty()) {
+    report_problem_once("artifacts are being lost: " + scope.write_error);
+  }
+  // The framework's own output of a capture pass is hidden, so a benchmark's name and error have
+  // not been printed.
+  const std::string prefix = result.benchmark ? result.ref.name + ": " : "";
+  for (const auto& finding : scope.console_findings) {
+    os::say(STDOUT_FILENO, prefix + report::finding_line(finding));
   }
   if (result.went_wrong()) {
-    const std::string cause =
-        recorded.cut_short ? recorded.objection.substr(0, recorded.objection.find('\n')) : "";
-    os::say(STDOUT_FILENO, report::failure_lines(recorded.attempt, recorded.saved, cause));
+    os::say(STDOUT_FILENO, report::failure_lines(scope.attempt, scope.saved, why_cut_short(scope)));
+  } else if (scope.evidence.program_is_the_case && scope.saved) {
+    os::say(STDOUT_FILENO, report::pass_lines(scope.attempt));
   }
-  if (result.benchmark && !recorded.cut_short && !result.failures.empty() && !result.fault) {
-    os::say(STDOUT_FILENO, "error: " + result.failures[0].message);  // Its pass printed unseen.
+  if (result.benchmark && !scope.cut_short() && !result.failures.empty() && !result.fault) {
+    os::say(STDOUT_FILENO, "error: " + result.failures[0].message);
   }
-  if (result.invocation.framework == protocol::framework::program && !result.went_wrong() &&
-      recorded.saved) {
-    os::say(STDOUT_FILENO, report::pass_lines(recorded.attempt));
-  }
-  if (recorded.saved && !result.is_setup) tags_.add(recorded.attempt);
+  if (scope.saved && !result.is_setup) tags_.add(scope.attempt);
 }
 
 void Console::close_case(const results::Result& result) {
-  if (result.invocation.framework != protocol::framework::gtest) return;
-  const char* verdict = result.went_wrong() ? "[  FAILED  ] " : "[       OK ] ";
-  os::write_all(STDOUT_FILENO, verdict + os::printable(result.ref.name) + " (" +
-                                   std::to_string(result.duration_ns / 1'000'000) + " ms)\n");
+  const frameworks::Driver& driver = frameworks::driver_for(result.invocation);
+  os::write_all(STDOUT_FILENO, driver.closing_line(result.ref.name, result.went_wrong(),
+                                                   result.duration_ns / 1'000'000));
 }
 
-void Console::trouble(const std::string& message) {
-  if (!std::exchange(troubled_, true)) os::say(STDERR_FILENO, message);
+void Console::report_problem_once(const std::string& message) {
+  if (!std::exchange(problem_reported_, true)) os::say(STDERR_FILENO, message);
 }
 
-void Console::finish() const {
+void Console::print_ctest_tags() const {
+  // CTest sets one of these for every test that it starts.
   if (os::env("CTEST_INTERACTIVE_DEBUG_MODE") || os::env("DASHBOARD_TEST_FROM_CTEST")) {
     os::write_all(STDOUT_FILENO, tags_.text());
   }

@@ -1,26 +1,31 @@
 #pragma once
 
+#include <string>
+
 #include "tool/report/ctest_tags.hpp"
-#include "tool/results/recorder.hpp"
+#include "tool/results/judged_scope.hpp"
 
 namespace gpuharness::supervisor {
 
-/// What a supervisor prints about the scopes that it records.
+/// What the supervisor prints about the scopes of a run, between the framework's own lines.
 class Console {
  public:
-  void report(const results::Recorded& recorded);
+  /// Prints a scope's findings and, if it went wrong, what is known of the cause.
+  void report(const results::JudgedScope& scope);
 
-  /// The line with which GoogleTest would have closed the case, had its process lived.
+  /// Prints the line with which the framework would have closed the case, had its process lived.
   static void close_case(const results::Result& result);
 
-  /// Only the first is printed: a full disk would otherwise be news in every case.
-  void trouble(const std::string& message);
+  /// Reports a problem with the recording itself. Only the first of a run is printed, because a
+  /// full disk, for example, would otherwise be reported for every case.
+  void report_problem_once(const std::string& message);
 
-  void finish() const;
+  /// Under CTest, hands it the files and totals of all cases. Call it once, at the end of the run.
+  void print_ctest_tags() const;
 
  private:
   report::CtestTags tags_;
-  bool troubled_ = false;
+  bool problem_reported_ = false;
 };
 
 }  // namespace gpuharness::supervisor

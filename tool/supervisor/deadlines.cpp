@@ -7,44 +7,68 @@
 namespace gpuharness::supervisor {
 namespace {
 
-/// cmake/detail/ctest/hooks.cmake sets these.
 std::optional<os::Seconds> timeout_in(const char* variable) {
   const auto seconds = os::to_double(os::env(variable).value_or(""));
-  return seconds && *seconds > 0 ? std::optional(os::Seconds(*seconds)) : std::nullopt;
+  if (!seconds || !(*seconds > 0)) return std::nullopt;
+  return os::Seconds(*seconds);
+}
+
+/// How long before CTest's timeout a hang is declared, which leaves time to save the evidence.
+os::Seconds margin_before(os::Seconds timeout) {
+  const os::Seconds a_tenth = std::clamp(timeout / 10, os::Seconds(1.5), os::Seconds(20));
+  return std::min(a_tenth, timeout / 3);
 }
 
 }  // namespace
 
+CtestTimeouts CtestTimeouts::from_environment() {
+  return {timeout_in(protocol::ctest_timeout_variable),
+          timeout_in(protocol::case_timeout_variable)};
+}
+
+Deadlines::Clock Deadlines::real_clock() {
+  return [stopwatch = os::Stopwatch()] { return stopwatch.elapsed(); };
+}
+
 void Deadlines::configure(const settings::Settings& settings) {
-  each_ = settings.hang;
-  is_setting_ = settings.hang.has_value();
+  scope_limit_ = settings.hang;
+  scope_limit_source_ = settings.hang ? "GPUHARNESS_HANG_SECONDS" : "its TIMEOUT";
   if (!settings.hang_from_ctest) return;
-  if (!each_) each_ = timeout_in(protocol::case_timeout_variable);  // Of a case in a batch.
-  ctest_ = timeout_in(protocol::ctest_timeout_variable);
-  if (!ctest_) return;
-  margin_ = std::min(std::clamp(*ctest_ / 10, os::Seconds(1.5), os::Seconds(20)), *ctest_ / 3);
-  if (settings.debug != settings::Debug::off) {
-    // CTest's timeout has been lifted for the debugger's sake, so it is kept here instead.
-    if (!each_) each_ = ctest_;
-    ctest_.reset();
+  if (!scope_limit_) scope_limit_ = timeouts_.of_each_case;
+  if (settings.debug == settings::Debug::off) {
+    run_limit_ = timeouts_.of_test;
+  } else if (!scope_limit_) {
+    // CTest's timeout has been lifted, so that it cannot end a debugger session. It is applied to
+    // each scope instead.
+    scope_limit_ = timeouts_.of_test;
   }
 }
 
 std::optional<Deadlines::Expiry> Deadlines::check() {
-  if (!phase_) return std::nullopt;
-  const std::string running =
-      "it was still running after " + os::seconds_text(phase_->elapsed().count());
-  if (each_ && phase_->elapsed() > *each_)
-    return Expiry{running + (is_setting_ ? " (GPUHARNESS_HANG_SECONDS)" : " (its TIMEOUT)"), true};
-  if (!ctest_ || ctest_expiries_ > 1) return std::nullopt;
-  if (run_.elapsed() < *ctest_ - (ctest_expiries_ == 0 ? margin_ : margin_ / 3))
-    return std::nullopt;
-  return Expiry{running + ", just before CTest's timeout of " + os::seconds_text(ctest_->count()),
-                ++ctest_expiries_ == 1};
+  if (!scope_began_) return std::nullopt;
+  const os::Seconds now = clock_();
+  const os::Seconds in_scope = now - *scope_began_;
+  const auto still_running = [&] {
+    return "it was still running after " + os::seconds_text(in_scope.count());
+  };
+  if (scope_limit_ && in_scope > *scope_limit_) {
+    return Expiry{still_running() + " (" + scope_limit_source_ + ")"};
+  }
+
+  if (!run_limit_ || run_limit_expiries_ >= 2) return std::nullopt;
+  const bool is_first = run_limit_expiries_ == 0;
+  const os::Seconds margin = margin_before(*run_limit_) / (is_first ? 1 : 3);
+  if (now < *run_limit_ - margin) return std::nullopt;
+  ++run_limit_expiries_;
+  return Expiry{
+      still_running() + ", just before CTest's timeout of " + os::seconds_text(run_limit_->count()),
+      is_first};
 }
 
 os::Seconds Deadlines::allowance(os::Seconds wanted) const {
-  return ctest_ ? std::min(wanted, std::max(*ctest_ - run_.elapsed(), os::Seconds(0)) / 2) : wanted;
+  if (!run_limit_) return wanted;
+  const os::Seconds time_left = std::max(*run_limit_ - clock_(), os::Seconds(0));
+  return std::min(wanted, time_left / 2);
 }
 
 }  // namespace gpuharness::supervisor

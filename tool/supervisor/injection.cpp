@@ -7,10 +7,16 @@
 #include "tool/debugger/tools.hpp"
 
 namespace gpuharness::supervisor {
+namespace {
 
-Injection::Injection(support::Command& command)
-    : name_(
-          fmt::format("gpuharness-{:08x}{:08x}", std::random_device{}(), std::random_device{}())) {
+std::string random_socket_name() {
+  std::random_device random;
+  return fmt::format("gpuharness-{:08x}{:08x}", random(), random());
+}
+
+}  // namespace
+
+Injection::Injection(support::Command& command) : name_(random_socket_name()) {
   const os::Path library = debugger::find_injection_library();
   command.environment[protocol::listener_variable] = name_;
   for (const char* variable : protocol::injection_variables) {
@@ -18,19 +24,35 @@ Injection::Injection(support::Command& command)
   }
 }
 
-os::Channel Injection::answer() {
-  os::Channel caller = line_.accept();
-  if (!caller || !std::exchange(answered_, true)) return caller;
-  const auto hello = caller.readable(os::Seconds(1)) ? caller.receive() : std::nullopt;
-  if (hello && turned_away_.size() < 10) {
-    turned_away_.push_back(
-        os::Path(protocol::decode<protocol::Hello>(*hello).invocation.program).filename());
+os::Channel Injection::accept_caller() {
+  os::Channel caller = listener_.accept();
+  if (!caller) return {};
+  if (has_caller_) {
+    refuse(caller);
+    return {};
   }
-  protocol::send(
-      caller,
-      protocol::Welcome{.problem = "`gpuharness run` traces only the first process that starts "
-                                   "CUDA; put it directly before each program"});
-  return {};
+  has_caller_ = true;
+  return caller;
+}
+
+void Injection::refuse(const os::Channel& caller) {
+  constexpr std::size_t most_programs_named = 10;
+  const auto note_program = [&](const std::string& name) {
+    if (refused_programs_.size() < most_programs_named) refused_programs_.push_back(name);
+  };
+  try {
+    if (const auto greeting = caller.readable(os::Seconds(1)) ? caller.receive() : std::nullopt) {
+      const auto hello = protocol::decode<protocol::Hello>(*greeting);
+      note_program(os::Path(hello.invocation.program).filename());
+    }
+    protocol::send(caller,
+                   protocol::Welcome{.problem = "`gpuharness run` traces only the first process "
+                                                "that starts CUDA; put it directly before each "
+                                                "program"});
+  } catch (const protocol::VersionMismatch&) {
+    // The caller could not read an answer. It goes on unrecorded when its channel closes.
+    note_program("a program with the library of another release");
+  }
 }
 
 }  // namespace gpuharness::supervisor

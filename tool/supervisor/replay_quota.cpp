@@ -8,17 +8,21 @@
 
 namespace gpuharness::supervisor {
 
-bool ReplayQuota::take(const settings::Settings& settings) {
-  if (taken_++ >= settings.replays) return false;
+ReplayQuota ReplayQuota::of_this_run() {
   const auto ctest = settings::CtestRun::current();
-  if (!ctest) return true;
+  return ctest ? ReplayQuota(ctest->notes()) : ReplayQuota(std::nullopt);
+}
 
-  // Each replay is a file that only one process can create.
-  for (std::uint64_t n = 0; n < settings.replays; ++n) {
-    const os::Path token = ctest->notes() / (purpose_ + ("-" + std::to_string(n)));
-    if (os::Fd(open(token.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666)) ||
-        errno != EEXIST)
-      return true;
+bool ReplayQuota::take(const std::string& name, std::uint64_t limit) {
+  if (requests_[name]++ >= limit) return false;
+  if (!shared_folder_) return true;
+
+  // Each allowed replay is a file, which only one process can create.
+  for (std::uint64_t n = 0; n < limit; ++n) {
+    const os::Path token = *shared_folder_ / (name + "-" + std::to_string(n));
+    const os::Fd created(open(token.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666));
+    // If the folder cannot be written, this process's own count is the only limit.
+    if (created || errno != EEXIST) return true;
   }
   return false;
 }

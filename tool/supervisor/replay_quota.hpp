@@ -1,20 +1,31 @@
 #pragma once
 
-#include "common/settings/settings.hpp"
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "common/os/file.hpp"
 
 namespace gpuharness::supervisor {
 
-/// GPUHARNESS_REPLAYS, shared by all supervisors under one ctest.
+/// Counts replays against GPUHARNESS_REPLAYS, so that a broken build with a thousand failures does
+/// not replay them all. All supervisors under one ctest share their counts.
 class ReplayQuota {
  public:
-  /// Each purpose has a quota of its own.
-  explicit ReplayQuota(const char* purpose) : purpose_(purpose) {}
+  /// Objects with the same `shared_folder` share their counts, also between processes.
+  explicit ReplayQuota(std::optional<os::Path> shared_folder)
+      : shared_folder_(std::move(shared_folder)) {}
 
-  bool take(const settings::Settings& settings);
+  /// The quota of the ctest that this process runs under, or else one of its own.
+  static ReplayQuota of_this_run();
+
+  /// Counts one replay against the quota called `name`. Returns false if `limit` is used up.
+  bool take(const std::string& name, std::uint64_t limit);
 
  private:
-  const char* purpose_;
-  std::uint64_t taken_ = 0;
+  std::optional<os::Path> shared_folder_;
+  std::map<std::string, std::uint64_t> requests_;
 };
 
 }  // namespace gpuharness::supervisor

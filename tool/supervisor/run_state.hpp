@@ -1,5 +1,10 @@
 #pragma once
 
+#include <cstdint>
+#include <functional>
+#include <optional>
+
+#include "tool/frameworks/driver.hpp"
 #include "tool/supervisor/console.hpp"
 #include "tool/supervisor/deadlines.hpp"
 #include "tool/supervisor/injection.hpp"
@@ -9,25 +14,32 @@
 
 namespace gpuharness::supervisor {
 
-/// What lasts from one test process of a run to the next.
+/// What the supervisor keeps from one test process of a run to the next.
 struct RunState {
   Console console;
-  Deadlines deadlines;
+  Deadlines deadlines{CtestTimeouts::from_environment()};
   Progress progress;
-  ReplayQuota replays{"faults"};
-  ReplayQuota leak_checks{"leaks"};
+  ReplayQuota replay_quota = ReplayQuota::of_this_run();
   support::Orphans orphans;
-  std::optional<settings::Settings> settings;  ///< None until a process has greeted.
   std::uint64_t bytes_written = 0;
-  bool in_mpi_job = false;  ///< Then nothing is replayed or resumed.
 
-  /// Under `gpuharness run`, for the case that the program is not attached.
+  /// These three are known once a process has greeted.
+  std::optional<settings::Settings> settings;
+  const frameworks::Driver* driver = nullptr;
+  bool in_mpi_job = false;  ///< A rank cannot run alone, so nothing is replayed or resumed.
+
+  /// The program's library speaks another version of the protocol, so it runs unrecorded.
+  bool library_of_other_release = false;
+
+  /// It exists under `gpuharness run`, until the program turns out to be attached.
   std::optional<Injection> injection;
-  bool unattached() const { return injection && injection->answered(); }
+  bool is_injected() const { return injection && injection->has_caller(); }
 
-  /// The first greeting of a benchmark program, and the pass that it is in.
-  std::optional<protocol::Hello> benchmark;
-  protocol::BenchmarkPass pass;
+  /// The first greeting of a program that runs in two passes. It has the user's own arguments and
+  /// settings, which each pass changes.
+  std::optional<protocol::Hello> two_pass_greeting;
+  protocol::BenchmarkPass benchmark_pass;  ///< What the next process is told about its pass.
+  /// If it is set, it is called with each result once that is final.
   std::function<void(const results::Result&)> on_result;
 };
 

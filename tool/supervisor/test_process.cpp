@@ -1,256 +1,152 @@
 #include "tool/supervisor/test_process.hpp"
 
-#include <fmt/format.h>
 #include <poll.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
 
 #include <array>
 
-#include "tool/ctest/housekeeping.hpp"
 #include "tool/support/signals.hpp"
 
 namespace gpuharness::supervisor {
 namespace {
 
-using journal::Status;
-using protocol::Phase;
-
-constexpr int follow_every_ms = 10;
-
-protocol::Verdict verdict_on(const results::Recorded& recorded,
-                             const settings::Settings& settings) {
-  protocol::Verdict verdict{recorded.objection};
-  if (!settings.profiling()) return verdict;
-  for (const auto& [name, value] : recorded.attempt.result.totals.named()) {
-    verdict.properties[std::string("gpuharness_") + name] = std::to_string(value);
-  }
-  return verdict;
+os::Fd open_relayed_signals() {
+  const sigset_t relayed = support::relayed_signals();
+  return os::Fd(signalfd(-1, &relayed, SFD_CLOEXEC | SFD_NONBLOCK));
 }
 
 }  // namespace
 
-TestProcess::TestProcess(support::Command command, RunState& run) : run_(run) {
-  const sigset_t relayed = support::relayed_signals();
-  signals_ = os::Fd(signalfd(-1, &relayed, SFD_CLOEXEC | SFD_NONBLOCK));
-  os::Channel their_channel;
-  os::Channel their_alarm;
-  std::tie(channel_, their_channel) = os::Channel::pair();
-  std::tie(alarm_, their_alarm) = os::Channel::pair();
-  command.inherited = {their_channel.fd(), their_alarm.fd()};
-  command.environment[protocol::supervisor_variable] =
-      fmt::format("{}:{}:{}", getpid(), their_channel.fd(), their_alarm.fd());
+TestProcess::TestProcess(support::Command command, RunState& run)
+    : run_(run), signals_(open_relayed_signals()), process_(std::move(command)) {
   run_.progress.process_began();
   run_.deadlines.restart();
-  child_.emplace(command);
 }
 
 ProcessEnd TestProcess::watch() {
-  for (bool behind = false; !child_->poll();) {
-    const int callers = run_.injection ? run_.injection->fd() : -1;
-    std::array<pollfd, 3> events{
-        {{signals_.get(), POLLIN, 0}, {channel_.fd(), POLLIN, 0}, {callers, POLLIN, 0}}};
-    poll(events.data(), events.size(), behind ? 0 : follow_every_ms);
-    if (events[0].revents != 0) relay_signals();
-    if (events[1].revents != 0) {
+  serve_until_exit();
+  // The messages that the process sent last say which case it was in.
+  while (!killed_ && process_.channel && process_.channel.readable({})) serve_message();
+  relay_signals();
+
+  const support::Exit exit = *child().poll();
+  const bool inside_a_suite = run_.progress.phase() != protocol::Phase::program;
+  const bool ended_early = killed_ || exit.signal != 0 || (!exit.ok() && inside_a_suite);
+  if (ended_early) run_.orphans.kill_all();
+  if (support::asks_to_end(exit.signal) || exit.signal == SIGPIPE) asked_to_end_ = true;
+  if (journal_) finish_journal(exit);
+
+  const bool replaceable = !run_.in_mpi_job && !run_.is_injected();
+  return {.exit = exit,
+          .killed_by_supervisor = killed_,
+          .asked_to_end = asked_to_end_,
+          .resumable = ended_early && !asked_to_end_ && replaceable};
+}
+
+void TestProcess::serve_until_exit() {
+  constexpr int journal_interval_ms = 10;
+  bool journal_has_more = false;
+  while (!child().poll()) {
+    std::array<pollfd, 3> events{{{signals_.get(), POLLIN, 0},
+                                  {process_.channel.fd(), POLLIN, 0},
+                                  {run_.injection ? run_.injection->fd() : -1, POLLIN, 0}}};
+    poll(events.data(), events.size(), journal_has_more ? 0 : journal_interval_ms);
+    const auto& [signal, message, caller] = events;
+    if (signal.revents != 0) relay_signals();
+    if (message.revents != 0) {
       serve_message();
-      os::wait_awake([&] { return !channel_ || channel_.readable({}); });
-    } else if (events[2].revents != 0) {
-      answer_injection();
-    } else if (recording_) {
-      behind = recording_->follow();
+      // Between small cases, the next message comes sooner than this process could sleep and wake.
+      os::wait_awake([&] { return !process_.channel || process_.channel.readable({}); });
+    } else if (caller.revents != 0) {
+      accept_injected_caller();
+    } else if (journal_) {
+      journal_has_more = journal_->read_some();
       check_deadlines();
     }
   }
-  // What it said last tells which case it was in.
-  while (!killed_ && channel_ && channel_.readable({})) serve_message();
-  relay_signals();
-
-  const support::Exit exit = *child_->poll();
-  const bool early =
-      killed_ || exit.signal != 0 || (!exit.ok() && run_.progress.phase() != Phase::program);
-  if (early) run_.orphans.kill_all();
-  const bool wanted = asked_to_end_ || support::asks_to_end(exit.signal) || exit.signal == SIGPIPE;
-  asked_to_end_ = wanted;
-  if (recording_) {
-    if (run_.unattached() && !run_.injection->turned_away().empty()) {
-      recording_->add_gap("other processes used CUDA too and were not traced: " +
-                          os::join(run_.injection->turned_away(), ", "));
-    }
-    conclude(recording_->finish(forced_ending_.value_or(natural_ending(exit))), true);
-    if (!recording_->late_error().empty())
-      run_.console.trouble("artifacts are being lost: " + recording_->late_error());
-  }
-  return {exit, killed_, wanted, early && !wanted && !run_.in_mpi_job && !run_.unattached()};
-}
-
-results::Ending TestProcess::natural_ending(const support::Exit& exit) const {
-  const std::string cause = "the process ended with " + exit.describe();
-  if (run_.unattached())
-    return {exit.signal != 0 ? Status::crashed
-            : exit.ok()      ? Status::passed
-                             : Status::failed,
-            cause, os::now_ns()};
-  const Phase phase = run_.progress.phase();
-  const bool crashed =
-      exit.signal != 0 || phase == Phase::test || (!exit.ok() && phase != Phase::program);
-  return {crashed && !killed_ ? Status::crashed : Status::passed, cause, os::now_ns()};
 }
 
 void TestProcess::relay_signals() {
   signalfd_siginfo info{};
   while (read(signals_.get(), &info, sizeof info) == sizeof info) {
     const auto signal = static_cast<int>(info.ssi_signo);
-    asked_to_end_ = asked_to_end_ || support::asks_to_end(signal);
-    // The terminal signals the whole group, so the child has had those already.
+    if (support::asks_to_end(signal)) asked_to_end_ = true;
+    // The terminal signals the whole process group, so the child has had those signals already.
     const bool from_keyboard =
         info.ssi_code == SI_KERNEL && (signal == SIGINT || signal == SIGQUIT);
-    if (signal != SIGCHLD && !from_keyboard) child_->signal(signal);
+    if (signal != SIGCHLD && !from_keyboard) child().signal(signal);
   }
 }
 
-void TestProcess::answer_injection() {
-  os::Channel line = run_.injection->answer();
-  if (!line) return;
-  channel_ = std::move(line);
-  // The program has its own copy, and what it prints there may be piped on.
+void TestProcess::accept_injected_caller() {
+  os::Channel channel = run_.injection->accept_caller();
+  if (!channel) return;
+  process_.channel = std::move(channel);
+  // The program's standard output may be piped into another program, so from here on the supervisor
+  // prints to standard error. The program keeps its own copy of the descriptor.
   dup2(STDERR_FILENO, STDOUT_FILENO);
 }
 
-void TestProcess::serve_message() {
-  using protocol::decode;
-  using protocol::Kind;
-  const auto message = channel_.receive();
-  if (!message) {
-    channel_ = {};
-    return;
-  }
-  switch (protocol::kind_of(*message)) {
-    case Kind::hello:
-      welcome(decode<protocol::Hello>(*message));
-      break;
-    case Kind::iteration_began:
-      run_.progress.iteration_began(decode<protocol::IterationBegan>(*message));
-      break;
-    case Kind::phase_began:
-      run_.progress.phase_began(decode<protocol::PhaseBegan>(*message));
-      break;
-    case Kind::case_ended:
-      case_ended(decode<protocol::CaseEnded>(*message));
-      break;
-    case Kind::faulted:
-      faulted();
-      break;
-    case Kind::stop_request:
-      live_ = replay::debug_live(child_->pid(), decode<protocol::StopRequest>(*message),
-                                 recording_->settings());
-      protocol::send(channel_, protocol::Ack{});
-      break;
-    case Kind::paused:
-      live_.settled = true;
-      return run_.deadlines.suspend_until_restart();
-    case Kind::reply:
-      break;
-  }
-  run_.deadlines.restart();
-}
-
-void TestProcess::welcome(const protocol::Hello& hello) {
-  if (hello.invocation.framework != protocol::framework::program) run_.injection.reset();
-  run_.in_mpi_job = hello.in_mpi_job;
-  if (!run_.settings)
-    ctest::announce_folder(run_.settings.emplace(settings::parse(hello.settings)));
-  if (hello.invocation.framework == protocol::framework::benchmark && !run_.benchmark) {
-    run_.benchmark = hello;
-    return kill();  // Before its main: it is started again for each pass.
-  }
-  protocol::Welcome reply{.pass = run_.pass};
-  if (!run_.benchmark) reply.resume = run_.progress.resume();
-  const auto& invocation = run_.benchmark ? run_.benchmark->invocation : hello.invocation;
-  try {
-    // A second greeting means that the program executed itself again.
-    reply.journal =
-        recording_.emplace(results::RunInfo{"", invocation, hello.settings, run_.pass.timing})
-            .journal();
-    run_.deadlines.configure(recording_->settings());
-    reply.has_deadline = run_.deadlines.any();
-  } catch (const std::exception& error) {
-    reply.problem = error.what();
-  }
-  protocol::send(channel_, reply);
-}
-
-void TestProcess::case_ended(protocol::CaseEnded ended) {
-  const settings::Settings& settings = recording_->settings();
-  Recording::Batch batch = recording_->take();
-  const auto found = std::find_if(batch.begin(), batch.end(),
-                                  [&](const auto& each) { return each.scope == ended.scope; });
-  if (found == batch.end()) {
-    const std::string problem = "cases are going unrecorded: the journal in " +
-                                recording_->journal().parent_path().string() + " cannot grow";
-    run_.console.trouble(problem);
-    run_.progress.case_ended(nullptr, std::move(ended.outcome), {});
-    protocol::send(channel_,
-                   protocol::Verdict{settings.strict ? "GPUHARNESS_STRICT: " + problem : ""});
-    return;
-  }
-  results::Recorded recorded = std::move(*found);
-  batch.erase(found);
-  conclude(std::move(batch), false);
-  // No kernel will run in this process again, and the replays may need its memory.
-  if (recorded.attempt.result.fault) kill();
-  hold_inquest(recorded, std::exchange(live_, {}), settings, run_);
-  const protocol::Verdict verdict = verdict_on(recorded, settings);
-  run_.progress.case_ended(&recorded, std::move(ended.outcome), verdict);
-  if (!protocol::send(channel_, verdict) || killed_) Console::close_case(recorded.attempt.result);
-}
-
-void TestProcess::faulted() {
-  // A fresh process would only repeat a fault in global set-up.
-  if (run_.progress.phase() != Phase::program) return kill();
-  conclude(recording_->take(), false);
-  protocol::send(channel_, protocol::Ack{});
-}
-
 void TestProcess::check_deadlines() {
+  // A process that can send no messages would seem to be in one endless case.
+  if (run_.library_of_other_release) return;
   const auto expiry = run_.deadlines.check();
-  if (!expiry || child_->poll()) return;
-  if (os::tracer_of(child_->pid()) != 0) return run_.deadlines.restart();  // Someone is debugging.
+  if (!expiry || child().poll()) return;
+  const bool under_a_debugger = os::tracer_of(child().pid()) != 0;
+  if (under_a_debugger) return run_.deadlines.restart();
 
-  if (run_.unattached()) alarm_ = run_.injection->alarm();
-  results::Ending ending{expiry->hung ? Status::hung : Status::crashed, expiry->cause,
-                         os::now_ns()};
-  if (!expiry->hung) {
-    const std::string news = "CTest's timeout leaves no time for the remaining cases";
-    os::say(STDOUT_FILENO, news);
-    run_.progress.give_up(news);
-  } else if (alarm_.send("deadline") && alarm_.readable(run_.deadlines.allowance(os::Seconds(2)))) {
-    if (const auto reply = alarm_.receive())
-      ending.stack = protocol::decode<protocol::HangEvidence>(*reply).stack;
+  using Kind = results::ProcessFate::Kind;
+  results::ProcessFate fate{
+      .kind = expiry->is_hang ? Kind::killed_as_hung : Kind::killed_out_of_time,
+      .description = expiry->cause,
+      .time = os::now_ns()};
+  if (expiry->is_hang) {
+    fate.hung_stack = stack_of_hung_case();
+  } else {
+    const std::string reason = "CTest's timeout leaves no time for the remaining cases";
+    os::say(STDOUT_FILENO, reason);
+    run_.progress.stop_running_cases(reason);
   }
   kill();
-  ending.stack = os::with_source_lines(ending.stack);
-  forced_ending_ = ending;
+  fate.hung_stack = os::with_source_lines(fate.hung_stack);
+  fate_at_deadline_ = std::move(fate);
+}
+
+/// Has the process's watchdog flush its records. The stack is empty if no answer comes in time.
+os::Stack TestProcess::stack_of_hung_case() {
+  os::Channel& alarm = process_.alarm;
+  if (run_.is_injected()) alarm = run_.injection->accept_alarm();
+  const os::Seconds patience = run_.deadlines.allowance(os::Seconds(2));
+  if (!alarm.send("deadline") || !alarm.readable(patience)) return {};
+  const auto reply = alarm.receive();
+  return reply ? protocol::decode<protocol::HangEvidence>(*reply).stack : os::Stack{};
 }
 
 void TestProcess::kill() {
   killed_ = true;
-  child_->kill();
+  child().kill();
 }
 
-void TestProcess::conclude(Recording::Batch batch, bool process_is_over) {
-  settings::Settings settings = recording_->settings();
-  if (asked_to_end_) settings.debug = settings::Debug::off;
-  for (auto& recorded : batch) {
-    const auto& result = recorded.attempt.result;
-    hold_inquest(recorded, result.is_setup ? replay::LiveSession{} : std::exchange(live_, {}),
-                 settings, run_);
-    if (!result.is_setup) {
-      run_.progress.case_ended(&recorded, std::nullopt, verdict_on(recorded, settings));
-      Console::close_case(result);
-    } else if (result.went_wrong()) {
-      run_.progress.setup_failed(recorded, process_is_over);
-    }
+results::ProcessFate TestProcess::fate(const support::Exit& exit) const {
+  if (fate_at_deadline_) return *fate_at_deadline_;
+  using Kind = results::ProcessFate::Kind;
+  return {.kind = killed_ ? Kind::killed_after_fault : Kind::exited,
+          .description = "the process ended with " + exit.describe(),
+          .exit = exit,
+          .phase = run_.progress.phase(),
+          .time = os::now_ns()};
+}
+
+void TestProcess::finish_journal(const support::Exit& exit) {
+  if (run_.is_injected() && !run_.injection->refused_programs().empty()) {
+    journal_->add_gap("other processes used CUDA too and were not traced: " +
+                      os::join(run_.injection->refused_programs(), ", "));
+  }
+  LiveJournal::Remainder remainder = journal_->finish(fate(exit));
+  report_unannounced(std::move(remainder.scopes), /*process_has_ended=*/true);
+  if (!remainder.late_write_error.empty()) {
+    run_.console.report_problem_once("artifacts are being lost: " + remainder.late_write_error);
   }
 }
 

@@ -1,49 +1,63 @@
 #pragma once
 
 #include <optional>
+#include <string>
 
-#include "tool/supervisor/inquest.hpp"
-#include "tool/supervisor/recording.hpp"
-#include "tool/support/process.hpp"
+#include "tool/replay/live_debugging.hpp"
+#include "tool/replay/supervised_child.hpp"
+#include "tool/supervisor/live_journal.hpp"
+#include "tool/supervisor/run_state.hpp"
 
 namespace gpuharness::supervisor {
 
+/// How one test process ended.
 struct ProcessEnd {
   support::Exit exit;
-  bool by_us = false;      ///< After a fault, or at a deadline.
-  bool wanted = false;     ///< By a signal that asks a process to end.
-  bool resumable = false;  ///< It ended early, and not because the user wanted that.
+  bool killed_by_supervisor = false;  ///< That happens after a fault, and at a deadline.
+  bool asked_to_end = false;  ///< The user or CTest sent a signal, or the output pipe was closed.
+  bool resumable = false;     ///< It ended early, and a fresh process may take its place.
 };
 
-/// One test process under supervision: relays signals to it, answers it, and ends it if need be.
+/// One test process under supervision. This class relays signals to it, follows its journal,
+/// answers its messages, and kills it after a fault or at a deadline. The answers to the messages
+/// are in test_process_messages.cpp.
 class TestProcess {
  public:
-  /// Starts it. support::hold_signals() must have been called.
+  /// Starts the process. support::hold_signals() must have been called.
   TestProcess(support::Command command, RunState& run);
 
-  /// Returns when it has ended and its artifacts are made.
+  /// Returns when the process has ended and all of its artifacts are made.
   ProcessEnd watch();
 
  private:
+  support::Child& child() { return *process_.child; }
+  void serve_until_exit();
   void relay_signals();
-  void answer_injection();
-  void serve_message();
-  void welcome(const protocol::Hello& hello);
-  void case_ended(protocol::CaseEnded ended);
-  void faulted();
+  void accept_injected_caller();
   void check_deadlines();
+  os::Stack stack_of_hung_case();
   void kill();
-  void conclude(Recording::Batch batch, bool process_is_over);
-  results::Ending natural_ending(const support::Exit& exit) const;
+  results::ProcessFate fate(const support::Exit& exit) const;
+  void finish_journal(const support::Exit& exit);
+
+  void serve_message();
+  void dispatch(const std::string& message);
+  void leave_unrecorded(const protocol::VersionMismatch& mismatch);
+  void on_hello(const protocol::Hello& hello);
+  void on_case_ended(protocol::CaseEnded ended);
+  void on_unrecorded_case(protocol::CaseResult reported);
+  void on_fault_outside_case();
+  void on_stop_request(const protocol::StopRequest& request);
+
+  void diagnose_and_report(results::JudgedScope& scope, bool may_open_debugger);
+  void report_unannounced(LiveJournal::Scopes scopes, bool process_has_ended);
 
   RunState& run_;
   os::Fd signals_;
-  os::Channel channel_;
-  os::Channel alarm_;
-  std::optional<Recording> recording_;
-  std::optional<support::Child> child_;
-  replay::LiveSession live_;
-  std::optional<results::Ending> forced_ending_;
+  std::optional<LiveJournal> journal_;  ///< There is none until the process has greeted.
+  replay::SupervisedChild process_;
+  replay::LiveSession live_session_;  ///< That of the current case.
+  std::optional<results::ProcessFate> fate_at_deadline_;
   bool killed_ = false;
   bool asked_to_end_ = false;
 };

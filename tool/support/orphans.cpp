@@ -11,30 +11,35 @@
 namespace gpuharness::support {
 namespace {
 
-std::set<pid_t> children() {
-  std::set<pid_t> found;
-  siginfo_t any{};
-  if (waitid(P_ALL, 0, &any, WEXITED | WNOHANG | WNOWAIT) != 0) return found;  // There are none.
+bool has_any_child() {
+  siginfo_t info{};
+  return waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) == 0;
+}
+
+std::set<pid_t> current_children() {
+  std::set<pid_t> children;
+  // Reading all of /proc is slow, and there is usually no child to find.
+  if (!has_any_child()) return children;
   std::error_code error;
   for (const auto& entry : std::filesystem::directory_iterator("/proc", error)) {
     const auto pid =
         static_cast<pid_t>(os::to_unsigned(entry.path().filename().string()).value_or(0));
-    if (pid != 0 && os::parent_of(pid) == getpid()) found.insert(pid);
+    if (pid != 0 && os::parent_of(pid) == getpid()) children.insert(pid);
   }
-  return found;
+  return children;
 }
 
 }  // namespace
 
-Orphans::Orphans() : inherited_(children()) { prctl(PR_SET_CHILD_SUBREAPER, 1); }
+Orphans::Orphans() : earlier_children_(current_children()) { prctl(PR_SET_CHILD_SUBREAPER, 1); }
 
 void Orphans::kill_all() const {
-  // Each one that dies hands its own children over.
-  for (bool any = true; any;) {
-    any = false;
-    for (const pid_t pid : children()) {
-      if (inherited_.contains(pid) || kill(pid, SIGKILL) != 0) continue;
-      any = waitpid(pid, nullptr, 0) == pid || any;
+  // The children of a killed process become children of this one, so it takes several rounds.
+  for (bool killed_any = true; killed_any;) {
+    killed_any = false;
+    for (const pid_t pid : current_children()) {
+      if (earlier_children_.contains(pid) || kill(pid, SIGKILL) != 0) continue;
+      if (waitpid(pid, nullptr, 0) == pid) killed_any = true;
     }
   }
 }

@@ -6,16 +6,18 @@
 
 namespace gpuharness::support {
 
-/// Adopts the processes that this one's children leave behind, so that they can be ended.
+/// Makes this process the parent of any process that its children leave behind. A test that crashes
+/// cannot stop the helpers that it started, and they would keep the GPU and CTest's pipes open.
 class Orphans {
  public:
   Orphans();
 
-  /// Kills every child except those that this process already had, such as a shell's `>(tee)`.
+  /// Kills every child of this process, except those that it had before this object was made. Those
+  /// are not the test's: a shell's `>(tee log)` is one.
   void kill_all() const;
 
  private:
-  std::set<pid_t> inherited_;
+  std::set<pid_t> earlier_children_;
 };
 
 }  // namespace gpuharness::support

@@ -16,10 +16,11 @@
 namespace gpuharness::support {
 namespace {
 
-/// Runs between fork and exec, so it must not allocate. Returns only on failure.
-void become(const Command& command, char** argv, char** envp, pid_t parent) {
+/// Prepares the forked child and executes the program. It returns only on failure. It must not
+/// allocate, because another thread may have held the allocator's lock at the fork.
+void execute_in_child(const Command& command, char** argv, char** envp, pid_t parent) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
-  if (getppid() != parent) return;
+  if (getppid() != parent) return;  // The parent died before the line above took effect.
   if (command.own_group) setpgid(0, 0);
   if (command.foreground_of >= 0) tcsetpgrp(command.foreground_of, getpid());
   if (command.input >= 0) dup2(command.input, STDIN_FILENO);
@@ -31,7 +32,7 @@ void become(const Command& command, char** argv, char** envp, pid_t parent) {
   execve(command.program.c_str(), argv, envp);
 }
 
-Exit decode(int status) {
+Exit exit_from_wait_status(int status) {
   return WIFSIGNALED(status) ? Exit{0, WTERMSIG(status)} : Exit{WEXITSTATUS(status), 0};
 }
 
@@ -47,8 +48,9 @@ Child::Child(const Command& command) : own_group_(command.own_group) {
   for (const auto& [name, value] : command.environment) environment.push_back(name + "=" + value);
   auto argv = os::argument_vector(command.argv);
   auto envp = os::argument_vector(environment);
-  original_signal_mask();
+  original_signal_mask();  // Its first call takes a lock, so that must not be in the child.
 
+  // A successful exec closes this pipe. A child that fails writes its errno into it instead.
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) os::throw_errno("cannot create a pipe");
   const os::Fd failure_in(ends[0]);
@@ -58,7 +60,7 @@ Child::Child(const Command& command) : own_group_(command.own_group) {
   if (pid_ < 0) os::throw_errno("cannot start " + command.program.string());
   int error = 0;
   if (pid_ == 0) {
-    become(command, argv.data(), envp.data(), parent);
+    execute_in_child(command, argv.data(), envp.data(), parent);
     error = errno;
     os::write_all(failure_out.get(), {reinterpret_cast<char*>(&error), sizeof error});
     _exit(127);
@@ -73,15 +75,16 @@ Child::Child(const Command& command) : own_group_(command.own_group) {
 
 std::optional<Exit> Child::poll() {
   int status = 0;
-  if (!exit_ && waitpid(pid_, &status, WNOHANG) == pid_) exit_ = decode(status);
+  if (!exit_ && waitpid(pid_, &status, WNOHANG) == pid_) exit_ = exit_from_wait_status(status);
   return exit_;
 }
 
 std::optional<Exit> Child::wait(std::optional<os::Seconds> limit) {
   const os::Stopwatch watch;
   while (!poll() && !interrupted() && (!limit || watch.elapsed() < *limit)) {
-    std::this_thread::sleep_for(
-        std::chrono::milliseconds(watch.elapsed() < os::Seconds(5) ? 2 : 50));
+    // Most children end soon. One that does not, such as a debugger, is checked less often.
+    const int pause_ms = watch.elapsed() < os::Seconds(5) ? 2 : 50;
+    std::this_thread::sleep_for(std::chrono::milliseconds(pause_ms));
   }
   return exit_;
 }
@@ -96,7 +99,7 @@ void Child::kill() {
   int status = 0;
   while (waitpid(pid_, &status, 0) < 0 && errno == EINTR) {
   }
-  exit_ = decode(status);
+  exit_ = exit_from_wait_status(status);
 }
 
 std::optional<Exit> run_logged(Command command, const os::Path& log, os::Seconds limit) {

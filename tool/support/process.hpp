@@ -9,27 +9,33 @@
 #include "common/os/clock.hpp"
 #include "common/os/environment.hpp"
 
+/// Starts and ends the child processes of the tool: test processes, replays and debuggers.
 namespace gpuharness::support {
 
-/// What to run. No shell is involved.
+/// A program to run, and how. No shell is involved.
 struct Command {
   os::Path program;
-  os::Strings argv;  ///< With argv[0].
-  os::Path directory;
+  os::Strings argv;    ///< It includes argv[0].
+  os::Path directory;  ///< If it is empty, the child starts in the tool's working folder.
   os::Variables environment = os::all_variables();
-  int input = -1;  ///< -1 keeps ours.
+  /// The child's standard streams. With -1 it shares that stream with the tool.
+  int input = -1;
   int output = -1;
   int errors = -1;
-  std::vector<int> inherited;
-  bool own_group = false;
-  int foreground_of = -1;  ///< A terminal to take over. Needs `own_group`.
+  std::vector<int> inherited;  ///< Further descriptors that stay open in the child.
+  bool own_group = false;      ///< The child leads a process group, which is killed with it.
+  /// A terminal whose foreground the child takes over. That needs `own_group`.
+  int foreground_of = -1;
 };
 
+/// How a process ended: by `signal` if that is not 0, and otherwise with `code`.
 struct Exit {
   int code = 0;
   int signal = 0;
 
   bool ok() const { return code == 0 && signal == 0; }
+
+  /// Such as "exit code 3" or "signal 11 (Segmentation fault)".
   std::string describe() const;
 };
 
@@ -43,13 +49,16 @@ class Child {
   ~Child() { kill(); }
 
   pid_t pid() const { return pid_; }
+
+  /// Gives nothing while the child is running. It does not wait.
   std::optional<Exit> poll();
 
-  /// Empty at the limit, or when this process is asked to end.
+  /// Gives nothing if `limit` passes first, or if the tool is asked to end.
   std::optional<Exit> wait(std::optional<os::Seconds> limit);
+
   void signal(int number);
 
-  /// Kills the child, and its group if it has its own.
+  /// Kills the child, with its process group if it has its own, and waits until it is gone.
   void kill();
 
  private:
@@ -58,7 +67,8 @@ class Child {
   std::optional<Exit> exit_;
 };
 
-/// Runs `command` with no input and its output in `log`. Empty if it had to be killed.
+/// Runs `command` with no input, and with its output in the file `log`. Gives nothing if it had to
+/// be killed, because `limit` passed or the tool was asked to end.
 std::optional<Exit> run_logged(Command command, const os::Path& log, os::Seconds limit);
 
 }  // namespace gpuharness::support

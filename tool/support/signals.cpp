@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::array ending_signals{SIGINT, SIGTERM, SIGHUP, SIGQUIT};
 
-bool ignored(int signal) {
+bool is_ignored(int signal) {
   struct sigaction action {};
   return sigaction(signal, nullptr, &action) == 0 && action.sa_handler == SIG_IGN;
 }
@@ -31,18 +31,20 @@ sigset_t relayed_signals() {
   sigset_t set;
   sigemptyset(&set);
   for (const int signal : ending_signals) {
-    // A blocked signal is queued even if ignored, which would undo nohup.
-    if (!ignored(signal)) sigaddset(&set, signal);
+    // A blocked signal is queued even if it is ignored, so blocking SIGHUP would undo nohup.
+    if (!is_ignored(signal)) sigaddset(&set, signal);
   }
   for (const int signal : {SIGUSR1, SIGUSR2, SIGALRM, SIGCHLD}) sigaddset(&set, signal);
   return set;
 }
 
 void hold_signals() {
-  original_signal_mask();
-  if (ignored(SIGCHLD)) std::signal(SIGCHLD, SIG_DFL);  // Or no exit status could be read.
+  original_signal_mask();  // Its first call records the mask.
+  // While SIGCHLD is ignored, the kernel discards the exit status of every child.
+  if (is_ignored(SIGCHLD)) std::signal(SIGCHLD, SIG_DFL);
   sigset_t set = relayed_signals();
-  // With these blocked, writes fail with an error and a background process may take the terminal.
+  // With SIGPIPE and SIGXFSZ blocked, a failed write returns an error. With SIGTTOU blocked, this
+  // process can take the terminal back from a debugger.
   for (const int signal : {SIGPIPE, SIGXFSZ, SIGTTOU}) sigaddset(&set, signal);
   pthread_sigmask(SIG_BLOCK, &set, nullptr);
 }

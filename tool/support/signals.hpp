@@ -2,23 +2,27 @@
 
 #include <csignal>
 
+/// The tool installs no signal handlers. It blocks the signals that would end it and looks for them
+/// when it is ready, so that it can first end its children and save what they recorded.
 namespace gpuharness::support {
 
-/// Blocks the signals that would end this process, so that it can first clean up after itself.
-/// Children start with the mask that was in force before.
+/// Blocks the relayed signals, and those that a failed write or a use of the terminal would raise.
 void hold_signals();
 
-/// The held signals that are passed on to a child, and SIGCHLD.
+/// The held signals that a supervisor passes on to its test process, and SIGCHLD.
 sigset_t relayed_signals();
+
+/// The signal mask from before hold_signals(). Children are started with it.
 const sigset_t& original_signal_mask();
 
 /// Whether `signal` asks a process to end: SIGINT, SIGTERM, SIGHUP or SIGQUIT.
 bool asks_to_end(int signal);
 
-/// Whether such a signal is waiting. Long waits check this and give up.
+/// Whether a held signal that asks this process to end is pending. Long waits check it and give up.
 bool interrupted();
 
-/// Ends this process by `signal`, without a core file of its own.
+/// Ends this process by `signal`, as its test process ended. It writes no core file, which might
+/// replace that of the test process.
 [[noreturn]] void die_by(int signal);
 
 }  // namespace gpuharness::support

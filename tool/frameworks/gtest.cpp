@@ -1,0 +1,80 @@
+// The driver of GoogleTest.
+
+#include <algorithm>
+
+#include "tool/frameworks/driver.hpp"
+#include "tool/frameworks/google_flags.hpp"
+
+namespace gpuharness::frameworks {
+namespace {
+
+/// A filter has no escapes, so each character that is special in it becomes the wildcard '?'.
+std::string gtest_filter_for(std::string name) {
+  const auto is_special = [](char c) { return c == ':' || c == '-' || c == '*'; };
+  std::replace_if(name.begin(), name.end(), is_special, '?');
+  return name;
+}
+
+class GtestDriver : public Driver {
+ public:
+  std::string_view name() const override { return protocol::framework::gtest; }
+  bool can_check_leaks() const override { return true; }
+
+  protocol::Invocation alone(protocol::Invocation original,
+                             const protocol::CaseRef& target) const override {
+    for (const auto* flag : {"gtest_output", "gtest_repeat", "gtest_shuffle", "gtest_shard_index",
+                             "gtest_total_shards"}) {
+      google_flags::drop(original, flag);
+    }
+    const std::string filter = gtest_filter_for(target.name);
+    // A wildcard may match other cases too, so the adapter is given the exact name as well.
+    if (filter.find('?') != std::string::npos) {
+      original.environment["GPUHARNESS_CASE"] = target.name;
+    }
+    google_flags::set(original, "gtest_filter", filter);
+    if (target.seed != 0) {
+      google_flags::set(original, "gtest_random_seed", std::to_string(target.seed));
+    }
+    return original;
+  }
+
+  protocol::Invocation in_original_order(protocol::Invocation original,
+                                         const protocol::CaseRef& target) const override {
+    google_flags::drop(original, "gtest_output");
+    google_flags::set(original, "gtest_repeat", std::to_string(target.iteration + 1));
+    google_flags::set(original, "gtest_random_seed", std::to_string(target.first_seed));
+    return original;
+  }
+
+  os::Strings for_resume(os::Strings arguments, std::uint32_t seed) const override {
+    if (seed != 0) google_flags::set(arguments, "gtest_random_seed", std::to_string(seed));
+    return arguments;
+  }
+
+  bool is_seed_argument(const std::string& argument) const override {
+    return argument.starts_with("--gtest_random_seed");
+  }
+
+  const char* filter_variable() const override { return "GTEST_FILTER"; }
+
+  bool is_steered_by(const std::string& variable) const override {
+    // The last three are set by Bazel, and GoogleTest obeys them.
+    return variable.starts_with("GTEST_") || variable == "XML_OUTPUT_FILE" ||
+           variable == "TEST_PREMATURE_EXIT_FILE" || variable == "TESTBRIDGE_TEST_ONLY";
+  }
+
+  std::string closing_line(const std::string& case_name, bool failed,
+                           std::uint64_t milliseconds) const override {
+    const char* label = failed ? "[  FAILED  ] " : "[       OK ] ";
+    return label + os::printable(case_name) + " (" + std::to_string(milliseconds) + " ms)\n";
+  }
+};
+
+}  // namespace
+
+const Driver& gtest_driver() {
+  static const GtestDriver driver;
+  return driver;
+}
+
+}  // namespace gpuharness::frameworks

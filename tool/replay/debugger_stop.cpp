@@ -1,0 +1,87 @@
+// Replays a case under cuda-gdb, or for an IDE to attach to, and stops inside a kernel. This pass
+// serves `gpuharness debug`, and GPUHARNESS_DEBUG for a case that could not be stopped while it
+// ran. It says what happened, whatever that was, and does not throw.
+
+#include <unistd.h>
+
+#include "tool/debugger/debugger.hpp"
+#include "tool/replay/live_debugging.hpp"
+#include "tool/replay/pass.hpp"
+#include "tool/replay/stop_plan.hpp"
+
+namespace gpuharness::replay {
+namespace {
+
+/// Returns whether the replay ran to its end.
+bool replay_for_ide(const Diagnosis& diagnosis) {
+  const Replayer replayer(diagnosis.attempt.result, diagnosis.settings, diagnosis.time_limit);
+  const StopPlan plan = plan_stop(replayer, diagnosis.attempt.result, diagnosis.stop);
+  const protocol::pass::StopAtLaunch pause{
+      .launch = plan.stop.launch, .description = plan.stop.description, .for_ide = true};
+  return support::Child(replayer.command(plan.selection, pause)).wait(std::nullopt).has_value();
+}
+
+debugger::SessionEnd follow_plan(debugger::Debugger& gdb, const Replayer& replayer,
+                                 const StopPlan& plan) {
+  const auto launch = [&](Selection selection) {
+    return gdb.launch(replayer.command(selection, plan.pass()), plan.pass(), plan.stop.description);
+  };
+  const debugger::SessionEnd end = launch(plan.selection);
+  if (end == debugger::SessionEnd::stopped_in_kernel) return end;
+  // A hang has had no trial replay to show whether it needs the earlier cases.
+  const bool try_original_order = plan.interrupt && replayer.has_earlier_cases();
+  return try_original_order ? launch(Selection::original_order) : end;
+}
+
+/// Returns whether cuda-gdb stopped in a kernel.
+bool replay_under_gdb(debugger::Debugger& gdb, const Diagnosis& diagnosis) {
+  const results::Result& result = diagnosis.attempt.result;
+  const Replayer replayer(result, diagnosis.settings, diagnosis.time_limit);
+  gdb.say("replaying " + result.ref.name + " for cuda-gdb");
+  const StopPlan plan = plan_stop(replayer, result, diagnosis.stop);
+  const debugger::SessionEnd end = follow_plan(gdb, replayer, plan);
+
+  os::write_all(STDOUT_FILENO, gdb.transcript());
+  if (end == debugger::SessionEnd::no_kernel_stop) gdb.say(no_kernel_stop_message);
+  if (end == debugger::SessionEnd::launch_not_reached) {
+    gdb.say("no kernel stop came: under cuda-gdb the program did not get as far as " +
+            plan.stop.description);
+  }
+  save_transcript(diagnosis.attempt, gdb.transcript());
+  return end == debugger::SessionEnd::stopped_in_kernel;
+}
+
+class DebuggerStop : public ReplayPass {
+ public:
+  bool applies(const Diagnosis& diagnosis) const override {
+    if (diagnosis.occasion == Occasion::debug) return true;
+    if (diagnosis.occasion != Occasion::after_verdict) return false;
+    if (diagnosis.settings.debug == settings::Debug::off) return false;
+    // A live stop comes at a launch after the failure, so it never shows a fault or a hang.
+    return diagnosis.attempt.result.fault ||
+           (diagnosis.scope->break_requested && !diagnosis.debugged_live);
+  }
+
+  void run(Diagnosis& diagnosis) const override {
+    std::optional<debugger::Debugger> gdb;
+    try {
+      if (diagnosis.settings.debug == settings::Debug::wait) {
+        diagnosis.answered = replay_for_ide(diagnosis);
+      } else {
+        diagnosis.answered = replay_under_gdb(gdb.emplace(diagnosis.settings), diagnosis);
+      }
+    } catch (const std::exception& error) {
+      const std::string message = std::string("no debugger: ") + error.what();
+      if (gdb) {
+        gdb->say(message);
+      } else {
+        os::say(STDOUT_FILENO, message);
+      }
+    }
+  }
+};
+
+const Registration<DebuggerStop> debugger_stop(70);
+
+}  // namespace
+}  // namespace gpuharness::replay

@@ -1,0 +1,104 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "tool/debugger/stop_choice.hpp"
+#include "tool/replay/replayer.hpp"
+#include "tool/results/judged_scope.hpp"
+
+/// The tool's half of the replay passes. Each pass is one file in this folder, which registers it.
+/// The supervisor and the commands run whichever passes apply, and name none of them.
+namespace gpuharness::replay {
+
+/// Why passes are being run.
+enum class Occasion {
+  /// A case has just ended, and its preliminary result is saved. What a pass adds to it may still
+  /// change the verdict, and is printed with it.
+  before_verdict,
+  after_verdict,      ///< The verdict of that case has been printed.
+  triage,             ///< `gpuharness triage`
+  triage_under_tool,  ///< `gpuharness triage --under`
+  debug,              ///< `gpuharness debug`
+};
+
+/// One occasion to replay one attempt: what the passes are given, and what they have found so far.
+struct Diagnosis {
+  Occasion occasion;
+  results::Attempt& attempt;
+  const settings::Settings& settings;
+  os::Seconds time_limit = settings.replay_limit;  ///< For all replays of one pass.
+
+  /// The scope that `attempt` belongs to, before_verdict and after_verdict. It is null in a
+  /// command, where the attempt was read from disk and its verdict stands.
+  results::JudgedScope* scope = nullptr;
+  /// The case has had its chance of a debugger while its process was still running.
+  bool debugged_live = false;
+
+  debugger::StopOptions stop;  ///< The options of `gpuharness debug`.
+  std::string tool;            ///< The tool of `gpuharness triage --under`, and its arguments.
+  os::Strings tool_arguments;
+
+  /// How a pass brought the device fault back. A later pass can do the same, within what is left of
+  /// the same time limit.
+  struct ReproducedFault {
+    std::shared_ptr<const Replayer> replayer;
+    Selection selection;
+  };
+  std::optional<ReproducedFault> reproduced_fault;
+
+  bool result_changed = false;  ///< The caller of the passes must save the result.
+  bool answered = false;        ///< A pass gave what the user's command asked for.
+  /// For `gpuharness triage` to print, once all passes have run.
+  os::Strings remarks;
+  analysis::Findings findings_to_print;
+};
+
+/// What a pass costs when the supervisor runs it unasked. Commands are not limited in this way.
+struct Quota {
+  /// Passes that give the same name share one count of GPUHARNESS_REPLAYS.
+  const char* name;
+  /// The pass is not started if the run's deadline leaves it less time than this.
+  os::Seconds least_time{0};
+};
+
+/// A pass holds no state of its own. Whatever it learns goes into the Diagnosis or its result.
+class ReplayPass {
+ public:
+  virtual ~ReplayPass() = default;
+
+  /// The supervisor asks this after every case, so it must be quick.
+  virtual bool applies(const Diagnosis& diagnosis) const = 0;
+
+  /// A pass without a quota always runs if it applies.
+  virtual std::optional<Quota> quota(const Diagnosis& /*diagnosis*/) const { return std::nullopt; }
+
+  /// It may throw only in a command, which then ends with the exception's message.
+  virtual void run(Diagnosis& diagnosis) const = 0;
+
+  /// Is called in place of run() if the quota is refused, so that the result can say what is
+  /// missing.
+  virtual void skip(Diagnosis& /*diagnosis*/, const std::string& /*why*/) const {}
+};
+
+/// Passes run from the lowest `order` to the highest, so each sees what those before it found.
+void register_pass(int order, std::unique_ptr<const ReplayPass> pass);
+
+/// A pass's file defines one such object, as in `const Registration<LeakCheck> leak_check(40);`.
+template <class Pass>
+struct Registration {
+  explicit Registration(int order) { register_pass(order, std::make_unique<Pass>()); }
+};
+
+/// Decides whether a pass may draw on its quota, and gives the reason if it may not. It may shorten
+/// the time limit.
+using QuotaCheck = std::function<std::optional<std::string>(const Quota&, Diagnosis&)>;
+
+bool any_pass_applies(const Diagnosis& diagnosis);
+
+/// Runs each pass that applies. Without `check`, quotas are ignored.
+void run_passes(Diagnosis& diagnosis, const QuotaCheck& check = {});
+
+}  // namespace gpuharness::replay

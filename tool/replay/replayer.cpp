@@ -1,0 +1,133 @@
+#include "tool/replay/replayer.hpp"
+
+#include <fcntl.h>
+
+#include "common/protocol/ctest_variables.hpp"
+#include "common/protocol/variables.hpp"
+#include "common/protocol/version.hpp"
+#include "tool/analysis/assembler.hpp"
+#include "tool/debugger/tools.hpp"
+#include "tool/frameworks/driver.hpp"
+#include "tool/frameworks/invocations.hpp"
+#include "tool/support/signals.hpp"
+
+namespace gpuharness::replay {
+namespace {
+
+constexpr std::size_t longest_replay_output = 16 << 20;
+
+/// Whether a replay that inherited this variable would differ from the recorded run, or would
+/// overwrite that run's reports.
+bool would_change_a_replay(const std::string& variable) {
+  return frameworks::steers_a_framework(variable) || variable == "GPUHARNESS_CASE" ||
+         variable == "GPUHARNESS_SHAKE" || variable == protocol::offered_gpus_variable;
+}
+
+/// Takes the scope of the case `target` from a replay's journal.
+void read_target(analysis::Assembler& assembler, const protocol::CaseRef& target,
+                 ReplayResult& result) {
+  assembler.finish([&](journal::Scope&& scope) {
+    if (result.scope) {
+      const auto& released = scope.memory.older_released();
+      result.released_later.insert(released.begin(), released.end());
+    }
+    const bool is_target = scope.is_case() && scope.begin->iteration == target.iteration &&
+                           assembler.names().text(scope.begin->name) == target.name;
+    // If several scopes fit, the first that went wrong is kept, or else the last.
+    if (is_target && !result.needs_attention()) result.scope = std::move(scope);
+  });
+  result.names = assembler.names();
+}
+
+}  // namespace
+
+support::Command command_of(const protocol::Invocation& invocation) {
+  support::Command command{invocation.program, {invocation.program}, invocation.directory};
+  command.argv.insert(command.argv.end(), invocation.arguments.begin(), invocation.arguments.end());
+  std::erase_if(command.environment,
+                [](const auto& entry) { return would_change_a_replay(entry.first); });
+  for (const auto& [name, value] : invocation.environment) command.environment[name] = value;
+  return command;
+}
+
+Replayer::Replayer(const results::Result& original, const settings::Settings& settings,
+                   os::Seconds time_limit)
+    : invocation_(original.invocation),
+      target_(original.ref),
+      max_events_(settings.max_events),
+      time_limit_(time_limit) {}
+
+/// Says where the case will stand in the replay's own process.
+protocol::CaseRef Replayer::target_for(Selection selection) const {
+  protocol::CaseRef target = target_;
+  if (selection == Selection::original_order) return target;
+  target.iteration = selection == Selection::case_twice ? 1 : 0;
+  target.first_seed = target.seed;
+  return target;
+}
+
+protocol::Invocation Replayer::invocation_for(Selection selection) const {
+  const frameworks::Driver& driver = frameworks::driver_for(invocation_);
+  protocol::Invocation invocation = invocation_;
+  if (selection != Selection::original_order) invocation = driver.alone(invocation, target_);
+  // To run a case twice is to run it alone through its second iteration.
+  if (selection != Selection::case_alone) {
+    invocation = driver.in_original_order(invocation, target_for(selection));
+  }
+  invocation.arguments = driver.for_replay(invocation.arguments);
+  return invocation;
+}
+
+/// The library is reached through a link, because LD_PRELOAD cannot hold a path with a space.
+void Replayer::preload_harness(support::Command& command) const {
+  const os::Path link = scratch_.path() / "lib";
+  if (!is_symlink(link)) {
+    create_directory_symlink(debugger::find_injection_library().parent_path(), link);
+  }
+  std::string& preloaded = command.environment["LD_PRELOAD"];
+  preloaded = os::trim(preloaded + " " + (link / protocol::injection_library).string());
+}
+
+support::Command Replayer::command(Selection selection, const protocol::Pass& pass,
+                                   const std::string& journal) const {
+  if (!os::find_program(invocation_.program)) {
+    throw std::runtime_error("the test program " + invocation_.program + " is not on this machine");
+  }
+  support::Command command = command_of(invocation_for(selection));
+  protocol::ReplayRequest request{pass, target_for(selection), journal};
+  if (frameworks::driver_for(invocation_).program_is_the_case()) {
+    request.unattached_program = invocation_.program;
+    preload_harness(command);
+  }
+  const os::Path request_file = scratch_.path() / "request";
+  os::write_file(request_file, protocol::pack_versioned(request));
+  command.environment[protocol::replay_variable] = request_file;
+  return command;
+}
+
+ReplayResult Replayer::run(Selection selection, const protocol::Pass& pass,
+                           const os::Strings& wrapper) const {
+  const os::Path journal = scratch_.path() / "journal";
+  const os::Path log = scratch_.path() / "log";
+  analysis::Assembler assembler(os::open_file(journal, O_RDWR | O_CREAT | O_TRUNC), {max_events_});
+  support::Command replay = command(selection, pass, journal);
+  if (!wrapper.empty()) replay.program = wrapper[0];
+  replay.argv.insert(replay.argv.begin(), wrapper.begin(), wrapper.end());
+
+  ReplayResult result{selection};
+  result.exit = support::run_logged(replay, log, time_left());
+  if (support::interrupted()) throw std::runtime_error("the replay was interrupted");
+  result.output = os::read_tail(log, longest_replay_output);
+  read_target(assembler, target_for(selection), result);
+  return result;
+}
+
+ReplayResult Replayer::reproduce(const std::function<bool(const ReplayResult&)>& recurs,
+                                 const protocol::Pass& pass) const {
+  ReplayResult alone = run(Selection::case_alone, pass);
+  const bool out_of_time = !alone.exit;
+  if (recurs(alone) || out_of_time || !has_earlier_cases()) return alone;
+  return run(Selection::original_order, pass);
+}
+
+}  // namespace gpuharness::replay

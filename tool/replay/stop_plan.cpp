@@ -1,0 +1,105 @@
+#include "tool/replay/stop_plan.hpp"
+
+#include "tool/replay/first_bad_launch.hpp"
+#include "tool/replay/hang_backtrace.hpp"
+
+namespace gpuharness::replay {
+namespace {
+
+/// The stop is at the kernel's entry and not at the fault, because cuda-gdb misses a bad store that
+/// is the last instruction of an optimised kernel.
+StopPlan plan_for_fault(const Replayer& replayer, const analysis::Fault& fault) {
+  const ReplayResult stepped = replayer.reproduce(&ReplayResult::faulted, protocol::pass::Step{});
+  if (!stepped.faulted() || stepped.scope->fault->launch == 0) {
+    throw std::runtime_error(
+        "no launch faulted in the replay; `gpuharness debug` with --launch N "
+        "or --kernel REGEX stops in a candidate");
+  }
+  std::string why = "the one that faults with " + fault.error;
+  if (fault.line != 0) why += " at " + fault.file + ":" + std::to_string(fault.line);
+  why +=
+      "\n`continue` runs to the fault. cuda-gdb misses a bad store at the very end of an "
+      "optimised kernel: use `autostep` on that line, or build with nvcc -G";
+  return {stepped.selection,
+          debugger::stop_in(*stepped.scope, stepped.names, stepped.scope->fault->launch, why)};
+}
+
+StopPlan plan_for_hang(const results::Result& original) {
+  if (original.fault->gpu_idle) {
+    throw std::runtime_error("the case hung on the host, so there is no kernel to stop in");
+  }
+  const auto interrupt = interrupt_for_hang(original);
+  return {Selection::case_alone, {interrupt.launch, describe_hung_kernel(original)}, interrupt};
+}
+
+/// The trial replay would hang too, so it is ended at the last launch that the case is known to
+/// make.
+StopPlan plan_for_launch_of_hung_case(const Replayer& replayer, const results::Result& original,
+                                      const debugger::StopOptions& options) {
+  const protocol::pass::InterruptKernel end_early{
+      .launch = original.totals.launches, .after_seconds = 0.01, .wait_for_earlier_work = false};
+  const ReplayResult trial = replayer.run(Selection::case_alone, end_early);
+  if (!trial.scope) throw std::runtime_error("the replay did not reach the case");
+  return {Selection::case_alone, debugger::choose_stop(*trial.scope, trial.names, options)};
+}
+
+bool goes_as_recorded(const results::Result& original, const ReplayResult& trial) {
+  if (!trial.scope) return false;
+  if (original.went_wrong()) return trial.needs_attention();
+  return trial.scope->tally.launches == original.totals.launches;
+}
+
+/// Throws std::runtime_error if the case did not even begin.
+ReplayResult run_trial(const Replayer& replayer, const results::Result& original) {
+  ReplayResult trial = replayer.reproduce(
+      [&](const ReplayResult& tried) { return goes_as_recorded(original, tried); },
+      protocol::pass::Rerun{});
+  if (trial.scope) return trial;
+  const std::string ending = trial.exit ? trial.exit->describe() : "out of time";
+  throw std::runtime_error("the replay did not reach the case (" + ending + "); it printed:\n" +
+                           os::shorten(trial.output, 2000));
+}
+
+std::string why_nothing_failed(const results::Result& original, const ReplayResult& trial) {
+  if (!original.went_wrong()) return "the case passes";
+  if (trial.selection == Selection::case_alone) return "the failure did not recur";
+  return "the failure did not recur, alone or in the original order";
+}
+
+StopPlan plan_from_trial(const ReplayResult& trial, const results::Result& original,
+                         const debugger::StopOptions& options) {
+  if (!options.any()) {
+    if (const analysis::Finding* finding = earliest_bad_launch(original.findings)) {
+      const std::string why = "the one that triage found (" + finding->rule + ")";
+      return {trial.selection, debugger::stop_in(*trial.scope, trial.names, finding->launch, why)};
+    }
+    if (!trial.needs_attention()) {
+      throw std::runtime_error(
+          why_nothing_failed(original, trial) +
+          "; `gpuharness debug` with --launch N or --kernel REGEX stops in it anyway");
+    }
+  }
+  debugger::Stop stop = debugger::choose_stop(*trial.scope, trial.names, options);
+  if (!goes_as_recorded(original, trial)) {
+    stop.description += "\nthe case does not go as it did in the recorded run";
+  } else if (trial.selection == Selection::original_order) {
+    stop.description += "\nit needs the cases before it, so they ran in the original order";
+  }
+  return {trial.selection, stop};
+}
+
+}  // namespace
+
+StopPlan plan_stop(const Replayer& replayer, const results::Result& original,
+                   const debugger::StopOptions& options) {
+  if (original.fault && !options.any()) {
+    if (original.fault->is_hang()) return plan_for_hang(original);
+    return plan_for_fault(replayer, *original.fault);
+  }
+  if (original.status == journal::Status::hung) {
+    return plan_for_launch_of_hung_case(replayer, original, options);
+  }
+  return plan_from_trial(run_trial(replayer, original), original, options);
+}
+
+}  // namespace gpuharness::replay

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "tool/debugger/stop_choice.hpp"
+#include "tool/replay/replayer.hpp"
+
+/// Works out how a replay under the debugger gets into the right kernel. That usually takes a trial
+/// replay without the debugger, which shows whether the failure recurs, and at which launch.
+namespace gpuharness::replay {
+
+struct StopPlan {
+  Selection selection = Selection::case_alone;
+  debugger::Stop stop;
+  /// It is set for a kernel that hangs, which is interrupted and not stopped at its entry.
+  std::optional<protocol::pass::InterruptKernel> interrupt;
+
+  /// What the replay under cuda-gdb is to do.
+  protocol::Pass pass() const {
+    if (interrupt) return *interrupt;
+    return protocol::pass::StopAtLaunch{stop.launch, stop.description};
+  }
+};
+
+/// Throws std::runtime_error, which says why there is no kernel to stop in.
+StopPlan plan_stop(const Replayer& replayer, const results::Result& original,
+                   const debugger::StopOptions& options);
+
+}  // namespace gpuharness::replay

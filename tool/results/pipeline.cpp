@@ -1,0 +1,70 @@
+#include "tool/results/pipeline.hpp"
+
+#include <fcntl.h>
+
+#include "tool/frameworks/driver.hpp"
+#include "tool/results/trace_stream.hpp"
+
+namespace gpuharness::results {
+
+// A live journal is opened for writing, so that its reader can give used chunks back to the file
+// system.
+Pipeline::Pipeline(RunInfo run, settings::Settings settings, const os::Path& journal,
+                   JournalSource source, Receiver receive)
+    : run_(std::move(run)),
+      settings_(std::move(settings)),
+      scratch_(journal.parent_path()),
+      source_(source),
+      receive_(std::move(receive)),
+      assembler_(os::open_file(journal, source == JournalSource::live ? O_RDWR : O_RDONLY),
+                 scope_limits()) {}
+
+/// Lets a very large scope stream into its trace, in place of staying in memory. That is not
+/// possible at full detail, where stacks and arguments are looked up for a whole scope at once.
+journal::Limits Pipeline::scope_limits() const {
+  if (!settings_.profiling() || settings_.detail == settings::Detail::full) {
+    return {settings_.max_events};
+  }
+  const auto open_stream = [this](const journal::Scope& scope) {
+    const std::uint64_t origin = scope.begin ? scope.begin->time : 0;
+    const bool has_device_records = settings_.detail != settings::Detail::launches;
+    return std::make_shared<TraceStream>(
+        TraceEvents(assembler_.names(), run_.invocation.program, scratch_), origin,
+        has_device_records);
+  };
+  return {settings_.max_events, open_stream};
+}
+
+bool Pipeline::read(std::uint64_t most_chunks) {
+  static const ProcessFate running{ProcessFate::Kind::running,
+                                   "the journal lost the end of this case"};
+  const auto accept = [this](journal::Scope&& scope) {
+    if (scope.is_case() && frameworks::driver_for(run_.invocation).program_is_the_case()) {
+      awaiting_exit_ = std::move(scope);
+    } else {
+      process_scope(scope, running);
+    }
+  };
+  return assembler_.poll(accept, most_chunks);
+}
+
+std::string Pipeline::finish(const ProcessFate& process) {
+  if (awaiting_exit_) process_scope(*awaiting_exit_, process);
+  assembler_.finish([&](journal::Scope&& scope) { process_scope(scope, process); });
+  return writer_.finish();
+}
+
+void Pipeline::process_scope(journal::Scope& scope, const ProcessFate& process) {
+  const journal::Names& names = assembler_.names();
+  scope.gaps.insert(scope.gaps.end(), gaps_.begin(), gaps_.end());
+  std::optional<JudgedScope> judged = analyser_.describe(scope, names, process);
+  if (!judged) return;
+  // A result that the supervisor saved before it died may hold what its replays found.
+  if (source_ == JournalSource::abandoned && exists(judged->attempt.result_file())) return;
+  analyser_.find_problems(*judged, scope, names);
+  judged->apply_verdict();
+  writer_.write(*judged, scope, names);
+  receive_(std::move(*judged));
+}
+
+}  // namespace gpuharness::results

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tool/analysis/assembler.hpp"
+#include "tool/results/artifact_writer.hpp"
+#include "tool/results/scope_analyser.hpp"
+
+namespace gpuharness::results {
+
+/// The one path from a test process's journal to its artifacts, for passing, failing and dying
+/// cases alike. Each scope is assembled, analysed, judged and saved, and then handed to a receiver.
+///
+/// Most results are then final. For a scope that needs a replay, the saved result is preliminary:
+/// the supervisor runs the replay passes, has the scope judged again and replaces that result.
+/// Recovery uses the same pipeline, and runs no replays.
+class Pipeline {
+ public:
+  using Receiver = std::function<void(JudgedScope&&)>;
+
+  /// Large traces grow in the journal's folder. Throws std::system_error if the journal cannot be
+  /// opened.
+  Pipeline(RunInfo run, settings::Settings settings, const os::Path& journal, JournalSource source,
+           Receiver receive);
+  Pipeline(const Pipeline&) = delete;
+  Pipeline& operator=(const Pipeline&) = delete;
+
+  const settings::Settings& settings() const { return settings_; }
+
+  /// Processes the scopes that have ended since the last call. Returns whether it stopped at
+  /// `most_chunks` of the journal, with more to read.
+  bool read(std::uint64_t most_chunks = journal::JournalReader::all_chunks);
+
+  /// Marks the capture of every scope that is processed from now on as incomplete.
+  void add_gap(std::string reason) { gaps_.push_back({std::move(reason)}); }
+
+  /// Processes the remaining scopes once the process is gone, and waits for all writes. Gives the
+  /// error, if any, that kept a result from the disk after it had been handed over as saved.
+  std::string finish(const ProcessFate& process);
+
+ private:
+  journal::Limits scope_limits() const;
+  void process_scope(journal::Scope& scope, const ProcessFate& process);
+
+  RunInfo run_;
+  settings::Settings settings_;
+  os::Path scratch_;
+  JournalSource source_;
+  Receiver receive_;
+  CallStacks stacks_;
+  ScopeAnalyser analyser_{run_, settings_, stacks_};
+  ArtifactWriter writer_{settings_, stacks_, scratch_, source_};
+  analysis::Assembler assembler_;
+  /// The case of a program without an adapter, which cannot be judged before the program exits.
+  std::optional<journal::Scope> awaiting_exit_;
+  std::vector<journal::Gap> gaps_;
+};
+
+}  // namespace gpuharness::results

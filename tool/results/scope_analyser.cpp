@@ -1,0 +1,148 @@
+#include "tool/results/scope_analyser.hpp"
+
+#include <algorithm>
+
+#include "tool/frameworks/driver.hpp"
+
+namespace gpuharness::results {
+namespace {
+
+constexpr std::size_t last_launches_in_result = 5;
+
+/// Whether a stretch of set-up deserves a result. GPU work between a benchmark's timed loops is
+/// routine, so it alone does not count.
+bool is_eventful_setup(const journal::Scope& scope, const Evidence& evidence) {
+  const bool used_gpu = scope.used_gpu() && !scope.is(journal::ScopeKind::between_loops);
+  return used_gpu || !scope.failures.empty() || scope.fault ||
+         judge(evidence).status != journal::Status::passed;
+}
+
+std::uint64_t scope_duration_ns(const journal::Scope& scope) {
+  const std::uint64_t end = scope.end ? scope.end->time : scope.last_time;
+  return std::max(end, scope.begin->time) - scope.begin->time;
+}
+
+}  // namespace
+
+std::optional<JudgedScope> ScopeAnalyser::describe(journal::Scope& scope,
+                                                   const journal::Names& names,
+                                                   const ProcessFate& process) {
+  if (!scope.begin) return std::nullopt;
+  Evidence evidence = evidence_from(scope, process);
+  if (!scope.is_case() && !is_eventful_setup(scope, evidence)) return std::nullopt;
+  if (!scope.end) {
+    scope.gaps.push_back({process.description});
+    scope.last_time = std::max(scope.last_time, process.time);
+  }
+  if (scope.is_case() && earlier_cases_ == 0) first_case_ = names.text(scope.begin->name);
+
+  JudgedScope judged{.id = scope.id,
+                     .attempt = {.result = result_from(scope, names)},
+                     .evidence = std::move(evidence),
+                     .break_requested = !scope.failures.empty()};
+  const Result& result = judged.attempt.result;
+  judged.attempt.folder = attempt_folder(settings_.dir, result, scope.id);
+  judged.evidence.assertion_failed = !result.failures.empty();
+  judged.evidence.capture_complete = result.capture.complete;
+  judged.evidence.totals_exact = result.capture.totals_exact;
+  judged.evidence.capture_gaps = result.capture.reason;
+  judged.evidence.capture_expected = settings_.profiling() && settings_.use_cupti;
+  if (scope.is_case()) ++earlier_cases_;
+  return judged;
+}
+
+void ScopeAnalyser::find_problems(JudgedScope& judged, const journal::Scope& scope,
+                                  const journal::Names& names) {
+  add_fault(judged, scope, names);
+  if (settings_.profiling() && scope.is_case()) add_findings(judged, scope, names);
+}
+
+Evidence ScopeAnalyser::evidence_from(const journal::Scope& scope,
+                                      const ProcessFate& process) const {
+  Evidence evidence{
+      .is_case = scope.is_case(),
+      .program_is_the_case = frameworks::driver_for(run_.invocation).program_is_the_case(),
+      .process = process,
+      .strict = settings_.strict,
+      .totals_suffice = scope.is(journal::ScopeKind::timed_loop)};
+  if (scope.end) evidence.reported_status = scope.end->status;
+  return evidence;
+}
+
+Result ScopeAnalyser::result_from(const journal::Scope& scope, const journal::Names& names) const {
+  const journal::ScopeBegin& begin = *scope.begin;
+  Result result{.ref = {names.text(begin.name), begin.iteration, begin.seed, begin.first_seed,
+                        earlier_cases_, first_case_},
+                .is_setup = !scope.is_case(),
+                .file = names.text(begin.file),
+                .line = begin.line,
+                .run = run_.id,
+                .origin = run_.origin,
+                .started_unix_ms = begin.unix_ms,
+                .duration_ns = scope_duration_ns(scope),
+                .capture = analysis::capture_state(scope, names, settings_.detail),
+                .totals = analysis::totals(scope, names),
+                .kernels = analysis::kernel_table(scope, names),
+                .api = analysis::api_table(scope, names),
+                .last_launches = analysis::last_launches(scope, names, last_launches_in_result),
+                .invocation = run_.invocation};
+  if (!settings_.profiling()) {
+    result.capture = {.complete = false, .reason = analysis::profiling_off};
+  }
+  if (scope.is(journal::ScopeKind::timed_loop)) {
+    const auto end = scope.end.value_or(journal::ScopeEnd{});
+    result.benchmark = {run_.timing_pass ? "timing" : "capture", end.iterations, end.host_ns,
+                        settings_.cold_l2 && settings_.profiling(), scope.repeats_busy_ns};
+  }
+  for (const auto& [ordinal, device] : names.devices) {
+    result.gpus.push_back(names.text(device.name));
+  }
+  for (const auto& failure : scope.failures) {
+    if (failure.is_break_request != 0) continue;
+    result.failures.push_back({names.text(failure.message), names.text(failure.file), failure.line,
+                               failure.launches_before});
+  }
+  return result;
+}
+
+void ScopeAnalyser::add_fault(JudgedScope& judged, const journal::Scope& scope,
+                              const journal::Names& names) const {
+  Result& result = judged.attempt.result;
+  if (scope.fault) {
+    result.fault = analysis::blame_fault(scope, names);
+    judged.evidence.device_fault = result.fault->error;
+  } else if (judge(judged.evidence).status == journal::Status::hung) {
+    const bool times_recorded =
+        settings_.profiling() && settings_.detail != settings::Detail::launches;
+    const bool times_delivered = !scope.work.empty() || scope.tally.launches == 0;
+    result.fault =
+        analysis::blame_hang(scope, names, times_recorded && times_delivered,
+                             judged.evidence.process.hung_stack, run_.invocation.program);
+  }
+}
+
+void ScopeAnalyser::add_findings(JudgedScope& judged, const journal::Scope& scope,
+                                 const journal::Names& names) {
+  const Result& result = judged.attempt.result;
+  // A finding is placed at the call that caused it. Without a stack for that call, or without debug
+  // information, it is placed at the case.
+  const auto with_place = [&](analysis::Finding finding) {
+    const os::Frame* caller = os::caller_in(stacks_.of(finding.correlation, scope, names));
+    const bool has_line = caller != nullptr && caller->line != 0;
+    finding.file = has_line ? caller->file : result.file;
+    finding.line = has_line ? caller->line : result.line;
+    return finding;
+  };
+  for (auto& finding : analysis::find_problems(scope, names)) {
+    judged.add_finding(with_place(std::move(finding)), JudgedScope::FoundBy::analysis,
+                       settings_.rules);
+  }
+
+  if (!frameworks::driver_for(run_.invocation).can_check_leaks()) return;
+  if (judged.action_for("leak", settings_.rules) == settings::Action::off) return;
+  if (auto suspect = analysis::suspect_leak(scope, names)) {
+    judged.suspected_leak = with_place(std::move(*suspect));
+  }
+}
+
+}  // namespace gpuharness::results

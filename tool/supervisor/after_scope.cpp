@@ -1,0 +1,74 @@
+#include "tool/supervisor/after_scope.hpp"
+
+#include "tool/replay/pass.hpp"
+#include "tool/report/terminal.hpp"
+#include "tool/support/signals.hpp"
+
+namespace gpuharness::supervisor {
+namespace {
+
+/// The check for an interrupt comes last, because it is a system call and most cases need no
+/// replay.
+bool should_replay(const replay::Diagnosis& diagnosis, const RunState& run) {
+  return !diagnosis.attempt.result.is_setup && !run.in_mpi_job &&
+         replay::any_pass_applies(diagnosis) && !support::interrupted();
+}
+
+/// Gives the reason if the pass may not run.
+std::optional<std::string> draw_on_quota(const replay::Quota& quota, replay::Diagnosis& diagnosis,
+                                         RunState& run) {
+  const auto refusal = [&](const std::string& reason) {
+    return reason + "; run " + report::command_for("triage", diagnosis.attempt);
+  };
+  diagnosis.time_limit = run.deadlines.allowance(diagnosis.settings.replay_limit);
+  if (diagnosis.time_limit < quota.least_time) return refusal("there is no time for a replay");
+  if (!run.replay_quota.take(quota.name, diagnosis.settings.replays)) {
+    return refusal("GPUHARNESS_REPLAYS allows no more replays");
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+void replay_and_judge(results::JudgedScope& scope, const settings::Settings& settings,
+                      RunState& run) {
+  replay::Diagnosis diagnosis{.occasion = replay::Occasion::before_verdict,
+                              .attempt = scope.attempt,
+                              .settings = settings,
+                              .scope = &scope};
+  if (should_replay(diagnosis, run)) {
+    replay::run_passes(diagnosis, [&](const replay::Quota& quota, replay::Diagnosis& asking) {
+      return draw_on_quota(quota, asking, run);
+    });
+  }
+  if (auto& fault = scope.attempt.result.fault; fault && run.in_mpi_job && scope.saved) {
+    fault->replay = "a rank of an MPI job is not replayed alone";
+    diagnosis.result_changed = true;
+  }
+  if (!diagnosis.result_changed) return;
+
+  scope.apply_verdict();
+  try {
+    if (scope.saved) scope.attempt.save();
+  } catch (const std::exception& error) {
+    run.console.report_problem_once(error.what());
+  }
+}
+
+void report_result(const results::JudgedScope& scope, RunState& run) {
+  run.console.report(scope);
+  if (scope.saved) run.bytes_written += scope.artifact_bytes;
+  if (run.on_result) run.on_result(scope.attempt.result);
+}
+
+void replay_after_verdict(results::JudgedScope& scope, const settings::Settings& settings,
+                          const RunState& run, bool debugged_live) {
+  replay::Diagnosis diagnosis{.occasion = replay::Occasion::after_verdict,
+                              .attempt = scope.attempt,
+                              .settings = settings,
+                              .scope = &scope,
+                              .debugged_live = debugged_live};
+  if (should_replay(diagnosis, run)) replay::run_passes(diagnosis);
+}
+
+}  // namespace gpuharness::supervisor

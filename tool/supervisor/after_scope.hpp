@@ -1,0 +1,21 @@
+#pragma once
+
+#include "tool/supervisor/run_state.hpp"
+
+/// What the supervisor does with a scope that has come out of the pipeline, in this order.
+namespace gpuharness::supervisor {
+
+/// Runs the replay passes that may add to the result, within the run's quotas and deadlines. If
+/// they do add to it, the scope is judged again and its saved result is replaced.
+void replay_and_judge(results::JudgedScope& scope, const settings::Settings& settings,
+                      RunState& run);
+
+/// Prints the final result, and counts it towards the run.
+void report_result(const results::JudgedScope& scope, RunState& run);
+
+/// Runs the replay passes that should follow the printed verdict, because they may wait for the
+/// user. `debugged_live` says that the case has had its chance of a debugger while it ran.
+void replay_after_verdict(results::JudgedScope& scope, const settings::Settings& settings,
+                          const RunState& run, bool debugged_live);
+
+}  // namespace gpuharness::supervisor

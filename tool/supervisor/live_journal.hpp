@@ -1,0 +1,71 @@
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "tool/results/pipeline.hpp"
+#include "tool/results/run_folder.hpp"
+
+namespace gpuharness::supervisor {
+
+/// The journal of a running test process, with the pipeline that follows it. The scopes that come
+/// out of the pipeline wait here until the supervisor is ready to replay and report them.
+class LiveJournal {
+ public:
+  using Scopes = std::vector<results::JudgedScope>;
+
+  /// Throws if the run's settings are wrong, or if there is nowhere to put the journal.
+  explicit LiveJournal(const results::RunInfo& run)
+      : LiveJournal(run, settings::parse(run.settings)) {}
+
+  const settings::Settings& settings() const { return pipeline_.settings(); }
+  os::Path path() const { return folder_.journal(); }
+
+  /// Reads only for a moment, so that the supervisor stays responsive during a long case. Returns
+  /// whether there is more to read.
+  bool read_some() {
+    constexpr std::uint64_t chunks_at_a_time = 64;
+    return pipeline_.read(chunks_at_a_time);
+  }
+
+  /// Reads all there is, and gives the scopes that have ended since the last call.
+  Scopes take_ended_scopes() {
+    pipeline_.read();
+    return std::exchange(ended_, {});
+  }
+
+  /// Marks the capture of the scopes that are still to come as incomplete.
+  void add_gap(std::string reason) { pipeline_.add_gap(std::move(reason)); }
+
+  struct Remainder {
+    Scopes scopes;
+    std::string late_write_error;  ///< Why a result that was reported as saved is not on disk.
+  };
+
+  /// Gives all remaining scopes, ended or not, once the process is gone.
+  Remainder finish(const results::ProcessFate& process) {
+    pipeline_.read();
+    std::string late_write_error = pipeline_.finish(process);
+    return {std::exchange(ended_, {}), std::move(late_write_error)};
+  }
+
+ private:
+  LiveJournal(results::RunInfo run, const settings::Settings& settings)
+      : run_(with_origin(std::move(run), settings)),
+        folder_(settings.dir, run_),
+        pipeline_(run_, settings, path(), results::JournalSource::live,
+                  [this](results::JudgedScope&& scope) { ended_.push_back(std::move(scope)); }) {}
+
+  static results::RunInfo with_origin(results::RunInfo run, const settings::Settings& settings) {
+    run.origin = settings::this_origin(settings);
+    return run;
+  }
+
+  results::RunInfo run_;
+  results::RunFolder folder_;
+  Scopes ended_;
+  results::Pipeline pipeline_;
+};
+
+}  // namespace gpuharness::supervisor

@@ -1,0 +1,191 @@
+// The half of TestProcess that answers the messages of common/protocol/messages.hpp.
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "tool/ctest/housekeeping.hpp"
+#include "tool/supervisor/after_scope.hpp"
+#include "tool/supervisor/test_process.hpp"
+
+namespace gpuharness::supervisor {
+namespace {
+
+/// The totals that a profiled case adds to the framework's own report.
+os::Variables report_properties(const results::Result& result, const settings::Settings& settings) {
+  os::Variables properties;
+  if (!settings.profiling()) return properties;
+  for (const auto& [name, value] : result.totals.named()) {
+    properties[std::string("gpuharness_") + name] = std::to_string(value);
+  }
+  return properties;
+}
+
+}  // namespace
+
+void TestProcess::serve_message() {
+  const auto message = process_.channel.receive();
+  if (!message) {
+    process_.channel = {};
+    return;
+  }
+  try {
+    dispatch(*message);
+  } catch (const protocol::VersionMismatch& mismatch) {
+    leave_unrecorded(mismatch);
+  }
+}
+
+void TestProcess::dispatch(const std::string& message) {
+  using protocol::decode;
+  using protocol::Kind;
+  switch (protocol::kind_of(message)) {
+    case Kind::hello:
+      on_hello(decode<protocol::Hello>(message));
+      break;
+    case Kind::iteration_began:
+      run_.progress.iteration_began(decode<protocol::IterationBegan>(message));
+      break;
+    case Kind::phase_began:
+      run_.progress.phase_began(decode<protocol::PhaseBegan>(message));
+      break;
+    case Kind::case_ended:
+      on_case_ended(decode<protocol::CaseEnded>(message));
+      break;
+    case Kind::faulted:
+      on_fault_outside_case();
+      break;
+    case Kind::stop_request:
+      on_stop_request(decode<protocol::StopRequest>(message));
+      break;
+    case Kind::paused:
+      // The user debugs the case from an IDE, for as long as that takes.
+      live_session_.makes_replay_needless = true;
+      run_.deadlines.suspend_until_restart();
+      return;
+    case Kind::reply:
+      break;
+  }
+  // The clock restarts last, so that the time spent on replays and debuggers counts against no
+  // case.
+  run_.deadlines.restart();
+}
+
+/// The library could not read any answer. Every release of it takes a closed channel to mean that
+/// there is no supervisor, and lets the program run on.
+void TestProcess::leave_unrecorded(const protocol::VersionMismatch& mismatch) {
+  if (!std::exchange(run_.library_of_other_release, true)) {
+    os::say(STDERR_FILENO, std::string("the program runs unrecorded: ") + mismatch.what());
+  }
+  run_.injection.reset();
+  process_.channel = {};
+  process_.alarm = {};
+}
+
+void TestProcess::on_hello(const protocol::Hello& hello) {
+  run_.driver = &frameworks::driver_for(hello.invocation);
+  if (!run_.driver->program_is_the_case()) run_.injection.reset();
+  run_.in_mpi_job = hello.in_mpi_job;
+  if (!run_.settings) {
+    run_.settings = settings::parse(hello.settings);
+    ctest::announce_folder(*run_.settings);
+  }
+  if (run_.driver->two_pass_commands() != nullptr && !run_.two_pass_greeting) {
+    // The process has not reached its main() yet. The program is started again for each pass.
+    run_.two_pass_greeting = hello;
+    kill();
+    return;
+  }
+
+  protocol::Welcome welcome{.pass = run_.benchmark_pass};
+  results::RunInfo info{.invocation = hello.invocation,
+                        .settings = hello.settings,
+                        .timing_pass = run_.benchmark_pass.timing};
+  if (run_.two_pass_greeting) {
+    info.invocation = run_.two_pass_greeting->invocation;
+  } else {
+    welcome.resume = run_.progress.resume();
+  }
+  try {
+    // A program that executes itself again greets a second time, and gets a new journal.
+    welcome.journal = journal_.emplace(info).path();
+    run_.deadlines.configure(journal_->settings());
+    welcome.has_deadline = run_.deadlines.any();
+  } catch (const std::exception& error) {
+    welcome.problem = error.what();
+  }
+  protocol::send(process_.channel, welcome);
+}
+
+void TestProcess::on_case_ended(protocol::CaseEnded ended) {
+  LiveJournal::Scopes scopes = journal_->take_ended_scopes();
+  const auto found = std::find_if(scopes.begin(), scopes.end(),
+                                  [&](const auto& scope) { return scope.id == ended.scope; });
+  if (found == scopes.end()) return on_unrecorded_case(std::move(ended.outcome));
+  results::JudgedScope scope = std::move(*found);
+  scopes.erase(found);
+  report_unannounced(std::move(scopes), /*process_has_ended=*/false);
+
+  // After a fault no kernel will run in this process again, and the replays may need its memory.
+  if (scope.attempt.result.fault) kill();
+  diagnose_and_report(scope, /*may_open_debugger=*/true);
+
+  const protocol::Verdict answer{scope.verdict.failure_message(),
+                                 report_properties(scope.attempt.result, journal_->settings())};
+  run_.progress.case_ended(scope, std::move(ended.outcome), answer.properties);
+  const bool framework_closes_case = protocol::send(process_.channel, answer) && !killed_;
+  if (!framework_closes_case) Console::close_case(scope.attempt.result);
+}
+
+void TestProcess::on_unrecorded_case(protocol::CaseResult reported) {
+  const std::string problem = "cases are going unrecorded: the journal in " +
+                              journal_->path().parent_path().string() + " cannot grow";
+  run_.console.report_problem_once(problem);
+  run_.progress.unrecorded_case_ended(std::move(reported));
+  const results::Verdict verdict =
+      results::judge({.strict = journal_->settings().strict, .why_unrecorded = problem});
+  protocol::send(process_.channel, protocol::Verdict{verdict.failure_message()});
+}
+
+void TestProcess::on_fault_outside_case() {
+  if (run_.progress.phase() != protocol::Phase::program) return kill();
+  // A fresh process would only repeat a fault in global set-up, so this one is allowed to go on.
+  report_unannounced(journal_->take_ended_scopes(), /*process_has_ended=*/false);
+  protocol::send(process_.channel, protocol::Ack{});
+}
+
+void TestProcess::on_stop_request(const protocol::StopRequest& request) {
+  live_session_ = replay::debug_live(child().pid(), request, journal_->settings());
+  protocol::send(process_.channel, protocol::Ack{});
+}
+
+void TestProcess::diagnose_and_report(results::JudgedScope& scope, bool may_open_debugger) {
+  const settings::Settings& settings = journal_->settings();
+  replay_and_judge(scope, settings, run_);
+  report_result(scope, run_);
+  if (scope.attempt.result.is_setup) return;
+
+  const replay::LiveSession session = std::exchange(live_session_, {});
+  replay::save_transcript(scope.attempt, session.transcript);
+  if (may_open_debugger) replay_after_verdict(scope, settings, run_, session.makes_replay_needless);
+}
+
+/// Reports the scopes for which no CaseEnded message comes: set-up, benchmarks that pass, and a
+/// case that its process did not survive.
+void TestProcess::report_unannounced(LiveJournal::Scopes scopes, bool process_has_ended) {
+  for (results::JudgedScope& scope : scopes) {
+    // A user who has interrupted a case does not want a debugger to open on it.
+    diagnose_and_report(scope, /*may_open_debugger=*/!asked_to_end_);
+    const results::Result& result = scope.attempt.result;
+    if (!result.is_setup) {
+      run_.progress.case_ended(scope, std::nullopt,
+                               report_properties(result, journal_->settings()));
+      Console::close_case(result);
+    } else if (result.went_wrong()) {
+      run_.progress.setup_failed(scope, process_has_ended);
+    }
+  }
+}
+
+}  // namespace gpuharness::supervisor

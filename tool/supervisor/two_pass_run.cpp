@@ -1,0 +1,188 @@
+#include "tool/supervisor/two_pass_run.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <set>
+
+#include "tool/supervisor/test_process.hpp"
+#include "tool/support/signals.hpp"
+
+namespace gpuharness::supervisor {
+namespace {
+
+/// A timed loop repeats the same work, so a short stretch of its trace is enough.
+constexpr const char* default_max_events_of_a_loop = "20000";
+
+/// Sends whatever the supervisor prints to standard error, and returns the real standard output.
+/// That may be JSON or CSV that another program reads, so only the timing pass may write to it.
+os::Fd reserve_standard_output() {
+  os::Fd real_output(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3));
+  dup2(STDERR_FILENO, STDOUT_FILENO);
+  return real_output;
+}
+
+protocol::Counters counters_of(const results::Result& result) {
+  const auto per_iteration = [&](std::uint64_t total) {
+    return static_cast<double>(total) / static_cast<double>(result.benchmark->iterations);
+  };
+  return {.benchmark = result.ref.name,
+          .gpu_time = per_iteration(result.totals.gpu_ns) / 1e9,
+          .kernels = per_iteration(result.totals.kernels),
+          .copied_bytes = per_iteration(result.totals.copied_bytes),
+          .peak_device_bytes = static_cast<double>(result.totals.peak_device_bytes)};
+}
+
+class TwoPassRun {
+ public:
+  TwoPassRun(support::Command command, RunState& run)
+      : command_(std::move(command)),
+        run_(run),
+        commands_(*run.driver->two_pass_commands()),
+        settings_(settings::parse(run.two_pass_greeting->settings)) {
+    run_.on_result = [this](const results::Result& result) { on_result(result); };
+  }
+  TwoPassRun(const TwoPassRun&) = delete;
+  TwoPassRun& operator=(const TwoPassRun&) = delete;
+  ~TwoPassRun() { run_.on_result = nullptr; }
+
+  RunEnd run_passes() {
+    list_benchmarks();
+    const ProcessEnd captured = capture_pass();
+    if (captured.asked_to_end) return {.last_exit = captured.exit};
+    return timing_pass();
+  }
+
+ private:
+  void list_benchmarks() {
+    constexpr std::size_t longest_list = 64 << 20;
+    const os::Fd nowhere = os::open_file("/dev/null", O_WRONLY);
+    support::Command listing = command_;
+    listing.errors = nowhere.get();
+    listing.argv = commands_.for_listing(listing.argv);
+    support::run_logged(listing, log_, settings_.replay_limit);
+    run_.benchmark_pass.names = os::split(os::read_tail(log_, longest_list), "\n");
+  }
+
+  os::Strings names_without(const std::set<std::string>& left_out) const {
+    os::Strings names = run_.benchmark_pass.names;
+    std::erase_if(names, [&](const std::string& name) { return left_out.contains(name); });
+    return names;
+  }
+
+  void on_result(const results::Result& result) {
+    if (result.went_wrong()) anything_failed_ = true;
+    if (!result.benchmark) return;
+    const std::string& name = result.ref.name;
+    captured_.insert(name);
+    if (result.fault || result.status == journal::Status::crashed) not_to_time_.insert(name);
+    if (result.went_wrong()) run_.benchmark_pass.failed.push_back(name);
+    if (!run_.benchmark_pass.timing && settings_.profiling()) add_counters(result);
+  }
+
+  void add_counters(const results::Result& result) {
+    if (result.benchmark->iterations == 0) return;
+    const std::string no_counters = "no GPU counters for " + result.ref.name + ": ";
+    if (!result.capture.totals_exact) {
+      run_.console.report_problem_once(no_counters + result.capture.reason);
+    } else if (settings_.detail == settings::Detail::launches) {
+      run_.console.report_problem_once(no_counters +
+                                       "GPUHARNESS_DETAIL=launches has no device times");
+    } else {
+      run_.benchmark_pass.counters.push_back(counters_of(result));
+    }
+  }
+
+  /// Takes a further process for the remaining benchmarks whenever one of them ends its process.
+  ProcessEnd capture_pass() {
+    const os::Fd no_input = os::open_file("/dev/null", O_RDONLY);
+    support::Command command = command_;
+    command.argv = commands_.for_capture_pass(command.argv, settings_.profiling());
+    command.input = no_input.get();
+    if (!run_.two_pass_greeting->settings.contains("GPUHARNESS_MAX_EVENTS")) {
+      command.environment["GPUHARNESS_MAX_EVENTS"] = default_max_events_of_a_loop;
+    }
+    while (true) {
+      const std::size_t captured_before = captured_.size();
+      const ProcessEnd end = run_capture_process(command);
+      const os::Strings remaining = names_without(captured_);
+      const bool advanced = captured_.size() > captured_before;
+      const bool may_go_on = !run_.progress.resume().summary_only && !support::interrupted();
+      if (!end.resumable || !advanced || !may_go_on || remaining.empty()) return end;
+      command.argv = commands_.with_cases(command.argv, remaining);
+    }
+  }
+
+  ProcessEnd run_capture_process(support::Command command) {
+    const os::Fd output = os::open_file(log_, O_WRONLY | O_TRUNC | O_APPEND);
+    command.output = command.errors = output.get();
+    const ProcessEnd end = TestProcess(command, run_).watch();
+    // A benchmark whose set-up ended the process has no result, and counts as a failed suite.
+    for (const auto& broken : run_.progress.resume().suites) {
+      captured_.insert(broken.name);
+      not_to_time_.insert(broken.name);
+    }
+    if (!end.exit.ok() && !end.killed_by_supervisor && !end.asked_to_end) {
+      os::say(STDERR_FILENO, "the capture pass ended with " + end.exit.describe() +
+                                 " after printing:\n" + os::read_tail(log_, 1500));
+    } else if (end.exit.ok() && captured_.empty() && !run_.benchmark_pass.names.empty()) {
+      os::say(STDERR_FILENO,
+              "no timed loop was seen, so there are no GPU counters. The benchmarks must be "
+              "linked into the attached program itself, not into a shared library, and not "
+              "with link-time optimisation together with Google Benchmark");
+    }
+    return end;
+  }
+
+  /// A benchmark that fails has no counters. If its row came first and fixed the report's columns,
+  /// the counters of the later rows would break the report.
+  void leave_out_leading_failures() {
+    const os::Strings& failed = run_.benchmark_pass.failed;
+    for (const auto& name : run_.benchmark_pass.names) {
+      if (!captured_.contains(name)) continue;
+      if (std::find(failed.begin(), failed.end(), name) == failed.end()) break;
+      not_to_time_.insert(name);
+    }
+  }
+
+  RunEnd timing_pass() {
+    support::Command command = command_;
+    if (commands_.first_row_fixes_columns(command.argv)) leave_out_leading_failures();
+    if (!not_to_time_.empty()) {
+      os::say(STDERR_FILENO, "left out of the timings: " +
+                                 os::join({not_to_time_.begin(), not_to_time_.end()}, ", "));
+      const os::Strings to_time = names_without(not_to_time_);
+      if (to_time.empty()) return {.failure_outside_exit_code = true};
+      command.argv = commands_.with_cases(command.argv, to_time);
+    }
+    command.environment["GPUHARNESS_PROFILE"] = "off";
+    command.environment["GPUHARNESS_DEBUG"] = "off";
+    command.output = real_output_.get();
+    run_.benchmark_pass.timing = true;
+    const ProcessEnd end = TestProcess(command, run_).watch();
+    return {.last_exit = end.exit,
+            .killed_by_supervisor = end.killed_by_supervisor,
+            .failure_outside_exit_code = anything_failed_};
+  }
+
+  support::Command command_;
+  RunState& run_;
+  const frameworks::TwoPassCommands& commands_;
+  settings::Settings settings_;
+  os::Fd real_output_ = reserve_standard_output();
+  os::ScratchDir scratch_;
+  os::Path log_ = scratch_.path() / "log";
+  std::set<std::string> captured_;  ///< The benchmarks that the capture pass is done with.
+  std::set<std::string>
+      not_to_time_;  ///< Those that would end the timing pass or break its report.
+  bool anything_failed_ = false;
+};
+
+}  // namespace
+
+RunEnd run_in_two_passes(const support::Command& command, RunState& run) {
+  return TwoPassRun(command, run).run_passes();
+}
+
+}  // namespace gpuharness::supervisor
