@@ -3,14 +3,16 @@ import json
 import os
 import random
 import re
+import shlex
 import signal
+import sys
 import time
 import xml.etree.ElementTree as xml
 from pathlib import Path
 
 import pytest
 
-from support import Terminal, cuda_tool, line_of, verdicts, wait_until
+from support import Terminal, cuda_tool, line_of, notices, verdicts, wait_until
 
 
 def suite(machine, trouble, size, *arguments, cases="Suite.*", code=1, **settings):
@@ -21,6 +23,14 @@ def suite(machine, trouble, size, *arguments, cases="Suite.*", code=1, **setting
 
 def failed(output):
     return [name for verdict, name in verdicts(output) if verdict == "FAILED"]
+
+
+def output_and_code(machine, command):
+    """For a command whose right exit code can be known only afterwards."""
+    with machine.start(command) as process:
+        output = process.communicate(timeout=120)[0]
+    print(output[-6000:])
+    return output, process.returncode
 
 
 def strays(machine):
@@ -212,8 +222,11 @@ def test_killed_at_random_moments(machine, part):
                     pass
             output += run.stdout.read()
         wait_until(lambda: not strays(machine))
-        assert "cannot" not in machine.call([machine.tool, "show", "Many.Case0"], code=None)
+        shown, code = output_and_code(machine, [machine.tool, "show", "Many.Case0"])
+        assert "cannot" not in shown
         attempts = {attempt["name"]: attempt for attempt in machine.attempts()}
+        # There is nothing to show if the kill came before the first case began.
+        assert code == (0 if "Many.Case0" in attempts else 2)
         assert len(attempts) == len(machine.attempts())
         assert all(attempt.events() for attempt in attempts.values())
         assert not list(machine.results.glob("*/*/*/*.partial"))
@@ -308,7 +321,7 @@ def test_trouble_in_a_suites_set_up_or_tear_down(standin, trouble):
     ]
     wrong = [a["name"] for a in standin.attempts(file="setup.json") if a["status"] != "passed"]
     assert wrong == ["BadSetUp (set-up)", "BadTearDown (tear-down)"]
-    suite(standin, trouble, 0, cases="BadTearDown.*:Later.*", HANG_SECONDS=0.5, code=None)
+    suite(standin, trouble, 0, cases="BadTearDown.*:Later.*", HANG_SECONDS=0.5, code=1)
 
 
 def test_failed_suite_set_up_is_no_skip_to_ctest(machine):
@@ -343,6 +356,33 @@ def test_flaky_attempts_are_all_kept(machine, by):
     assert first.timed_kernels() == second.timed_kernels() == 1
 
 
+def record_exit_code_of(machine, program):
+    """Puts a wrapper of `program` first on PATH, and returns the file that gets its exit code."""
+    wrapper = machine.tmp / "wrappers" / program.name
+    status_file = wrapper.with_suffix(".status")
+    wrapper.parent.mkdir()
+    wrapper.write_text(
+        f'#!/bin/sh\n{shlex.quote(str(program))} "$@"\n'
+        f"code=$?\necho $code >{shlex.quote(str(status_file))}\nexit $code\n"
+    )
+    wrapper.chmod(0o755)
+    machine.env["PATH"] = f"{wrapper.parent}:{machine.env['PATH']}"
+    return status_file
+
+
+@pytest.mark.parametrize("tool_code, code", [(0, 0), (3, 1)])
+def test_triage_under_a_tool_fails_if_the_tool_does(standin, tool_code, code):
+    tool = standin.tmp / "compute-sanitizer"
+    tool.write_text(f'#!/bin/sh\nshift 2\n"$@"\nexit {tool_code}\n')
+    tool.chmod(0o755)
+    status_file = record_exit_code_of(standin, tool)
+    standin.profile("Counted.ThreeWaited")
+    standin.call([standin.tool, "triage", "Counted.ThreeWaited", "--under", "memcheck"], code=code)
+    assert int(status_file.read_text()) == tool_code
+    kept = standin.attempt("Counted.ThreeWaited").folder / "memcheck.txt"
+    assert verdicts(kept.read_text()) == [("OK", "Counted.ThreeWaited")]
+
+
 @pytest.mark.debugger
 @pytest.mark.parametrize("tool", ["memcheck", "racecheck", "initcheck", "synccheck", "nsys", "ncu"])
 def test_triage_under_a_tool(gpu, tool):
@@ -351,9 +391,14 @@ def test_triage_under_a_tool(gpu, tool):
     gpu.profile("Counted.OneAndARefusal:Counted.ThreeWaited")
     attempt = gpu.attempt("Counted.ThreeWaited")
     extra = ["--", "--sample=none"] if tool == "nsys" else []
-    output = gpu.call(
-        [gpu.tool, "triage", "Counted.ThreeWaited", "--under", tool, *extra], code=None
-    )
+    command = [gpu.tool, "triage", "Counted.ThreeWaited", "--under", tool, *extra]
+    if tool == "nsys":
+        # The nsys inside Nsight Compute cannot convert its report, and may then exit with an error.
+        status_file = record_exit_code_of(gpu, program)
+        output, code = output_and_code(gpu, command)
+        assert code == (0 if int(status_file.read_text()) == 0 else 1)
+    else:
+        output = gpu.call(command, code=0)
     assert verdicts((attempt.folder / f"{tool}.txt").read_text()) == [("OK", "Counted.ThreeWaited")]
     if tool.startswith("n"):
         assert len(list(attempt.folder.glob(f"{tool}.*"))) >= 2
@@ -370,3 +415,51 @@ def test_hang_is_caught_before_the_timeout_of_include_ctest(standin):
         ["ctest", "--test-dir", build, "--output-on-failure"], code=8, PROFILE="on"
     )
     assert "just before CTest's timeout of 4 s" in output
+
+
+OTHER_RELEASE = """
+import os, socket, struct, sys, time
+descriptor = int(os.environ["GPUHARNESS_INTERNAL_SUPERVISOR"].split(":")[1])
+channel = socket.socket(fileno=descriptor)
+channel.sendall(struct.pack("Q", len(GREETING)) + GREETING)
+assert channel.recv(1) == b""
+time.sleep(0.3)
+print("ran on")
+sys.exit(CODE)
+"""
+
+
+def program_of_another_release(machine, greeting, code=0):
+    """Greets as an attached program does, and goes on if the supervisor closes the channel."""
+    program = machine.tmp / "other_release"
+    program.write_text(f"#!{sys.executable}\nGREETING, CODE = {greeting!r}, {code}{OTHER_RELEASE}")
+    program.chmod(0o755)
+    return program
+
+
+@pytest.mark.parametrize(
+    "greeting, code",
+    [(b"\0unmarked", 0), (b"gpuharness protocol 999\n\0", 7)],
+    ids=["older", "newer"],
+)
+def test_program_of_another_release_runs_unrecorded(standin, greeting, code):
+    program = program_of_another_release(standin, greeting, code)
+    output = standin.call([standin.tool, "run", "--", program], code=code, HANG_SECONDS=0.1)
+    (notice,) = notices(output)
+    assert "runs unrecorded" in notice and "different releases" in notice
+    assert "ran on" in output and standin.attempts() == []
+
+
+@pytest.mark.parametrize(
+    "words",
+    [["debug"], ["triage"], ["triage", "--under", "memcheck"]],
+    ids=["debug", "triage", "under"],
+)
+def test_program_of_another_release_is_not_replayed(standin, words):
+    standin.profile("Counted.ThreeWaited")
+    attempt = standin.attempt("Counted.ThreeWaited")
+    attempt["invocation"]["program"] = str(program_of_another_release(standin, b"\0unmarked"))
+    (attempt.folder / "result.json").write_text(json.dumps(attempt))
+    output = standin.call([standin.tool, *words, attempt.folder], code=2)
+    (notice,) = notices(output)
+    assert "different releases" in notice and strays(standin) == []

@@ -1,0 +1,187 @@
+#include <gtest/gtest.h>
+
+#include "tool/replay/first_bad_launch.hpp"
+#include "tool/replay/hang_backtrace.hpp"
+#include "tool/replay/leak_check.hpp"
+#include "tool/replay/pass.hpp"
+
+namespace gpuharness::replay {
+namespace {
+
+/// The bytes and allocations that leak. Each allocation is as many bytes long as its address says.
+std::pair<std::uint64_t, std::uint64_t> leak_of(const std::vector<std::uint64_t>& allocated,
+                                                const std::vector<std::uint64_t>& freed,
+                                                const std::set<std::uint64_t>& freed_later = {}) {
+  constexpr std::uint64_t no_limit = 1000;
+  journal::MemoryLedger ledger;
+  for (const auto address : allocated) {
+    ledger.add({.time = 1, .address = address, .bytes = address}, no_limit);
+  }
+  for (const auto address : freed) {
+    ledger.add({.time = 2, .address = address, .change = journal::MemoryChange::release}, no_limit);
+  }
+  ledger.apply_pending(no_limit);
+  const Leak leak = leak_in(ledger, freed_later);
+  return {leak.bytes, leak.allocations};
+}
+
+using LeakSize = std::pair<std::uint64_t, std::uint64_t>;
+
+TEST(Leak, IsWhatNeitherTheCaseNorTheProcessFrees) {
+  EXPECT_EQ(leak_of({}, {}), LeakSize(0, 0));
+  EXPECT_EQ(leak_of({100, 20, 3}, {}), LeakSize(123, 3));
+  EXPECT_EQ(leak_of({100, 20, 3}, {20}), LeakSize(103, 2));
+  EXPECT_EQ(leak_of({100, 20, 3}, {20}, {100}), LeakSize(3, 1));
+}
+
+TEST(Leak, ACacheThatReplacesItsBuffersIsNone) {
+  EXPECT_EQ(leak_of({100, 20}, {7, 8}), LeakSize(0, 0));
+  EXPECT_EQ(leak_of({100, 20}, {7}), LeakSize(120, 2));
+}
+
+Snapshots with_digests(const std::vector<std::uint64_t>& digests) {
+  Snapshots snapshots;
+  for (const auto digest : digests) snapshots.push_back({snapshots.size() + 1, digest});
+  return snapshots;
+}
+
+constexpr journal::TextId nan_text = 1;
+
+FirstBadLaunches compare(const Snapshots& failing, const std::vector<Snapshots>& passing = {}) {
+  journal::Names names;
+  names.texts[nan_text] = "a NaN";
+  return find_first_bad_launches(failing, names, passing, 2 << 20);
+}
+
+TEST(FirstBadLaunch, TheFirstNanIsNamed) {
+  Snapshots failing = with_digests({5, 6, 7});
+  failing[1].non_finite = failing[2].non_finite = nan_text;
+  const FirstBadLaunches found = compare(failing);
+  ASSERT_EQ(found.findings.size(), 1U);
+  EXPECT_EQ(found.findings[0].rule, "first-nan");
+  EXPECT_EQ(found.findings[0].message, "launch 2 wrote a NaN; `gpuharness debug` stops in it");
+  EXPECT_EQ(found.remarks,
+            os::Strings{"every replay failed, so there is no passing attempt to compare with"});
+}
+
+TEST(FirstBadLaunch, SteadyOutputIsBlamedBeforeOutputThatVariesAnyway) {
+  const std::vector passing{with_digests({5, 10, 7, 8}), with_digests({5, 11, 7, 8})};
+  const analysis::Finding steady = compare(with_digests({5, 12, 9, 9}), passing).findings.at(0);
+  EXPECT_EQ(std::tie(steady.rule, steady.launch), std::tuple("first-divergence", 3U));
+  EXPECT_NE(steady.message.find("between a passing and a failing"), std::string::npos);
+
+  const analysis::Finding varying = compare(with_digests({5, 12, 7, 8}), passing).findings.at(0);
+  EXPECT_EQ(varying.launch, 2U);
+  EXPECT_NE(varying.message.find("between passing attempts too"), std::string::npos);
+}
+
+TEST(FirstBadLaunch, ALaunchThatPassingReplaysLackDiverges) {
+  EXPECT_EQ(compare(with_digests({5, 1}), {with_digests({5})}).findings.at(0).launch, 2U);
+}
+
+TEST(FirstBadLaunch, EqualMemoryBlamesNoKernel) {
+  const FirstBadLaunches found =
+      compare(with_digests({5, 11}), {with_digests({5, 10}), with_digests({5, 11})});
+  EXPECT_TRUE(found.findings.empty());
+  ASSERT_EQ(found.remarks.size(), 2U);
+  EXPECT_EQ(found.remarks[0], "no launch was seen to write a NaN or an infinity");
+  EXPECT_TRUE(found.remarks[1].ends_with("the difference is on the host"));
+}
+
+TEST(FirstBadLaunch, UnsearchedMemoryIsMentionedUnlessItFollowsTheNan) {
+  Snapshots failing = with_digests({5, 6, 7});
+  failing[1].cut_short = failing[2].untyped = 1;
+  EXPECT_EQ(compare(failing).remarks.size(), 4U);
+  failing[1].non_finite = nan_text;
+  const os::Strings remarks = compare(failing).remarks;
+  ASSERT_EQ(remarks.size(), 2U);
+  EXPECT_TRUE(remarks[1].starts_with("launch 2 reaches more than GPUHARNESS_SCAN_MB=2;"));
+}
+
+TEST(FirstBadLaunch, TheDebuggerGetsTheEarlierOfTheTwo) {
+  const analysis::Findings findings{{.rule = "small-grid", .launch = 1},
+                                    {.rule = "first-nan", .launch = 5},
+                                    {.rule = "first-divergence", .launch = 3}};
+  EXPECT_EQ(earliest_bad_launch(findings), &findings[2]);
+  EXPECT_EQ(earliest_bad_launch({findings[0]}), nullptr);
+}
+
+TEST(HangInterrupt, FollowsTheHungLaunchOrElseTheLast) {
+  results::Result hung;
+  hung.totals.launches = 9;
+  hung.fault = {.error = analysis::hang_error, .launch = 4};
+  EXPECT_EQ(interrupt_for_hang(hung).launch, 4U);
+  EXPECT_TRUE(interrupt_for_hang(hung).wait_for_earlier_work);
+  hung.fault->launch = 0;
+  EXPECT_EQ(interrupt_for_hang(hung).launch, 9U);
+  EXPECT_FALSE(interrupt_for_hang(hung).wait_for_earlier_work);
+}
+
+/// No process is started here, because every quota is refused.
+class Passes : public testing::Test {
+ protected:
+  Diagnosis diagnosis(Occasion occasion) {
+    return {.occasion = occasion, .attempt = scope.attempt, .settings = options, .scope = &scope};
+  }
+
+  /// The name and least time of each quota that the passes ask for.
+  std::string quotas_before_verdict() {
+    std::string asked;
+    Diagnosis before = diagnosis(Occasion::before_verdict);
+    run_passes(before, [&](const Quota& quota, Diagnosis& /*asking*/) {
+      asked += std::string(quota.name) + " " + os::seconds_text(quota.least_time.count());
+      return "refused";
+    });
+    EXPECT_EQ(before.result_changed, !asked.empty());
+    return asked;
+  }
+
+  results::JudgedScope scope{.saved = true};
+  results::Result& result = scope.attempt.result;
+  settings::Settings options;
+};
+
+TEST_F(Passes, NoneFollowsAPassOrAFailedAssertionUnasked) {
+  EXPECT_FALSE(any_pass_applies(diagnosis(Occasion::before_verdict)));
+  result.status = journal::Status::failed;
+  scope.break_requested = true;
+  EXPECT_FALSE(any_pass_applies(diagnosis(Occasion::before_verdict)));
+  EXPECT_FALSE(any_pass_applies(diagnosis(Occasion::after_verdict)));
+}
+
+TEST_F(Passes, AFaultIsReplayedOnlyOnceItIsSaved) {
+  analysis::Fault& fault = result.fault.emplace(analysis::Fault{"E"});
+  EXPECT_EQ(quotas_before_verdict(), "faults 1 s");
+  EXPECT_EQ(fault.replay, "refused");
+  scope.saved = false;
+  EXPECT_EQ(quotas_before_verdict(), "");
+}
+
+TEST_F(Passes, AHangIsReplayedOnlyIfTheGpuWasBusy) {
+  analysis::Fault& fault = result.fault.emplace(analysis::Fault{analysis::hang_error});
+  EXPECT_EQ(quotas_before_verdict(), "faults 3 s");
+  fault.gpu_idle = true;
+  EXPECT_EQ(quotas_before_verdict(), "");
+}
+
+TEST_F(Passes, ALeakThatCannotBeCheckedIsANoteAndNoFinding) {
+  scope.suspected_leak = {.rule = "leak", .bytes = 64};
+  EXPECT_EQ(quotas_before_verdict(), "leaks 0 s");
+  EXPECT_TRUE(result.capture.notes.at(0).starts_with("64 bytes stay allocated"));
+  EXPECT_TRUE(result.findings.empty());
+}
+
+TEST_F(Passes, TheDebuggerFollowsAFaultOrAFailureThatHadNoLiveSession) {
+  options.debug = settings::Debug::stop;
+  Diagnosis after = diagnosis(Occasion::after_verdict);
+  EXPECT_FALSE(any_pass_applies(after));
+  scope.break_requested = true;
+  EXPECT_TRUE(any_pass_applies(after));
+  after.debugged_live = true;
+  EXPECT_FALSE(any_pass_applies(after));
+  result.fault = analysis::Fault{"E"};
+  EXPECT_TRUE(any_pass_applies(after));
+}
+
+}  // namespace
+}  // namespace gpuharness::replay
