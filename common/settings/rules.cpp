@@ -9,76 +9,105 @@
 namespace gpuharness::settings {
 namespace {
 
-const os::Strings& problems() {
-  static const os::Strings names{
-      "leak",          "work-still-running", "unhandled-error", "launch-only-timing",
-      "gpu-throttled", "gpu-shared"};
+constexpr Rule rule_table[] = {
+    {"leak", RuleKind::problem},
+    {"work-still-running", RuleKind::problem},
+    {"unhandled-error", RuleKind::problem},
+    {"launch-only-timing", RuleKind::problem},
+    {"gpu-throttled", RuleKind::problem},
+    {"gpu-shared", RuleKind::problem},
+    {"pageable-async-copy", RuleKind::advice},
+    {"default-stream", RuleKind::advice},
+    {"allocation-in-loop", RuleKind::advice},
+    {"sync-in-loop", RuleKind::advice},
+    {"tiny-copies", RuleKind::advice},
+    {"idle-gap", RuleKind::advice},
+    {"local-memory", RuleKind::advice},
+    {"small-grid", RuleKind::advice},
+};
+
+bool is_advice_rule(std::string_view name) {
+  return std::any_of(std::begin(rule_table), std::end(rule_table), [&](const Rule& rule) {
+    return rule.name == name && rule.kind == RuleKind::advice;
+  });
+}
+
+/// Lists what may stand on the left of an entry: the two groups of rules, and then each rule.
+os::Strings rule_selectors() {
+  os::Strings names{"all", "advice"};
+  for (const Rule& rule : rule_table) names.emplace_back(rule.name);
   return names;
 }
 
-const os::Strings& advice() {
-  static const os::Strings names{"pageable-async-copy", "default-stream", "allocation-in-loop",
-                                 "sync-in-loop",        "tiny-copies",    "idle-gap",
-                                 "local-memory",        "small-grid"};
-  return names;
-}
-
-bool listed(const os::Strings& names, const std::string& name) {
-  return std::find(names.begin(), names.end(), name) != names.end();
-}
-
-/// As in a GoogleTest filter, only * and ? are special.
-bool fits_pattern(const std::string& pattern, const std::string& name) {
+/// Matches as a GoogleTest filter does, in which only * and ? are special.
+bool matches_case_pattern(const std::string& pattern, const std::string& name) {
   std::string escaped;
-  for (const char c : pattern)
-    escaped += c == '[' || c == '\\' ? std::string{'\\', c} : std::string{c};
+  for (const char c : pattern) {
+    if (c == '[' || c == '\\') escaped += '\\';
+    escaped += c;
+  }
   return fnmatch(escaped.c_str(), name.c_str(), 0) == 0;
+}
+
+/// Removes the first line from `text` and returns it without its comment. A line may end with
+/// "\n", "\r\n" or "\r".
+std::string_view take_rules_line(std::string_view& text) {
+  const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+  text.remove_prefix(line.size());
+  if (text.starts_with('\r')) text.remove_prefix(1);
+  if (text.starts_with('\n')) text.remove_prefix(1);
+  return line.substr(0, line.find('#'));
 }
 
 }  // namespace
 
+std::span<const Rule> all_rules() { return rule_table; }
+
+Rules::Entry Rules::parse_entry(const std::string& text, const std::string& location) {
+  const os::Strings actions{"off", "note", "warn", "fail"};  // The order is that of Action.
+  const auto at = text.find('@');
+  const os::Strings words = os::split(os::lower(text.substr(0, at)), "= \t");
+  const std::string subject = location + ": " + os::shell_quote(os::shorten(os::trim(text), 80));
+
+  const auto action =
+      words.size() == 2 ? std::find(actions.begin(), actions.end(), words[1]) : actions.end();
+  if (action == actions.end()) {
+    throw SettingError(subject + " must be RULE=ACTION or RULE=ACTION@PATTERN, with one of: " +
+                       os::join(actions, ", "));
+  }
+  const os::Strings selectors = rule_selectors();
+  if (std::find(selectors.begin(), selectors.end(), words[0]) == selectors.end()) {
+    throw SettingError(subject + " names no rule; there are: " + os::join(selectors, ", "));
+  }
+  return {words[0], static_cast<Action>(action - actions.begin()),
+          at == std::string::npos ? "*" : os::trim(text.substr(at + 1))};
+}
+
 void Rules::add(std::string_view text, const std::string& origin) {
-  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
-  if (text.find('\0') != std::string_view::npos)
+  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+  if (text.find('\0') != std::string_view::npos) {
     throw SettingError(origin + " is not UTF-8 text; save it as that");
-  const os::Strings actions{"off", "note", "warn", "fail"};
-  for (int number = 1; !text.empty(); ++number) {
-    const auto end = std::min(text.find_first_of("\r\n"), text.size());
-    const std::string_view line = text.substr(0, std::min(end, text.find('#')));
-    text.remove_prefix(std::min(end + (text.substr(end).starts_with("\r\n") ? 2 : 1), text.size()));
-    for (const auto& entry : os::split(line, ",")) {
+  }
+  for (int line = 1; !text.empty(); ++line) {
+    for (const auto& entry : os::split(take_rules_line(text), ",")) {
       if (os::trim(entry).empty()) continue;
-      const auto at = std::min(entry.find('@'), entry.size());
-      const os::Strings words = os::split(os::lower(entry.substr(0, at)), "= \t");
-      const std::string place = origin + ", line " + std::to_string(number) + ": " +
-                                os::shell_quote(os::shorten(os::trim(entry), 80));
-      if (words.size() != 2 || !listed(actions, words[1])) {
-        throw SettingError(place + " must be RULE=ACTION or RULE=ACTION@PATTERN, with one of: " +
-                           os::join(actions, ", "));
-      }
-      if (words[0] != "all" && words[0] != "advice" && !listed(problems(), words[0]) &&
-          !listed(advice(), words[0])) {
-        throw SettingError(place + " names no rule; there are: all, advice, " +
-                           os::join(problems(), ", ") + ", " + os::join(advice(), ", "));
-      }
-      const auto action = static_cast<Action>(std::find(actions.begin(), actions.end(), words[1]) -
-                                              actions.begin());
-      entries_.push_back(
-          {words[0], action, at < entry.size() ? os::trim(entry.substr(at + 1)) : "*"});
+      entries_.push_back(parse_entry(entry, origin + ", line " + std::to_string(line)));
     }
   }
 }
 
 Action Rules::action(const std::string& rule, const std::string& program,
                      const std::string& name) const {
-  const bool is_advice = listed(advice(), rule);
+  const bool is_advice = is_advice_rule(rule);
   Action chosen = is_advice ? Action::note : Action::warn;
   for (const auto& entry : entries_) {
-    const bool meant =
+    const bool covers_rule =
         entry.rule == rule || entry.rule == "all" || (entry.rule == "advice" && is_advice);
+    if (!covers_rule) continue;
     const bool names_program = entry.pattern.find(':') != std::string::npos;
-    if (meant && (fits_pattern(entry.pattern, name) ||
-                  (names_program && fits_pattern(entry.pattern, program + ":" + name)))) {
+    if (matches_case_pattern(entry.pattern, name) ||
+        (names_program && matches_case_pattern(entry.pattern, program + ":" + name))) {
       chosen = entry.action;
     }
   }
