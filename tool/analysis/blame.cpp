@@ -1,65 +1,87 @@
 #include "tool/analysis/blame.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace gpuharness::analysis {
 namespace {
 
-constexpr std::size_t most_candidates = 8;
-constexpr std::size_t most_frames = 16;
-
-void add_candidate(Fault& fault, std::string kernel) {
-  auto& list = fault.candidates;
-  if (list.size() < most_candidates && std::find(list.begin(), list.end(), kernel) == list.end()) {
-    list.push_back(std::move(kernel));
-  }
+void add_candidate(Fault& fault, std::string name) {
+  constexpr std::size_t most_candidates = 8;
+  auto& candidates = fault.candidates;
+  const bool is_listed = std::find(candidates.begin(), candidates.end(), name) != candidates.end();
+  if (!is_listed && candidates.size() < most_candidates) candidates.push_back(std::move(name));
 }
 
-/// When the last successful wait for the whole device began.
-std::uint64_t last_known_idle(const journal::Scope& scope, const journal::Names& names) {
+/// Gives the time at which the last successful wait for the whole device began. Every kernel that
+/// was launched before it has finished without a fault.
+std::uint64_t last_device_wait(const journal::Scope& scope, const journal::Names& names) {
   std::uint64_t time = 0;
   for (const auto& call : scope.calls) {
     const std::string& name = names.text(call.name);
-    const bool whole = name == "cudaDeviceSynchronize" || name.starts_with("cuCtxSynchronize");
-    if (whole && call.end != 0 && call.result == 0) time = std::max(time, call.start);
+    const bool waits_for_device =
+        name == "cudaDeviceSynchronize" || name.starts_with("cuCtxSynchronize");
+    if (waits_for_device && call.end != 0 && call.result == 0) time = std::max(time, call.start);
   }
   return time;
 }
 
-void add_launches_since(std::uint64_t time, const journal::Scope& scope,
-                        const journal::Names& names, Fault& fault) {
-  const auto add_from = [&](const auto& launches) {
+void suspect_launches_since_wait(const journal::Scope& scope, const journal::Names& names,
+                                 Fault& fault) {
+  const std::uint64_t wait_time = last_device_wait(scope, names);
+  const auto add_newest_first = [&](const auto& launches) {
     for (auto launch = launches.rbegin(); launch != launches.rend(); ++launch) {
-      if (launch->time >= time && !scope.refused.contains(launch->number)) {
+      if (launch->time >= wait_time && !scope.refused.contains(launch->number)) {
         add_candidate(fault, names.kernel(*launch));
       }
     }
   };
-  add_from(scope.last_launches);
-  add_from(scope.launches);
+  // A long case keeps only its newest launches and its first ones.
+  add_newest_first(scope.last_launches);
+  add_newest_first(scope.launches);
 }
 
-/// The oldest unfinished work is running; that at the head of other streams may only be waiting.
-void name_unfinished(const journal::Scope& scope, const journal::Names& names, Fault& fault) {
-  std::vector<const journal::DeviceWork*> unfinished;
-  for (const auto& work : scope.unfinished) unfinished.push_back(&work);
-  std::stable_sort(unfinished.begin(), unfinished.end(),
-                   [](auto* a, auto* b) { return a->correlation < b->correlation; });
-  std::set<std::uint32_t> streams;
-  for (const auto* work : unfinished) {
-    if (!streams.insert(work->stream).second) continue;
-    const bool is_kernel = work->kind == journal::WorkKind::kernel;
-    const std::string name = is_kernel ? names.kernel(work->name) : names.text(work->name);
-    if (!fault.kernel.empty() || !is_kernel) {
-      add_candidate(fault, name);
-      continue;
+/// Only the oldest unfinished work of a stream can be running. The oldest such kernel is blamed.
+/// The work at the head of the other streams is only listed, since it may be waiting for that one.
+void blame_unfinished_work(const journal::Scope& scope, const journal::Names& names, Fault& fault) {
+  std::vector<journal::DeviceWork> oldest_first = scope.unfinished;
+  std::stable_sort(oldest_first.begin(), oldest_first.end(),
+                   [](const auto& a, const auto& b) { return a.correlation < b.correlation; });
+  std::set<std::uint32_t> seen_streams;
+  for (const auto& work : oldest_first) {
+    if (!seen_streams.insert(work.stream).second) continue;
+    if (work.kind != journal::WorkKind::kernel) {
+      add_candidate(fault, names.text(work.name));
+    } else if (!fault.kernel.empty()) {
+      add_candidate(fault, names.kernel(work.name));
+    } else {
+      fault.kernel = names.kernel(work.name);
+      fault.stream = work.stream;
+      fault.launch = scope.launch_number(work.correlation);
     }
-    fault.kernel = name;
-    fault.stream = work->stream;
-    fault.launch = scope.launch_number(work->correlation);
   }
 }
 
+bool is_known_idle(const journal::Scope& scope, bool has_device_records) {
+  const bool capture_unavailable = std::any_of(
+      scope.notices.begin(), scope.notices.end(),
+      [](const auto& notice) { return notice.kind == journal::NoticeKind::unavailable; });
+  if (capture_unavailable) return false;
+  return scope.tally.launches == 0 || (has_device_records && scope.tally.untimed == 0);
+}
+
+/// Names a CUDA call that never returned, preferring one on the case's own thread.
+std::string unreturned_call(const journal::Scope& scope, const journal::Names& names) {
+  std::string name;
+  for (const auto& call : scope.failed_or_open_calls) {
+    if (call.end != 0) continue;
+    if (name.empty() || call.thread == scope.begin->thread) name = names.text(call.name);
+  }
+  return name;
+}
+
+/// The C++ library and the CUDA runtime may be linked into the program itself, where only their
+/// function names distinguish them from the user's code.
 bool is_library_code(const os::Frame& frame, const std::string& program) {
   if (frame.object != program) return frame.in_system_library();
   const auto name = frame.function.substr(0, frame.function.find('('));
@@ -67,59 +89,58 @@ bool is_library_code(const os::Frame& frame, const std::string& program) {
          name.starts_with("libcudart") || name.find(" std::") != std::string::npos;
 }
 
-/// The host call is the last one that the user's own code made.
-void name_host_call(const os::Stack& stack, const std::string& program, Fault& fault) {
-  const auto own = std::find_if(stack.begin(), stack.end(), [&](const auto& frame) {
+/// Adds the user's own frames. Unless a CUDA call is already known to be stuck, the host call is
+/// the library function that the innermost of those frames called.
+void add_host_stack(const os::Stack& stack, const std::string& program, Fault& fault) {
+  constexpr std::size_t most_frames = 16;
+  const auto caller = std::find_if(stack.begin(), stack.end(), [&](const auto& frame) {
     return !is_library_code(frame, program);
   });
-  if (own == stack.end()) return;
-  if (own->object.find("libgpuharness") != std::string::npos) {
-    if (fault.host_call.empty())
+  if (caller == stack.end()) return;
+  if (caller->object.find("libgpuharness") != std::string::npos) {
+    if (fault.host_call.empty()) {
       fault.host_call = "gpuharness's wait for the work that was left running";
+    }
     return;
   }
   if (fault.host_call.empty()) {
-    fault.host_call = own == stack.begin() ? "the program's own code" : (own - 1)->function;
+    fault.host_call = caller == stack.begin() ? "the program's own code" : (caller - 1)->function;
   }
-  for (auto frame = own; frame != stack.end() && fault.host_stack.size() < most_frames; ++frame) {
-    if (frame->function.find("testing::internal::Handle") != std::string::npos) break;
+  for (auto frame = caller; frame != stack.end(); ++frame) {
+    const bool is_test_runner =
+        frame->function.find("testing::internal::Handle") != std::string::npos;
+    if (is_test_runner || fault.host_stack.size() == most_frames) break;
     fault.host_stack.push_back(frame->describe());
   }
-  if (!fault.gpu_idle) return;
-  fault.file = own->file;
-  fault.line = own->line;
+  if (fault.gpu_idle) {
+    fault.file = caller->file;
+    fault.line = caller->line;
+  }
 }
 
 }  // namespace
 
 Fault blame_fault(const journal::Scope& scope, const journal::Names& names) {
-  Fault fault{names.text(scope.fault->error)};
-  add_launches_since(last_known_idle(scope, names), scope, names, fault);
-  // With blocking launches the guilty one reports the error itself, and looks refused.
+  Fault fault{.error = names.text(scope.fault->error)};
+  suspect_launches_since_wait(scope, names, fault);
+  // With CUDA_LAUNCH_BLOCKING the faulting launch returns the error itself, so it looks refused.
   if (fault.candidates.empty()) {
     for (const auto& launch : scope.last_launches) add_candidate(fault, names.kernel(launch));
   }
   return fault;
 }
 
-Fault blame_hang(const journal::Scope& scope, const journal::Names& names, bool timed,
+Fault blame_hang(const journal::Scope& scope, const journal::Names& names, bool has_device_records,
                  const os::Stack& stack, const std::string& program) {
-  Fault fault{hang_error};
-  const bool blind = std::any_of(
-      scope.notices.begin(), scope.notices.end(),
-      [](const auto& notice) { return notice.kind == journal::NoticeKind::unavailable; });
-  fault.gpu_idle = !blind && (scope.tally.launches == 0 || (timed && scope.tally.untimed == 0));
-  if (timed) {
-    name_unfinished(scope, names, fault);
+  Fault fault{.error = hang_error,
+              .host_call = unreturned_call(scope, names),
+              .gpu_idle = is_known_idle(scope, has_device_records)};
+  if (has_device_records) {
+    blame_unfinished_work(scope, names, fault);
   } else {
-    add_launches_since(last_known_idle(scope, names), scope, names, fault);
+    suspect_launches_since_wait(scope, names, fault);
   }
-  for (const auto& call : scope.failed_or_open_calls) {
-    if (call.end == 0 && (fault.host_call.empty() || call.thread == scope.begin->thread)) {
-      fault.host_call = names.text(call.name);
-    }
-  }
-  name_host_call(stack, program, fault);
+  add_host_stack(stack, program, fault);
   return fault;
 }
 

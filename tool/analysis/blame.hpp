@@ -7,39 +7,48 @@
 #include "common/os/stack.hpp"
 #include "common/os/text.hpp"
 
+/// Works out from the records alone what caused a device fault or a hang. Replays add the rest.
 namespace gpuharness::analysis {
 
+/// The value of Fault::error for a hang.
 constexpr const char* hang_error = "hang";
 
-/// What is known of a device fault or a hang. Empty and zero mean unknown.
+/// What is known about a device fault or a hang. A member that is empty or zero is not known.
 struct Fault {
-  std::string error;
-  std::string kernel;  ///< Only once it is certain.
+  std::string error;   ///< The CUDA driver's name for the error, or `hang_error`.
+  std::string kernel;  ///< The kernel that faulted or hung. It is set only once that is certain.
+  /// The suspects while `kernel` is empty. Beside a hung kernel, the other unfinished work.
   os::Strings candidates;
   std::uint64_t launch = 0;
   std::uint32_t stream = 0;
-  std::string file;
+  std::string file;  ///< In device code, or in host code if `gpu_idle` is set.
   std::uint32_t line = 0;
-  std::string detail;  ///< Such as "Invalid __global__ write of size 4 bytes".
+
+  // A replay under compute-sanitizer or cuda-gdb gives these.
+  std::string detail;  ///< For example "Invalid __global__ write of size 4 bytes".
   std::string thread;
   std::string block;
   std::string address;
   std::string nearest_allocation;
-  std::string host_call;
-  os::Strings host_stack;
-  bool gpu_idle = false;
+
+  // Only a hang has these.
+  std::string host_call;   ///< The call in which the host is stuck.
+  os::Strings host_stack;  ///< The program's own frames that led to that call, innermost first.
+  bool gpu_idle = false;   ///< The GPU has no unfinished work, so the hang is on the host.
+
   std::string replay;  ///< What came of the replays, or why there were none.
 
   bool is_hang() const { return error == hang_error; }
 };
 
-/// After a fault CUPTI gives no times, not even for kernels that had finished, so a trace yields
-/// only candidates: the kernels since the device was last known to be well, newest first.
+/// Blames the fault in `scope.fault`. After a fault CUPTI gives no times, not even for kernels that
+/// had finished, so this yields only candidates: the kernels that were launched since the last
+/// successful wait for the whole device, newest first.
 Fault blame_fault(const journal::Scope& scope, const journal::Names& names);
 
-/// For a scope that was flushed at its deadline. `timed` is whether it has device records.
-/// `stack` is that of the case's thread, and `program` the object in which the case is.
-Fault blame_hang(const journal::Scope& scope, const journal::Names& names, bool timed,
+/// Blames a hang, from the records that were flushed at the case's deadline. `stack` is that of the
+/// case's thread, and `program` is the path of the executable that holds the case.
+Fault blame_hang(const journal::Scope& scope, const journal::Names& names, bool has_device_records,
                  const os::Stack& stack, const std::string& program);
 
 }  // namespace gpuharness::analysis

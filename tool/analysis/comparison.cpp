@@ -1,86 +1,139 @@
 #include "tool/analysis/comparison.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <set>
+
+#include "tool/analysis/kernel_metrics.hpp"
+#include "tool/analysis/totals.hpp"
 
 namespace gpuharness::analysis {
 namespace {
 
-/// Device times come in steps of 32 ns and wander by a few of those from process to process.
-constexpr double smallest_change_ns = 200;
+std::optional<ValueRange> measured_value(const MetricValues& values, const DiffPolicy& policy) {
+  const auto found = values.find(policy.baseline_key);
+  if (found == values.end()) return std::nullopt;
+  return found->second;
+}
 
-void compare_count(Measure measure, const std::optional<Count>& base,
-                   const std::optional<Count>& next, const std::string& kernel,
-                   std::vector<Change>& changes) {
-  if (!base || !next) return;
-  if (next->low > base->high)
-    changes.push_back({measure, Direction::worse, base->high, next->low, kernel});
-  if (next->high < base->low)
-    changes.push_back({measure, Direction::better, base->low, next->high, kernel});
+std::optional<ValueRange> measured_value(const Measures& side, const KernelId& kernel,
+                                         const KernelMetric& metric) {
+  const auto found = side.kernels.find(kernel);
+  if (found != side.kernels.end()) return measured_value(found->second, *metric.diff);
+  // A kernel that never ran has zero launches, but it does not have zero registers.
+  if (metric.aggregate == Aggregate::sum) return ValueRange{0, 0};
+  return std::nullopt;
+}
+
+/// Two ranges differ only if they do not overlap. The change is that between their nearest ends.
+std::optional<Change> compare_values(std::optional<ValueRange> base, std::optional<ValueRange> next,
+                                     Unit unit, const DiffPolicy& policy) {
+  if (!base || !next) return std::nullopt;
+  if (next->low > base->high) {
+    return Change{Change::Kind::metric, Direction::worse, base->high, next->low, unit, &policy};
+  }
+  if (next->high < base->low) {
+    return Change{Change::Kind::metric, Direction::better, base->low, next->high, unit, &policy};
+  }
+  return std::nullopt;
+}
+
+bool can_compare(const DiffPolicy& policy, const Measures& base, const Measures& next) {
+  return !policy.same_gpu_only || base.gpu == next.gpu;
+}
+
+void compare_totals(const Measures& base, const Measures& next, std::vector<Change>& changes) {
+  for (const auto& [metric, policy] : compared_totals()) {
+    if (!can_compare(policy, base, next)) continue;
+    const auto change = compare_values(measured_value(base.totals, policy),
+                                       measured_value(next.totals, policy), metric.unit, policy);
+    if (change) changes.push_back(*change);
+  }
 }
 
 void compare_kernels(const Measures& base, const Measures& next, std::vector<Change>& changes) {
-  auto both = base.kernels;
-  both.insert(next.kernels.begin(), next.kernels.end());
-  for (const auto& [name, unused] : both) {
-    const auto in = [&key = name](const Measures& side) {
-      return side.kernels.contains(key) ? side.kernels.at(key) : KernelMeasures{};
-    };
-    compare_count(Measure::launches, in(base).launches, in(next).launches, name, changes);
-    // Another architecture has other machine code.
-    if (base.gpu != next.gpu) continue;
-    compare_count(Measure::registers, in(base).registers, in(next).registers, name, changes);
-    compare_count(Measure::local_bytes, in(base).local_bytes, in(next).local_bytes, name, changes);
+  std::set<KernelId> kernels;
+  for (const Measures* side : {&base, &next}) {
+    for (const auto& [kernel, values] : side->kernels) kernels.insert(kernel);
   }
-}
-
-std::vector<Change> compare_case(const Measures& base, const Measures& next, double tolerance,
-                                 Comparison& comparison) {
-  std::vector<Change> changes;
-  ++comparison.compared;
-  compare_count(Measure::syncs, base.syncs, next.syncs, "", changes);
-  compare_count(Measure::copied_bytes, base.copied_bytes, next.copied_bytes, "", changes);
-  compare_count(Measure::peak_device_bytes, base.peak_device_bytes, next.peak_device_bytes, "",
-                changes);
-  compare_kernels(base, next, changes);
-  if (base.gpu != next.gpu) {
-    if (!base.gpu.empty() && !next.gpu.empty()) ++comparison.on_other_gpu;
-  } else if (base.gpu_ns && next.gpu_ns && !base.gpu.empty() && base.cold_l2 == next.cold_l2) {
-    ++comparison.timed;
-    if (const auto direction = compare_times(*base.gpu_ns, *next.gpu_ns, tolerance)) {
-      changes.push_back({Measure::gpu_time, *direction, base.gpu_ns->median, next.gpu_ns->median});
+  for (const KernelId& kernel : kernels) {
+    for (const KernelMetric& metric : kernel_metrics()) {
+      if (!metric.diff || !can_compare(*metric.diff, base, next)) continue;
+      auto change = compare_values(measured_value(base, kernel, metric),
+                                   measured_value(next, kernel, metric), metric.unit, *metric.diff);
+      if (!change) continue;
+      change->kernel = kernel;
+      changes.push_back(*change);
     }
   }
-  return changes;
 }
 
-std::string obstacle_between(const Measures& base, const Measures& next) {
-  if (!next.obstacle.empty()) return next.obstacle;
-  if (!base.obstacle.empty()) return "in the base, " + base.obstacle;
-  return base.launches_only != next.launches_only ? "only one side has GPUHARNESS_DETAIL=launches"
-                                                  : "";
+void compare_gpu_time(const Measures& base, const Measures& next, double tolerance,
+                      std::vector<Change>& changes, Comparison& comparison) {
+  if (base.gpu.empty() || next.gpu.empty()) return;
+  if (base.gpu != next.gpu) {
+    ++comparison.on_other_gpu;
+    return;
+  }
+  if (!base.gpu_ns || !next.gpu_ns || base.cold_l2 != next.cold_l2) return;
+  ++comparison.timed;
+  if (const auto direction = compare_times(*base.gpu_ns, *next.gpu_ns, tolerance)) {
+    changes.push_back(
+        {Change::Kind::gpu_time, *direction, base.gpu_ns->median, next.gpu_ns->median});
+  }
+}
+
+std::optional<Change> compare_verdicts(const Measures& base, const Measures& next) {
+  if (next.went_wrong && !base.went_wrong) return Change{Change::Kind::verdict, Direction::worse};
+  // A case that is now skipped, for example, has not been shown to pass again.
+  const bool passes_now = !next.went_wrong && next.measured();
+  if (base.went_wrong && passes_now) return Change{Change::Kind::verdict, Direction::better};
+  return std::nullopt;
+}
+
+/// Gives an empty text if the figures of the two sides can be compared.
+std::string why_incomparable(const Measures& base, const Measures& next) {
+  if (!next.measured()) return next.why_unmeasured;
+  if (!base.measured()) return "in the base, " + base.why_unmeasured;
+  if (base.launches_only != next.launches_only) {
+    return "only one side has GPUHARNESS_DETAIL=launches";
+  }
+  return {};
+}
+
+void compare_case(const CaseId& id, const Measures& base, const Measures& next, double tolerance,
+                  Comparison& comparison) {
+  std::vector<Change> changes;
+  if (const auto verdict = compare_verdicts(base, next)) changes.push_back(*verdict);
+
+  const std::string reason = why_incomparable(base, next);
+  if (reason.empty()) {
+    compare_totals(base, next, changes);
+    compare_kernels(base, next, changes);
+    compare_gpu_time(base, next, tolerance, changes, comparison);
+  } else if (changes.empty()) {
+    comparison.not_compared[id] = reason;
+    return;
+  }
+  ++comparison.compared;
+  if (!changes.empty()) comparison.changed[id] = std::move(changes);
 }
 
 }  // namespace
 
-std::optional<Times> Times::of(std::vector<std::uint64_t> samples) {
-  if (samples.size() < fewest_repeats) return std::nullopt;
-  std::sort(samples.begin(), samples.end());
-  const auto last = samples.size() - 1;
-  return Times{samples.size(), samples[last / 4],
-               std::midpoint(samples[last / 2], samples[(last + 1) / 2]), samples[last - last / 4]};
-}
-
 std::optional<Direction> compare_times(const Times& base, const Times& next, double tolerance) {
+  // Device times come in steps of 32 ns, and wander by a few steps from process to process.
+  constexpr double smallest_change_ns = 200;
   const bool slower = next.median > base.median;
   const Times& fast = slower ? base : next;
   const Times& slow = slower ? next : base;
-  const auto change = static_cast<double>(slow.median - fast.median);
-  if (change <= std::max(tolerance * static_cast<double>(base.median), smallest_change_ns))
-    return std::nullopt;
-  // For normal noise this asks for medians about four standard deviations apart.
-  const auto noise = (fast.high - fast.low) + (slow.high - slow.low);
-  if (slow.low <= fast.high + noise) return Direction::unclear;
+  const double accepted_ns =
+      std::max(tolerance * static_cast<double>(base.median), smallest_change_ns);
+  if (static_cast<double>(slow.median - fast.median) <= accepted_ns) return std::nullopt;
+
+  // The gap between the two interquartile ranges must be wider than both ranges together. For
+  // normally distributed noise, that puts the medians about four standard deviations apart.
+  const std::uint64_t noise_ns = (fast.high - fast.low) + (slow.high - slow.low);
+  if (slow.low <= fast.high + noise_ns) return Direction::unclear;
   return slower ? Direction::worse : Direction::better;
 }
 
@@ -93,27 +146,15 @@ std::size_t Comparison::cases_with(Direction direction) const {
 
 Comparison compare(const RunMeasures& base, const RunMeasures& next, double tolerance) {
   Comparison comparison;
-  for (const auto& [key, measures] : base) {
-    if (!next.contains(key)) comparison.missing.push_back(key);
+  for (const auto& [id, measures] : base) {
+    if (!next.contains(id)) comparison.missing.push_back(id);
   }
-  for (const auto& [key, after] : next) {
-    const auto found = base.find(key);
-    if (found == base.end()) {
-      comparison.added.push_back(key);
-      continue;
+  for (const auto& [id, measures] : next) {
+    if (const auto in_base = base.find(id); in_base != base.end()) {
+      compare_case(id, in_base->second, measures, tolerance, comparison);
+    } else {
+      comparison.added.push_back(id);
     }
-    const Measures& before = found->second;
-    const std::string obstacle = obstacle_between(before, after);
-    std::vector<Change> changes;
-    if (obstacle.empty()) changes = compare_case(before, after, tolerance, comparison);
-    if (after.went_wrong ? !before.went_wrong : before.went_wrong && after.obstacle.empty()) {
-      changes.insert(changes.begin(),
-                     {Measure::outcome, after.went_wrong ? Direction::worse : Direction::better});
-      if (!obstacle.empty()) ++comparison.compared;
-    } else if (!obstacle.empty()) {
-      comparison.not_compared[key] = obstacle;
-    }
-    if (!changes.empty()) comparison.changed[key] = std::move(changes);
   }
   return comparison;
 }

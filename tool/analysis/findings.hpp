@@ -1,14 +1,17 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "common/journal/scope.hpp"
 
+/// Checks the records of a case against the rules. Each rule's check is in the folder rules/.
 namespace gpuharness::analysis {
 
-/// A fact about a case, with a place and a remedy. Empty and zero mean that it does not apply.
+/// The report of one broken rule: a fact about a case, with a place and a remedy. A member that is
+/// empty or zero does not apply.
 struct Finding {
   std::string rule;
   std::string message;
@@ -17,18 +20,25 @@ struct Finding {
   std::string file;
   std::uint32_t line = 0;
   std::uint64_t launch = 0;
-  std::uint32_t correlation = 0;  ///< The call whose stack gives the place. Not stored.
+  /// Identifies the CUDA call whose stack gives `file` and `line`. It is not stored.
+  std::uint32_t correlation = 0;
 };
 
 using Findings = std::vector<Finding>;
 
-/// Everything but leaks. A case that did not run to its end has none.
+/// Whether the case reached its end without a device fault and was not skipped. The rules judge no
+/// other case, because its records stop halfway.
+bool ran_to_its_end(const journal::Scope& scope);
+
+/// Applies every rule but `leak`, problems and advice alike.
 Findings find_problems(const journal::Scope& scope, const journal::Names& names);
 
-/// What the case allocated and kept, other than inside NVIDIA's libraries. Only a second run of the
-/// case can tell whether that is a leak or a workspace.
+/// Reports the memory that a passing test allocated and did not free, other than inside NVIDIA's
+/// libraries. The finding has no message yet, because only a replay of the case can show whether
+/// that memory is a leak or a workspace that is created once.
 std::optional<Finding> suspect_leak(const journal::Scope& scope, const journal::Names& names);
 
+/// The message for a leak that a replay has confirmed.
 std::string leak_message(std::uint64_t bytes, std::uint64_t allocations);
 
 }  // namespace gpuharness::analysis

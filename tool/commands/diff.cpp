@@ -1,3 +1,8 @@
+// `gpuharness diff`: compares a run with an earlier run or with a baseline file, and with --update
+// rewrites that file.
+
+#include <algorithm>
+
 #include "tool/commands/commands.hpp"
 #include "tool/report/differences.hpp"
 #include "tool/results/baseline.hpp"
@@ -6,68 +11,96 @@
 namespace gpuharness::commands {
 namespace {
 
-void update_baseline(const os::Path& file, const analysis::RunMeasures& old,
-                     const analysis::RunMeasures& next, double tolerance, int console) {
+/// One side of a comparison.
+struct DiffSide {
+  std::optional<results::Catalogue> run;  ///< A baseline file has measures but no run.
+  analysis::RunMeasures measures;
+
+  bool has_unreadable_results() const { return run && !run->problems.empty(); }
+};
+
+DiffSide read_run_to_diff(const os::Path& folder) {
+  DiffSide side{.run = read_results({folder})};
+  side.measures = results::measures_of(*side.run);
+  return side;
+}
+
+DiffSide read_base_to_diff(const DiffArguments& arguments) {
+  const os::Path path = arguments.base;
+  if (is_directory(path)) {
+    if (!arguments.update) return read_run_to_diff(path);
+    throw std::runtime_error("--update rewrites a baseline file, but " + arguments.base +
+                             " is a folder");
+  }
+  if (!exists(path)) {
+    if (arguments.update) return {};
+    throw std::runtime_error(arguments.base + " does not exist; --update creates a baseline");
+  }
+  if (arguments.update && is_empty(path)) return {};
+  return {.measures = results::read_baseline(path)};
+}
+
+/// Returns the text that tells the user what was written.
+std::string update_baseline_file(const os::Path& file, const analysis::RunMeasures& old,
+                                 const analysis::RunMeasures& next, double tolerance) {
   os::Strings unmeasured;
-  for (const auto& [key, measures] : next) {
-    if (!measures.obstacle.empty()) unmeasured.push_back(key.second + ": " + measures.obstacle);
+  for (const auto& [id, measures] : next) {
+    if (!measures.measured()) unmeasured.push_back(id.name + ": " + measures.why_unmeasured);
   }
   if (unmeasured.size() == next.size()) {
+    const std::string example = unmeasured.empty() ? "" : "; " + unmeasured[0];
     throw std::runtime_error(file.string() + " is not written, as no case can be measured" +
-                             (next.empty() ? "" : "; " + unmeasured[0]));
+                             example);
   }
-  const auto updated = results::updated_baseline(old, next, tolerance);
-  const auto removed = std::count_if(
-      old.begin(), old.end(), [&](const auto& entry) { return !next.contains(entry.first); });
-  const os::Path real = weakly_canonical(absolute(file));
-  create_directories(real.parent_path());
-  os::write_file(real, results::baseline_text(updated));
+  const analysis::RunMeasures updated = results::updated_baseline(old, next, tolerance);
+  // If the file is a link, its target is replaced and the link stays.
+  const os::Path target = weakly_canonical(absolute(file));
+  create_directories(target.parent_path());
+  os::write_file(target, results::baseline_text(updated));
+
   std::string text;
   for (const auto& line : unmeasured) text += "Not updated: " + os::printable(line) + "\n";
   text += "Wrote " + os::counted(updated.size(), "case", "cases") + " to " +
           os::printable(file.string());
-  if (removed > 0)
+  const auto removed = std::count_if(
+      old.begin(), old.end(), [&](const auto& entry) { return !next.contains(entry.first); });
+  if (removed > 0) {
     text += ", and removed " + std::to_string(removed) + " that the run does not have";
-  os::write_all(console, text + ".\n");
+  }
+  return text + ".\n";
+}
+
+int diff_exit_code(const analysis::Comparison& comparison, const DiffSide& base,
+                   const DiffSide& next) {
+  constexpr int regression = 1;
+  constexpr int inconclusive = 2;
+  if (comparison.cases_with(analysis::Direction::worse) > 0) return regression;
+  // A CI gate that has checked nothing, or has lost a file, must not look like one that passed.
+  if (comparison.compared == 0) return inconclusive;
+  if (base.has_unreadable_results() || next.has_unreadable_results()) return inconclusive;
+  return 0;
 }
 
 }  // namespace
 
 int diff(const DiffArguments& arguments, const Outputs& outputs) {
-  const os::Path base_path = arguments.base;
   const double tolerance = arguments.tolerance_percent / 100;
-  const bool base_is_run = is_directory(base_path);
-  if (base_is_run && arguments.update) {
-    throw std::runtime_error("--update rewrites a baseline file, but " + arguments.base +
-                             " is a folder");
+  const DiffSide base = read_base_to_diff(arguments);
+  const DiffSide next =
+      read_run_to_diff(arguments.next.empty() ? default_folder() : os::Path(arguments.next));
+  const auto comparison = analysis::compare(base.measures, next.measures, tolerance);
+
+  outputs.write(*next.run, &comparison, base.run ? &*base.run : nullptr);
+  const bool creates_baseline = arguments.update && base.measures.empty();
+  if (!creates_baseline) os::write_all(outputs.console(), report::comparison_text(comparison));
+  if (!arguments.update) return diff_exit_code(comparison, base, next);
+
+  if (next.has_unreadable_results()) {
+    throw std::runtime_error(arguments.base + " is not written, as some results cannot be read");
   }
-  if (!exists(base_path) && !arguments.update) {
-    throw std::runtime_error(arguments.base + " does not exist; --update creates a baseline");
-  }
-  results::Catalogue base_run;
-  analysis::RunMeasures base;
-  if (base_is_run) {
-    base_run = read_results({base_path});
-    base = results::measures_of(base_run);
-  } else if (exists(base_path) && !(arguments.update && is_empty(base_path))) {
-    base = results::read_baseline(base_path);
-  }
-  const results::Catalogue run =
-      read_results({arguments.next.empty() ? default_folder() : os::Path(arguments.next)});
-  const analysis::RunMeasures next = results::measures_of(run);
-  const analysis::Comparison comparison = analysis::compare(base, next, tolerance);
-  outputs.write(run, &comparison, base_is_run ? &base_run : nullptr);
-  if (!arguments.update || !base.empty())
-    os::write_all(outputs.console(), report::comparison_text(comparison));
-  if (arguments.update) {
-    if (!run.problems.empty())
-      throw std::runtime_error(arguments.base + " is not written, as some results cannot be read");
-    update_baseline(base_path, base, next, tolerance, outputs.console());
-    return 0;
-  }
-  if (comparison.cases_with(analysis::Direction::worse) > 0) return 1;
-  // A gate that has checked nothing, or has lost a file, must not look like one that passed.
-  return comparison.compared == 0 || !run.problems.empty() || !base_run.problems.empty() ? 2 : 0;
+  os::write_all(outputs.console(),
+                update_baseline_file(arguments.base, base.measures, next.measures, tolerance));
+  return 0;
 }
 
 }  // namespace gpuharness::commands

@@ -2,24 +2,28 @@
 
 #include "tool/report/html.hpp"
 
+/// The reading of results and the writing of report files, which several commands share.
 namespace gpuharness::commands {
 
-/// The files that `report` and `diff` may write. An empty name is none, and "-" standard output.
+/// The report files to write. An empty name means no file, and "-" means standard output.
 struct Outputs {
   std::string html;
   std::string markdown;
   std::string junit;
   std::uint64_t trace_megabytes = report::PageOptions{}.trace_megabytes;
 
-  /// Where text for people goes, so that it stays out of a file that is piped on.
+  /// The descriptor for messages to the user. It is standard error if a report goes to standard
+  /// output, so that the messages do not end up in that report.
   int console() const;
 
-  /// Throws std::system_error. Names the traces that the page lacks on standard error.
+  /// Writes the files, and names on standard error the traces that are missing from the page. The
+  /// pointers are as in report::PageOptions. Throws std::system_error.
   void write(const results::Catalogue& catalogue, const analysis::Comparison* comparison = nullptr,
              const results::Catalogue* base = nullptr) const;
 };
 
-/// Names unreadable files on standard error. Throws std::runtime_error if there is no result.
+/// Reads the current results, and names on standard error the files that cannot be read. Throws
+/// std::runtime_error if there is no result at all.
 results::Catalogue read_results(const std::vector<os::Path>& folders);
 
 }  // namespace gpuharness::commands

@@ -1,3 +1,6 @@
+// `gpuharness report`: prints the summary of a run, and writes the report files that were asked
+// for.
+
 #include "tool/commands/commands.hpp"
 #include "tool/report/overview.hpp"
 #include "tool/report/run_summary.hpp"
@@ -5,14 +8,15 @@
 namespace gpuharness::commands {
 
 int write_report(const os::Strings& folders, const Outputs& outputs) {
-  const auto catalogue =
-      read_results(folders.empty() ? std::vector{default_folder()}
-                                   : std::vector<os::Path>(folders.begin(), folders.end()));
+  std::vector<os::Path> paths(folders.begin(), folders.end());
+  if (paths.empty()) paths.push_back(default_folder());
+  const results::Catalogue catalogue = read_results(paths);
   outputs.write(catalogue);
+
   std::string text = report::run_summary(catalogue);
   for (const auto& note : report::age_notes(catalogue)) text += note + "\n";
-  if (!outputs.html.empty() && outputs.html != "-")
-    text += "report: " + os::printable(outputs.html) + "\n";
+  const bool wrote_page_file = !outputs.html.empty() && outputs.html != "-";
+  if (wrote_page_file) text += "report: " + os::printable(outputs.html) + "\n";
   os::write_all(outputs.console(), text);
   return 0;
 }

@@ -1,3 +1,5 @@
+// `gpuharness show`: prints the newest attempt at a case.
+
 #include <unistd.h>
 
 #include <limits>
@@ -8,7 +10,8 @@
 namespace gpuharness::commands {
 
 int show(const CaseArgument& which, bool all_rows) {
-  const std::size_t rows = all_rows ? std::numeric_limits<std::size_t>::max() : 15;
+  constexpr std::size_t default_rows = 15;
+  const std::size_t rows = all_rows ? std::numeric_limits<std::size_t>::max() : default_rows;
   os::write_all(STDOUT_FILENO, report::case_tables(which.find(results::Prefer::newest), rows));
   return 0;
 }

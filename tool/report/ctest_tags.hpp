@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <string>
 #include <vector>
 
@@ -8,26 +7,27 @@
 
 namespace gpuharness::report {
 
-/// Hands files and totals to CTest, which takes them from a test's output.
+/// Collects the totals and the files of a process's cases as <CTestMeasurement> tags. CTest takes
+/// those from a test's output and puts them into its XML results, which CDash shows.
 class CtestTags {
  public:
   void add(const results::Attempt& attempt);
 
-  /// With several cases the totals are for all of them, and only the first files are attached,
-  /// those of failures before the others.
+  /// The totals cover all the cases. Only the first few files are attached, and those of cases that
+  /// went wrong come first.
   std::string text() const;
 
  private:
   struct File {
     std::string case_name;
-    const char* kind;
+    const char* kind;  ///< It is "result" or "trace".
     os::Path path;
   };
 
-  std::size_t cases_ = 0;
-  std::map<std::string, std::uint64_t> totals_;
-  std::vector<File> of_failures_;
-  std::vector<File> of_others_;
+  std::size_t case_count_ = 0;
+  analysis::Totals totals_;
+  std::vector<File> files_of_failures_;
+  std::vector<File> other_files_;
 };
 
 }  // namespace gpuharness::report

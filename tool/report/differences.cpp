@@ -1,67 +1,77 @@
 #include "tool/report/differences.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
+#include <cmath>
+
+#include "tool/analysis/kernel_metrics.hpp"
 #include "tool/report/units.hpp"
 
 namespace gpuharness::report {
 namespace {
 
 using analysis::Direction;
-using analysis::Measure;
 
-std::string time_change(const analysis::Change& change) {
+std::string time_change_text(const analysis::Change& change) {
   const double ratio = static_cast<double>(change.after) /
                        static_cast<double>(std::max<std::uint64_t>(change.before, 1));
-  return fmt::format(
-      "{:.1f}% {} on the GPU ({} -> {}){}", std::abs(ratio - 1) * 100,
-      ratio > 1 ? "slower" : "faster", duration_text(change.before), duration_text(change.after),
-      change.direction == Direction::unclear ? ", but the repeats are too noisy to tell" : "");
+  std::string text = fmt::format("{:.1f}% {} on the GPU ({} -> {})", std::abs(ratio - 1) * 100,
+                                 ratio > 1 ? "slower" : "faster", duration_text(change.before),
+                                 duration_text(change.after));
+  if (change.direction == Direction::unclear) text += ", but the repeats are too noisy to tell";
+  return text;
 }
 
-std::string some_names(const std::vector<analysis::CaseKey>& keys) {
+std::string metric_change_text(const analysis::Change& change) {
+  const analysis::DiffPolicy& policy = *change.policy;
+  const bool grew = change.after > change.before;
+  const std::uint64_t amount = grew ? change.after - change.before : change.before - change.after;
+  const char* fewer_or_less = change.unit == analysis::Unit::count ? "fewer" : "less";
+  std::string text =
+      fmt::format("{} {} {}", metric_text(amount, change.unit), grew ? "more" : fewer_or_less,
+                  amount == 1 ? policy.singular : policy.noun);
+  if (change.kernel) {
+    text += fmt::format(" {} {}", policy.preposition, os::shorten(change.kernel->name, 160));
+  }
+  return text + fmt::format(" ({} -> {})", metric_text(change.before, change.unit),
+                            metric_text(change.after, change.unit));
+}
+
+/// Gives a note such as "7 cases are new: A, B, C, D, E, ...".
+std::string note_on_cases(const std::vector<analysis::CaseId>& cases, const std::string& state) {
+  constexpr std::size_t most_named = 5;
   os::Strings names;
-  for (std::size_t i = 0; i < std::min<std::size_t>(keys.size(), 5); ++i)
-    names.push_back(os::shorten(keys[i].second, 100));
-  return os::join(names, ", ") + (keys.size() > names.size() ? ", ..." : "");
+  for (std::size_t i = 0; i < std::min(cases.size(), most_named); ++i) {
+    names.push_back(os::shorten(cases[i].name, 100));
+  }
+  if (cases.size() > most_named) names.emplace_back("...");
+  return os::counted(cases.size(), "case is ", "cases are ") + state + ": " + os::join(names, ", ");
+}
+
+/// Lists what differs between GPU models, as "times, registers and local memory".
+std::string figures_tied_to_gpu_model() {
+  os::Strings nouns{"times"};
+  for (const auto& metric : analysis::kernel_metrics()) {
+    if (metric.diff && metric.diff->same_gpu_only) nouns.emplace_back(metric.diff->noun);
+  }
+  return os::join({nouns.begin(), nouns.end() - 1}, ", ") + " and " + nouns.back();
 }
 
 }  // namespace
 
 std::string change_text(const analysis::Change& change) {
-  const bool more = change.after > change.before;
-  const auto by = more ? change.after - change.before : change.before - change.after;
-  const std::string kernel = os::shorten(change.kernel, 160);
-  const auto counted = [&](const char* one, const char* many, const std::string& of) {
-    return fmt::format("{} {} {}{} ({} -> {})", by, more ? "more" : "fewer", by == 1 ? one : many,
-                       of, change.before, change.after);
-  };
-  const auto sized = [&](const std::string& what) {
-    return fmt::format("{} {} {} ({} -> {})", bytes_text(by), more ? "more" : "less", what,
-                       bytes_text(change.before), bytes_text(change.after));
-  };
-  // clang-format off
-  switch (change.measure) {
-    case Measure::outcome: return change.direction == Direction::worse ? "no longer passes" : "passes again";
-    case Measure::syncs: return counted("synchronisation", "synchronisations", "");
-    case Measure::launches: return counted("launch", "launches", " of " + kernel);
-    case Measure::registers: return counted("register", "registers", " in " + kernel);
-    case Measure::copied_bytes: return sized("copied");
-    case Measure::peak_device_bytes: return sized("peak memory");
-    case Measure::local_bytes: return sized("local memory in " + kernel);
-    case Measure::gpu_time: break;
-  }
-  // clang-format on
-  return time_change(change);
+  if (change.kind == analysis::Change::Kind::gpu_time) return time_change_text(change);
+  if (change.kind == analysis::Change::Kind::metric) return metric_change_text(change);
+  return change.direction == Direction::worse ? "no longer passes" : "passes again";
 }
 
 os::Strings change_lines(const analysis::Comparison& comparison, Direction direction) {
-  std::map<std::string, int> programs_with;
-  for (const auto& [key, changes] : comparison.changed) ++programs_with[key.second];
+  std::map<std::string, int> programs_by_case_name;
+  for (const auto& [id, changes] : comparison.changed) ++programs_by_case_name[id.name];
   os::Strings lines;
-  for (const auto& [key, changes] : comparison.changed) {
-    const std::string name =
-        programs_with[key.second] > 1 ? key.first + ":" + key.second : key.second;
+  for (const auto& [id, changes] : comparison.changed) {
+    const bool is_ambiguous = programs_by_case_name[id.name] > 1;
+    const std::string name = is_ambiguous ? id.program + ":" + id.name : id.name;
     for (const auto& change : changes) {
       if (change.direction == direction) lines.push_back(name + ": " + change_text(change));
     }
@@ -71,21 +81,19 @@ os::Strings change_lines(const analysis::Comparison& comparison, Direction direc
 
 os::Strings comparison_notes(const analysis::Comparison& comparison) {
   os::Strings notes;
-  const auto list = [&](const std::vector<analysis::CaseKey>& keys, const std::string& what) {
-    if (!keys.empty())
-      notes.push_back(os::counted(keys.size(), "case is ", "cases are ") + what + ": " +
-                      some_names(keys));
-  };
-  list(comparison.added, "new");
-  list(comparison.missing, "not in the new run");
-  std::map<std::string, std::vector<analysis::CaseKey>> by_reason;
-  for (const auto& [key, reason] : comparison.not_compared) by_reason[reason].push_back(key);
-  for (const auto& [reason, keys] : by_reason)
-    list(keys, "not compared (" + os::shorten(reason, 200) + ")");
+  if (!comparison.added.empty()) notes.push_back(note_on_cases(comparison.added, "new"));
+  if (!comparison.missing.empty()) {
+    notes.push_back(note_on_cases(comparison.missing, "not in the new run"));
+  }
+  std::map<std::string, std::vector<analysis::CaseId>> cases_by_reason;
+  for (const auto& [id, reason] : comparison.not_compared) cases_by_reason[reason].push_back(id);
+  for (const auto& [reason, cases] : cases_by_reason) {
+    notes.push_back(note_on_cases(cases, "not compared (" + os::shorten(reason, 200) + ")"));
+  }
   if (comparison.on_other_gpu > 0) {
-    notes.push_back(
-        os::counted(comparison.on_other_gpu, "case", "cases") +
-        " ran on another GPU model, so times, registers and local memory are not compared");
+    notes.push_back(fmt::format("{} ran on another GPU model, so {} are not compared",
+                                os::counted(comparison.on_other_gpu, "case", "cases"),
+                                figures_tied_to_gpu_model()));
   }
   if (comparison.timed + comparison.on_other_gpu < comparison.compared) {
     notes.push_back(fmt::format(
@@ -97,24 +105,26 @@ os::Strings comparison_notes(const analysis::Comparison& comparison) {
 }
 
 std::string comparison_verdict(const analysis::Comparison& comparison) {
-  const auto worse = comparison.cases_with(Direction::worse);
-  const auto better = comparison.cases_with(Direction::better);
-  const std::string all = os::counted(comparison.compared, "case", "cases");
   if (comparison.compared == 0) return "No case could be compared";
-  return (worse > 0 ? fmt::format("{} of {} regressed", worse, all) : "No regression in " + all) +
-         (better > 0 ? fmt::format("; {} improved", better) : "");
+  const std::size_t worse = comparison.cases_with(Direction::worse);
+  const std::size_t better = comparison.cases_with(Direction::better);
+  const std::string all = os::counted(comparison.compared, "case", "cases");
+  std::string text =
+      worse > 0 ? fmt::format("{} of {} regressed", worse, all) : "No regression in " + all;
+  if (better > 0) text += fmt::format("; {} improved", better);
+  return text;
 }
 
 std::string comparison_text(const analysis::Comparison& comparison) {
   std::string text;
-  const auto section = [&](const char* heading, const os::Strings& lines) {
-    if (!lines.empty()) text += fmt::format("{}\n", heading);
+  const auto add_section = [&](const std::string& heading, const os::Strings& lines) {
+    if (!lines.empty()) text += heading + "\n";
     for (const auto& line : lines) text += "  " + os::printable(line) + "\n";
   };
-  section("Regressions", change_lines(comparison, Direction::worse));
-  section("Improvements", change_lines(comparison, Direction::better));
-  section("Unclear", change_lines(comparison, Direction::unclear));
-  section("Notes", comparison_notes(comparison));
+  add_section("Regressions", change_lines(comparison, Direction::worse));
+  add_section("Improvements", change_lines(comparison, Direction::better));
+  add_section("Unclear", change_lines(comparison, Direction::unclear));
+  add_section("Notes", comparison_notes(comparison));
   return text + comparison_verdict(comparison) + ".\n";
 }
 

@@ -1,167 +1,149 @@
 #include "tool/report/html_payload.hpp"
 
-#include <fmt/format.h>
+#include <algorithm>
+#include <utility>
 
 #include "tool/report/terminal.hpp"
 #include "tool/results/gzip.hpp"
-#include "tool/support/meter.hpp"
-#include "tool/support/parallel.hpp"
+#include "tool/results/json_model.hpp"
+#include "tool/results/trace_reader.hpp"
+#include "tool/support/progress_meter.hpp"
+#include "tool/support/thread_pool.hpp"
 
 namespace gpuharness::report {
 namespace {
 
-constexpr std::size_t attempts_in_block = 64;
-constexpr std::uint64_t large_trace_bytes = 64 << 10;
-constexpr std::uint64_t largest_trace_file = 256 << 20;
-constexpr std::uint64_t largest_unpacked_trace = 8ULL << 30;
-constexpr const char* did_not_fit = "it did not fit into the page (--max-mb)";
+constexpr const char* trace_did_not_fit = "it did not fit into the page (--max-mb)";
 
-/// Checks that it is a whole trace of ours. Parsing it would take longer than all the rest.
-void check_trace(const os::Path& file, std::string_view head, std::string_view tail) {
-  const std::string end = os::trim(tail);
-  if (head.substr(0, 64).find(R"("displayTimeUnit")") == std::string_view::npos &&
-      head.size() >= 20) {
-    throw std::runtime_error("cannot read " + file.string() + ": it is not a gpuharness trace");
-  }
-  if (!tail.ends_with("}\n") && !tail.ends_with("}\r\n") && !end.ends_with("]}")) {
-    throw std::runtime_error("cannot read " + file.string() + ": it is cut short");
-  }
-}
-
-std::string read_trace(const os::Path& file) {
-  std::string bytes = os::read_file(file, largest_trace_file);
-  if (file.extension() != ".gz") {
-    check_trace(
-        file, bytes,
-        std::string_view(bytes).substr(bytes.size() - std::min<std::size_t>(bytes.size(), 8)));
-    return bytes;
-  }
-  std::string head;
-  std::string tail;
-  std::uint64_t size = 0;
-  results::read_unpacked(file, [&](std::string_view piece) {
-    if (head.empty()) check_trace(file, head = piece, "}\n");
-    tail = tail.substr(tail.size() - std::min<std::size_t>(tail.size(), 8)).append(piece);
-    size += piece.size();
-    if (size > largest_unpacked_trace)
-      throw std::runtime_error(file.string() + " unpacks to more than 8 GiB");
-  });
-  check_trace(file, head, tail);
-  return bytes;
-}
-
-std::string details_of(const results::Attempt& attempt) {
-  return fmt::format(R"({{"debug":{},"triage":{},"folder":{},"is_setup":{},"result":{}}})",
-                     results::json_string(command_for("debug", attempt)),
-                     results::json_string(command_for("triage", attempt)),
-                     results::json_string(attempt.folder.native()), attempt.result.is_setup,
-                     results::to_json(attempt.result, -1));
+/// page/model.js describes this object as Details.
+std::string details_text(const results::Attempt& attempt) {
+  results::Json json = results::roomy_object();
+  json["debug"] = command_for("debug", attempt);
+  json["triage"] = command_for("triage", attempt);
+  json["folder"] = attempt.folder.native();
+  json["is_setup"] = attempt.result.is_setup;
+  json["result"] = results::result_to_json(attempt.result);
+  return results::json_text(json);
 }
 
 void append_base64(std::string_view bytes, std::string& text) {
   constexpr std::string_view digits =
       "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
   for (std::size_t at = 0; at < bytes.size(); at += 3) {
+    // Three bytes give four digits of six bits. A shorter group at the end is padded.
     const auto count = std::min<std::size_t>(bytes.size() - at, 3);
     std::uint32_t group = 0;
-    for (std::size_t i = 0; i < 3; ++i)
-      group = group << 8 | (i < count ? static_cast<std::uint8_t>(bytes[at + i]) : 0);
-    for (std::size_t i = 0; i < 4; ++i)
-      text += i <= count ? digits[group >> (18 - 6 * i) & 63] : '=';
+    for (std::size_t i = 0; i < count; ++i) {
+      group |= static_cast<std::uint8_t>(bytes[at + i]) << (16 - 8 * i);
+    }
+    for (std::size_t i = 0; i <= count; ++i) text += digits[(group >> (18 - 6 * i)) & 63];
+    if (count < 3) text.append(3 - count, '=');
   }
 }
 
 }  // namespace
 
 Payload::Payload(const std::vector<const results::Attempt*>& attempts, std::uint64_t trace_budget) {
-  plan(attempts, trace_budget);
-  support::Meter meter("packing traces", blocks_.size());
+  constexpr std::size_t attempts_in_shared_block = 64;
+  std::size_t shared_block = 0;
+  for (const auto* attempt : attempts) {
+    if (entries_.size() % attempts_in_shared_block == 0) {
+      shared_block = blocks_.size();
+      blocks_.emplace_back();
+    }
+    blocks_[shared_block].attempts.push_back(attempt);
+    entries_.try_emplace(attempt);
+    if (!attempt->result.trace.empty()) plan_trace(*attempt, shared_block, trace_budget);
+  }
+  support::ProgressMeter meter("packing traces", blocks_.size());
   support::for_each_index(blocks_.size(), [&](std::size_t index) {
-    fill(index);
+    fill_block(index);
     meter.advance();
   });
 }
 
-void Payload::plan(const std::vector<const results::Attempt*>& attempts,
-                   std::uint64_t trace_budget) {
-  std::size_t shared = 0;
-  for (const auto* attempt : attempts) {
-    if (entries_.size() % attempts_in_block == 0) {
-      shared = blocks_.size();
-      blocks_.emplace_back();
-    }
-    blocks_[shared].attempts.push_back(attempt);
-    Entry& entry = entries_[attempt];
-    if (attempt->result.trace.empty()) continue;
-    const os::Path file = attempt->folder / attempt->result.trace;
-    std::error_code error;
-    // A link in a folder from elsewhere could draw any file of this machine into the page.
-    if (!is_regular_file(symlink_status(file, error))) {
-      entry.no_trace = "cannot read " + file.string() + ": it is missing, or not a plain file";
-      continue;
-    }
-    const std::uint64_t bytes = file_size(file, error);
-    const bool gzipped = file.extension() == ".gz";
-    const std::uint64_t in_page = gzipped ? bytes / 3 * 4 : bytes / 5;
-    if (in_page > trace_budget) {
-      entry.no_trace = did_not_fit;
-      continue;
-    }
-    trace_budget -= in_page;
-    entry.trace = {gzipped || bytes > large_trace_bytes ? blocks_.size() : shared};
-    if (entry.trace->block != shared) blocks_.push_back({{attempt}, true});
+/// Chooses the block for a trace from the size of its file, and charges it to the budget.
+void Payload::plan_trace(const results::Attempt& attempt, std::size_t shared_block,
+                         std::uint64_t& trace_budget) {
+  constexpr std::uint64_t largest_shared_trace = 64 << 10;
+  Entry& entry = entries_.at(&attempt);
+  const os::Path file = attempt.folder / attempt.result.trace;
+  std::error_code error;
+  // In results from another machine, a link could pull any local file into the page.
+  if (!is_regular_file(symlink_status(file, error))) {
+    entry.why_no_trace = "cannot read " + file.string() + ": it is missing, or not a plain file";
+    return;
+  }
+  // Base64 adds a third. A plain trace shrinks to about a fifth with gzip and base64 together.
+  const std::uint64_t bytes = file_size(file, error);
+  const bool gzipped = file.extension() == ".gz";
+  const std::uint64_t bytes_in_page = gzipped ? bytes / 3 * 4 : bytes / 5;
+  if (bytes_in_page > trace_budget) {
+    entry.why_no_trace = trace_did_not_fit;
+    return;
+  }
+  trace_budget -= bytes_in_page;
+  if (gzipped || bytes > largest_shared_trace) {
+    entry.trace = Location{.block = blocks_.size()};
+    blocks_.push_back({.attempts = {&attempt}, .is_single_trace = true});
+  } else {
+    entry.trace = Location{.block = shared_block};
   }
 }
 
-void Payload::fill(std::size_t index) {
+/// Blocks are filled in parallel. Two blocks may belong to one attempt, so each writes only those
+/// members of the entry that describe its own content.
+void Payload::fill_block(std::size_t index) {
   Block& block = blocks_[index];
   std::string content;
-  const auto add = [&](const std::string& bytes) {
-    content += bytes;
-    return Place{index, content.size() - bytes.size(), bytes.size()};
-  };
   for (const auto* attempt : block.attempts) {
     Entry& entry = entries_.at(attempt);
-    if (!block.is_one_trace) entry.details = add(details_of(*attempt));
+    if (!block.is_single_trace) {
+      const std::string details = details_text(*attempt);
+      entry.details = {index, content.size(), details.size()};
+      content += details;
+    }
     if (!entry.trace || entry.trace->block != index) continue;
     try {
-      std::string trace = read_trace(attempt->folder / attempt->result.trace);
-      if (block.is_one_trace && trace.starts_with("\x1f\x8b")) {
-        block.packed = std::move(trace);
+      std::string trace = results::read_trace_file(attempt->folder / attempt->result.trace);
+      const bool already_gzipped = block.is_single_trace && trace.starts_with("\x1f\x8b");
+      if (already_gzipped) {
+        block.gzipped = std::move(trace);
         return;
       }
-      const Place place = add(trace);
-      entry.trace->offset = place.offset;
-      entry.trace->size = place.size;
+      entry.trace->offset = content.size();
+      entry.trace->size = trace.size();
+      content += trace;
     } catch (const std::exception& error) {
-      entry.no_trace = error.what();
+      entry.why_no_trace = error.what();
     }
   }
-  block.packed = results::gzip(content);
+  block.gzipped = results::gzip(content);
 }
 
 os::Strings Payload::problems() const {
-  os::Strings lines;
-  std::size_t left_out = 0;
+  os::Strings messages;
+  std::size_t too_large = 0;
   for (const auto& [attempt, entry] : entries_) {
-    if (entry.no_trace == did_not_fit) {
-      ++left_out;
-    } else if (!entry.no_trace.empty()) {
-      lines.push_back(entry.no_trace);
+    if (entry.why_no_trace == trace_did_not_fit) {
+      ++too_large;
+    } else if (!entry.why_no_trace.empty()) {
+      messages.push_back(entry.why_no_trace);
     }
   }
-  std::sort(lines.begin(), lines.end());
-  if (left_out > 0)
-    lines.push_back(os::counted(left_out, "trace", "traces") +
-                    " did not fit into the page (--max-mb)");
-  return lines;
+  std::sort(messages.begin(), messages.end());
+  if (too_large > 0) {
+    messages.push_back(os::counted(too_large, "trace", "traces") +
+                       " did not fit into the page (--max-mb)");
+  }
+  return messages;
 }
 
-void Payload::move_into(std::string& page) {
+void Payload::move_elements_into(std::string& html) {
   for (std::size_t index = 0; index < blocks_.size(); ++index) {
-    page += fmt::format(R"(<script type="text/plain" id="block-{}">)", index);
-    append_base64(std::exchange(blocks_[index].packed, {}), page);
-    page += "</script>\n";
+    html += R"(<script type="text/plain" id="block-)" + std::to_string(index) + R"(">)";
+    append_base64(std::exchange(blocks_[index].gzipped, {}), html);
+    html += "</script>\n";
   }
 }
 

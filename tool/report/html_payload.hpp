@@ -1,47 +1,54 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <vector>
 
 #include "tool/results/store.hpp"
 
 namespace gpuharness::report {
 
-/// The results and traces inside a page. They are packed into gzipped blocks, which the page
-/// unpacks only when a case is opened, so its size hardly slows the opening.
+/// The results and traces inside a page. They are stored in gzipped blocks, and the page unpacks a
+/// block only when one of its cases is opened, so that a large page still opens quickly.
 class Payload {
  public:
-  /// Where something is: a range of a block's unpacked bytes. No size means the whole block.
-  struct Place {
+  /// A range of a block's unpacked bytes. A size of 0 means the whole block.
+  struct Location {
     std::size_t block = 0;
     std::size_t offset = 0;
     std::size_t size = 0;
   };
 
   struct Entry {
-    Place details;
-    std::optional<Place> trace;
-    std::string no_trace;  ///< Why there is none, if the result names one.
+    Location details;  ///< The attempt's result, with the commands that replay it.
+    std::optional<Location> trace;
+    /// It is set if the result names a trace that is not in the page. `trace` is then meaningless.
+    std::string why_no_trace;
   };
 
-  /// Traces are taken in the order given, for as long as they fit into `trace_budget` bytes.
+  /// Traces are taken in the order of `attempts`, as far as they fit into `trace_budget` bytes.
   Payload(const std::vector<const results::Attempt*>& attempts, std::uint64_t trace_budget);
 
   const Entry& of(const results::Attempt& attempt) const { return entries_.at(&attempt); }
-  /// Damaged traces, and how many did not fit.
+
+  /// Names each trace that could not be read, and says how many did not fit.
   os::Strings problems() const;
-  /// Appends the blocks to a page, and frees them.
-  void move_into(std::string& page);
+
+  /// Appends a script element for each block to `html`, and frees the blocks.
+  void move_elements_into(std::string& html);
 
  private:
+  /// A shared block holds the details and the small traces of several attempts, which compress well
+  /// together. A large trace has a block of its own.
   struct Block {
     std::vector<const results::Attempt*> attempts;
-    bool is_one_trace = false;
-    std::string packed;
+    bool is_single_trace = false;
+    std::string gzipped;
   };
 
-  void plan(const std::vector<const results::Attempt*>& attempts, std::uint64_t trace_budget);
-  void fill(std::size_t index);
+  void plan_trace(const results::Attempt& attempt, std::size_t shared_block,
+                  std::uint64_t& trace_budget);
+  void fill_block(std::size_t index);
 
   std::map<const results::Attempt*, Entry> entries_;
   std::vector<Block> blocks_;

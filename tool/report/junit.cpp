@@ -1,6 +1,6 @@
 #include "tool/report/junit.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include "tool/report/markup.hpp"
 #include "tool/report/overview.hpp"
@@ -9,86 +9,108 @@
 namespace gpuharness::report {
 namespace {
 
-struct Suite {
-  std::size_t tests = 0;
-  std::map<std::string, std::size_t> outcomes;
-  double seconds = 0;
-  std::string cases;
+double junit_seconds(const results::Result& result) {
+  return static_cast<double>(result.duration_ns) / 1e9;
+}
 
-  std::string attributes() {
+/// JUnit calls a failed assertion a failure, and a crash or a hang an error.
+struct JunitCounts {
+  std::size_t tests = 0;
+  std::size_t failures = 0;
+  std::size_t errors = 0;
+  std::size_t skipped = 0;
+  double seconds = 0;
+
+  void add(const results::Result& result) {
+    ++tests;
+    seconds += junit_seconds(result);
+    if (result.status == journal::Status::skipped) {
+      ++skipped;
+    } else if (result.status == journal::Status::failed) {
+      ++failures;
+    } else if (result.went_wrong()) {
+      ++errors;
+    }
+  }
+
+  std::string attributes() const {
     return fmt::format(R"(tests="{}" failures="{}" errors="{}" skipped="{}" time="{:.6f}")", tests,
-                       outcomes["failure"], outcomes["error"], outcomes["skipped"], seconds);
+                       failures, errors, skipped, seconds);
   }
 };
 
-/// The element that tells the verdict; empty for a pass.
-std::string outcome_of(journal::Status status) {
-  if (status == journal::Status::passed) return {};
-  return status == journal::Status::skipped  ? "skipped"
-         : status == journal::Status::failed ? "failure"
-                                             : "error";
-}
+struct JunitSuite {
+  JunitCounts counts;
+  std::string case_elements;
+};
 
-std::string attachments_of(const results::Attempt& attempt, const std::string& here) {
-  std::string text;
-  for (const auto& file : {attempt.result_file().filename().string(), attempt.result.trace}) {
-    const std::string path = attempt.folder / file;
-    if (file.empty()) continue;
-    text += "[[ATTACHMENT|" + xml_escape(path.starts_with(here) ? path.substr(here.size()) : path) +
-            "]]\n";
-  }
-  return text;
-}
-
-std::string case_element(const results::Case& each, const std::string& here) {
-  const auto& result = each.result();
-  std::string text =
-      fmt::format(R"(    <testcase name="{}" classname="{}" file="{}" line="{}" time="{:.6f}">)"
-                  "\n      <properties>\n",
-                  xml_escape(each.title()), xml_escape(each.program), xml_escape(result.file),
-                  result.line, static_cast<double>(result.duration_ns) / 1e9);
-  const auto property = [&](std::string_view name, const auto& value) {
+std::string properties_element(const results::Case& entry) {
+  const results::Result& result = entry.result();
+  std::string text = "      <properties>\n";
+  const auto add = [&](const char* name, const std::string& value) {
     text += fmt::format("        <property name=\"gpuharness_{}\" value=\"{}\"/>\n", name, value);
   };
-  for (const auto& [name, value] : result.totals.named()) property(name, value);
-  if (!result.capture.complete) property("capture_incomplete", xml_escape(result.capture.reason));
-  if (each.earlier_run) property("earlier_run", true);
-  text += "      </properties>\n";
-  if (result.went_wrong()) {
-    text +=
-        fmt::format("      <{0} type=\"{1}\" message=\"{2}\">{3}</{0}>\n",
-                    outcome_of(result.status), status_text(each), xml_escape(cause_line(result)),
-                    xml_escape(os::trim(cause_lines(result)), true));
-  } else if (result.status == journal::Status::skipped) {
-    text += "      <skipped/>\n";
-  }
-  return text + "      <system-out>\n" + attachments_of(each.shown(), here) +
-         "      </system-out>\n    </testcase>\n";
+  for (const auto& [name, value] : result.totals.named()) add(name, std::to_string(value));
+  if (!result.capture.complete) add("capture_incomplete", xml_escape(result.capture.reason));
+  if (entry.earlier_run) add("earlier_run", "true");
+  return text + "      </properties>\n";
+}
+
+/// A case that passed has no such element.
+std::string verdict_element(const results::Case& entry) {
+  const results::Result& result = entry.result();
+  if (result.status == journal::Status::skipped) return "      <skipped/>\n";
+  if (!result.went_wrong()) return {};
+  const char* tag = result.status == journal::Status::failed ? "failure" : "error";
+  return fmt::format("      <{0} type=\"{1}\" message=\"{2}\">{3}</{0}>\n", tag, status_text(entry),
+                     xml_escape(cause_line(result)),
+                     xml_escape(os::trim(cause_lines(result)), true));
+}
+
+/// `working_folder` ends with a slash.
+std::string attachments_element(const results::Attempt& attempt,
+                                const std::string& working_folder) {
+  const auto attachment = [&](std::string path) {
+    if (path.starts_with(working_folder)) path.erase(0, working_folder.size());
+    return "[[ATTACHMENT|" + xml_escape(path) + "]]\n";
+  };
+  std::string text = "      <system-out>\n" + attachment(attempt.result_file());
+  if (!attempt.result.trace.empty()) text += attachment(attempt.folder / attempt.result.trace);
+  return text + "      </system-out>\n";
+}
+
+std::string case_element(const results::Case& entry, const std::string& working_folder) {
+  const results::Result& result = entry.result();
+  const std::string start_tag =
+      fmt::format(R"(    <testcase name="{}" classname="{}" file="{}" line="{}" time="{:.6f}">)",
+                  xml_escape(entry.title()), xml_escape(entry.id.program), xml_escape(result.file),
+                  result.line, junit_seconds(result));
+  return start_tag + "\n" + properties_element(entry) + verdict_element(entry) +
+         attachments_element(entry.shown(), working_folder) + "    </testcase>\n";
 }
 
 }  // namespace
 
 std::string junit(const results::Catalogue& catalogue) {
-  const std::string here = std::filesystem::current_path() / "";
-  Suite all;
-  std::map<std::string, Suite> suites;
-  for (const auto& each : catalogue.cases) {
-    const auto& result = each.result();
+  const std::string working_folder = std::filesystem::current_path() / "";
+  JunitCounts all;
+  std::map<std::string, JunitSuite> suite_by_program;
+  for (const auto& entry : catalogue.cases) {
+    const results::Result& result = entry.result();
     if (result.is_setup && !result.went_wrong()) continue;
-    for (Suite* suite : {&all, &suites[each.program]}) {
-      ++suite->tests;
-      ++suite->outcomes[outcome_of(result.status)];
-      suite->seconds += static_cast<double>(result.duration_ns) / 1e9;
-    }
-    suites[each.program].cases += case_element(each, here);
+    JunitSuite& suite = suite_by_program[entry.id.program];
+    all.add(result);
+    suite.counts.add(result);
+    suite.case_elements += case_element(entry, working_folder);
   }
-  std::string text =
-      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites " + all.attributes() + ">\n";
-  for (auto& [program, suite] : suites) {
+  std::string text = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n";
+  text += "<testsuites " + all.attributes() + ">\n";
+  for (const auto& [program, suite] : suite_by_program) {
     text += fmt::format("  <testsuite name=\"{}\" {}>\n{}  </testsuite>\n", xml_escape(program),
-                        suite.attributes(), suite.cases);
+                        suite.counts.attributes(), suite.case_elements);
   }
-  return text + "</testsuites>\n";
+  text += "</testsuites>\n";
+  return text;
 }
 
 }  // namespace gpuharness::report

@@ -4,8 +4,9 @@
 
 namespace gpuharness::report {
 
-/// A suite for each program and a test case for each case, with its files attached in the way that
-/// GitLab and Jenkins read. Their paths are relative to the working folder if they are below it.
+/// Describes a run in JUnit XML, with a test suite for each program. Each case has its result and
+/// trace attached in the way that GitLab and Jenkins read. The paths of those files are relative to
+/// the working folder if they lie below it.
 std::string junit(const results::Catalogue& catalogue);
 
 }  // namespace gpuharness::report

@@ -1,6 +1,6 @@
 #include "tool/report/markdown.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include "tool/report/differences.hpp"
 #include "tool/report/markup.hpp"
@@ -11,83 +11,111 @@
 namespace gpuharness::report {
 namespace {
 
-constexpr std::size_t most_items = 30;
+constexpr std::size_t most_items_in_section = 30;
 
-std::string code_title(const results::Case& each) {
-  return markdown_code(os::shorten(each.title(), 200)) + (each.earlier_run ? " (earlier run)" : "");
+std::size_t items_shown(std::size_t count) { return std::min(count, most_items_in_section); }
+
+std::string note_on_hidden_items(std::size_t count) {
+  if (count <= most_items_in_section) return {};
+  return fmt::format("\nAnd {} more.\n", count - most_items_in_section);
 }
 
-std::string more_than_shown(std::size_t count) {
-  return count > most_items ? fmt::format("\nAnd {} more.\n", count - most_items) : "";
+std::string markdown_title(const results::Case& entry) {
+  return markdown_code(os::shorten(entry.title(), 200)) +
+         (entry.earlier_run ? " (earlier run)" : "");
 }
 
-std::string lines_section(const char* heading, const os::Strings& lines) {
+// Each function for a section gives an empty text if the section would have no items.
+
+std::string section_of_lines(const char* heading, const os::Strings& lines) {
   if (lines.empty()) return {};
-  std::string inside;
-  for (std::size_t i = 0; i < std::min(lines.size(), most_items); ++i)
-    inside += os::printable(os::shorten(lines[i], 500)) + "\n";
-  return fmt::format("\n### {}\n\n{}{}", heading, markdown_block(inside),
-                     more_than_shown(lines.size()));
-}
-
-std::string failures_section(const Overview::Cases& wrong) {
-  std::string text = wrong.empty() ? "" : "\n### Failures\n";
-  for (std::size_t i = 0; i < std::min(wrong.size(), most_items); ++i) {
-    const auto& each = *wrong[i];
-    text += fmt::format("\n{} **{}**\n\n{}", code_title(each), status_text(each),
-                        markdown_block(os::shorten(os::trim(cause_lines(each.result())), 3000)));
+  std::string content;
+  for (std::size_t i = 0; i < items_shown(lines.size()); ++i) {
+    content += terminal_text(lines[i], 500) + "\n";
   }
-  return text + more_than_shown(wrong.size());
+  return fmt::format("\n### {}\n\n{}{}", heading, markdown_block(content),
+                     note_on_hidden_items(lines.size()));
 }
 
-std::string table_section(const char* heading, const Overview::Cases& cases) {
+std::string section_of_failures(const Overview::Cases& cases) {
   if (cases.empty()) return {};
-  std::string text = fmt::format(
-      "\n### {}\n\n| Case | GPU time | Kernels | Syncs | Copied | Peak memory "
-      "|\n|---|--:|--:|--:|--:|--:|\n",
-      heading);
-  for (std::size_t i = 0; i < std::min(cases.size(), most_items); ++i) {
-    const auto& result = cases[i]->result();
-    const auto& totals = result.totals;
-    const auto runs =
-        std::max<std::uint64_t>(result.benchmark ? result.benchmark->iterations : 1, 1);
-    text +=
-        fmt::format("| {} | {} | {} | {} | {} | {} |\n", markdown_cell(code_title(*cases[i])),
-                    duration_text(totals.gpu_ns / runs), totals.kernels / runs, totals.syncs / runs,
-                    bytes_text(totals.copied_bytes / runs), bytes_text(totals.peak_device_bytes));
+  std::string text = "\n### Failures\n";
+  for (std::size_t i = 0; i < items_shown(cases.size()); ++i) {
+    const results::Case& entry = *cases[i];
+    const std::string causes = os::shorten(os::trim(cause_lines(entry.result())), 3000);
+    text += fmt::format("\n{} **{}**\n\n{}", markdown_title(entry), status_text(entry),
+                        markdown_block(causes));
   }
-  return text + more_than_shown(cases.size());
+  return text + note_on_hidden_items(cases.size());
+}
+
+std::string section_of_totals(const char* heading, const Overview::Cases& cases) {
+  if (cases.empty()) return {};
+  std::string text = fmt::format("\n### {}\n\n", heading);
+  text += "| Case | GPU time | Kernels | Syncs | Copied | Peak memory |\n";
+  text += "|---|--:|--:|--:|--:|--:|\n";
+  for (std::size_t i = 0; i < items_shown(cases.size()); ++i) {
+    const analysis::Totals& totals = cases[i]->result().totals;
+    const std::uint64_t iterations = cases[i]->result().iterations();
+    text +=
+        fmt::format("| {} | {} | {} | {} | {} | {} |\n", markdown_cell(markdown_title(*cases[i])),
+                    duration_text(totals.gpu_ns / iterations), totals.kernels / iterations,
+                    totals.syncs / iterations, bytes_text(totals.copied_bytes / iterations),
+                    bytes_text(totals.peak_device_bytes));
+  }
+  return text + note_on_hidden_items(cases.size());
+}
+
+std::string section_of_benchmarks(const results::Catalogue& catalogue) {
+  Overview::Cases benchmarks;
+  for (const auto& entry : catalogue.cases) {
+    if (entry.result().benchmark && !entry.result().went_wrong()) benchmarks.push_back(&entry);
+  }
+  return section_of_totals("Benchmarks, per iteration", benchmarks);
+}
+
+std::string section_of_findings(const Overview& overview) {
+  os::Strings lines;
+  for (const auto& [rule, cases] : overview.cases_with_finding) {
+    lines.push_back(rule + ": " + os::counted(cases, "case", "cases"));
+  }
+  return section_of_lines("Findings", lines);
+}
+
+std::string section_of_incomplete_captures(const Overview& overview) {
+  os::Strings lines;
+  for (const auto& [reason, cases] : overview.incomplete) {
+    for (const auto* entry : cases) lines.push_back(entry->title() + ": " + reason);
+  }
+  return section_of_lines("Incomplete captures", lines);
+}
+
+std::string sections_of_changes(const analysis::Comparison& comparison) {
+  using analysis::Direction;
+  return "\n**" + comparison_verdict(comparison) + ".**\n" +
+         section_of_lines("Regressions", change_lines(comparison, Direction::worse)) +
+         section_of_lines("Improvements", change_lines(comparison, Direction::better)) +
+         section_of_lines("Unclear", change_lines(comparison, Direction::unclear));
 }
 
 }  // namespace
 
 std::string markdown(const results::Catalogue& catalogue, const analysis::Comparison* comparison) {
   const Overview overview(catalogue);
-  std::string text = "## GPU tests\n\n" + markdown_code(overview.headline) + "\n";
-  if (comparison != nullptr) {
-    text += "\n**" + comparison_verdict(*comparison) + ".**\n";
-    text += lines_section("Regressions", change_lines(*comparison, analysis::Direction::worse));
-    text += lines_section("Improvements", change_lines(*comparison, analysis::Direction::better));
-    text += lines_section("Unclear", change_lines(*comparison, analysis::Direction::unclear));
-  }
-  Overview::Cases benchmarks;
-  for (const auto& each : catalogue.cases) {
-    if (each.result().benchmark && !each.result().went_wrong()) benchmarks.push_back(&each);
-  }
-  os::Strings incomplete;
-  for (const auto& [reason, cases] : overview.incomplete) {
-    for (const auto* each : cases) incomplete.push_back(each->title() + ": " + reason);
-  }
-  os::Strings findings;
-  for (const auto& [rule, cases] : overview.cases_with_finding)
-    findings.push_back(rule + ": " + os::counted(cases, "case", "cases"));
   os::Strings notes = comparison != nullptr ? comparison_notes(*comparison) : os::Strings{};
   for (const auto& note : age_notes(catalogue)) notes.push_back(note);
-  return text + failures_section(overview.wrong) + table_section("Slowest", overview.slowest) +
-         table_section("Hungriest", overview.hungriest) +
-         table_section("Benchmarks, per iteration", benchmarks) +
-         lines_section("Findings", findings) + lines_section("Incomplete captures", incomplete) +
-         lines_section("Unreadable files", catalogue.problems) + lines_section("Notes", notes);
+
+  std::string text = "## GPU tests\n\n" + markdown_code(overview.headline) + "\n";
+  if (comparison != nullptr) text += sections_of_changes(*comparison);
+  text += section_of_failures(overview.went_wrong);
+  text += section_of_totals("Slowest", overview.slowest);
+  text += section_of_totals("Hungriest", overview.most_memory);
+  text += section_of_benchmarks(catalogue);
+  text += section_of_findings(overview);
+  text += section_of_incomplete_captures(overview);
+  text += section_of_lines("Unreadable files", catalogue.problems);
+  text += section_of_lines("Notes", notes);
+  return text;
 }
 
 }  // namespace gpuharness::report

@@ -5,8 +5,8 @@
 
 namespace gpuharness::report {
 
-/// For a CI job summary, so long lists are cut to stay far below GitHub's limit of 1 MiB.
-/// `comparison` may be null.
+/// Describes a run in Markdown, for the summary of a CI job. Long lists are cut off, to stay far
+/// below GitHub's limit of 1 MiB. `comparison` may be null.
 std::string markdown(const results::Catalogue& catalogue, const analysis::Comparison* comparison);
 
 }  // namespace gpuharness::report

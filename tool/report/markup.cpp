@@ -3,42 +3,62 @@
 #include <algorithm>
 
 #include "common/os/text.hpp"
-#include "tool/results/result.hpp"
+#include "tool/results/json_text.hpp"
 
 namespace gpuharness::report {
 namespace {
 
-std::string printable_text(std::string_view text, bool keep_lines) {
-  std::string shown;
-  for (const char c : results::valid_utf8(text)) {
-    shown += keep_lines && (c == '\n' || c == '\t') ? std::string{c} : os::printable({&c, 1});
-  }
-  for (const auto* not_a_character : {"\xef\xbf\xbe", "\xef\xbf\xbf"}) {
-    for (auto at = shown.find(not_a_character); at != std::string::npos;
-         at = shown.find(not_a_character, at)) {
-      shown[at + 2] = '\xbd';
+/// U+FFFE and U+FFFF are valid UTF-8, but XML does not allow them. They become U+FFFD.
+void replace_noncharacters(std::string& text) {
+  constexpr std::string_view replacement = "\xef\xbf\xbd";
+  for (const char* noncharacter : {"\xef\xbf\xbe", "\xef\xbf\xbf"}) {
+    for (auto at = text.find(noncharacter); at != std::string::npos;
+         at = text.find(noncharacter, at)) {
+      text.replace(at, replacement.size(), replacement);
     }
   }
-  return shown;
 }
 
-std::string fence_for(std::string_view text, std::size_t shortest) {
-  std::size_t run = 0;
-  for (const char c : text) {
-    run = c == '`' ? run + 1 : 0;
-    shortest = std::max(shortest, run + 1);
+/// Gives valid UTF-8 in which control characters are spelled out.
+std::string document_text(std::string_view text, bool keep_lines) {
+  std::string safe;
+  for (const char c : results::valid_utf8(text)) {
+    if (keep_lines && (c == '\n' || c == '\t')) {
+      safe += c;
+    } else {
+      safe += os::printable({&c, 1});
+    }
   }
-  std::string fence(shortest, '`');
+  replace_noncharacters(safe);
+  return safe;
+}
+
+/// Gives a run of backticks that is longer than any in `text`, and at least `shortest` long.
+std::string fence_for(std::string_view text, std::size_t shortest) {
+  std::size_t length = shortest;
+  std::size_t current_run = 0;
+  for (const char c : text) {
+    current_run = c == '`' ? current_run + 1 : 0;
+    length = std::max(length, current_run + 1);
+  }
+  std::string fence(length, '`');
   return fence;
 }
 
 }  // namespace
 
+std::string terminal_text(std::string_view text, std::size_t limit) {
+  return os::printable(os::shorten(text, limit));
+}
+
 std::string xml_escape(std::string_view text, bool keep_lines) {
   std::string escaped;
-  for (const char c : printable_text(text, keep_lines)) {
-    const bool special = c == '&' || c == '<' || c == '>' || c == '"' || c == '\'';
-    escaped += special ? "&#" + std::to_string(static_cast<int>(c)) + ";" : std::string{c};
+  for (const char c : document_text(text, keep_lines)) {
+    if (c == '&' || c == '<' || c == '>' || c == '"' || c == '\'') {
+      escaped += "&#" + std::to_string(static_cast<int>(c)) + ";";
+    } else {
+      escaped += c;
+    }
   }
   return escaped;
 }
@@ -46,24 +66,30 @@ std::string xml_escape(std::string_view text, bool keep_lines) {
 std::string markdown_cell(std::string_view markdown) {
   std::string cell;
   for (const char c : markdown) {
-    // After a backslash, renderers disagree on whether the bar is escaped.
-    if (c == '|') cell += cell.ends_with('\\') ? " \\" : "\\";
+    if (c == '|') {
+      // Renderers disagree on whether a bar after two backslashes is escaped, so a space parts
+      // them.
+      if (cell.ends_with('\\')) cell += ' ';
+      cell += '\\';
+    }
     cell += c;
   }
   return cell;
 }
 
 std::string markdown_code(std::string_view text) {
-  const std::string inside = printable_text(text, false);
-  const std::string fence = fence_for(inside, 1);
-  const char* pad = fence.size() > 1 || inside.empty() ? " " : "";
-  return fence + pad + inside + pad + fence;
+  const std::string content = document_text(text, false);
+  const std::string fence = fence_for(content, 1);
+  // The spaces keep the fences apart from backticks in the text, and from each other.
+  const char* padding = fence.size() > 1 || content.empty() ? " " : "";
+  return fence + padding + content + padding + fence;
 }
 
 std::string markdown_block(std::string_view text) {
-  const std::string inside = printable_text(text, true);
-  const std::string fence = fence_for(inside, 3);
-  return fence + "text\n" + inside + (inside.ends_with('\n') ? "" : "\n") + fence + "\n";
+  std::string content = document_text(text, true);
+  if (!content.ends_with('\n')) content += '\n';
+  const std::string fence = fence_for(content, 3);
+  return fence + "text\n" + content + fence + "\n";
 }
 
 }  // namespace gpuharness::report

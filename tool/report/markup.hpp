@@ -3,20 +3,24 @@
 #include <string>
 #include <string_view>
 
-/// Users' text, made safe for each language that a report is written in.
+/// Case names and messages may hold any bytes. These functions make such text safe for each
+/// language that a report is written in.
 namespace gpuharness::report {
 
-/// For an attribute or an element. Characters that XML cannot hold are spelled out, and so are line
-/// ends and tabs unless `keep_lines`.
+/// Cuts the text to about `limit` bytes and spells out its control characters, line ends included.
+std::string terminal_text(std::string_view text, std::size_t limit);
+
+/// Escapes text for an XML attribute or element. Characters that XML cannot hold are spelled out,
+/// and so are line ends and tabs unless `keep_lines` is set.
 std::string xml_escape(std::string_view text, bool keep_lines = false);
 
-/// A code span. No renderer makes links or mentions in one.
+/// Wraps text in a code span, inside which no renderer makes links or mentions.
 std::string markdown_code(std::string_view text);
 
-/// Markdown made safe for a table's cell.
+/// Escapes the bars in Markdown, which would otherwise end a table's cell.
 std::string markdown_cell(std::string_view markdown);
 
-/// A fenced block that no text can close.
+/// Wraps text in a fenced block that nothing in the text can close.
 std::string markdown_block(std::string_view text);
 
 }  // namespace gpuharness::report

@@ -1,7 +1,8 @@
 #include "tool/report/overview.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
 
 #include "tool/report/units.hpp"
@@ -9,57 +10,62 @@
 namespace gpuharness::report {
 namespace {
 
-Overview::Cases largest(const results::Catalogue& catalogue,
-                        std::uint64_t analysis::Totals::*figure) {
+Overview::Cases tests_with_largest(std::uint64_t analysis::Totals::*total,
+                                   const results::Catalogue& catalogue) {
+  constexpr std::size_t most_listed = 3;
   Overview::Cases cases;
-  for (const auto& each : catalogue.cases) {
-    const auto& result = each.result();
-    if (!result.is_setup && !result.benchmark && result.totals.*figure > 0) cases.push_back(&each);
+  for (const auto& entry : catalogue.cases) {
+    const auto& result = entry.result();
+    if (!result.is_setup && !result.benchmark && result.totals.*total > 0) cases.push_back(&entry);
   }
   std::stable_sort(cases.begin(), cases.end(), [&](auto* a, auto* b) {
-    return a->result().totals.*figure > b->result().totals.*figure;
+    return a->result().totals.*total > b->result().totals.*total;
   });
-  cases.resize(std::min<std::size_t>(cases.size(), 3));
+  cases.resize(std::min(cases.size(), most_listed));
   return cases;
 }
 
 std::string headline_of(const results::Catalogue& catalogue) {
-  std::map<std::string, std::size_t> counts;
-  std::set<std::string> gpus;
+  std::map<std::string, std::size_t> count_by_status;
   std::size_t cases = 0;
   std::uint64_t gpu_ns = 0;
-  for (const auto& each : catalogue.cases) {
-    const auto& result = each.result();
+  for (const auto& entry : catalogue.cases) {
+    const auto& result = entry.result();
     gpu_ns += result.totals.gpu_ns;
-    gpus.insert(result.gpus.begin(), result.gpus.end());
-    if (!result.is_setup) ++cases;
-    if (!result.is_setup) ++counts[each.flaky() ? "flaky" : results::name_of(result.status)];
-    if (result.is_setup && result.went_wrong()) ++counts["failed in set-up"];
+    if (!result.is_setup) {
+      ++cases;
+      ++count_by_status[status_word(entry)];
+    } else if (result.went_wrong()) {
+      ++count_by_status["failed in set-up"];
+    }
   }
-  os::Strings parts;
-  for (const auto* kind :
+  os::Strings counts;
+  for (const char* status :
        {"failed", "crashed", "hung", "flaky", "passed", "skipped", "failed in set-up"}) {
-    if (counts.contains(kind)) parts.push_back(fmt::format("{} {}", counts[kind], kind));
+    const std::size_t count = count_by_status[status];
+    if (count > 0) counts.push_back(fmt::format("{} {}", count, status));
   }
-  std::string line =
-      os::counted(cases, "case", "cases") + (parts.empty() ? "" : ": ") + os::join(parts, ", ");
+
+  std::string line = os::counted(cases, "case", "cases");
+  if (!counts.empty()) line += ": " + os::join(counts, ", ");
   if (gpu_ns > 0) line += "; GPU busy " + duration_text(gpu_ns);
-  return gpus.empty() ? line : line + " on " + os::join({gpus.begin(), gpus.end()}, ", ");
+  const os::Strings models = gpu_models(catalogue);
+  if (!models.empty()) line += " on " + os::join(models, ", ");
+  return line;
 }
 
 }  // namespace
 
 Overview::Overview(const results::Catalogue& catalogue)
     : headline(headline_of(catalogue)),
-      slowest(largest(catalogue, &analysis::Totals::gpu_ns)),
-      hungriest(largest(catalogue, &analysis::Totals::peak_device_bytes)) {
-  for (const auto& each : catalogue.cases) {
-    const auto& result = each.result();
-    if (result.went_wrong()) wrong.push_back(&each);
-    const bool died = result.fault || result.status == journal::Status::crashed;
-    if (!died && lacks_records(result)) {
-      incomplete[result.capture.reason].push_back(&each);
-    }
+      slowest(tests_with_largest(&analysis::Totals::gpu_ns, catalogue)),
+      most_memory(tests_with_largest(&analysis::Totals::peak_device_bytes, catalogue)) {
+  for (const auto& entry : catalogue.cases) {
+    const auto& result = entry.result();
+    if (result.went_wrong()) went_wrong.push_back(&entry);
+    const bool was_cut_short = result.fault || result.status == journal::Status::crashed;
+    if (!was_cut_short && lacks_records(result))
+      incomplete[result.capture.reason].push_back(&entry);
     std::set<std::string> rules;
     for (const auto& finding : result.findings) rules.insert(finding.rule);
     for (const auto& rule : rules) ++cases_with_finding[rule];
@@ -67,21 +73,25 @@ Overview::Overview(const results::Catalogue& catalogue)
 }
 
 bool lacks_records(const results::Result& result) {
-  return !result.capture.complete && result.capture.reason != analysis::profiling_off &&
-         !(result.benchmark && result.capture.totals_exact);
+  if (result.capture.complete || result.capture.reason == analysis::profiling_off) return false;
+  return !result.benchmark || !result.capture.totals_exact;
 }
 
-std::string status_text(const results::Case& each) {
-  const std::string status = results::name_of(each.result().status);
-  const auto wrong = std::count_if(each.attempts.begin(), each.attempts.end(),
+const char* status_word(const results::Case& entry) {
+  return entry.flaky() ? "flaky" : results::name_of(entry.result().status);
+}
+
+std::string status_text(const results::Case& entry) {
+  const char* status = results::name_of(entry.result().status);
+  if (!entry.flaky()) return status;
+  const auto wrong = std::count_if(entry.attempts.begin(), entry.attempts.end(),
                                    [](const auto& attempt) { return attempt.result.went_wrong(); });
-  return each.flaky() ? fmt::format("{} in {} of {} attempts", status, wrong, each.attempts.size())
-                      : status;
+  return fmt::format("{} in {} of {} attempts", status, wrong, entry.attempts.size());
 }
 
 os::Strings age_notes(const results::Catalogue& catalogue) {
   const auto earlier = std::count_if(catalogue.cases.begin(), catalogue.cases.end(),
-                                     [](const auto& each) { return each.earlier_run; });
+                                     [](const auto& entry) { return entry.earlier_run; });
   os::Strings notes;
   if (earlier > 0) {
     notes.push_back(os::counted(earlier, "case is", "cases are") +
@@ -93,6 +103,14 @@ os::Strings age_notes(const results::Catalogue& catalogue) {
                     " left out");
   }
   return notes;
+}
+
+os::Strings gpu_models(const results::Catalogue& catalogue) {
+  std::set<std::string> models;
+  for (const auto& entry : catalogue.cases) {
+    models.insert(entry.result().gpus.begin(), entry.result().gpus.end());
+  }
+  return {models.begin(), models.end()};
 }
 
 }  // namespace gpuharness::report

@@ -1,32 +1,44 @@
 #pragma once
 
+#include <map>
+
 #include "tool/results/catalogue.hpp"
 
+/// The facts about a run that its reports share, so that all of them word and count alike.
 namespace gpuharness::report {
 
-/// What every short view of a run tells. It points into the catalogue.
+/// It points into the catalogue, which must outlive it.
 struct Overview {
   using Cases = std::vector<const results::Case*>;
 
   explicit Overview(const results::Catalogue& catalogue);
 
-  /// "12 cases: 2 failed, 10 passed; GPU busy 1.2 ms on NVIDIA H200".
+  /// For example "12 cases: 2 failed, 10 passed; GPU busy 1.2 ms on NVIDIA H200".
   std::string headline;
-  Cases wrong;
-  Cases slowest;    ///< The first few by device time, without benchmarks.
-  Cases hungriest;  ///< The same by peak memory.
-  /// By reason. A case that died is not here, as its capture is incomplete for that reason.
+  Cases went_wrong;
+  Cases slowest;      ///< The few tests with the most GPU time. Benchmarks are left out.
+  Cases most_memory;  ///< The few tests with the highest peak memory.
+  /// The cases with an incomplete capture, by reason. Cases that faulted, hung or crashed are left
+  /// out, because their capture is always incomplete.
   std::map<std::string, Cases> incomplete;
-  std::map<std::string, std::size_t> cases_with_finding;  ///< By rule.
+  /// For each rule, the number of cases with such a finding.
+  std::map<std::string, std::size_t> cases_with_finding;
 };
 
-/// Whether the capture is incomplete, other than by design, as a benchmark's trace is.
+/// Whether records are missing that the user would expect. That is not so if profiling was off, nor
+/// for a benchmark whose trace was cut off on purpose.
 bool lacks_records(const results::Result& result);
 
-/// "failed", or "failed in 1 of 3 attempts".
-std::string status_text(const results::Case& each);
+/// Gives the status of the attempt that stands for the case, or "flaky".
+const char* status_word(const results::Case& entry);
 
-/// "2 attempts of older runs are left out", and the like; empty if there is nothing to say.
+/// Gives "failed", or "failed in 1 of 3 attempts" for a flaky case.
+std::string status_text(const results::Case& entry);
+
+/// Gives notes such as "2 attempts of older runs are left out", if the folders hold several runs.
 os::Strings age_notes(const results::Catalogue& catalogue);
+
+/// The models of all GPUs that the cases saw, sorted and without repeats.
+os::Strings gpu_models(const results::Catalogue& catalogue);
 
 }  // namespace gpuharness::report

@@ -1,7 +1,8 @@
 #include "tool/report/run_summary.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
+#include "tool/report/markup.hpp"
 #include "tool/report/overview.hpp"
 #include "tool/report/terminal.hpp"
 #include "tool/report/units.hpp"
@@ -9,55 +10,77 @@
 namespace gpuharness::report {
 namespace {
 
-std::string short_title(const results::Case& each) {
-  return os::printable(os::shorten(each.title(), 100)) + (each.earlier_run ? " (earlier run)" : "");
+std::string summary_title(const results::Case& entry) {
+  return terminal_text(entry.title(), 100) + (entry.earlier_run ? " (earlier run)" : "");
 }
 
-template <class Figure>
-std::string ranking(const char* heading, const Overview::Cases& cases, Figure figure) {
+std::string summarise_failures(const Overview::Cases& cases) {
+  constexpr std::size_t most_listed = 10;
   std::string text;
-  for (const auto* each : cases) {
+  for (std::size_t i = 0; i < std::min(cases.size(), most_listed); ++i) {
+    const results::Case& entry = *cases[i];
+    text += fmt::format("  {} {}\n    {}\n", summary_title(entry), status_text(entry),
+                        cause_line(entry.result()));
+  }
+  if (cases.size() > most_listed)
+    text += fmt::format("  and {} more\n", cases.size() - most_listed);
+  return text;
+}
+
+/// The heading stands to the left of the first case.
+std::string summarise_ranking(const char* heading, const Overview::Cases& cases,
+                              std::uint64_t analysis::Totals::*total,
+                              std::string (*text_of)(std::uint64_t)) {
+  std::string text;
+  for (const auto* entry : cases) {
     text += fmt::format("{:<11}{:>9}  {}\n", text.empty() ? heading : "",
-                        figure(each->result().totals), short_title(*each));
+                        text_of(entry->result().totals.*total), summary_title(*entry));
   }
   return text;
+}
+
+std::string summarise_incomplete_captures(const Overview& overview) {
+  constexpr std::size_t most_reasons = 3;
+  std::string text;
+  std::size_t reasons = 0;
+  std::size_t unlisted_cases = 0;
+  for (const auto& [reason, cases] : overview.incomplete) {
+    if (++reasons > most_reasons) {
+      unlisted_cases += cases.size();
+      continue;
+    }
+    text += "incomplete capture of " + summary_title(*cases[0]);
+    if (cases.size() > 1) text += fmt::format(" and {} more", cases.size() - 1);
+    text += ": " + terminal_text(reason, 200) + "\n";
+  }
+  if (unlisted_cases > 0) {
+    text += fmt::format("incomplete capture of {} more, for other reasons\n", unlisted_cases);
+  }
+  return text;
+}
+
+std::string summarise_findings(const Overview& overview) {
+  if (overview.cases_with_finding.empty()) return {};
+  os::Strings rules;
+  for (const auto& [rule, cases] : overview.cases_with_finding) {
+    rules.push_back(fmt::format("{} ({})", rule, cases));
+  }
+  return "findings: " + os::printable(os::join(rules, ", ")) + "\n";
 }
 
 }  // namespace
 
 std::string run_summary(const results::Catalogue& catalogue) {
-  constexpr std::size_t most_failures = 10;
-  constexpr std::size_t most_reasons = 3;
+  using analysis::Totals;
   const Overview overview(catalogue);
   std::string text = os::printable(overview.headline) + "\n";
-  for (std::size_t i = 0; i < std::min(overview.wrong.size(), most_failures); ++i) {
-    const auto& each = *overview.wrong[i];
-    text += fmt::format("  {} {}\n    {}\n", short_title(each), status_text(each),
-                        cause_line(each.result()));
-  }
-  if (overview.wrong.size() > most_failures)
-    text += fmt::format("  and {} more\n", overview.wrong.size() - most_failures);
-  text += ranking("slowest", overview.slowest,
-                  [](const auto& totals) { return duration_text(totals.gpu_ns); });
-  text += ranking("hungriest", overview.hungriest,
-                  [](const auto& totals) { return bytes_text(totals.peak_device_bytes); });
-
-  std::size_t reasons = 0;
-  std::size_t others = 0;
-  for (const auto& [reason, cases] : overview.incomplete) {
-    if (++reasons > most_reasons) {
-      others += cases.size();
-    } else {
-      text += fmt::format("incomplete capture of {}{}: {}\n", short_title(*cases[0]),
-                          cases.size() > 1 ? fmt::format(" and {} more", cases.size() - 1) : "",
-                          os::printable(os::shorten(reason, 200)));
-    }
-  }
-  if (others > 0) text += fmt::format("incomplete capture of {} more, for other reasons\n", others);
-  os::Strings rules;
-  for (const auto& [rule, cases] : overview.cases_with_finding)
-    rules.push_back(fmt::format("{} ({})", rule, cases));
-  return rules.empty() ? text : text + "findings: " + os::printable(os::join(rules, ", ")) + "\n";
+  text += summarise_failures(overview.went_wrong);
+  text += summarise_ranking("slowest", overview.slowest, &Totals::gpu_ns, duration_text);
+  text +=
+      summarise_ranking("hungriest", overview.most_memory, &Totals::peak_device_bytes, bytes_text);
+  text += summarise_incomplete_captures(overview);
+  text += summarise_findings(overview);
+  return text;
 }
 
 }  // namespace gpuharness::report

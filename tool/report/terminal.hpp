@@ -4,32 +4,35 @@
 
 #include "tool/results/store.hpp"
 
+/// Plain text about one attempt, for the console and for other reports to quote. A function whose
+/// name ends in "_lines" ends each line with a line feed.
 namespace gpuharness::report {
 
-/// A command to paste, such as "/usr/bin/gpuharness debug FOLDER".
+/// Gives a command that the user can paste, such as "/usr/bin/gpuharness debug FOLDER".
 std::string command_for(const char* subcommand, const results::Attempt& attempt);
 
-/// What is known of a fault or hang, in a few lines.
+/// Says what is known about a fault or a hang.
 std::string fault_lines(const analysis::Fault& fault);
 
+/// Gives "FILE:LINE: KERNEL: MESSAGE [RULE]" and a line feed, without the parts that do not apply.
 std::string finding_line(const analysis::Finding& finding);
 
-/// Why a case went wrong, in one line: its fault, or else its first failure.
+/// Says in one line, without a line feed, why an attempt went wrong: its fault, or else its first
+/// failure.
 std::string cause_line(const results::Result& result);
 
-/// The same in full: every failure, the fault and the findings.
+/// Lists every failure of an attempt, its fault and its findings.
 std::string cause_lines(const results::Result& result);
 
-/// The few lines that follow a case that went wrong.
-/// `saved` is whether its result is on disk. `cut_short_by` is empty unless the process ended
-/// first.
+/// The text that is printed after a case that went wrong. `saved` is whether its result is on disk.
+/// `cut_short_by` says what ended the process, and is empty if the case reached its own end.
 std::string failure_lines(const results::Attempt& attempt, bool saved,
                           const std::string& cut_short_by);
 
-/// The same for a whole program that went well.
+/// The text that is printed after a program that passed under `gpuharness run`.
 std::string pass_lines(const results::Attempt& attempt);
 
-/// What `gpuharness show` prints. Tables are cut after `max_rows`.
+/// The text that `gpuharness show` prints. Each table is cut off after `max_rows`.
 std::string case_tables(const results::Attempt& attempt, std::size_t max_rows);
 
 }  // namespace gpuharness::report

@@ -3,12 +3,18 @@
 #include <cstdint>
 #include <string>
 
+#include "tool/analysis/metric.hpp"
+
+/// Formats figures for people. page/format.js does the same inside the report page.
 namespace gpuharness::report {
 
-/// Three significant digits: "912 ns", "1.25 ms".
+/// Rounds to three significant digits, as in "912 ns" or "1.25 ms".
 std::string duration_text(std::uint64_t ns);
 
-/// "512 B", "1.50 MiB".
+/// Rounds to three significant digits, as in "512 B" or "1.50 MiB".
 std::string bytes_text(std::uint64_t bytes);
+
+/// Formats the value of a metric as its unit asks. A count is not rounded.
+std::string metric_text(std::uint64_t value, analysis::Unit unit);
 
 }  // namespace gpuharness::report

@@ -7,18 +7,21 @@
 
 namespace gpuharness::results {
 
-/// The name of an attempt's folder: TIME-JOB-PROCESS-SCOPE, and then -rRANK and -sSHARD if there
-/// are any. Runs can so be told apart and pruned without reading a file.
+/// The name of an attempt's folder: TIME-JOB-PROCESS-SCOPE, followed by -rRANK and -sSHARD if the
+/// run was split. The name alone identifies the run, so old runs can be skipped or deleted without
+/// reading a file.
 struct AttemptName {
-  std::string time;  ///< In UTC; it sorts as text.
-  std::string job;   ///< A hash of Origin::job. Empty for a result that has none.
-  std::string part;
+  std::string time;  ///< When the attempt started, in UTC and in a form that sorts as text.
+  std::string job;   ///< The job_hash() of the run. It is empty for a result that has no job.
+  std::string rank_and_shard;  ///< Equal for the same part of a split run, and otherwise empty.
 
   static std::string compose(const Result& result, journal::ScopeId scope);
-  /// Nothing for a name that gpuharness did not give.
+
+  /// Gives nothing for a name that gpuharness did not compose.
   static std::optional<AttemptName> parse(const std::string& name);
 };
 
+/// Eight hexadecimal digits that stand for Origin::job, which may be any text, in a folder's name.
 std::string job_hash(const std::string& job);
 
 }  // namespace gpuharness::results

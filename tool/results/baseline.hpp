@@ -3,7 +3,8 @@
 #include "common/os/file.hpp"
 #include "tool/analysis/comparison.hpp"
 
-/// The file that a project checks in. docs/diff.md describes it.
+/// A baseline is the measures of a run in a JSON file, which a project checks in and may edit by
+/// hand. docs/diff.md describes it.
 namespace gpuharness::results {
 
 constexpr int baseline_format = 1;
@@ -11,11 +12,13 @@ constexpr int baseline_format = 1;
 /// Throws std::runtime_error, which names the file and the entry that is wrong.
 analysis::RunMeasures read_baseline(const os::Path& file);
 
-/// Sorted, with a line for each figure or kernel, so that a change is a small diff.
+/// The text is sorted and has one line for each total or kernel, so that a change in a figure is a
+/// one-line change in version control.
 std::string baseline_text(const analysis::RunMeasures& measures);
 
-/// The cases of `next`. Entries of `old` stay where `next` has no measures, as do times that have
-/// not clearly changed, so that updating twice gives the same file.
+/// Gives the baseline for the cases of `next`. A case that `next` could not measure keeps its `old`
+/// entry, and a time that has not clearly changed keeps its old value, so that noise does not
+/// change the file with every update.
 analysis::RunMeasures updated_baseline(const analysis::RunMeasures& old, analysis::RunMeasures next,
                                        double tolerance);
 

@@ -7,18 +7,19 @@
 
 namespace gpuharness::results {
 
-/// A process's recorded stacks with their source lines, each looked up once.
+/// Gives the host stacks that one test process recorded for its CUDA calls, with source lines.
+/// Finding those lines means running addr2line, so each stack is resolved only once.
 class CallStacks {
  public:
-  /// Looks up those of the whole scope together, which is far faster than one by one.
-  void prepare(const journal::Scope& scope, const journal::Names& names);
-
-  /// Empty if none was recorded for that call.
+  /// Gives an empty stack if none was recorded for the call.
   const os::Stack& of(std::uint32_t correlation, const journal::Scope& scope,
                       const journal::Names& names);
 
  private:
-  std::unordered_map<journal::TextId, os::Stack> known_;
+  /// Resolves all new stacks of a scope together, which is far faster than one by one.
+  void resolve_all(const journal::Scope& scope, const journal::Names& names);
+
+  std::unordered_map<journal::TextId, os::Stack> resolved_;
 };
 
 }  // namespace gpuharness::results

@@ -1,75 +1,97 @@
 #include "tool/results/catalogue.hpp"
 
+#include <algorithm>
 #include <map>
 #include <set>
+#include <tuple>
 
+#include "tool/results/attempt_name.hpp"
 #include "tool/results/current_run.hpp"
 #include "tool/results/recovery.hpp"
 
 namespace gpuharness::results {
 namespace {
 
-constexpr int deepest_folder = 12;
+/// The folders of attempts, by the artifact folder that they are in.
+using AttemptsByRoot = std::map<os::Path, std::set<std::string>>;
 
-/// The attempts' folders, by the artifact folder that they are in.
-using Roots = std::map<os::Path, std::set<std::string>>;
-
-void find_attempts(const os::Path& folder, int depth, Roots& roots) {
+/// Searches `folder` and the folders below it. On the way it makes the results that killed
+/// supervisors left unmade.
+void search_for_attempts(const os::Path& folder, int depth, AttemptsByRoot& found) {
+  constexpr int deepest_folder = 12;
   if (AttemptName::parse(folder.filename()) || result_in(folder)) {
-    roots[folder.parent_path().parent_path().parent_path()].insert(folder);
+    const os::Path root = folder.parent_path().parent_path().parent_path();
+    found[root].insert(folder);
     return;
   }
   if (depth == deepest_folder) return;
-  auto below = folders_in(folder);
-  if (std::count(below.begin(), below.end(), folder / ".running") > 0) {
+
+  auto children = folders_in(folder);
+  const auto has_child = [&](const char* name) {
+    return std::find(children.begin(), children.end(), folder / name) != children.end();
+  };
+  if (has_child(".running")) {
     recover(folder);
-    below = folders_in(folder);
+    children = folders_in(folder);
   }
-  // A build tree may hold any amount else, such as another project's samples.
-  if (std::count(below.begin(), below.end(), folder / default_root) > 0)
-    below = {folder / default_root};
-  for (const auto& each : below) {
-    const bool followed = depth == 0 || !is_symlink(each);
-    if (followed && !each.filename().native().starts_with('.'))
-      find_attempts(each, depth + 1, roots);
+  // The rest of a build tree may be huge, and may hold another project's sample results.
+  if (has_child(default_root)) children = {folder / default_root};
+  for (const auto& child : children) {
+    const bool is_hidden = child.filename().native().starts_with('.');
+    const bool is_nested_link = depth > 0 && is_symlink(child);
+    if (!is_hidden && !is_nested_link) search_for_attempts(child, depth + 1, found);
   }
 }
 
-/// What tells `root` from the others: its path from where they part.
-std::string label_of(const os::Path& root, const Roots& roots) {
-  if (roots.size() < 2) return {};
-  const os::Path& first = roots.begin()->first;
-  const os::Path& last = roots.rbegin()->first;
-  const auto parting = std::mismatch(first.begin(), first.end(), last.begin(), last.end()).first;
+/// Names one of several artifact folders by the part of its path that they do not all share.
+std::string root_label(const os::Path& root, const AttemptsByRoot& all) {
+  if (all.size() < 2) return {};
+  // The paths are sorted, so what the first and the last share is what all of them share.
+  const os::Path& first = all.begin()->first;
+  const os::Path& last = all.rbegin()->first;
+  const auto shared_end = std::mismatch(first.begin(), first.end(), last.begin(), last.end()).first;
+  const auto shared_parts = std::distance(first.begin(), shared_end);
+
   os::Path label;
-  for (auto part = std::next(root.begin(), std::distance(first.begin(), parting));
-       part != root.end(); ++part) {
+  for (auto part = std::next(root.begin(), shared_parts); part != root.end(); ++part) {
     if (*part != default_root || label.empty()) label /= *part;
   }
   return label.empty() ? root.filename() : label;
 }
 
-void add_cases(std::vector<Attempt> attempts, const std::string& label, Catalogue& catalogue) {
+std::string place_of_case(const std::string& label, const settings::Origin& origin) {
+  if (origin.ranks == 0) return label;
+  const std::string rank = "rank " + std::to_string(origin.rank);
+  return label.empty() ? rank : label + ", " + rank;
+}
+
+/// Groups the current attempts of one artifact folder, which come oldest first, into cases.
+void add_catalogue_cases(std::vector<Attempt> attempts, const std::string& label,
+                         Catalogue& catalogue) {
   if (attempts.empty()) return;
   const std::string newest_job = attempts.back().result.origin.job;
-  std::map<std::tuple<std::string, std::string, std::string>, Case> cases;
+  std::map<std::pair<analysis::CaseId, std::string>, Case> by_id_and_place;
   for (auto& attempt : attempts) {
     const settings::Origin& origin = attempt.result.origin;
-    std::string place = label;
-    if (origin.ranks > 0)
-      place += (label.empty() ? "rank " : ", rank ") + std::to_string(origin.rank);
-    const std::string program = os::Path(attempt.result.invocation.program).filename();
-    Case& each = cases[{program, attempt.result.ref.name, place}];
-    if (!each.attempts.empty() && each.attempts[0].result.origin.job != origin.job) {
-      catalogue.outdated += std::exchange(each.attempts, {}).size();
+    const analysis::CaseId id = attempt.result.case_id();
+    const std::string place = place_of_case(label, origin);
+    Case& entry = by_id_and_place.try_emplace({id, place}, Case{id, place}).first->second;
+    // Two different commands may both have run the case, and then only the later one counts.
+    if (!entry.attempts.empty() && entry.attempts[0].result.origin.job != origin.job) {
+      catalogue.outdated += entry.attempts.size();
+      entry.attempts.clear();
     }
-    each.program = program;
-    each.name = attempt.result.ref.name;
-    each.place = place;
-    each.earlier_run = origin.job != newest_job && origin.ranks + origin.shards == 0;
-    each.attempts.push_back(std::move(attempt));
+    // The ranks or shards of one run may each have a job of their own.
+    const bool is_split = origin.ranks > 0 || origin.shards > 0;
+    entry.earlier_run = origin.job != newest_job && !is_split;
+    entry.attempts.push_back(std::move(attempt));
   }
-  for (auto& [key, each] : cases) catalogue.cases.push_back(std::move(each));
+  for (auto& [key, entry] : by_id_and_place) catalogue.cases.push_back(std::move(entry));
+}
+
+auto catalogue_order(const Case& entry) {
+  return std::tuple<bool, bool, const analysis::CaseId&, const std::string&>(
+      !entry.result().went_wrong(), entry.flaky(), entry.id, entry.place);
 }
 
 }  // namespace
@@ -81,34 +103,32 @@ const Attempt& Case::shown() const {
 }
 
 bool Case::flaky() const {
-  return result().went_wrong() && !result().is_setup &&
-         std::any_of(attempts.begin(), attempts.end(), [](const Attempt& each) {
-           return each.result.status == journal::Status::passed;
-         });
+  if (!result().went_wrong() || result().is_setup) return false;
+  return std::any_of(attempts.begin(), attempts.end(), [](const Attempt& each) {
+    return each.result.status == journal::Status::passed;
+  });
 }
 
-std::string Case::title() const { return place.empty() ? name : name + " (" + place + ")"; }
+std::string Case::title() const { return place.empty() ? id.name : id.name + " (" + place + ")"; }
 
 Catalogue read_catalogue(const std::vector<os::Path>& folders, const std::string& job) {
-  Roots roots;
+  AttemptsByRoot found;
   for (const auto& folder : folders) {
     std::error_code error;
     const os::Path real = canonical(folder, error);
     if (error || !is_directory(real))
       throw std::runtime_error(folder.string() + " is not a folder");
-    find_attempts(real, 0, roots);
+    search_for_attempts(real, 0, found);
   }
   Catalogue catalogue;
-  for (const auto& [root, attempts] : roots) {
+  for (const auto& [root, attempts] : found) {
     CurrentRun run = read_current_run({attempts.begin(), attempts.end()}, job);
     catalogue.outdated += run.outdated;
     catalogue.problems.insert(catalogue.problems.end(), run.problems.begin(), run.problems.end());
-    add_cases(std::move(run.attempts), label_of(root, roots), catalogue);
+    add_catalogue_cases(std::move(run.attempts), root_label(root, found), catalogue);
   }
-  std::sort(catalogue.cases.begin(), catalogue.cases.end(), [](const Case& a, const Case& b) {
-    return std::forward_as_tuple(!a.result().went_wrong(), a.flaky(), a.program, a.name, a.place) <
-           std::forward_as_tuple(!b.result().went_wrong(), b.flaky(), b.program, b.name, b.place);
-  });
+  std::sort(catalogue.cases.begin(), catalogue.cases.end(),
+            [](const Case& a, const Case& b) { return catalogue_order(a) < catalogue_order(b); });
   return catalogue;
 }
 

@@ -6,8 +6,9 @@
 
 namespace gpuharness::results {
 
-/// The scope as Chrome trace JSON, ready to be committed. It uses up the scope's stream, which must
-/// be a TraceStream. With `stacks`, each call shows where it was made.
+/// Turns a scope into a trace in Chrome's JSON format, which Perfetto and the report page read. The
+/// caller commits the trace. If the scope has an overflow sink, that must be a TraceStream, and
+/// this finishes it. If `stacks` is not null, each call shows where it was made.
 std::shared_ptr<TraceFile> chrome_trace(const journal::Scope& scope, const journal::Names& names,
                                         const Result& result, CallStacks* stacks,
                                         const os::Path& scratch);

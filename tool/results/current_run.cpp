@@ -1,94 +1,135 @@
 #include "tool/results/current_run.hpp"
 
+#include <algorithm>
 #include <map>
 #include <set>
+#include <tuple>
 
 #include "tool/frameworks/invocations.hpp"
-#include "tool/support/meter.hpp"
-#include "tool/support/parallel.hpp"
+#include "tool/results/attempt_name.hpp"
+#include "tool/support/progress_meter.hpp"
+#include "tool/support/thread_pool.hpp"
 
 namespace gpuharness::results {
 namespace {
 
-Attempt read_attempt(const os::Path& folder) {
+struct FolderOfJob {
+  std::string job;  ///< As AttemptName has it.
+  const os::Path* folder;
+};
+
+/// The key is AttemptName::time.
+using FoldersNewestFirst = std::multimap<std::string, FolderOfJob, std::greater<>>;
+
+Attempt read_attempt_in(const os::Path& folder) {
   const auto file = result_in(folder);
   if (!file) throw std::runtime_error(folder.string() + " has no result.json");
   return {folder, read_result(*file)};
 }
 
-/// Goes by the folders' names, and reads only one result of each run that it has to judge.
-std::vector<os::Path> worth_reading(const std::vector<os::Path>& folders, const std::string& job) {
-  std::multimap<std::string, std::pair<std::string, const os::Path*>, std::greater<>> newest_first;
+/// Gives the time at which the newest run of the whole suite began, or an empty text if there is no
+/// such run. It reads only one result of each run.
+std::string start_of_newest_suite(const FoldersNewestFirst& folders) {
+  std::string suite_job;
+  std::string start;
+  std::set<std::string> examined_jobs{""};
+  for (const auto& [time, entry] : folders) {
+    if (suite_job.empty() && !examined_jobs.contains(entry.job)) {
+      try {
+        if (read_attempt_in(*entry.folder).result.origin.whole_suite) suite_job = entry.job;
+        examined_jobs.insert(entry.job);
+      } catch (const std::exception&) {
+        continue;  // The file is reported when it is read again. Another one describes its run.
+      }
+    }
+    if (!suite_job.empty() && entry.job == suite_job) start = time;
+  }
+  return start;
+}
+
+/// Leaves out the folders whose names already show that they are outdated.
+std::vector<os::Path> folders_worth_reading(const std::vector<os::Path>& folders,
+                                            const std::string& job) {
+  FoldersNewestFirst named;
   std::vector<os::Path> chosen;
   for (const auto& folder : folders) {
     if (const auto name = AttemptName::parse(folder.filename())) {
-      newest_first.emplace(name->time, std::pair(name->job, &folder));
+      named.emplace(name->time, FolderOfJob{name->job, &folder});
     } else if (job.empty()) {
-      chosen.push_back(folder);
+      chosen.push_back(folder);  // Someone has renamed it, so only its result shows its age.
     }
   }
-  std::string suite = job.empty() ? "" : job_hash(job);
-  std::set<std::string> single_programs{""};
-  for (auto each = newest_first.begin(); each != newest_first.end() && suite.empty(); ++each) {
-    const auto& [hash, folder] = each->second;
-    if (single_programs.contains(hash)) continue;
-    try {
-      if (read_attempt(*folder).result.origin.whole_suite) suite = hash;
-      single_programs.insert(hash);
-    } catch (const std::exception&) {
-      // It is named when it is read again.
-    }
-  }
-  std::string began;
-  for (const auto& [time, attempt] : newest_first) {
-    if (!suite.empty() && attempt.first == suite) began = time;
-  }
-  for (const auto& [time, attempt] : newest_first) {
-    if (job.empty() ? time >= began : attempt.first == suite) chosen.push_back(*attempt.second);
+  const std::string wanted_job = job_hash(job);
+  const std::string earliest = job.empty() ? start_of_newest_suite(named) : "";
+  for (const auto& [time, entry] : named) {
+    const bool may_be_current = job.empty() ? time >= earliest : entry.job == wanted_job;
+    if (may_be_current) chosen.push_back(*entry.folder);
   }
   return chosen;
 }
 
-void drop_outdated(std::vector<Attempt>& attempts) {
-  settings::Origin suite;
-  std::map<std::string, std::pair<std::uint32_t, std::uint32_t>> split_of_command;
-  std::map<std::tuple<std::string, std::uint32_t, std::uint32_t>, std::string> job_of_part;
-  for (const auto& [folder, result] : attempts) {
+/// Remembers the newest run of each command that was started on its own, outside a suite.
+class NewestCommandRuns {
+ public:
+  /// Results must be added oldest first.
+  void add(const Result& result) {
     const settings::Origin& origin = result.origin;
-    if (origin.whole_suite) {
-      suite = origin;
+    Command& command = commands_[frameworks::command_key(result.invocation)];
+    command.ranks = origin.ranks;
+    command.shards = origin.shards;
+    command.job_by_rank_and_shard[{origin.rank, origin.shard}] = origin.job;
+  }
+
+  /// Each rank and shard has a newest run of its own, since each may have been given its own job.
+  /// A run that was split in another way than the newest one is outdated as a whole.
+  bool includes(const Result& result) const {
+    const settings::Origin& origin = result.origin;
+    const Command& command = commands_.at(frameworks::command_key(result.invocation));
+    return command.ranks == origin.ranks && command.shards == origin.shards &&
+           command.job_by_rank_and_shard.at({origin.rank, origin.shard}) == origin.job;
+  }
+
+ private:
+  struct Command {
+    std::uint32_t ranks = 0;
+    std::uint32_t shards = 0;
+    std::map<std::pair<std::uint32_t, std::uint32_t>, std::string> job_by_rank_and_shard;
+  };
+
+  std::map<std::string, Command> commands_;
+};
+
+/// `attempts` must be sorted oldest first.
+std::vector<Attempt> without_outdated(std::vector<Attempt> attempts) {
+  std::optional<std::string> newest_suite_job;
+  NewestCommandRuns newest_commands;
+  for (const auto& [folder, result] : attempts) {
+    if (result.origin.whole_suite) {
+      newest_suite_job = result.origin.job;
     } else {
-      split_of_command[frameworks::command_key(result.invocation)] = {origin.ranks, origin.shards};
-      job_of_part[{frameworks::command_key(result.invocation), origin.rank, origin.shard}] =
-          origin.job;
+      newest_commands.add(result);
     }
   }
-  bool suite_began = !suite.whole_suite;
-  std::vector<Attempt> kept;
+  bool before_newest_suite = newest_suite_job.has_value();
+  std::vector<Attempt> current;
   for (auto& attempt : attempts) {
     const settings::Origin& origin = attempt.result.origin;
-    const std::string command =
-        origin.whole_suite ? "" : frameworks::command_key(attempt.result.invocation);
-    suite_began = suite_began || origin.job == suite.job;
-    const bool current =
-        origin.whole_suite
-            ? origin.job == suite.job
-            : suite_began && split_of_command[command] == std::pair(origin.ranks, origin.shards) &&
-                  job_of_part[{command, origin.rank, origin.shard}] == origin.job;
-    if (current) kept.push_back(std::move(attempt));
+    if (origin.job == newest_suite_job) before_newest_suite = false;
+    if (before_newest_suite) continue;
+    const bool is_current = origin.whole_suite ? origin.job == newest_suite_job
+                                               : newest_commands.includes(attempt.result);
+    if (is_current) current.push_back(std::move(attempt));
   }
-  attempts = std::move(kept);
+  return current;
 }
 
-}  // namespace
-
-CurrentRun read_current_run(const std::vector<os::Path>& folders, const std::string& job) {
-  const auto chosen = worth_reading(folders, job);
-  CurrentRun run{std::vector<Attempt>(chosen.size()), os::Strings(chosen.size())};
-  support::Meter meter("reading results", chosen.size());
-  support::for_each_index(chosen.size(), [&](std::size_t index) {
+CurrentRun read_attempts_in_parallel(const std::vector<os::Path>& folders) {
+  // Each index has a slot of its own in both lists, so the threads need no lock.
+  CurrentRun run{std::vector<Attempt>(folders.size()), os::Strings(folders.size())};
+  support::ProgressMeter meter("reading results", folders.size());
+  support::for_each_index(folders.size(), [&](std::size_t index) {
     try {
-      run.attempts[index] = read_attempt(chosen[index]);
+      run.attempts[index] = read_attempt_in(folders[index]);
     } catch (const std::exception& error) {
       run.problems[index] = error.what();
     }
@@ -96,11 +137,18 @@ CurrentRun read_current_run(const std::vector<os::Path>& folders, const std::str
   });
   std::erase(run.problems, "");
   std::erase_if(run.attempts, [](const Attempt& each) { return each.folder.empty(); });
+  return run;
+}
+
+}  // namespace
+
+CurrentRun read_current_run(const std::vector<os::Path>& folders, const std::string& job) {
+  CurrentRun run = read_attempts_in_parallel(folders_worth_reading(folders, job));
   std::sort(run.attempts.begin(), run.attempts.end(), [](const Attempt& a, const Attempt& b) {
     return std::tie(a.result.started_unix_ms, a.folder.native()) <
            std::tie(b.result.started_unix_ms, b.folder.native());
   });
-  drop_outdated(run.attempts);
+  run.attempts = without_outdated(std::move(run.attempts));
   run.outdated = folders.size() - run.problems.size() - run.attempts.size();
   return run;
 }

@@ -2,20 +2,20 @@
 
 #include <vector>
 
-#include "tool/results/attempt_name.hpp"
 #include "tool/results/store.hpp"
 
+/// An artifact folder keeps several runs. This decides which of their attempts are still current.
 namespace gpuharness::results {
 
 struct CurrentRun {
-  std::vector<Attempt> attempts;  ///< Oldest first.
-  os::Strings problems;
-  std::size_t outdated = 0;
+  std::vector<Attempt> attempts;  ///< The oldest comes first.
+  os::Strings problems;           ///< A message for each result that could not be read.
+  std::size_t outdated = 0;       ///< The number of attempts that were left out.
 };
 
-/// Reads those of one artifact folder's attempts that no later run has outdated. A run of the whole
-/// suite outdates all before it; any other, the earlier runs of the same command. With `job`, all
-/// but that run are outdated.
+/// Reads the current attempts among `folders`, which are all in one artifact folder. A run of the
+/// whole suite outdates every run before it. Any other run outdates the earlier runs of the same
+/// command. If `job` is given, only that run is current.
 CurrentRun read_current_run(const std::vector<os::Path>& folders, const std::string& job);
 
 }  // namespace gpuharness::results

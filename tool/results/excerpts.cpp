@@ -6,36 +6,40 @@
 namespace gpuharness::results {
 namespace {
 
-constexpr std::size_t most_excerpts = 8;
-constexpr std::uint32_t lines_around = 3;
-
-/// ADD_FAILURE_AT may name a data or configuration file, which might hold secrets.
-bool is_source(const os::Path& file) {
-  static const os::Strings kinds =
+/// ADD_FAILURE_AT may name a data or configuration file. Such a file might hold secrets, and must
+/// not be copied into a result.
+bool is_source_file(const os::Path& file) {
+  constexpr std::uintmax_t largest_bytes = 16 << 20;
+  static const os::Strings extensions =
       os::split(".cu .cuh .c .cc .cpp .cxx .c++ .h .hh .hpp .hxx .inl .ipp .tpp .inc", " ");
+  const std::string extension = os::lower(file.extension().string());
+  if (std::find(extensions.begin(), extensions.end(), extension) == extensions.end()) return false;
   std::error_code error;
-  return std::count(kinds.begin(), kinds.end(), os::lower(file.extension().string())) > 0 &&
-         is_regular_file(file, error) && file_size(file, error) < (16 << 20);
+  return is_regular_file(file, error) && file_size(file, error) < largest_bytes;
 }
 
 void add_excerpt(Result& result, const std::string& file, std::uint32_t line) {
-  const auto holds = [&](const Excerpt& known) {
-    return known.file == file && line - known.first_line < known.lines.size();
+  constexpr std::size_t most_excerpts = 8;
+  constexpr std::uint32_t lines_around = 3;
+  const auto shows_line = [&](const Excerpt& excerpt) {
+    return excerpt.file == file && line >= excerpt.first_line &&
+           line - excerpt.first_line < excerpt.lines.size();
   };
-  auto& all = result.sources;
+  auto& excerpts = result.sources;
+  if (line == 0 || excerpts.size() >= most_excerpts) return;
+  if (std::any_of(excerpts.begin(), excerpts.end(), shows_line)) return;
   const os::Path path = os::Path(result.invocation.directory) / file;
-  if (line == 0 || all.size() >= most_excerpts || std::any_of(all.begin(), all.end(), holds) ||
-      !is_source(path)) {
-    return;
-  }
-  Excerpt excerpt{file, std::max(line, lines_around + 1) - lines_around};
+  if (!is_source_file(path)) return;
+
+  Excerpt excerpt{.file = file, .first_line = line > lines_around ? line - lines_around : 1};
   std::ifstream source(path);
   std::string text;
   for (std::uint32_t n = 1; n <= line + lines_around && std::getline(source, text); ++n) {
     if (text.ends_with('\r')) text.pop_back();
     if (n >= excerpt.first_line) excerpt.lines.push_back(os::shorten(text, 200));
   }
-  if (holds(excerpt)) all.push_back(std::move(excerpt));
+  // The file may have become shorter since the program was built.
+  if (shows_line(excerpt)) excerpts.push_back(std::move(excerpt));
 }
 
 }  // namespace

@@ -1,150 +1,197 @@
 #include "tool/results/measures.hpp"
 
+#include <algorithm>
 #include <set>
 
 namespace gpuharness::results {
 namespace {
 
-using analysis::Count;
-using Results = std::vector<const Result*>;
+using analysis::Aggregate;
+using analysis::ValueRange;
 
-std::string gpu_of(const Result& result) {
+/// The results of the attempts at one case.
+using CaseResults = std::vector<const Result*>;
+
+std::string gpu_models_used(const Result& result) {
+  if (result.totals.kernels == 0 && result.totals.gpu_ns == 0) return {};
   const std::set<std::string> models(result.gpus.begin(), result.gpus.end());
-  return result.totals.kernels == 0 && result.totals.gpu_ns == 0
-             ? ""
-             : os::join({models.begin(), models.end()}, ", ");
+  return os::join({models.begin(), models.end()}, ", ");
 }
 
-std::uint64_t iterations_of(const Result& result) {
-  return result.benchmark ? std::max<std::uint64_t>(result.benchmark->iterations, 1) : 1;
-}
-
-/// What a loop does once, such as a lazy initialisation, must not show as a change when the number
-/// of iterations does.
-Count per_iteration(std::uint64_t total, const Result& result) {
-  const auto iterations = iterations_of(result);
-  const auto whole = total / iterations;
-  const auto rest = total % iterations;
+/// What a loop does only once, such as a lazy initialisation, must not show as a change when the
+/// number of iterations changes. A quotient within a tenth of a whole number therefore counts as
+/// that number, and any other as the range between its two neighbours.
+ValueRange per_iteration(std::uint64_t total, std::uint64_t iterations) {
+  const std::uint64_t whole = total / iterations;
+  const std::uint64_t rest = total % iterations;
   if (rest * 10 <= iterations) return {whole, whole};
-  return {rest * 10 >= iterations * 9 ? whole + 1 : whole, whole + 1};
+  if (rest * 10 >= iterations * 9) return {whole + 1, whole + 1};
+  return {whole, whole + 1};
 }
 
-template <class Read>
-Count range_over(const Results& results, Read read) {
-  Count range = read(*results.at(0));
-  for (const Result* result : results) {
-    range = {std::min(range.low, read(*result).low), std::max(range.high, read(*result).high)};
+/// Gives the range that a metric spans over the attempts. `values` has one for each of `results`.
+std::optional<ValueRange> range_over_attempts(const CaseResults& results,
+                                              const std::vector<std::uint64_t>& values,
+                                              analysis::Unit unit, Aggregate aggregate) {
+  ValueRange range{.low = UINT64_MAX, .high = 0};
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    const std::uint64_t iterations = aggregate == Aggregate::sum ? results[i]->iterations() : 1;
+    // Rounding cannot hide a one-off among bytes, where it may add any amount to each iteration.
+    if (unit == analysis::Unit::bytes && values[i] % iterations != 0) return std::nullopt;
+    const ValueRange own = per_iteration(values[i], iterations);
+    range = {std::min(range.low, own.low), std::max(range.high, own.high)};
   }
   return range;
 }
 
-void add_kernels(const Results& results, analysis::Measures& measures) {
-  std::map<std::string, std::map<const Result*, std::uint64_t>> launches;
-  for (const Result* result : results) {
-    for (const auto& row : result->kernels) {
-      launches[row.name][result] += row.count;
-      if (measures.launches_only) continue;
-      auto& kernel = measures.kernels[row.name];
-      // Kernels in different files' anonymous namespaces may share a name.
-      const auto registers =
-          std::max<std::uint64_t>(row.registers, kernel.registers.value_or(Count{}).low);
-      const auto local =
-          std::max<std::uint64_t>(row.local_bytes, kernel.local_bytes.value_or(Count{}).low);
-      kernel.registers = {registers, registers};
-      kernel.local_bytes = {local, local};
+bool can_measure(const analysis::DiffPolicy& policy, const analysis::Measures& measures) {
+  return policy.known_from_launches || !measures.launches_only;
+}
+
+void measure_totals(const CaseResults& results, analysis::Measures& measures) {
+  for (const auto& [metric, policy] : analysis::compared_totals()) {
+    if (!can_measure(policy, measures)) continue;
+    std::vector<std::uint64_t> values;
+    for (const Result* result : results) values.push_back(result->totals.*metric.member);
+    if (const auto range = range_over_attempts(results, values, metric.unit, metric.aggregate)) {
+      measures.totals[policy.baseline_key] = *range;
     }
   }
-  for (auto& entry : launches) {
-    measures.kernels[entry.first].launches = range_over(
-        results, [&](const Result& each) { return per_iteration(entry.second[&each], each); });
+}
+
+/// One row of a kernel. An attempt has several with one id if different kernels share a name.
+struct KernelInAttempt {
+  std::size_t attempt;  ///< An index into the case's results.
+  const analysis::KernelRow* row;
+};
+
+/// Gives nothing if a row lacks the metric, as one that an earlier release stored may.
+std::optional<ValueRange> measure_kernel_metric(const CaseResults& results,
+                                                const std::vector<KernelInAttempt>& rows,
+                                                const analysis::KernelMetric& metric) {
+  std::vector<std::uint64_t> sums(results.size());
+  std::uint64_t largest = 0;
+  for (const auto& [attempt, row] : rows) {
+    const auto value = row->get(metric.name);
+    if (!value) return std::nullopt;
+    sums[attempt] += *value;
+    largest = std::max(largest, *value);
+  }
+  if (metric.aggregate == Aggregate::largest) return ValueRange{largest, largest};
+  return range_over_attempts(results, sums, metric.unit, metric.aggregate);
+}
+
+void measure_kernels(const CaseResults& results, analysis::Measures& measures) {
+  std::map<analysis::KernelId, std::vector<KernelInAttempt>> rows_by_kernel;
+  for (std::size_t attempt = 0; attempt < results.size(); ++attempt) {
+    for (const auto& row : results[attempt]->kernels) {
+      rows_by_kernel[row.id].push_back({attempt, &row});
+    }
+  }
+  for (const auto& [kernel, rows] : rows_by_kernel) {
+    analysis::MetricValues& values = measures.kernels[kernel];
+    for (const auto& metric : analysis::kernel_metrics()) {
+      if (!metric.diff || !can_measure(*metric.diff, measures)) continue;
+      if (const auto range = measure_kernel_metric(results, rows, metric)) {
+        values[metric.diff->baseline_key] = *range;
+      }
+    }
   }
 }
 
-void add_counts(Results results, analysis::Measures& measures) {
-  // Later rounds of --gtest_repeat find caches and workspaces in place, which a single run does
-  // not.
-  const auto is_later = [](const Result* each) { return each->ref.iteration > 0; };
-  if (!std::all_of(results.begin(), results.end(), is_later)) std::erase_if(results, is_later);
-  add_kernels(results, measures);
-  measures.syncs = range_over(
-      results, [](const Result& each) { return per_iteration(each.totals.syncs, each); });
-  if (measures.launches_only) return;
-  measures.peak_device_bytes = range_over(results, [](const Result& each) {
-    return Count{each.totals.peak_device_bytes, each.totals.peak_device_bytes};
-  });
-  const auto uneven = [](const Result* each) {
-    return each->totals.copied_bytes % iterations_of(*each) != 0;
-  };
-  if (std::any_of(results.begin(), results.end(), uneven)) return;
-  measures.copied_bytes = range_over(
-      results, [](const Result& each) { return per_iteration(each.totals.copied_bytes, each); });
+/// Later rounds of --gtest_repeat find caches and workspaces in place, which a single run does not.
+/// They are used only if there is no first round.
+CaseResults first_rounds(CaseResults results) {
+  const auto is_later_round = [](const Result* result) { return result->ref.iteration > 0; };
+  if (!std::all_of(results.begin(), results.end(), is_later_round)) {
+    std::erase_if(results, is_later_round);
+  }
+  return results;
 }
 
-bool is_disturbed(const Result& result) {
+/// Whether the attempt was shaken, or has the finding `gpu-throttled` or `gpu-shared`.
+bool timing_was_disturbed(const Result& result) {
   return result.invocation.environment.contains("GPUHARNESS_SHAKE") ||
          std::any_of(result.findings.begin(), result.findings.end(),
                      [](const auto& finding) { return finding.rule.starts_with("gpu-"); });
 }
 
-/// Of a test only the kernels count: a copy from pageable memory takes as long as the host pleases.
-std::optional<analysis::Times> times_of(const Results& results) {
-  std::vector<std::uint64_t> samples;
-  for (const Result* result : results) {
-    if (is_disturbed(*result) || result->totals.gpu_ns == 0) continue;
-    if (!result->benchmark) {
-      samples.push_back(0);
-      for (const auto& row : result->kernels) samples.back() += row.total_ns;
-      continue;
+std::vector<std::uint64_t> gpu_time_samples(const Result& result) {
+  if (timing_was_disturbed(result) || result.totals.gpu_ns == 0) return {};
+  if (!result.benchmark) {
+    // Only a test's kernels count, since the time of a copy from pageable memory depends on the
+    // host.
+    std::uint64_t kernel_ns = 0;
+    for (const auto& row : result.kernels) {
+      kernel_ns += row.get(analysis::kernel_metric::total_ns).value_or(0);
     }
-    const auto& repeats = result->benchmark->repeats_gpu_ns;
-    for (const auto ns : repeats.empty() ? std::vector{result->totals.gpu_ns} : repeats) {
-      samples.push_back(ns / iterations_of(*result));
-    }
+    return {kernel_ns};
   }
-  return analysis::Times::of(samples);
+  std::vector<std::uint64_t> samples = result.benchmark->repeats_gpu_ns;
+  if (samples.empty()) samples.push_back(result.totals.gpu_ns);
+  for (auto& ns : samples) ns /= result.iterations();
+  return samples;
 }
 
-analysis::Measures measures_of(const Results& all) {
+/// Gives an empty text if the attempt can be measured.
+std::string why_unmeasurable(const Result& result) {
+  if (result.went_wrong()) return "it did not pass";
+  if (result.status == journal::Status::skipped) return "it was skipped";
+  if (!result.capture.complete && !result.capture.totals_exact) {
+    return "its capture is incomplete: " + result.capture.reason;
+  }
+  return {};
+}
+
+analysis::Measures measure_case(const CaseResults& all) {
   analysis::Measures measures;
-  Results usable;
+  CaseResults usable;  // These all ran on the same GPU models as the first of them.
   for (const Result* result : all) {
     measures.went_wrong = measures.went_wrong || result->went_wrong();
-    if (result->status != journal::Status::passed) {
-      measures.obstacle = result->went_wrong() ? "it did not pass" : "it was skipped";
-    } else if (!result->capture.complete && !result->capture.totals_exact) {
-      measures.obstacle = "its capture is incomplete: " + result->capture.reason;
-    } else if (usable.empty() || gpu_of(*result) == gpu_of(*usable[0])) {
-      usable.push_back(result);
-    }
+    if (!why_unmeasurable(*result).empty()) continue;
+    if (usable.empty()) measures.gpu = gpu_models_used(*result);
+    if (gpu_models_used(*result) == measures.gpu) usable.push_back(result);
   }
-  if (usable.empty()) return measures;
+  if (usable.empty()) {
+    measures.why_unmeasured = why_unmeasurable(*all.back());
+    return measures;
+  }
+
   const Result& first = *usable[0];
-  measures.obstacle.clear();
-  measures.gpu = gpu_of(first);
+  const os::Strings& notes = first.capture.notes;
   measures.cold_l2 = first.benchmark && first.benchmark->cold_l2;
-  measures.launches_only = std::count(first.capture.notes.begin(), first.capture.notes.end(),
-                                      analysis::launches_only_note) > 0;
-  add_counts(usable, measures);
-  measures.gpu_ns = times_of(usable);
+  measures.launches_only =
+      std::find(notes.begin(), notes.end(), analysis::launches_only_note) != notes.end();
+  const CaseResults counted = first_rounds(usable);
+  measure_totals(counted, measures);
+  measure_kernels(counted, measures);
+
+  std::vector<std::uint64_t> samples;
+  for (const Result* result : usable) {
+    for (const std::uint64_t ns : gpu_time_samples(*result)) samples.push_back(ns);
+  }
+  measures.gpu_ns = analysis::Times::of(std::move(samples));
   return measures;
 }
 
 }  // namespace
 
-analysis::CaseKey key_of(const Case& each) {
-  const settings::Origin& origin = each.result().origin;
-  return {each.program,
-          each.name + (origin.ranks > 0 ? " (rank " + std::to_string(origin.rank) + ")" : "")};
+analysis::CaseId comparison_id(const Case& entry) {
+  analysis::CaseId id = entry.id;
+  const settings::Origin& origin = entry.result().origin;
+  if (origin.ranks > 0) id.name += " (rank " + std::to_string(origin.rank) + ")";
+  return id;
 }
 
 analysis::RunMeasures measures_of(const Catalogue& catalogue) {
-  std::map<analysis::CaseKey, Results> grouped;
-  for (const auto& each : catalogue.cases) {
-    if (each.result().is_setup) continue;
-    for (const auto& attempt : each.attempts) grouped[key_of(each)].push_back(&attempt.result);
+  std::map<analysis::CaseId, CaseResults> results_by_case;
+  for (const auto& entry : catalogue.cases) {
+    if (entry.result().is_setup) continue;
+    CaseResults& results = results_by_case[comparison_id(entry)];
+    for (const auto& attempt : entry.attempts) results.push_back(&attempt.result);
   }
   analysis::RunMeasures measures;
-  for (const auto& [key, results] : grouped) measures[key] = measures_of(results);
+  for (const auto& [id, results] : results_by_case) measures[id] = measure_case(results);
   return measures;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -7,12 +8,20 @@
 #include "common/settings/origin.hpp"
 #include "tool/analysis/blame.hpp"
 #include "tool/analysis/findings.hpp"
+#include "tool/analysis/identity.hpp"
 #include "tool/analysis/summary.hpp"
 
+/// A result is everything that is kept about one attempt, other than its trace. json_model.cpp maps
+/// these types to JSON, and docs/result.schema.json describes each member.
 namespace gpuharness::results {
 
 constexpr int result_format = 1;
 
+/// The name of an attempt's result file. Set-up has the second name in place of the first.
+constexpr const char* result_file_name = "result.json";
+constexpr const char* setup_file_name = "setup.json";
+
+/// A failed assertion, or a reason of gpuharness's own for failing the case, which has no file.
 struct FailureNote {
   std::string message;
   std::string file;
@@ -20,30 +29,31 @@ struct FailureNote {
   std::uint64_t launches_before = 0;
 };
 
+/// The timed loop that a benchmark's result describes.
 struct BenchmarkPass {
-  std::string pass;  ///< "capture", or "timing" for what went wrong only there.
+  std::string pass;  ///< It is "capture", or "timing" for what went wrong only in the timing pass.
   std::uint64_t iterations = 0;
   std::uint64_t loop_ns = 0;
   bool cold_l2 = false;
-  std::vector<std::uint64_t> repeats_gpu_ns;  ///< Of each repetition, with as many iterations.
+  /// The GPU time of each repetition of the loop. All of them ran `iterations` iterations.
+  std::vector<std::uint64_t> repeats_gpu_ns;
 };
 
-/// Source lines as they were when the case ran.
+/// A few source lines, as they were when the case ran.
 struct Excerpt {
   std::string file;
   std::uint32_t first_line = 0;
   os::Strings lines;
 };
 
-/// The content of result.json. docs/result.schema.json describes each member.
 struct Result {
   protocol::CaseRef ref;
-  bool is_setup = false;
+  bool is_setup = false;  ///< The result is that of set-up or tear-down outside any case.
   journal::Status status = journal::Status::passed;
-  std::string file;
+  std::string file;  ///< Where the case is defined.
   std::uint32_t line = 0;
   std::vector<Excerpt> sources;
-  std::string run;
+  std::string run;  ///< The RunInfo::id of the test process.
   settings::Origin origin;
   std::uint64_t started_unix_ms = 0;
   std::uint64_t duration_ns = 0;
@@ -56,31 +66,39 @@ struct Result {
   std::vector<analysis::KernelRow> kernels;
   std::vector<analysis::ApiRow> api;
   std::vector<analysis::LaunchNote> last_launches;
-  std::string trace;  ///< Empty if none was kept.
+  std::string
+      trace;  ///< The name of the trace file beside the result. It is empty if none is kept.
   protocol::Invocation invocation;
   std::optional<BenchmarkPass> benchmark;
 
+  /// Whether the attempt failed, crashed or hung.
   bool went_wrong() const {
     return status != journal::Status::passed && status != journal::Status::skipped;
   }
+
+  analysis::CaseId case_id() const;
+
+  /// The number of iterations that the totals cover. It is 1 for a test, and never 0.
+  std::uint64_t iterations() const;
 };
 
-/// What is needed besides a journal to make artifacts from it.
+/// The content of run.json: what is needed, besides the journal of a test process, to make its
+/// results after its supervisor has been killed.
 struct RunInfo {
-  std::string id;
+  std::string id;  ///< Identifies the test process.
   protocol::Invocation invocation;
   os::Variables settings;
   bool timing_pass = false;
   settings::Origin origin;
 };
 
+/// Convert between a status and its name in result.json. An unknown name throws.
 const char* name_of(journal::Status status);
+journal::Status status_named(const std::string& name);
 
-/// Bytes that are not UTF-8 become U+FFFD.
-std::string to_json(const Result& result, int indent = 1);
+/// Give the text of result.json and of run.json. Bytes that are not UTF-8 become U+FFFD.
+std::string to_json(const Result& result);
 std::string to_json(const RunInfo& run);
-std::string json_string(std::string_view text);
-std::string valid_utf8(std::string_view text);
 
 /// These throw std::runtime_error, which names the file and what is wrong with it.
 Result read_result(const os::Path& file);

@@ -2,15 +2,17 @@
 
 #include "common/settings/origin.hpp"
 
-/// Bounds the disk use of an artifact folder. Only folders with a name that gpuharness gave them
-/// are ever deleted, and no link is followed. What cannot be deleted is left.
+/// Bounds the disk use of an artifact folder. Only folders whose name gpuharness composed are ever
+/// deleted, and no link is followed. Whatever cannot be deleted is left without an error.
 namespace gpuharness::results {
 
-/// Deletes the attempts at the same case, rank and shard that are not of its newest `runs` runs.
+/// Deletes old attempts beside `attempt_folder`, so that the newest `runs` runs of its case remain,
+/// its own included. The attempts of other ranks and shards are left alone.
 void keep_newest_runs(const os::Path& attempt_folder, std::uint64_t runs);
 
-/// Deletes the attempts of other runs than `current`, oldest first, until the rest fit into
-/// `megabytes`; then the largest traces of its own passing cases. Returns how many of those went.
+/// Makes the artifact folder `root` fit into `megabytes`, if it can. It first deletes the attempts
+/// of runs other than `current`, oldest first, and then the largest traces of the current run's
+/// passing cases. Returns the number of those traces.
 std::size_t keep_within(const os::Path& root, std::uint64_t megabytes,
                         const settings::Origin& current);
 

@@ -1,53 +1,63 @@
 #pragma once
 
+#include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "tool/results/result.hpp"
 
-/// The artifact folder: PROGRAM/CASE/ATTEMPT/result.json. Set-up has setup.json in its place.
+/// The layout of an artifact folder, PROGRAM/CASE/ATTEMPT/result.json, and the search for an
+/// attempt in it. The trace lies beside the result.
 namespace gpuharness::results {
 
 constexpr const char* default_root = "gpuharness-results";
 
-/// Roughly what an attempt's folder and result take on disk.
+/// An estimate of the disk space that an attempt's folder and result file take.
 constexpr std::uint64_t bytes_besides_trace = 12 << 10;
 
+/// One execution of a case, with the folder that holds its artifacts.
 struct Attempt {
   os::Path folder;
   Result result;
 
-  /// Writes the result, with any source lines that it lacks. Throws std::system_error.
+  /// Adds the source excerpts that the result lacks, and writes it. Throws std::system_error.
   void save();
   os::Path result_file() const;
 };
 
-enum class Links { followed, passed_over };
+enum class Links { followed, skipped };
 
-/// Sorted; empty if `folder` cannot be read.
+/// Lists the folders directly inside `folder`, sorted. The list is empty if that cannot be read.
 std::vector<os::Path> folders_in(const os::Path& folder, Links links = Links::followed);
 
-/// The result.json or setup.json of an attempt's folder.
+/// Finds the result.json or setup.json in an attempt's folder.
 std::optional<os::Path> result_in(const os::Path& folder);
 
-/// A short, portable file name that differs for different names, even where case is ignored.
+/// Reduces a name to at most 80 letters, digits, dots and underscores, which any file system takes.
+std::string portable_name(std::string_view name);
+
+/// The portable name followed by a hash, so that different names get different folders even on a
+/// file system that ignores the case of letters.
 std::string file_name_for(std::string_view name);
 
-/// The same for the same scope of the same run, so that making artifacts twice changes nothing.
+/// The folder depends only on the scope and its run, so that making the artifacts of one journal
+/// twice gives no second attempt.
 os::Path attempt_folder(const os::Path& root, const Result& result, journal::ScopeId scope);
 
-/// The artifact folder for a command typed in a build tree, below one or just above one.
-/// Throws std::runtime_error if there is none or no single one.
+/// Finds the artifact folder for a command that was typed in a build tree, anywhere below one, or
+/// up to two levels above one. Throws std::runtime_error if there is none, or more than one.
 os::Path discover_root();
 
+/// Which attempt at a case is wanted. If the case has none of that kind, the newest is taken.
 enum class Prefer { newest, newest_failure, newest_pass };
 
-/// Another attempt at the same case.
+/// Finds the newest attempt at the same case that did not go wrong.
 std::optional<Attempt> newest_passing_beside(const Attempt& attempt);
 
 /// `text` is a case's name, or the path of an attempt, of its result or of the case's folder.
-/// Throws std::runtime_error, with similar names if there are any. `get_root` is called only if
-/// `text` is a name.
+/// `get_root` is called only if it is a name. Throws std::runtime_error, which suggests similar
+/// names if there are any.
 Attempt find_attempt(const std::string& text, const std::function<os::Path()>& get_root,
                      Prefer prefer);
 

@@ -1,29 +1,40 @@
 #include "tool/results/trace_events.hpp"
 
-#include "tool/results/result.hpp"
+#include <set>
+
+#include "common/os/text.hpp"
+#include "tool/results/json_text.hpp"
 
 namespace gpuharness::results {
 namespace {
 
+/// The trace shows each device as a process, and each of its streams as a thread.
 constexpr std::uint32_t first_device_pid = 100;
-constexpr std::uint32_t first_extra_tid = 1 << 23;  // Above any real thread id.
+/// A further lane needs a thread id of its own. This one is above any that Linux gives out.
+constexpr std::uint32_t first_lane_tid = 1 << 23;
+
+std::string device_title(std::uint32_t device, const journal::Names& names) {
+  const auto known = names.devices.find(device);
+  const std::string model = known == names.devices.end() ? "" : names.text(known->second.name);
+  return os::trim("GPU " + std::to_string(device) + " " + model);
+}
 
 }  // namespace
 
 TraceEvents::TraceEvents(const journal::Names& names, const std::string& program,
                          const os::Path& scratch)
     : names_(names), file_(std::make_shared<TraceFile>(scratch)) {
-  put(R"({"displayTimeUnit":"ns","traceEvents":[)", '\n',
-      R"({"ph":"M","name":"process_name","pid":)", host_pid, R"(,"tid":0,"ts":0,"args":{"name":)",
+  put(R"({"displayTimeUnit":"ns","traceEvents":[)", '\n');
+  // With one event written here, every later one can start with a comma.
+  put(R"({"ph":"M","name":"process_name","pid":)", host_pid, R"(,"tid":0,"ts":0,"args":{"name":)",
       json_string(os::Path(program).filename().string()), "}}");
 }
 
-TraceEvents::Place TraceEvents::place_of(const analysis::Track& track) {
-  const Place place{
-      track.on_device ? first_device_pid + track.device : host_pid,
-      track.lane == 0 ? track.id : first_extra_tid + static_cast<std::uint32_t>(tracks_.size())};
-  return tracks_.try_emplace({track.on_device, track.device, track.id, track.lane}, place)
-      .first->second;
+TraceEvents::Row TraceEvents::row_of(const analysis::Track& track) {
+  Row row{host_pid, track.id};
+  if (track.on_device) row.pid = first_device_pid + track.device;
+  if (track.lane > 0) row.tid = first_lane_tid + static_cast<std::uint32_t>(rows_.size());
+  return rows_.try_emplace(track, row).first->second;
 }
 
 void TraceEvents::append_microseconds(std::uint64_t ns) {
@@ -31,98 +42,110 @@ void TraceEvents::append_microseconds(std::uint64_t ns) {
   put(ns / 1000, '.', digit(100), digit(10), digit(1));
 }
 
-void TraceEvents::begin(char phase, std::string_view category, std::string_view quoted_name,
-                        Place place, std::uint64_t ns) {
-  file_->drain();
-  put(",\n{\"ph\":\"", phase, R"(","cat":")", category, R"(","name":)", quoted_name, R"(,"pid":)",
-      place.pid, R"(,"tid":)", place.tid, R"(,"ts":)");
+void TraceEvents::begin(Phase phase, std::string_view category, std::string_view quoted_name,
+                        Row row, std::uint64_t ns) {
+  file_->compress_if_full();
+  put(",\n{\"ph\":\"", static_cast<char>(phase), R"(","cat":")", category, R"(","name":)",
+      quoted_name, R"(,"pid":)", row.pid, R"(,"tid":)", row.tid, R"(,"ts":)");
   append_microseconds(ns);
 }
 
 void TraceEvents::begin_slice(const Span& span, std::string_view category,
                               std::string_view quoted_name) {
-  begin('X', category, quoted_name, span.place, span.start);
+  begin(Phase::slice, category, quoted_name, span.row, span.start);
   put(R"(,"dur":)");
   append_microseconds(span.end - span.start);
   put(R"(,"args":{)");
 }
 
-const std::string& TraceEvents::quoted(journal::TextId id, bool is_kernel) {
-  auto& text = (is_kernel ? kernel_names_ : texts_)[id];
-  if (text.empty()) text = json_string(is_kernel ? names_.kernel(id) : names_.text(id));
+const std::string& TraceEvents::quoted(journal::TextId id) {
+  std::string& text = quoted_texts_[id];
+  if (text.empty()) text = json_string(names_.text(id));
   return text;
 }
 
-void TraceEvents::call(const Span& span, const journal::Call& call, std::string_view more) {
+const std::string& TraceEvents::quoted_kernel(journal::TextId id) {
+  std::string& text = quoted_kernels_[id];
+  if (text.empty()) text = json_string(names_.kernel(id));
+  return text;
+}
+
+void TraceEvents::add_call(const Span& span, const journal::Call& call,
+                           std::string_view more_args) {
   begin_slice(span, call.is_driver != 0 ? "cuda_driver" : "cuda_runtime", quoted(call.name));
-  put(more);
+  put(more_args);
   if (call.end == 0) put(R"("returned":false,)");
   if (call.result != 0) put(R"("error":)", call.result, ',');
   put(R"("correlation":)", call.correlation, "}}");
 }
 
-void TraceEvents::begin_kernel(const Span& span, const auto& record, std::string_view more) {
-  begin_slice(span, "kernel", quoted(record.name, true));
-  put(more, R"("grid":)", record.grid, R"(,"block":)", record.block, R"(,"shared memory":)",
+/// `record` is a Launch or a DeviceWork.
+void TraceEvents::begin_kernel(const Span& span, const auto& record, std::string_view more_args) {
+  begin_slice(span, "kernel", quoted_kernel(record.name));
+  put(more_args, R"("grid":)", record.grid, R"(,"block":)", record.block, R"(,"shared memory":)",
       record.shared_bytes, ',');
 }
 
-void TraceEvents::work(const Span& span, const journal::DeviceWork& work, std::uint64_t launch,
-                       std::string_view more) {
+void TraceEvents::add_work(const Span& span, const journal::DeviceWork& work,
+                           std::uint64_t launch_number, std::string_view more_args) {
   if (work.kind == journal::WorkKind::kernel) {
-    const auto known = names_.local_bytes.find(work.name);
-    begin_kernel(span, work, more);
-    put(R"("registers per thread":)", work.registers, R"(,"local memory per thread":)",
-        std::max(work.local_bytes, known != names_.local_bytes.end() ? known->second : 0), ',');
+    // Streamed work has not passed the assembler, which adds the stack frame to CUPTI's figure.
+    std::uint32_t local_bytes = work.local_bytes;
+    if (const auto known = names_.local_bytes.find(work.name); known != names_.local_bytes.end()) {
+      local_bytes = std::max(local_bytes, known->second);
+    }
+    begin_kernel(span, work, more_args);
+    put(R"("registers per thread":)", work.registers, R"(,"local memory per thread":)", local_bytes,
+        ',');
   } else {
-    begin_slice(span, work.kind == journal::WorkKind::copy ? "gpu_memcpy" : "gpu_memset",
-                quoted(work.name));
+    const bool is_copy = work.kind == journal::WorkKind::copy;
+    begin_slice(span, is_copy ? "gpu_memcpy" : "gpu_memset", quoted(work.name));
     put(R"("bytes":)", work.bytes, ',');
   }
   put(R"("device":)", work.device, R"(,"context":)", work.context, ',');
   if (work.graph != 0) put(R"("graph":)", work.graph, ',');
   if (!work.timed()) put(R"("timed":false,)");
-  if (launch != 0) put(R"("launch":)", launch, ',');
+  if (launch_number != 0) put(R"("launch":)", launch_number, ',');
   put(R"("stream":)", work.stream, R"(,"correlation":)", work.correlation, "}}");
 }
 
-void TraceEvents::bare_launch(const Span& span, const journal::Launch& launch,
-                              std::string_view more) {
-  begin_kernel(span, launch, more);
+void TraceEvents::add_launch_without_record(const Span& span, const journal::Launch& launch,
+                                            std::string_view more_args) {
+  begin_kernel(span, launch, more_args);
   put(R"("timed":false,"launch":)", launch.number, R"(,"stream":)", launch.stream,
       R"(,"correlation":)", launch.correlation, "}}");
 }
 
-/// Each arrow has its own id, because one graph launch leads to many kernels.
-void TraceEvents::arrow(const Span& from, const Span& to) {
-  begin('s', "ac2g", R"("ac2g")", from.place, from.start);
-  put(R"(,"id":)", ++arrows_, '}');
-  begin('f', "ac2g", R"("ac2g")", to.place, to.start);
-  put(R"(,"id":)", arrows_, R"(,"bp":"e"})");
+/// The correlation cannot serve as the arrow's id, because one graph launch leads to many kernels.
+/// "ac2g" is the name that PyTorch's traces give to an arrow from the host to the GPU.
+void TraceEvents::add_arrow(const Span& from, const Span& to) {
+  const std::uint64_t id = ++arrow_count_;
+  begin(Phase::arrow_start, "ac2g", R"("ac2g")", from.row, from.start);
+  put(R"(,"id":)", id, '}');
+  begin(Phase::arrow_end, "ac2g", R"("ac2g")", to.row, to.start);
+  put(R"(,"id":)", id, R"(,"bp":"e"})");
 }
 
-void TraceEvents::describe_tracks() {
-  std::set<std::uint32_t> devices;
-  std::uint32_t order = 0;
-  for (const auto& [key, place] : tracks_) {
-    const auto [on_device, device, id, lane] = key;
-    if (on_device && devices.insert(device).second) {
-      const auto known = names_.devices.find(device);
-      const auto model = known == names_.devices.end() ? "" : names_.text(known->second.name);
-      begin('M', "__metadata", R"("process_name")", {place.pid, 0}, 0);
-      put(R"(,"args":{"name":)",
-          json_string(os::trim("GPU " + std::to_string(device) + " " + model)), "}}");
+void TraceEvents::add_name(std::string_view quoted_kind, Row row, const std::string& name) {
+  begin(Phase::metadata, "__metadata", quoted_kind, row, 0);
+  put(R"(,"args":{"name":)", json_string(name), "}}");
+}
+
+void TraceEvents::name_rows() {
+  std::set<std::uint32_t> named_devices;
+  std::uint32_t position = 0;
+  for (const auto& [track, row] : rows_) {
+    if (track.on_device && named_devices.insert(track.device).second) {
+      add_name(R"("process_name")", {row.pid, 0}, device_title(track.device, names_));
     }
-    begin('M', "__metadata", R"("thread_name")", place, 0);
-    put(R"(,"args":{"name":)",
-        json_string(analysis::track_name({on_device, device, id, lane}, names_)), "}}");
-    begin('M', "__metadata", R"("thread_sort_index")", place, 0);
-    put(R"(,"args":{"sort_index":)", order++, "}}");
+    add_name(R"("thread_name")", row, analysis::track_name(track, names_));
+    begin(Phase::metadata, "__metadata", R"("thread_sort_index")", row, 0);
+    put(R"(,"args":{"sort_index":)", position++, "}}");
   }
 }
 
 std::shared_ptr<TraceFile> TraceEvents::finish(std::string_view other_data) {
-  describe_tracks();
+  name_rows();
   put("\n],\"otherData\":", other_data, "}\n");
   return std::move(file_);
 }

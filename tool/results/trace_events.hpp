@@ -1,56 +1,70 @@
 #pragma once
 
 #include <charconv>
+#include <map>
 #include <memory>
-#include <set>
 
 #include "tool/analysis/timeline.hpp"
 #include "tool/results/trace_file.hpp"
 
 namespace gpuharness::results {
 
-/// Writes Chrome trace events, one on each line. It has to keep up with a storm of launches, so it
-/// appends text by hand. Times are nanoseconds from the start of the scope.
+/// Writes the events of a Chrome trace, one on each line, which is how the report page reads a
+/// large trace. It must keep up with millions of launches, so it appends text by hand and does not
+/// use the JSON library. All times are nanoseconds from the start of the scope.
 class TraceEvents {
  public:
-  struct Place {
+  /// The process and thread ids by which the format identifies a row.
+  struct Row {
     std::uint32_t pid;
     std::uint32_t tid;
-
-    auto operator<=>(const Place&) const = default;
   };
 
   struct Span {
-    Place place;
+    Row row;
     std::uint64_t start;
     std::uint64_t end;
+  };
+
+  /// The values of the format's "ph" member.
+  enum class Phase : char {
+    slice = 'X',
+    instant = 'i',
+    counter = 'C',
+    arrow_start = 's',
+    arrow_end = 'f',
+    metadata = 'M',
   };
 
   static constexpr std::uint32_t host_pid = 1;
 
   TraceEvents(const journal::Names& names, const std::string& program, const os::Path& scratch);
 
-  /// Where a track's slices go. It is described in the trace at the end, when all names are known.
-  Place place_of(const analysis::Track& track);
+  /// Gives the row of a track. Rows are named only by finish(), when all labels have arrived.
+  Row row_of(const analysis::Track& track);
 
-  /// `more` is further arguments, each followed by a comma. A launch number of 0 is not known.
-  void call(const Span& span, const journal::Call& call, std::string_view more = {});
-  void work(const Span& span, const journal::DeviceWork& work, std::uint64_t launch,
-            std::string_view more = {});
-  /// A launch with no device record.
-  void bare_launch(const Span& span, const journal::Launch& launch, std::string_view more = {});
-  void arrow(const Span& from, const Span& to);
+  // Each of these writes a whole event. `more_args` is JSON text with further members for the
+  // event's "args", each followed by a comma.
+  void add_call(const Span& span, const journal::Call& call, std::string_view more_args = {});
+  /// `launch_number` is 0 if it is not known.
+  void add_work(const Span& span, const journal::DeviceWork& work, std::uint64_t launch_number,
+                std::string_view more_args = {});
+  void add_launch_without_record(const Span& span, const journal::Launch& launch,
+                                 std::string_view more_args = {});
+  void add_arrow(const Span& from, const Span& to);
 
-  /// These start an event; the caller puts its other members and the closing braces.
-  void begin(char phase, std::string_view category, std::string_view quoted_name, Place place,
+  /// Starts an event. The caller then put()s its other members and the closing brace.
+  void begin(Phase phase, std::string_view category, std::string_view quoted_name, Row row,
              std::uint64_t ns);
+  /// Starts a slice and opens its "args", so the caller has two braces to close.
   void begin_slice(const Span& span, std::string_view category, std::string_view quoted_name);
-
+  /// Appends texts, characters, unsigned numbers and dimensions as they are.
   void put(const auto&... pieces) { (append(pieces), ...); }
 
-  const std::string& quoted(journal::TextId id, bool is_kernel = false);
+  /// Gives a text of the journal as a JSON string. Each text is escaped only once.
+  const std::string& quoted(journal::TextId id);
 
-  /// Closes the list of events, with `other_data` as the trace's own description.
+  /// Closes the list of events. `other_data` is a JSON object that describes the whole trace.
   std::shared_ptr<TraceFile> finish(std::string_view other_data);
 
  private:
@@ -63,15 +77,18 @@ class TraceEvents {
     file_->append({digits.data(), std::to_chars(digits.begin(), digits.end(), number).ptr});
   }
   void append_microseconds(std::uint64_t ns);
-  void begin_kernel(const Span& span, const auto& record, std::string_view more);
-  void describe_tracks();
+
+  const std::string& quoted_kernel(journal::TextId id);
+  void begin_kernel(const Span& span, const auto& record, std::string_view more_args);
+  void add_name(std::string_view quoted_kind, Row row, const std::string& name);
+  void name_rows();
 
   const journal::Names& names_;
   std::shared_ptr<TraceFile> file_;
-  std::map<std::tuple<bool, std::uint32_t, std::uint32_t, std::uint32_t>, Place> tracks_;
-  std::unordered_map<journal::TextId, std::string> texts_;
-  std::unordered_map<journal::TextId, std::string> kernel_names_;
-  std::uint64_t arrows_ = 0;
+  std::map<analysis::Track, Row> rows_;
+  std::unordered_map<journal::TextId, std::string> quoted_texts_;
+  std::unordered_map<journal::TextId, std::string> quoted_kernels_;
+  std::uint64_t arrow_count_ = 0;
 };
 
 }  // namespace gpuharness::results

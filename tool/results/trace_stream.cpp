@@ -1,100 +1,111 @@
 #include "tool/results/trace_stream.hpp"
 
-#include "tool/analysis/summary.hpp"
+#include <algorithm>
+
+#include "tool/analysis/capture_state.hpp"
 
 namespace gpuharness::results {
-namespace {
 
-constexpr std::size_t work_held_back = 8192;
-constexpr std::size_t launches_held_back = 16'384;
-
-}  // namespace
-
-TraceStream::Cause& TraceStream::cause_of(std::uint32_t correlation) {
-  Cause& cause = causes_[correlation % causes_.size()];
-  if (cause.correlation != correlation) cause = {correlation};
-  return cause;
+TraceStream::RecentCall& TraceStream::remember_call(std::uint32_t correlation) {
+  RecentCall& slot = recent_calls_[correlation % recent_calls_.size()];
+  if (slot.correlation != correlation) slot = {.correlation = correlation};
+  return slot;
 }
 
-TraceStream::Cause TraceStream::known_cause(std::uint32_t correlation) const {
-  const Cause& cause = causes_[correlation % causes_.size()];
-  return cause.correlation == correlation ? cause : Cause{};
+TraceStream::RecentCall TraceStream::find_call(std::uint32_t correlation) const {
+  const RecentCall& slot = recent_calls_[correlation % recent_calls_.size()];
+  return slot.correlation == correlation ? slot : RecentCall{};
 }
 
 TraceEvents::Span TraceStream::span(const analysis::Track& track, std::uint64_t start,
                                     std::uint64_t end) {
-  return {events_.place_of(track), std::max(start, origin_) - origin_,
-          std::max({start, end, origin_}) - origin_};
+  start = std::max(start, origin_);
+  return {events_.row_of(track), start - origin_, std::max(start, end) - origin_};
 }
 
 void TraceStream::add(const journal::OnThread<journal::Call>& call) {
-  Cause& cause = cause_of(call.correlation);
-  cause.thread = call.thread;
-  cause.start = call.start;
-  if (call.end == 0) return unreturned_.push_back(call);
-  events_.call(span({.id = call.thread}, call.start, call.end), call);
+  RecentCall& recent = remember_call(call.correlation);
+  recent.thread = call.thread;
+  recent.start = call.start;
+  if (call.end == 0) {
+    unreturned_calls_.push_back(call);
+  } else {
+    events_.add_call(span({.id = call.thread}, call.start, call.end), call);
+  }
 }
 
 void TraceStream::add(const journal::OnThread<journal::Launch>& launch) {
-  cause_of(launch.correlation).launch = launch.number;
-  if (launch.is_graph == 0) launches_.push_back(launch);
-  if (launches_.size() <= launches_held_back) return;
-  if (!device_records_) draw(launches_.front());
-  launches_.pop_front();
+  constexpr std::size_t most_held = 16'384;
+  remember_call(launch.correlation).launch_number = launch.number;
+  if (launch.is_graph == 0) held_launches_.push_back(launch);
+  if (held_launches_.size() <= most_held) return;
+  if (!expects_device_records_) write(held_launches_.front());
+  held_launches_.pop_front();
 }
 
 void TraceStream::add(const journal::RefusedLaunch& refusal) {
-  const auto found = std::find_if(launches_.rbegin(), launches_.rend(), [&](const auto& launch) {
-    return launch.number == refusal.number;
-  });
-  if (found != launches_.rend()) launches_.erase(std::next(found).base());
+  const auto refused =
+      std::find_if(held_launches_.rbegin(), held_launches_.rend(),
+                   [&](const auto& launch) { return launch.number == refusal.number; });
+  if (refused != held_launches_.rend()) held_launches_.erase(std::next(refused).base());
 }
 
 void TraceStream::add(const journal::DeviceWork& work) {
-  work_.push_back(work);
-  if (work_.size() <= work_held_back) return;
-  draw(work_.front());
-  work_.pop_front();
+  constexpr std::size_t most_held = 8192;
+  held_work_.push_back(work);
+  if (held_work_.size() <= most_held) return;
+  write(held_work_.front());
+  held_work_.pop_front();
 }
 
-void TraceStream::draw_arrow(const Cause& cause, const TraceEvents::Span& to) {
-  if (cause.thread != 0) events_.arrow(span({.id = cause.thread}, cause.start, cause.start), to);
-}
-
-void TraceStream::draw(const journal::DeviceWork& work) {
-  const Cause cause = known_cause(work.correlation);
-  if (cause.correlation != 0) cause_of(work.correlation).delivered = true;
-  const std::pair times =
-      work.timed() ? std::pair(work.start, work.end) : std::pair(cause.start, cause.start);
-  auto& [device, lanes] = lanes_[work.stream];
-  device = work.device;
-  auto lane = std::find_if(lanes.begin(), lanes.end(), [&](const auto& last) {
-    return last.second < times.first || times.second < last.first || !work.timed();
+/// Takes the first lane whose latest work does not overlap this one. Work without times has no
+/// length, and so fits into any lane.
+std::uint32_t TraceStream::choose_lane(const journal::DeviceWork& work) {
+  StreamLanes& stream = lanes_by_stream_[work.stream];
+  stream.device = work.device;
+  if (!work.timed()) return 0;
+  auto& lanes = stream.latest_in_lane;
+  auto lane = std::find_if(lanes.begin(), lanes.end(), [&](const Interval& latest) {
+    return latest.end < work.start || work.end < latest.start;
   });
   if (lane == lanes.end()) lane = lanes.emplace(lane);
-  if (work.timed()) *lane = times;
-  const auto where =
-      span({true, work.device, work.stream, static_cast<std::uint32_t>(lane - lanes.begin())},
-           times.first, times.second);
-  events_.work(where, work, cause.launch);
-  draw_arrow(cause, where);
+  *lane = {work.start, work.end};
+  return static_cast<std::uint32_t>(lane - lanes.begin());
 }
 
-void TraceStream::draw(const journal::Launch& launch) {
-  const auto where =
-      span({true, lanes_[launch.stream].first, launch.stream}, launch.time, launch.time);
-  events_.bare_launch(where, launch);
-  draw_arrow(known_cause(launch.correlation), where);
+void TraceStream::write(const journal::DeviceWork& work) {
+  const RecentCall call = find_call(work.correlation);
+  if (call.correlation != 0) remember_call(work.correlation).has_device_record = true;
+  const analysis::Track track{
+      .on_device = true, .device = work.device, .id = work.stream, .lane = choose_lane(work)};
+  const auto slice =
+      work.timed() ? span(track, work.start, work.end) : span(track, call.start, call.start);
+  events_.add_work(slice, work, call.launch_number);
+  write_arrow(call, slice);
+}
+
+void TraceStream::write(const journal::Launch& launch) {
+  const analysis::Track track{
+      .on_device = true, .device = lanes_by_stream_[launch.stream].device, .id = launch.stream};
+  const auto slice = span(track, launch.time, launch.time);
+  events_.add_launch_without_record(slice, launch);
+  write_arrow(find_call(launch.correlation), slice);
+}
+
+void TraceStream::write_arrow(const RecentCall& call, const TraceEvents::Span& to) {
+  if (call.thread != 0) events_.add_arrow(span({.id = call.thread}, call.start, call.start), to);
 }
 
 TraceEvents TraceStream::finish(const journal::Scope& scope) {
-  const auto end = scope.end ? scope.end->time : scope.last_time;
-  for (const auto& call : unreturned_)
-    events_.call(span({.id = call.thread}, call.start, end - 1), call);
-  for (const auto& work : work_) draw(work);
-  if (analysis::undelivered(scope) > 0) {
-    for (const auto& launch : launches_) {
-      if (!known_cause(launch.correlation).delivered) draw(launch);
+  // A call that never returned ends just before the scope, so that viewers nest it inside.
+  const std::uint64_t scope_end = scope.end ? scope.end->time : scope.last_time;
+  for (const auto& call : unreturned_calls_) {
+    events_.add_call(span({.id = call.thread}, call.start, scope_end - 1), call);
+  }
+  for (const auto& work : held_work_) write(work);
+  if (analysis::launches_without_record(scope) > 0) {
+    for (const auto& launch : held_launches_) {
+      if (!find_call(launch.correlation).has_device_record) write(launch);
     }
   }
   return std::move(events_);

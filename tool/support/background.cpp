@@ -1,50 +1,52 @@
 #include "tool/support/background.hpp"
 
+#include <algorithm>
+#include <utility>
+
 namespace gpuharness::support {
 
 void Background::add(std::function<void()> job) {
-  constexpr std::size_t most_threads = 3;
-  constexpr std::size_t most_jobs = 32;
+  constexpr std::size_t most_workers = 3;
   std::unique_lock lock(mutex_);
-  has_room_.wait(lock, [&] { return jobs_.size() < most_jobs; });
-  jobs_.push_back(std::move(job));
-  if (threads_.size() < std::min(jobs_.size(), most_threads))
-    threads_.emplace_back([this] { serve(); });
+  if (waiting_.size() >= most_waiting_jobs) run_oldest(lock);
+  waiting_.push_back(std::move(job));
+  if (active_workers_ >= std::min(waiting_.size(), most_workers)) return;
+  ++active_workers_;
   lock.unlock();
-  has_job_.notify_one();
-}
 
-void Background::serve() {
-  while (true) {
-    std::unique_lock lock(mutex_);
-    has_job_.wait(lock, [&] { return finishing_ || !jobs_.empty(); });
-    if (jobs_.empty()) return;
-    const auto job = std::move(jobs_.front());
-    jobs_.pop_front();
-    lock.unlock();
-    has_room_.notify_one();
-    try {
-      job();
-    } catch (const std::exception& error) {
-      lock.lock();
-      if (error_.empty()) error_ = error.what();
-    }
-  }
+  ThreadPool& pool = ThreadPool::shared();
+  std::erase_if(workers_, [&](const auto& worker) { return pool.has_ended(worker); });
+  workers_.push_back(pool.submit([this] { run_until_empty(); }));
 }
 
 void Background::finish() {
-  std::unique_lock lock(mutex_);
-  finishing_ = true;
-  lock.unlock();
-  has_job_.notify_all();
-  for (auto& thread : threads_) thread.join();
-  threads_.clear();
-  finishing_ = false;
+  for (const auto& worker : workers_) ThreadPool::shared().wait(worker);
+  workers_.clear();
 }
 
 std::string Background::error() {
   const std::lock_guard lock(mutex_);
   return error_;
+}
+
+void Background::run_until_empty() {
+  std::unique_lock lock(mutex_);
+  while (!waiting_.empty()) run_oldest(lock);
+  --active_workers_;
+}
+
+void Background::run_oldest(std::unique_lock<std::mutex>& lock) {
+  auto job = std::move(waiting_.front());
+  waiting_.pop_front();
+  lock.unlock();
+  std::string message;
+  try {
+    std::exchange(job, nullptr)();
+  } catch (const std::exception& error) {
+    message = error.what();
+  }
+  lock.lock();
+  if (error_.empty()) error_ = std::move(message);
 }
 
 }  // namespace gpuharness::support

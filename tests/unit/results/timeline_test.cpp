@@ -25,7 +25,7 @@ journal::Scope random_scope(std::mt19937& random) {
 TEST(Timeline, SlicesNeverCrossOnATrack) {
   std::mt19937 random(2);
   for (int round = 0; round < 50; ++round) {
-    const Timeline timeline = lay_out(random_scope(random), {});
+    const Timeline timeline = lay_out(random_scope(random));
     ASSERT_GT(timeline.slices.size(), 120U);
     for (const auto& a : timeline.slices) {
       for (const auto* b = &a + 1; b != timeline.slices.data() + timeline.slices.size(); ++b) {

@@ -1,16 +1,19 @@
-// The front page: what went wrong, what changed, and every case.
-import { card, figures, h, later, pill } from "./dom.js";
+// The front page: the cases that went wrong, those that changed, and a list of every case.
+import { card, figureRow, h, whenReady, pill } from "./dom.js";
 import { failureEvidence } from "./evidence.js";
 import { bytesText, counted, countText, durationText } from "./format.js";
 import { caseLink, detailsOf, index, titleOf } from "./model.js";
-import { matcher, numberColumn, remember, searchBox, table } from "./table.js";
+import { searchMatcher, numberColumn, keepInAddress, searchBox, table } from "./table.js";
 
 /** @typedef {import("./model.js").Case} ListedCase */
 
 const mostCards = 20;
 const statusOrder = ["crashed", "hung", "failed", "flaky", "passed", "skipped"];
 
-/** @type {Record<string, (each: ListedCase) => boolean>} */
+/**
+ * The buttons above the list, by their text.
+ * @type {Record<string, (each: ListedCase) => boolean>}
+ */
 const filters = {
   All: () => true,
   Failed: (each) => each.cause !== undefined,
@@ -22,19 +25,19 @@ const filters = {
 };
 
 /**
- * A benchmark's figures are given for one iteration.
+ * Gives a function that reads a figure of a case, which for a benchmark is that of one iteration.
  * @param {"ns" | "gpuNs" | "kernels" | "syncs" | "copied"} figure
  * @returns {(each: ListedCase) => number}
  */
-export const perRun = (figure) => (each) => each[figure] / (each.iterations || 1);
+export const perIteration = (figure) => (each) => each[figure] / (each.iterations || 1);
 
 /** @param {ListedCase} each */
 export function caseBadges(each) {
-  const moved = (/** @type {string} */ way) =>
-    each.changes?.some(({ direction }) => direction === way);
+  const hasChange = (/** @type {string} */ wanted) =>
+    each.changes?.some(({ direction }) => direction === wanted);
   return [
-    moved("worse") && pill("regressed"),
-    moved("better") && pill("improved"),
+    hasChange("worse") && pill("regressed"),
+    hasChange("better") && pill("improved"),
     each.setup && pill("set-up"),
     each.iterations !== undefined && pill("per iteration"),
     each.earlier && pill("earlier run"),
@@ -66,15 +69,18 @@ export const caseColumns = [
       ...caseBadges(each),
     ],
   },
-  numberColumn("Duration", perRun("ns"), durationText),
-  numberColumn("GPU time", perRun("gpuNs"), durationText, true),
-  numberColumn("Kernels", perRun("kernels")),
-  numberColumn("Syncs", perRun("syncs")),
-  numberColumn("Copied", perRun("copied"), bytesText),
+  numberColumn("Duration", perIteration("ns"), durationText),
+  numberColumn("GPU time", perIteration("gpuNs"), durationText, true),
+  numberColumn("Kernels", perIteration("kernels")),
+  numberColumn("Syncs", perIteration("syncs")),
+  numberColumn("Copied", perIteration("copied"), bytesText),
   numberColumn("Peak memory", (each) => each.peak, bytesText, true),
 ];
 
-/** @type {(each: ListedCase, position: number) => HTMLElement} */
+/**
+ * Only the first cards start open, and a card unpacks its evidence when it is first opened.
+ * @type {(each: ListedCase, position: number) => HTMLElement}
+ */
 function failureCard(each, position) {
   const summary = h(
     "summary",
@@ -87,7 +93,7 @@ function failureCard(each, position) {
   const box = h("details", { class: "card bad", open: position < 2 }, summary);
   box.addEventListener(
     "toggle",
-    () => box.append(later(detailsOf(each.attempts[each.shown]).then(failureEvidence))),
+    () => box.append(whenReady(detailsOf(each.attempts[each.shown]).then(failureEvidence))),
     { once: true },
   );
   return box;
@@ -119,7 +125,7 @@ function runFigures() {
   const cases = index.cases.filter((each) => !each.setup);
   const total = (/** @type {"gpuNs" | "kernels" | "copied"} */ figure) =>
     index.cases.reduce((sum, each) => sum + each[figure], 0);
-  return figures([
+  return figureRow([
     ["Cases", countText(cases.length)],
     ["Failed", countText(index.cases.filter(filters.Failed).length)],
     ["Passed", countText(cases.filter(filters.Passed).length)],
@@ -130,13 +136,22 @@ function runFigures() {
   ]);
 }
 
+/**
+ * Gives all the text in which the search box looks for a case.
+ * @param {ListedCase} each
+ */
+function searchedText(each) {
+  const kernels = each.uses.map(([kernel]) => index.kernels[kernel]);
+  return [titleOf(each), each.program, each.status, each.cause, each.rules, kernels].join(" ");
+}
+
 /** @param {URLSearchParams} query */
 function searchableList(query) {
   const results = h("div");
-  const chips = Object.entries(filters).flatMap(([name, fits]) => {
+  const filterButtons = Object.entries(filters).flatMap(([name, fits]) => {
     const count = index.cases.filter(fits).length;
     const click = () => {
-      remember(query, "show", name === "All" ? "" : name);
+      keepInAddress(query, "show", name === "All" ? "" : name);
       update();
     };
     return count > 0
@@ -145,35 +160,28 @@ function searchableList(query) {
   });
 
   function update() {
-    const chosen = chips.find((chip) => chip.value === query.get("show"))?.value ?? "All";
-    for (const chip of chips) chip.setAttribute("aria-pressed", String(chip.value === chosen));
-    const matches = matcher(query);
-    const textOf = (/** @type {ListedCase} */ each) =>
-      [
-        titleOf(each),
-        each.program,
-        each.status,
-        each.cause,
-        each.rules,
-        each.uses.map(([kernel]) => index.kernels[kernel]),
-      ].join(" ");
+    const chosen =
+      filterButtons.find((button) => button.value === query.get("show"))?.value ?? "All";
+    for (const button of filterButtons)
+      button.setAttribute("aria-pressed", String(button.value === chosen));
+    const matches = searchMatcher(query);
     const rows = index.cases.filter(
-      (each) => filters[chosen](each) && (!query.has("q") || matches(textOf(each))),
+      (each) => filters[chosen](each) && (!query.has("q") || matches(searchedText(each))),
     );
     const sorted = table(rows, caseColumns, query.get("sort") ?? "", (order) =>
-      remember(query, "sort", order),
+      keepInAddress(query, "sort", order),
     );
     results.replaceChildren(rows.length > 0 ? sorted : h("p", "dim", "No case matches."));
   }
 
   update();
   const search = searchBox(query, "Search cases, kernels and messages", update);
-  return h("section", "card stack tight cases", h("div", "row", search, chips), results);
+  return h("section", "card stack tight cases", h("div", "row", search, filterButtons), results);
 }
 
 /** @param {URLSearchParams} query */
 export function caseListView(query) {
-  const wrong = index.cases.filter(filters.Failed);
+  const failed = index.cases.filter(filters.Failed);
   const problems = h(
     "details",
     { class: "notice", open: index.problems.length < 4 },
@@ -183,9 +191,9 @@ export function caseListView(query) {
   return [
     runFigures(),
     index.problems.length > 0 && problems,
-    ...wrong.slice(0, mostCards).map(failureCard),
-    wrong.length > mostCards &&
-      h("p", "dim", `${counted(wrong.length - mostCards, "more failure")} in the list below.`),
+    ...failed.slice(0, mostCards).map(failureCard),
+    failed.length > mostCards &&
+      h("p", "dim", `${counted(failed.length - mostCards, "more failure")} in the list below.`),
     comparisonCard(),
     searchableList(query),
     ...index.notes.map((note) => h("p", "dim", `${note}.`)),

@@ -1,14 +1,26 @@
+// The view of one case: one attempt with its evidence, timeline, totals and tables.
 import { caseBadges, changeLines } from "./case_list.js";
-import { card, commandLine, figures, h, later, pill } from "./dom.js";
+import { card, commandLine, figureRow, h, whenReady, pill } from "./dom.js";
 import { failureEvidence, findingList } from "./evidence.js";
-import { bytesText, counted, countText, dateText, durationText, shortKernel } from "./format.js";
-import { caseFor, caseLink, detailsOf, index, linkTo, titleOf } from "./model.js";
+import {
+  bytesText,
+  counted,
+  countText,
+  dateText,
+  durationText,
+  shortKernel,
+  textForUnit,
+} from "./format.js";
+import { caseFor, caseLink, detailsOf, index, linkTo, titleOf, wentWrong } from "./model.js";
 import { numberColumn, table } from "./table.js";
 import { timelineCard } from "./timeline.js";
 
 const mostAttemptLinks = 40;
 
-/** @type {[label: string, member: string, text: (value: number) => string][]} */
+/**
+ * The members of a result's totals that the page shows.
+ * @type {[label: string, member: string, text: (value: number) => string][]}
+ */
 export const totalsShown = [
   ["GPU busy", "gpu_ns", durationText],
   ["Kernels", "kernels", countText],
@@ -18,7 +30,10 @@ export const totalsShown = [
   ["Peak memory", "peak_device_bytes", bytesText],
 ];
 
-/** @param {string} name */
+/**
+ * A kernel gets no link if the suite's list lacks it, which holds only those of the shown attempts.
+ * @param {string} name
+ */
 export function kernelLink(name) {
   const href = index.kernels.includes(name) && linkTo("kernel", { name });
   return h("a", { class: "mono", title: name, href }, shortKernel(name));
@@ -27,11 +42,10 @@ export function kernelLink(name) {
 /** @type {import("./table.js").Column<import("./model.js").KernelRow>[]} */
 const kernelRowColumns = [
   { title: "Kernel", style: "wide", value: (row) => row.name, cell: (row) => kernelLink(row.name) },
-  numberColumn("Count", (row) => row.count),
-  numberColumn("Total", (row) => row.total_ns, durationText, true),
-  numberColumn("Median", (row) => row.median_ns, durationText),
-  numberColumn("Registers", (row) => row.registers),
-  numberColumn("Local", (row) => row.local_bytes, bytesText),
+  ...index.kernelMetrics.map(({ name, heading, unit }) => {
+    const value = (/** @type {import("./model.js").KernelRow} */ row) => row[name] ?? 0;
+    return numberColumn(heading, value, textForUnit[unit], name === "total_ns");
+  }),
 ];
 
 /** @type {import("./table.js").Column<import("./model.js").ApiRow>[]} */
@@ -48,6 +62,18 @@ const apiColumns = [
 ];
 
 /**
+ * Picks the attempt to compare with: the first with another status, or else the first other one.
+ * @param {import("./model.js").Case} each
+ * @param {number} chosen
+ */
+function attemptToCompareWith({ attempts }, chosen) {
+  const withOtherStatus = attempts.findIndex(({ status }) => status !== attempts[chosen].status);
+  if (withOtherStatus >= 0) return withOtherStatus;
+  return chosen === 0 ? 1 : 0;
+}
+
+/**
+ * Links to the case's other attempts, which addresses and texts number from 1.
  * @param {import("./model.js").Case} each
  * @param {number} chosen
  */
@@ -62,8 +88,7 @@ function attemptLinks(each, chosen) {
       pill(status),
     );
   });
-  const unlike = each.attempts.findIndex(({ status }) => status !== each.attempts[chosen].status);
-  const other = unlike >= 0 ? unlike : chosen === 0 ? 1 : 0;
+  const other = attemptToCompareWith(each, chosen);
   const compare = (/** @type {string | number} */ a, /** @type {string} */ text) =>
     h("a", { class: "button", href: caseLink(each, { a, b: chosen + 1 }, "compare") }, text);
   return [
@@ -74,6 +99,20 @@ function attemptLinks(each, chosen) {
   ];
 }
 
+/** @param {import("./model.js").Details} details */
+function commandsAndNotes({ result, is_setup: isSetup, triage, debug }) {
+  const replay = wentWrong(result.status)
+    ? commandLine("Triage", triage)
+    : commandLine("Debug", debug);
+  return h(
+    "section",
+    "card stack tight",
+    commandLine("Rerun", result.rerun),
+    !isSetup && replay,
+    result.capture.notes.map((note) => h("p", "dim", `Note: ${note}.`)),
+  );
+}
+
 /**
  * @param {import("./model.js").Case} each
  * @param {import("./model.js").Attempt} attempt
@@ -81,7 +120,7 @@ function attemptLinks(each, chosen) {
 async function attemptSections(each, attempt) {
   const details = await detailsOf(attempt);
   const { result } = details;
-  const wrong = !["passed", "skipped"].includes(result.status);
+  const failed = wentWrong(result.status);
   const about = [
     each.program,
     result.benchmark && `totals of ${counted(result.benchmark.iterations, "iteration")}`,
@@ -94,13 +133,13 @@ async function attemptSections(each, attempt) {
   return [
     h("p", "dim", about.filter(Boolean).join(" · ")),
     each.changes && card("Against the base", changeLines(each)),
-    wrong && h("section", "card bad", failureEvidence(details)),
+    failed && h("section", "card bad", failureEvidence(details)),
     !result.capture.complete &&
       !result.fault &&
       h("p", "notice", `The capture is incomplete: ${result.capture.reason}`),
-    later(timelineCard(attempt, each.name)),
-    figures([["Duration", durationText(result.duration_ns)], ...totals]),
-    !wrong &&
+    whenReady(timelineCard(attempt, each.name)),
+    figureRow([["Duration", durationText(result.duration_ns)], ...totals]),
+    !failed &&
       result.findings.length > 0 &&
       card("Findings", h("div", "stack tight", findingList(result))),
     h(
@@ -109,14 +148,7 @@ async function attemptSections(each, attempt) {
       result.kernels.length > 0 && card("Kernels", table(result.kernels, kernelRowColumns)),
       result.api.length > 0 && card("API calls", table(result.api, apiColumns)),
     ),
-    h(
-      "section",
-      "card stack tight",
-      commandLine("Rerun", result.rerun),
-      !details.is_setup &&
-        commandLine(wrong ? "Triage" : "Debug", wrong ? details.triage : details.debug),
-      result.capture.notes.map((note) => h("p", "dim", `Note: ${note}.`)),
-    ),
+    commandsAndNotes(details),
   ];
 }
 
@@ -125,6 +157,7 @@ export function caseView(query) {
   const each = caseFor(query);
   const asked = Number(query.get("attempt")) - 1;
   const chosen = each.attempts[asked] ? asked : each.shown;
+  // This view shows a benchmark's whole totals and lists the findings, so those two badges go.
   const badges = caseBadges({ ...each, iterations: undefined, rules: undefined });
   return [
     h(
@@ -136,6 +169,6 @@ export function caseView(query) {
       h("span", "grow"),
       attemptLinks(each, chosen),
     ),
-    later(attemptSections(each, each.attempts[chosen])),
+    whenReady(attemptSections(each, each.attempts[chosen])),
   ];
 }

@@ -1,64 +1,102 @@
-// Two attempts at a case, side by side.
+// The view of two attempts at one case, side by side.
 import { changeLines } from "./case_list.js";
 import { kernelLink, totalsShown } from "./case_view.js";
-import { card, h, later, pill } from "./dom.js";
+import { card, h, whenReady, pill } from "./dom.js";
 import { failureEvidence } from "./evidence.js";
-import { bytesText, countText, dateText, durationText } from "./format.js";
-import { caseFor, caseLink, detailsOf, titleOf } from "./model.js";
+import { countText, dateText, durationText, textForUnit } from "./format.js";
+import {
+  aggregatedMetrics,
+  caseFor,
+  caseLink,
+  detailsOf,
+  divisorFor,
+  titleOf,
+  wentWrong,
+} from "./model.js";
 import { table } from "./table.js";
 import { timelineCard } from "./timeline.js";
 
-/** @typedef {{label: string, kernel?: string, values: number[], text: (value: number) => string}} Pair */
+/** @typedef {{label: string, kernel?: string, values: number[], text: (value: number) => string}} Pair One figure, with its value on each side. */
 /** @typedef {{label: string, attempt: import("./model.js").Attempt}} Side */
+/** @typedef {import("./model.js").Result[]} BothResults */
+
+/** @param {Pair} pair */
+const differs = ({ values: [a, b], text }) => text(a) !== text(b);
+
+/** @param {import("./model.js").Result} result */
+const iterationsOf = (result) => result.benchmark?.iterations || 1;
+
+/** @param {{name: string}[][]} tables */
+const namesInEither = (tables) => [...new Set(tables.flat().map(({ name }) => name))];
 
 /**
- * The totals and each kernel's time; of all else, only what differs.
- * @param {import("./model.js").Result[]} results
+ * @param {BothResults} results
+ * @returns {Pair[]}
  */
-function pairsOf(results) {
+function totalPairs(results) {
+  return totalsShown.map(([label, member, text]) => {
+    const isSum = !member.startsWith("peak");
+    const values = results.map(
+      (result) => result.totals[member] / (isSum ? iterationsOf(result) : 1),
+    );
+    return { label, values, text };
+  });
+}
+
+/**
+ * Gives the time of a kernel, and then those of its other metrics that differ.
+ * @param {BothResults} results
+ * @param {string} kernel
+ */
+function kernelPairs(results, kernel) {
+  const rows = results.map((result) => result.kernels.find(({ name }) => name === kernel));
   /** @type {Pair[]} */
   const pairs = [];
-  /** @type {(label: string, read: (result: import("./model.js").Result, runs: number) => number | undefined, text: Pair["text"], more?: {always?: boolean, kernel?: string}) => void} */
-  const add = (label, read, text, { always, kernel } = {}) => {
-    const values = results.map((result) => read(result, result.benchmark?.iterations || 1) ?? 0);
-    if (always || text(values[0]) !== text(values[1])) pairs.push({ label, kernel, values, text });
-  };
-  for (const [label, member, text] of totalsShown) {
-    add(
-      label,
-      ({ totals }, runs) => totals[member] / (member.startsWith("peak") ? 1 : runs),
-      text,
-      { always: true },
+  for (const metric of aggregatedMetrics) {
+    // A result from an earlier release may lack the metric, which is not a difference.
+    if (rows.some((row) => row && row[metric.name] === undefined)) continue;
+    const values = rows.map(
+      (row, i) => (row?.[metric.name] ?? 0) / divisorFor(metric, iterationsOf(results[i])),
     );
-  }
-  for (const kernel of new Set(
-    results.flatMap((result) => result.kernels.map(({ name }) => name)),
-  )) {
-    const row = (/** @type {import("./model.js").Result} */ result) =>
-      result.kernels.find(({ name }) => name === kernel);
-    add("Time in ", (result, runs) => (row(result)?.total_ns ?? 0) / runs, durationText, {
-      always: true,
-      kernel,
-    });
-    add("Launches of ", (result, runs) => (row(result)?.count ?? 0) / runs, countText, { kernel });
-    add("Registers of ", (result) => row(result)?.registers, countText, { kernel });
-    add("Local memory of ", (result) => row(result)?.local_bytes, bytesText, { kernel });
-  }
-  for (const call of new Set(results.flatMap((result) => result.api.map(({ name }) => name)))) {
-    add(
-      `Calls of ${call}`,
-      ({ api }, runs) => (api.find(({ name }) => name === call)?.count ?? 0) / runs,
-      countText,
-    );
+    const pair = { label: `${metric.label} of `, kernel, values, text: textForUnit[metric.unit] };
+    if (metric.name === "total_ns") pairs.unshift({ ...pair, label: "Time in " });
+    else if (differs(pair)) pairs.push(pair);
   }
   return pairs;
+}
+
+/**
+ * @param {BothResults} results
+ * @param {string} call
+ * @returns {Pair}
+ */
+function callPair(results, call) {
+  const values = results.map(
+    (result) => (result.api.find(({ name }) => name === call)?.count ?? 0) / iterationsOf(result),
+  );
+  return { label: `Calls of ${call}`, values, text: countText };
+}
+
+/**
+ * Gives the totals and each kernel's time, and of all other figures only those that differ.
+ * @param {BothResults} results
+ */
+function pairsOf(results) {
+  const kernels = namesInEither(results.map((result) => result.kernels));
+  const calls = namesInEither(results.map((result) => result.api));
+  return [
+    ...totalPairs(results),
+    ...kernels.flatMap((kernel) => kernelPairs(results, kernel)),
+    ...calls.map((call) => callPair(results, call)).filter(differs),
+  ];
 }
 
 /** @param {Pair} pair */
 function differenceCell({ values: [a, b], text }) {
   if (text(a) === text(b)) return h("span", "dim", "same");
-  // Two single times say nothing, so only exact figures are coloured.
-  const style = text === durationText ? "dim" : b > a ? "worse" : "better";
+  // A single time on each side cannot be told from noise, so only exact figures are coloured.
+  const direction = b > a ? "worse" : "better";
+  const style = text === durationText ? "dim" : direction;
   return h("span", style, `${b > a ? "+" : "−"}${text(Math.abs(b - a))}`);
 }
 
@@ -100,9 +138,8 @@ async function comparisonSections(each, sides) {
         pill(attempt.status),
         h("span", "dim", [dateText(attempt.started), ...details[i].result.gpus].join(" · ")),
       ),
-      later(timelineCard(attempt, each.name, "")),
-      !["passed", "skipped"].includes(attempt.status) &&
-        h("section", "card bad", failureEvidence(details[i])),
+      whenReady(timelineCard(attempt, each.name, "")),
+      wentWrong(attempt.status) && h("section", "card bad", failureEvidence(details[i])),
     ),
   );
   return [
@@ -111,20 +148,26 @@ async function comparisonSections(each, sides) {
   ];
 }
 
+/**
+ * @param {import("./model.js").Case} each
+ * @param {string} key It is "base", or the number of an attempt, counted from 1.
+ * @returns {Side}
+ */
+function sideFor(each, key) {
+  const attempt = key === "base" ? each.base : each.attempts[Number(key) - 1];
+  if (!attempt) throw new Error(`${each.name} has no attempt ${key}`);
+  if (key === "base") return { label: "Base", attempt };
+  return { label: each.attempts.length > 1 ? `Attempt ${key}` : "New", attempt };
+}
+
 /** @param {URLSearchParams} query */
 export function compareView(query) {
   const each = caseFor(query);
-  const sides = [query.get("a") ?? "base", query.get("b") ?? String(each.shown + 1)].map((key) => {
-    const attempt = key === "base" ? each.base : each.attempts[Number(key) - 1];
-    if (!attempt) throw new Error(`${each.name} has no attempt ${key}`);
-    return {
-      label: key === "base" ? "Base" : each.attempts.length > 1 ? `Attempt ${key}` : "New",
-      attempt,
-    };
-  });
+  const keys = [query.get("a") ?? "base", query.get("b") ?? String(each.shown + 1)];
+  const sides = keys.map((key) => sideFor(each, key));
   return [
     h("h1", {}, h("a", { href: caseLink(each) }, titleOf(each))),
     each.changes && sides[0].attempt === each.base && card("Against the base", changeLines(each)),
-    later(comparisonSections(each, sides)),
+    whenReady(comparisonSections(each, sides)),
   ];
 }

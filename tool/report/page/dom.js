@@ -1,15 +1,17 @@
-// All of the page is built here, from text nodes, so no name or message is ever read as markup.
+// Builds the elements of the page. Text always goes into text nodes, so no name or message from a
+// test is ever read as markup.
 
 /** @typedef {Node | string | false | null | undefined} Child */
 /** @typedef {Record<string, string | number | boolean | undefined | ((event: any) => void)>} Attributes */
 
 /**
+ * Skips attributes and children that are false or undefined, so callers can write `test && child`.
  * @template {Element} T
  * @param {T} element
- * @param {Attributes} attributes A function is a listener, under the name of its event.
+ * @param {Attributes} attributes A function is added as the listener for the event of that name.
  * @param {(Child | Child[])[]} children
  */
-function furnish(element, attributes, children) {
+function populate(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === "function") element.addEventListener(name, value);
     else if (value !== undefined && value !== false) element.setAttribute(name, String(value));
@@ -19,14 +21,15 @@ function furnish(element, attributes, children) {
 }
 
 /**
+ * Makes an HTML element, in the manner of the hyperscript function of the same name.
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
- * @param {Attributes | string} attributes A string is the class.
+ * @param {Attributes | string} attributes A string stands for the element's class.
  * @param {(Child | Child[])[]} children
  */
 export function h(tag, attributes = {}, ...children) {
   const all = typeof attributes === "string" ? { class: attributes } : attributes;
-  return furnish(document.createElement(tag), all, children);
+  return populate(document.createElement(tag), all, children);
 }
 
 /**
@@ -35,10 +38,17 @@ export function h(tag, attributes = {}, ...children) {
  * @param {(Child | Child[])[]} children
  */
 export function svg(tag, attributes, ...children) {
-  return furnish(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+  return populate(
+    document.createElementNS("http://www.w3.org/2000/svg", tag),
+    attributes,
+    children,
+  );
 }
 
-/** @param {string} word */
+/**
+ * Makes a small label. The word is also its class, by which the style sheet colours it.
+ * @param {string} word
+ */
 export const pill = (word) => h("span", `pill ${word}`, word);
 
 /**
@@ -48,8 +58,11 @@ export const pill = (word) => h("span", `pill ${word}`, word);
 export const card = (heading, ...children) =>
   h("section", "card", h("h2", {}, heading), ...children);
 
-/** @param {[string, unknown][]} pairs Those without a value are left out. */
-export function facts(pairs) {
+/**
+ * Makes a list of names and values, without the pairs that have no value.
+ * @param {[string, unknown][]} pairs
+ */
+export function factList(pairs) {
   const known = pairs.filter(([, value]) => value !== undefined && value !== null && value !== "");
   return h(
     "dl",
@@ -58,8 +71,11 @@ export function facts(pairs) {
   );
 }
 
-/** @param {[string, string][]} pairs Labels and values. */
-export function figures(pairs) {
+/**
+ * Makes a row of large figures.
+ * @param {[label: string, value: string][]} pairs
+ */
+export function figureRow(pairs) {
   return h(
     "div",
     "card figures",
@@ -68,21 +84,22 @@ export function figures(pairs) {
 }
 
 /**
- * A box that is filled once `content` is there, or with the reason why it is not.
+ * Makes a placeholder, which is replaced by `content` once that is ready, or by its error.
  * @param {Promise<Child | Child[]>} content
  */
-export function later(content) {
+export function whenReady(content) {
   const box = h("div", "stack", h("p", "dim", "Unpacking…"));
   content
     .catch((error) => h("p", "notice", `This cannot be shown: ${error.message}`))
     .then((children) => {
       box.replaceChildren();
-      furnish(box, {}, [children]);
+      populate(box, {}, [children]);
     });
   return box;
 }
 
 /**
+ * Shows a shell command with a button that copies it.
  * @param {string} label
  * @param {string} command
  */

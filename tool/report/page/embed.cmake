@@ -1,6 +1,7 @@
-# Compiles the page into gpuharness_report as one string, so that nothing needs Node.
-# The modules are joined in this order with their imports and exports removed, so a name at the top
-# level of one must not be used at that of another.
+# Compiles the report page into gpuharness_report as one string, so that building needs no Node.
+# The JavaScript modules are joined in the order below, with their imports and exports removed. A
+# module must therefore come after those whose constants it uses while it loads, and no two modules
+# may declare the same name at their top level.
 function(_gpuharness_embed_page)
   set(here "${CMAKE_CURRENT_FUNCTION_LIST_DIR}")
   set(modules dom.js format.js model.js table.js trace.js timeline_paint.js timeline_input.js

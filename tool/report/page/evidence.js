@@ -1,12 +1,13 @@
-// Why a case went wrong, and what was found in it.
-import { commandLine, facts, h, pill } from "./dom.js";
+// Shows why an attempt went wrong: its fault, its failed assertions and its findings.
+import { commandLine, factList, h, pill } from "./dom.js";
 import { shortKernel } from "./format.js";
 
 /** @typedef {import("./model.js").Result} CaseResult */
 
 /**
+ * Shows a source location, with the lines around it if the result has them.
  * @param {CaseResult} result
- * @param {import("./model.js").Placed} place
+ * @param {import("./model.js").SourcePlace} place
  */
 function sourceAt(result, { file, line }) {
   if (!file || !line) return null;
@@ -25,17 +26,14 @@ function sourceAt(result, { file, line }) {
 function faultEvidence(result) {
   const { fault } = result;
   if (!fault) return null;
-  const known = facts([
-    [
-      fault.error === "hang" ? "Hang" : "Device fault",
-      fault.error !== "hang" ? fault.error : fault.gpu_idle ? "on the host" : "on the device",
-    ],
-    [
-      "Guilty kernel",
-      fault.kernel && `${fault.kernel}${fault.launch ? `, launch ${fault.launch}` : ""}`,
-    ],
+  const whereItHangs = fault.gpu_idle ? "on the host" : "on the device";
+  const launch = fault.launch ? `, launch ${fault.launch}` : "";
+  const address = fault.address ? ` at ${fault.address}` : "";
+  const known = factList([
+    fault.error === "hang" ? ["Hang", whereItHangs] : ["Device fault", fault.error],
+    ["Guilty kernel", fault.kernel && fault.kernel + launch],
     [fault.kernel ? "Also unfinished" : "Candidates", fault.candidates?.join("\n")],
-    ["Access", fault.detail && `${fault.detail}${fault.address ? ` at ${fault.address}` : ""}`],
+    ["Access", fault.detail && fault.detail + address],
     ["Thread", fault.thread && `${fault.thread} in block ${fault.block}`],
     ["Memory", fault.nearest_allocation],
     ["Host call", fault.host_call],
@@ -47,14 +45,13 @@ function faultEvidence(result) {
 
 /** @param {CaseResult} result */
 function lastLaunches(result) {
+  if (result.fault) return null; // The fault names its own suspects.
   const shape = (/** @type {number[]} */ size) => (size[1] * size[2] === 1 ? size[0] : `(${size})`);
-  const lines = result.last_launches
-    .slice(-3)
-    .map(
-      (each) =>
-        `${each.number}  ${shortKernel(each.kernel)}<<<${shape(each.grid)}, ${shape(each.block)}>>>${each.refused ? ", refused" : ""}`,
-    );
-  return result.fault ? null : facts([["Last launches", lines.join("\n")]]);
+  const lines = result.last_launches.slice(-3).map(({ number, kernel, grid, block, refused }) => {
+    const line = `${number}  ${shortKernel(kernel)}<<<${shape(grid)}, ${shape(block)}>>>`;
+    return refused ? `${line}, refused` : line;
+  });
+  return factList([["Last launches", lines.join("\n")]]);
 }
 
 /** @param {CaseResult} result */
@@ -79,7 +76,7 @@ export function findingList(result) {
 /** @param {import("./model.js").Details} details */
 export function failureEvidence(details) {
   const { result } = details;
-  // The harness's own failure only repeats the fault.
+  // The failure that gpuharness adds for a device fault would only repeat the fault's evidence.
   const failures = result.failures.filter(
     (each) => each.file || !each.message.startsWith("the device faulted"),
   );

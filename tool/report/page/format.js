@@ -1,28 +1,34 @@
+// Formats figures and names for people, as tool/report/units.cpp does for the terminal.
 /**
- * Three significant digits.
+ * Rounds to three significant digits, in the largest unit that the value fills.
  * @param {number} value
- * @param {number} step
+ * @param {number} step How many of each unit make the next one.
  * @param {string[]} units
  */
-function scaled(value, step, units) {
+function inFittingUnit(value, step, units) {
   let unit = 0;
   for (; Math.abs(value) >= step && unit + 1 < units.length; ++unit) value /= step;
-  const decimals = unit === 0 || Math.abs(value) >= 100 ? 0 : Math.abs(value) >= 10 ? 1 : 2;
+  let decimals = 0;
+  if (unit > 0 && Math.abs(value) < 100) decimals = Math.abs(value) < 10 ? 2 : 1;
   return `${value.toFixed(decimals)} ${units[unit]}`;
 }
 
 /** @param {number} ns */
-export const durationText = (ns) => scaled(ns, 1000, ["ns", "µs", "ms", "s"]);
+export const durationText = (ns) => inFittingUnit(ns, 1000, ["ns", "µs", "ms", "s"]);
 
 /** @param {number} bytes */
-export const bytesText = (bytes) => scaled(bytes, 1024, ["B", "KiB", "MiB", "GiB"]);
+export const bytesText = (bytes) => inFittingUnit(bytes, 1024, ["B", "KiB", "MiB", "GiB"]);
 
 const numberFormat = new Intl.NumberFormat("en", { maximumFractionDigits: 2 });
 
 /** @param {number} count */
 export const countText = (count) => numberFormat.format(count);
 
+/** The function that formats a metric, by the metric's unit. */
+export const textForUnit = { count: countText, nanoseconds: durationText, bytes: bytesText };
+
 /**
+ * Gives "1 finding" or "2 findings".
  * @param {number} count
  * @param {string} noun
  */
@@ -33,25 +39,33 @@ export const dateText = (unixMs) =>
   new Date(unixMs).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" });
 
 /**
- * A kernel's name without its return type and parameters.
+ * Removes the parameter list, which may itself hold parentheses, from a demangled name.
+ * @param {string} name
+ */
+function withoutParameters(name) {
+  if (!name.endsWith(")")) return name;
+  let depth = 0;
+  for (let i = name.length - 1; i > 0; --i) {
+    if (name[i] === ")") ++depth;
+    if (name[i] === "(") --depth;
+    if (depth === 0) return name.slice(0, i);
+  }
+  return name;
+}
+
+/**
+ * Gives a kernel's name without its return type and parameters, cut to fit into a table.
  * @param {string} name
  */
 export function shortKernel(name) {
-  let end = name.length;
-  for (let depth = 0; name.endsWith(")") && end > 0;) {
-    const c = name[--end];
-    depth += c === ")" ? 1 : c === "(" ? -1 : 0;
-    if (depth === 0) break;
-  }
-  const short = name
-    .slice(0, end || name.length)
+  const short = withoutParameters(name)
     .replace(/^void /, "")
     .replaceAll("(anonymous namespace)::", "");
   return short.length > 140 ? `${short.slice(0, 139)}…` : short;
 }
 
 /**
- * The smallest of 1, 2, 5, 10, 20... that is at least `least`.
+ * Gives the distance between an axis's ticks: the first of 1, 2, 5, 10, 20... from `least` on.
  * @param {number} least
  */
 export function roundStep(least) {

@@ -1,44 +1,61 @@
-// Kernels across the suite, and the cases that launch one.
+// Two views: the list of all kernels in the suite, and one kernel with the cases that launch it.
 import { caseColumns } from "./case_list.js";
-import { card, figures, h } from "./dom.js";
-import { bytesText, countText, durationText, shortKernel } from "./format.js";
-import { index, linkTo } from "./model.js";
-import { matcher, numberColumn, remember, searchBox, table } from "./table.js";
+import { card, figureRow, h } from "./dom.js";
+import { countText, durationText, shortKernel, textForUnit } from "./format.js";
+import { aggregatedMetrics, divisorFor, index, linkTo } from "./model.js";
+import { searchMatcher, numberColumn, keepInAddress, searchBox, table } from "./table.js";
 
-/** @typedef {{each: import("./model.js").Case, count: number, ns: number}} KernelUser */
-/** @typedef {{name: string, count: number, ns: number, registers: number, local: number, users: KernelUser[]}} SuiteKernel */
+/** @typedef {Record<string, number>} MetricValues The key is the name of a metric. */
+/** @typedef {{each: import("./model.js").Case, values: MetricValues}} KernelUser */
+/** @typedef {{name: string, values: MetricValues, users: KernelUser[]}} SuiteKernel */
 
-/** A benchmark counts with one iteration, or its thousands would drown the tests. */
+/** Launches and time have fixed places in both views, and all other metrics follow them. */
+const furtherMetrics = aggregatedMetrics.filter(
+  ({ name }) => !["count", "total_ns"].includes(name),
+);
+
+/** @param {{values: MetricValues}} row */
+const launchesOf = (row) => row.values.count;
+
+/** @param {{values: MetricValues}} row */
+const totalTimeOf = (row) => row.values.total_ns;
+
+/** @param {{values: MetricValues}} row */
+const meanTimeOf = (row) => totalTimeOf(row) / launchesOf(row);
+
+/**
+ * Aggregates each kernel over the cases that launch it. A benchmark counts with one iteration,
+ * since its thousands of them would outweigh all the tests.
+ */
 function suiteKernels() {
   /** @type {SuiteKernel[]} */
-  const kernels = index.kernels.map((name) => ({
-    name,
-    count: 0,
-    ns: 0,
-    registers: 0,
-    local: 0,
-    users: [],
-  }));
+  const kernels = index.kernels.map((name) => ({ name, values: {}, users: [] }));
   for (const each of index.cases) {
-    for (const [number, count, ns, registers, local] of each.uses) {
-      const kernel = kernels[number];
-      const user = { each, count: count / (each.iterations || 1), ns: ns / (each.iterations || 1) };
-      kernel.count += user.count;
-      kernel.ns += user.ns;
-      kernel.registers = Math.max(kernel.registers, registers);
-      kernel.local = Math.max(kernel.local, local);
+    for (const [position, ...values] of each.uses) {
+      const kernel = kernels[position];
+      /** @type {KernelUser} */
+      const user = { each, values: {} };
+      aggregatedMetrics.forEach((metric, i) => {
+        const value = (values[i] ?? 0) / divisorFor(metric, each.iterations);
+        const soFar = kernel.values[metric.name] ?? 0;
+        user.values[metric.name] = value;
+        kernel.values[metric.name] =
+          metric.aggregate === "sum" ? soFar + value : Math.max(soFar, value);
+      });
       kernel.users.push(user);
     }
   }
   return kernels;
 }
 
-/** @param {URLSearchParams} query */
-export function kernelListView(query) {
-  const kernels = suiteKernels();
-  const total = kernels.reduce((sum, kernel) => sum + kernel.ns, 0) || 1;
-  /** @type {import("./table.js").Column<SuiteKernel>[]} */
-  const columns = [
+/**
+ * @param {SuiteKernel[]} kernels
+ * @returns {import("./table.js").Column<SuiteKernel>[]}
+ */
+function suiteKernelColumns(kernels) {
+  const suiteTime = kernels.reduce((sum, kernel) => sum + totalTimeOf(kernel), 0) || 1;
+  const percentText = (/** @type {number} */ share) => `${(share * 100).toFixed(1)}%`;
+  return [
     {
       title: "Kernel",
       style: "wide",
@@ -46,24 +63,31 @@ export function kernelListView(query) {
       cell: ({ name }) =>
         h("a", { class: "mono", title: name, href: linkTo("kernel", { name }) }, shortKernel(name)),
     },
-    numberColumn("Total", ({ ns }) => ns, durationText, true),
-    numberColumn(
-      "Share",
-      ({ ns }) => ns / total,
-      (share) => `${(share * 100).toFixed(1)}%`,
-    ),
-    numberColumn("Launches", ({ count }) => count),
-    numberColumn("Mean", ({ ns, count }) => ns / count, durationText),
+    numberColumn("Total", totalTimeOf, durationText, true),
+    numberColumn("Share", (kernel) => totalTimeOf(kernel) / suiteTime, percentText),
+    numberColumn("Launches", launchesOf),
+    numberColumn("Mean", meanTimeOf, durationText),
     numberColumn("Cases", ({ users }) => users.length),
-    numberColumn("Registers", ({ registers }) => registers),
-    numberColumn("Local memory", ({ local }) => local, bytesText),
+    ...furtherMetrics.map(({ name, label, unit }) =>
+      numberColumn(
+        label,
+        (/** @type {SuiteKernel} */ { values }) => values[name],
+        textForUnit[unit],
+      ),
+    ),
   ];
+}
+
+/** @param {URLSearchParams} query */
+export function kernelListView(query) {
+  const kernels = suiteKernels();
+  const columns = suiteKernelColumns(kernels);
   const results = h("div");
   const update = () => {
-    const matches = matcher(query);
+    const matches = searchMatcher(query);
     const rows = kernels.filter(({ name }) => matches(name));
     const sorted = table(rows, columns, query.get("sort") ?? "-Total", (order) =>
-      remember(query, "sort", order),
+      keepInAddress(query, "sort", order),
     );
     results.replaceChildren(rows.length > 0 ? sorted : h("p", "dim", "No kernel matches."));
   };
@@ -86,23 +110,28 @@ export function kernelView(query) {
   if (!kernel) throw new Error(`this report has no kernel named ${query.get("name")}`);
   /** @type {import("./table.js").Column<KernelUser>[]} */
   const columns = [
+    // The status and the name of a case are shown as in the list of cases.
     ...caseColumns.slice(0, 2).map((column) => ({
       ...column,
       value: (/** @type {KernelUser} */ { each }) => column.value(each),
       cell: (/** @type {KernelUser} */ { each }) => column.cell(each),
     })),
-    numberColumn("Launches", ({ count }) => count),
-    numberColumn("Mean", ({ ns, count }) => ns / count, durationText),
-    numberColumn("Total", ({ ns }) => ns, durationText, true),
+    numberColumn("Launches", launchesOf),
+    numberColumn("Mean", meanTimeOf, durationText),
+    numberColumn("Total", totalTimeOf, durationText, true),
   ];
+  /** @type {[string, string][]} */
+  const further = furtherMetrics.map(({ name, label, unit }) => [
+    label,
+    textForUnit[unit](kernel.values[name]),
+  ]);
   return [
     h("h1", {}, shortKernel(kernel.name)),
     h("p", "mono dim", kernel.name),
-    figures([
-      ["Total", durationText(kernel.ns)],
-      ["Launches", countText(kernel.count)],
-      ["Registers", countText(kernel.registers)],
-      ["Local memory", bytesText(kernel.local)],
+    figureRow([
+      ["Total", durationText(totalTimeOf(kernel))],
+      ["Launches", countText(launchesOf(kernel))],
+      ...further,
     ]),
     card("Launched by", table(kernel.users, columns, "-Total")),
   ];

@@ -1,11 +1,11 @@
-// The keys that work everywhere, and the theme.
-import { facts, h } from "./dom.js";
+// The keyboard shortcuts that work in every view, their help dialog, and the light or dark theme.
+import { factList, h } from "./dom.js";
 
 const help = h(
   "dialog",
   { "aria-label": "Keyboard" },
   h("h2", {}, "Everywhere"),
-  facts([
+  factList([
     ["/", "Search"],
     ["J, K", "Next and previous row; Enter opens it"],
     ["1, 2, 3", "Cases, kernels, benchmarks"],
@@ -14,7 +14,7 @@ const help = h(
     ["T", "Light or dark"],
   ]),
   h("h2", {}, "In a timeline"),
-  facts([
+  factList([
     ["W, S", "Zoom in and out"],
     ["A, D", "Pan"],
     ["Arrows", "Select an event"],
@@ -32,6 +32,7 @@ export function showHelp() {
 /** @param {boolean} dark */
 export function setTheme(dark) {
   document.documentElement.dataset.theme = dark ? "dark" : "light";
+  // A canvas does not follow the style sheet, and must be painted again.
   for (const canvas of document.querySelectorAll("canvas"))
     canvas.dispatchEvent(new Event("themechange"));
 }
@@ -41,7 +42,10 @@ export const toggleTheme = () => setTheme(document.documentElement.dataset.theme
 /** @param {string} selector */
 const allOf = (selector) => /** @type {HTMLElement[]} */ ([...document.querySelectorAll(selector)]);
 
-/** @param {number} step */
+/**
+ * Moves the focus to the link in the next table row, or in the previous one if `step` is -1.
+ * @param {number} step
+ */
 function moveThroughRows(step) {
   const links = allOf("tbody td a[href]:first-child");
   links[Math.max(links.findIndex((link) => link === document.activeElement) + step, 0)]?.focus();
@@ -52,13 +56,13 @@ export function onKey(event) {
   if (event.ctrlKey || event.metaKey || event.altKey || event.defaultPrevented || help.open) return;
   const tab = (/** @type {number} */ i) => () => allOf("nav a")[i]?.click();
   /** @type {Record<string, () => void>} */
-  const typing = {
+  const inSearchBox = {
     ArrowDown: () => moveThroughRows(1),
     Enter: () => moveThroughRows(1),
     Escape: () => allOf("main")[0].focus(),
   };
   /** @type {Record<string, () => void>} */
-  const browsing = {
+  const elsewhere = {
     "/": () => allOf("input")[0]?.focus(),
     "?": showHelp,
     j: () => moveThroughRows(1),
@@ -70,7 +74,7 @@ export function onKey(event) {
     3: tab(2),
     Escape: () => allOf("nav a[aria-current]")[0]?.click(),
   };
-  const actions = event.target instanceof HTMLInputElement ? typing : browsing;
+  const actions = event.target instanceof HTMLInputElement ? inSearchBox : elsewhere;
   if (!Object.hasOwn(actions, event.key)) return;
   event.preventDefault();
   actions[event.key]();

@@ -1,3 +1,4 @@
+// Starts the page, and shows the view that the address names, such as "#case?name=Sort.Works".
 import { benchmarkView } from "./benchmark_view.js";
 import { caseListView } from "./case_list.js";
 import { caseView } from "./case_view.js";
@@ -8,7 +9,10 @@ import { kernelListView, kernelView } from "./kernel_view.js";
 import { onKey, setTheme, showHelp, toggleTheme } from "./keys.js";
 import { index } from "./model.js";
 
-/** @type {Record<string, [tab: string, build: (query: URLSearchParams) => import("./dom.js").Child[]]>} */
+/**
+ * Each view by its name in the address, with the tab to which it belongs.
+ * @type {Record<string, [tab: string, build: (query: URLSearchParams) => import("./dom.js").Child[]]>}
+ */
 const views = {
   cases: ["cases", caseListView],
   case: ["cases", caseView],
@@ -29,8 +33,8 @@ const main = h("main", { tabindex: -1 });
 /** @param {HashChangeEvent} [event] */
 function route(event) {
   // A tab leads back to its list as it was left, with its search and order.
-  const left = event ? new URL(event.oldURL).hash : "";
-  tabs.get(left.slice(1).split("?")[0])?.setAttribute("href", left);
+  const previous = event ? new URL(event.oldURL).hash : "";
+  tabs.get(previous.slice(1).split("?")[0])?.setAttribute("href", previous);
 
   const [name, ...parameters] = location.hash.slice(1).split("?");
   const [tab, build] = Object.hasOwn(views, name) ? views[name] : views.cases;
@@ -53,7 +57,7 @@ const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 prefersDark.addEventListener("change", () => setTheme(prefersDark.matches));
 setTheme(prefersDark.matches);
 
-const newest = index.cases.reduce(
+const newestStart = index.cases.reduce(
   (latest, each) => Math.max(latest, each.attempts[each.shown].started),
   0,
 );
@@ -62,7 +66,7 @@ const bar = h(
   "row",
   h("strong", {}, "gpuharness"),
   h("nav", "grow", [...tabs.values()]),
-  h("span", "dim", [...index.gpus, dateText(newest)].join(" · ")),
+  h("span", "dim", [...index.gpus, dateText(newestStart)].join(" · ")),
   h("button", { click: toggleTheme }, "Theme"),
   h("button", { click: showHelp }, "Keys"),
 );

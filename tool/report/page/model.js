@@ -1,30 +1,46 @@
-// The data that html.cpp and html_payload.cpp put into the page.
+// Reads the data that html_index.cpp and html_payload.cpp put into the page: the index, which is
+// plain JSON, and the blocks of results and traces, which are gzipped and in base64.
 
-/** @typedef {[block: number, offset: number, size: number]} Place No size means the whole block. */
-/** @typedef {{status: string, started: number, details: Place, trace: Place | null, noTrace: string}} Attempt */
-/** @typedef {[kernel: number, count: number, ns: number, registers: number, localBytes: number]} Use */
+/** @typedef {[block: number, offset: number, size: number]} BlockRange A range of a block's unpacked bytes. A size of 0 means the whole block. */
 /**
- * @typedef {object} Case The figures are those of the attempt that is shown.
+ * @typedef {object} Attempt
+ * @property {string} status
+ * @property {number} started In milliseconds since 1970.
+ * @property {BlockRange} details Where its Details lie.
+ * @property {BlockRange | null} trace
+ * @property {string} noTrace Why a trace that was kept is not in the page.
+ */
+/**
+ * @typedef {object} KernelMetric A row of the table in tool/analysis/kernel_metrics.cpp.
+ * @property {string} name Its key in result.json.
+ * @property {string} label
+ * @property {string} heading A short label for the table of one case's kernels.
+ * @property {"count" | "nanoseconds" | "bytes"} unit
+ * @property {"none" | "sum" | "largest"} aggregate How the values of several cases give one.
+ */
+/** @typedef {[kernel: number, ...values: (number | null)[]]} KernelUse A position in Index.kernels, and a value for each of `aggregatedMetrics`. */
+/**
+ * @typedef {object} Case Its figures are those of the attempt at the position `shown`.
  * @property {string} program
  * @property {string} name
- * @property {string} place
+ * @property {string} place The artifact folder and the rank, if there are several.
  * @property {string} status
- * @property {number} ns
+ * @property {number} ns How long the case took on the host.
  * @property {number} gpuNs
  * @property {number} kernels
  * @property {number} syncs
- * @property {number} copied
- * @property {number} peak
- * @property {Use[]} uses
+ * @property {number} copied In bytes.
+ * @property {number} peak The peak of device memory, in bytes.
+ * @property {KernelUse[]} uses
  * @property {number} shown
  * @property {Attempt[]} attempts
- * @property {string} [cause] Only if it went wrong.
+ * @property {string} [cause] Only a case that failed, crashed or hung has this.
  * @property {boolean} [setup]
- * @property {boolean} [earlier]
+ * @property {boolean} [earlier] The newest run in its folder did not include the case.
  * @property {boolean} [incomplete]
- * @property {number} [iterations] Only for a benchmark.
- * @property {string[]} [rules]
- * @property {Attempt} [base]
+ * @property {number} [iterations] Only a benchmark has this.
+ * @property {string[]} [rules] The rule of each finding.
+ * @property {Attempt} [base] The attempt in the run with which this one is compared.
  * @property {{direction: string, text: string}[]} [changes]
  */
 /**
@@ -33,14 +49,15 @@
  * @property {string[]} problems
  * @property {string[]} notes
  * @property {{verdict: string, notes: string[]} | null} comparison
- * @property {string[]} kernels
+ * @property {KernelMetric[]} kernelMetrics The metrics that the page shows.
+ * @property {string[]} kernels The name of every kernel.
  * @property {Case[]} cases
  */
-/** @typedef {{file?: string, line?: number}} Placed */
+/** @typedef {{file?: string, line?: number}} SourcePlace */
 /** @typedef {{name: string, count: number, total_ns: number, max_ns: number}} ApiRow */
-/** @typedef {ApiRow & {median_ns: number, registers: number, shared_bytes: number, local_bytes: number}} KernelRow */
+/** @typedef {{name: string} & Record<string, any>} KernelRow It holds each metric under its name. */
 /**
- * @typedef {object} Result What is used of result.json.
+ * @typedef {object} Result The members of result.json that the page uses.
  * @property {string} status
  * @property {string} rerun
  * @property {string | null} trace
@@ -51,9 +68,9 @@
  * @property {{host: string}} origin
  * @property {{complete: boolean, reason: string, notes: string[]}} capture
  * @property {Record<string, number>} totals
- * @property {Placed & {error: string, kernel: string | null, candidates?: string[], host_stack?: string[]} & Record<string, any>} [fault]
- * @property {(Placed & {message: string})[]} failures
- * @property {(Placed & {rule: string, message: string, kernel?: string})[]} findings
+ * @property {SourcePlace & {error: string, kernel: string | null, candidates?: string[], host_stack?: string[]} & Record<string, any>} [fault]
+ * @property {(SourcePlace & {message: string})[]} failures
+ * @property {(SourcePlace & {rule: string, message: string, kernel?: string})[]} findings
  * @property {{file: string, first_line: number, lines: string[]}[]} sources
  * @property {{number: number, kernel: string, grid: number[], block: number[], refused: boolean}[]} last_launches
  * @property {KernelRow[]} kernels
@@ -65,7 +82,23 @@
 /** @type {Index} */
 export const index = JSON.parse(document.getElementById("index")?.textContent ?? "");
 
+/** The kernel metrics that can be summarised over several cases or iterations. */
+export const aggregatedMetrics = index.kernelMetrics.filter(
+  ({ aggregate }) => aggregate !== "none",
+);
+
 /**
+ * A benchmark's sums are shown for one iteration, so that runs of different lengths compare.
+ * @param {KernelMetric} metric
+ * @param {number | undefined} iterations
+ */
+export const divisorFor = (metric, iterations) => (metric.aggregate === "sum" && iterations) || 1;
+
+/** @param {string} status */
+export const wentWrong = (status) => status !== "passed" && status !== "skipped";
+
+/**
+ * Gives the address of a view, which main.js resolves. Empty parameters are left out.
  * @param {string} view
  * @param {Record<string, string | number>} parameters
  */
@@ -76,14 +109,17 @@ export function linkTo(view, parameters = {}) {
 }
 
 /**
- * By name, so that a link holds for the next run's report too.
+ * Links to a case by its name, so that the link also works in the report of the next run.
  * @param {Case} each
  * @param {Record<string, string | number>} more
  */
 export const caseLink = (each, more = {}, view = "case") =>
   linkTo(view, { name: each.name, program: each.program, place: each.place, ...more });
 
-/** @param {URLSearchParams} query */
+/**
+ * Finds the case that an address names. A parameter that is missing matches any value.
+ * @param {URLSearchParams} query
+ */
 export function caseFor(query) {
   const keys = /** @type {const} */ (["name", "program", "place"]);
   const found = index.cases.find((each) =>
@@ -108,10 +144,13 @@ export function packedBlock(block) {
 export const unpackedStream = (block) =>
   packedBlock(block).stream().pipeThrough(new DecompressionStream("gzip"));
 
-/** @type {{block: number, bytes: Promise<ArrayBuffer>} | undefined} */
+/**
+ * The latest block is kept, because the details and the trace of a case are mostly in the same one.
+ * @type {{block: number, bytes: Promise<ArrayBuffer>} | undefined}
+ */
 let lastUnpacked;
 
-/** @param {Place} place */
+/** @param {BlockRange} range */
 export async function bytesAt([block, offset, size]) {
   if (lastUnpacked?.block !== block)
     lastUnpacked = { block, bytes: new Response(unpackedStream(block)).arrayBuffer() };

@@ -1,3 +1,4 @@
+// Sortable tables, and the search box above them.
 import { h } from "./dom.js";
 import { countText } from "./format.js";
 
@@ -5,15 +6,17 @@ import { countText } from "./format.js";
  * @template Row
  * @typedef {object} Column
  * @property {string} title
- * @property {(row: Row) => number | string} value What it is sorted by.
+ * @property {(row: Row) => number | string} value The value by which the column sorts.
  * @property {(row: Row) => import("./dom.js").Child | import("./dom.js").Child[]} cell
- * @property {"wide" | "number" | "number bar"} [style]
+ * @property {"wide" | "number" | "number bar"} [style] A bar shows each value beside the largest.
  */
 
+/** A table shows this many rows at first, as thousands would make the page slow to open. */
 const rowsAtOnce = 200;
 const collator = new Intl.Collator("en", { numeric: true });
 
 /**
+ * Makes a column of numbers, which shows a dash for zero.
  * @template Row
  * @param {string} title
  * @param {(row: Row) => number} value
@@ -26,10 +29,40 @@ export function numberColumn(title, value, text = countText, bar = false) {
 }
 
 /**
+ * Gives the order after a click on a column's heading. Numbers start with the largest and texts
+ * with the first, and a second click reverses that.
+ * @template Row
+ * @param {Column<Row>} column
+ * @param {string} order
+ */
+function orderAfterClick(column, order) {
+  const orders = [column.title, `-${column.title}`];
+  if (column.style?.startsWith("number")) orders.reverse();
+  return order === orders[0] ? orders[1] : orders[0];
+}
+
+/**
+ * @template Row
+ * @param {Row[]} rows
+ * @param {Column<Row>} column
+ * @param {number} sign It is -1 for a descending order, and otherwise 1.
+ */
+function sortedRows(rows, column, sign) {
+  const keyed = rows.map((row) => ({ row, key: column.value(row) }));
+  keyed.sort(
+    ({ key: a }, { key: b }) =>
+      sign * (typeof a === "number" ? a - Number(b) : collator.compare(a, String(b))),
+  );
+  return keyed.map(({ row }) => row);
+}
+
+/**
+ * Makes a table that a click on a heading sorts.
  * @template Row
  * @param {Row[]} rows
  * @param {Column<Row>[]} columns
- * @param {string} order A column's title, after "-" for descending; empty for the order given.
+ * @param {string} order A column's title, after a "-" for descending order. An empty one keeps the
+ *   order of `rows`.
  * @param {(order: string) => void} onSort
  */
 export function table(rows, columns, order = "", onSort = () => {}) {
@@ -43,9 +76,8 @@ export function table(rows, columns, order = "", onSort = () => {}) {
   let sorted = rows;
 
   const heads = columns.map((column) => {
-    const first = `${column.style?.startsWith("number") ? "-" : ""}${column.title}`;
     const click = () => {
-      order = order !== first ? first : first.startsWith("-") ? column.title : `-${column.title}`;
+      order = orderAfterClick(column, order);
       onSort(order);
       sort();
     };
@@ -77,14 +109,7 @@ export function table(rows, columns, order = "", onSort = () => {}) {
         head.setAttribute("aria-sort", sign < 0 ? "descending" : "ascending");
       else head.removeAttribute("aria-sort");
     });
-    if (column) {
-      const keyed = rows.map((row) => ({ row, key: column.value(row) }));
-      keyed.sort(
-        ({ key: a }, { key: b }) =>
-          sign * (typeof a === "number" ? a - Number(b) : collator.compare(a, String(b))),
-      );
-      sorted = keyed.map(({ row }) => row);
-    }
+    if (column) sorted = sortedRows(rows, column, sign);
     body.replaceChildren();
     showMore();
   }
@@ -94,12 +119,12 @@ export function table(rows, columns, order = "", onSort = () => {}) {
 }
 
 /**
- * Keeps a list's search and order in the address, without a step in the history.
+ * Keeps a list's search or order in the address, without adding a step to the browser's history.
  * @param {URLSearchParams} query
  * @param {string} name
  * @param {string} value
  */
-export function remember(query, name, value) {
+export function keepInAddress(query, name, value) {
   if (value) query.set(name, value);
   else query.delete(name);
   history.replaceState(null, "", `${location.hash.split("?")[0] || "#cases"}?${query}`);
@@ -118,18 +143,18 @@ export function searchBox(query, hint, onChange) {
     value: query.get("q") ?? "",
   });
   box.addEventListener("input", () => {
-    remember(query, "q", box.value);
+    keepInAddress(query, "q", box.value);
     onChange();
   });
   return box;
 }
 
 /**
- * Whether a text holds every word of the search.
+ * Gives a function that tests whether a text holds every word of the search.
  * @param {URLSearchParams} query
  * @returns {(text: string) => boolean}
  */
-export function matcher(query) {
+export function searchMatcher(query) {
   const words = (query.get("q") ?? "").toLowerCase().split(/\s+/);
   return (text) => words.every((word) => text.toLowerCase().includes(word));
 }

@@ -1,11 +1,13 @@
-import { facts, h } from "./dom.js";
+// The card that shows an attempt's trace as a timeline. trace.js reads the trace, timeline_paint.js
+// draws it, and timeline_input.js handles the pointer and the keyboard.
+import { factList, h } from "./dom.js";
 import { bytesText, counted, durationText } from "./format.js";
-import { followInput } from "./timeline_input.js";
+import { listenToInput } from "./timeline_input.js";
 import { fullHeight, layout, Painter, yOf } from "./timeline_paint.js";
-import { loadTrace, traceFile } from "./trace.js";
+import { isGzipped, loadTrace, traceFile } from "./trace.js";
 
-const tallest = 520;
-const shortestSpan = 0.05;
+const tallestPixels = 520;
+const shortestSpanMicroseconds = 0.05;
 
 /** @param {import("./trace.js").Slice} slice */
 function sliceDetails({ event, start, end }) {
@@ -21,15 +23,16 @@ function sliceDetails({ event, start, end }) {
     "div",
     "stack tight",
     h("b", "mono", event.name),
-    facts([["start", `${start.toFixed(3)} µs`], ["duration", length], ...pairs]),
+    factList([["start", `${start.toFixed(3)} µs`], ["duration", length], ...pairs]),
     text && h("pre", "message", text),
   );
 }
 
+/** Holds the visible range and the selection. All of its times are microseconds. */
 export class Timeline {
   /** @param {import("./trace.js").Trace} trace */
   constructor(trace) {
-    const height = Math.min(fullHeight(trace), tallest);
+    const height = Math.min(fullHeight(trace), tallestPixels);
     /** @type {import("./timeline_paint.js").View} */
     this.view = { trace, from: 0, to: trace.end, width: 0, height, scroll: 0 };
     const label = "Timeline. Arrow keys select events, W and S zoom, A and D pan.";
@@ -45,20 +48,21 @@ export class Timeline {
       h("div", { style: `height: ${fullHeight(trace)}px` }, this.canvas),
     );
     this.details = h("div", { class: "selection", "aria-live": "polite" });
-    this.drawing = false;
+    this.drawPending = false;
     this.canvas.addEventListener("themechange", () => this.draw());
     new ResizeObserver(() => this.draw()).observe(this.canvas);
-    followInput(this);
+    listenToInput(this);
     this.select(undefined);
     this.fit(...trace.busy);
   }
 
+  /** Paints in the next animation frame, and only once however often it is called before that. */
   draw() {
-    if (this.drawing) return;
-    this.drawing = true;
+    if (this.drawPending) return;
+    this.drawPending = true;
     requestAnimationFrame(() => {
       const { canvas, view } = this;
-      this.drawing = false;
+      this.drawPending = false;
       view.width = canvas.clientWidth;
       view.scroll = this.viewport.scrollTop;
       const [width, height] = [view.width, view.height].map((size) =>
@@ -66,10 +70,10 @@ export class Timeline {
       );
       if (canvas.width !== width || canvas.height !== height)
         Object.assign(canvas, { width, height });
-      const pen = canvas.getContext("2d", { alpha: false });
-      if (!pen || view.width <= layout.gutter) return;
-      pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
-      new Painter(pen, view).paint();
+      const context = canvas.getContext("2d", { alpha: false });
+      if (!context || view.width <= layout.gutter) return;
+      context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+      new Painter(context, view).paint();
       canvas.setAttribute(
         "aria-description",
         `From ${view.from.toFixed(3)} to ${view.to.toFixed(3)} µs`,
@@ -77,16 +81,22 @@ export class Timeline {
     });
   }
 
-  /** @type {(from: number, to: number) => void} */
+  /**
+   * Shows a range of time, as far as the trace and the closest zoom allow.
+   * @type {(from: number, to: number) => void}
+   */
   show(from, to) {
     const limit = this.view.trace.end * 1.005;
-    const span = Math.min(Math.max(to - from, shortestSpan), limit);
+    const span = Math.min(Math.max(to - from, shortestSpanMicroseconds), limit);
     this.view.from = Math.min(Math.max((from + to - span) / 2, 0), limit - span);
     this.view.to = this.view.from + span;
     this.draw();
   }
 
-  /** @type {(from: number, to: number) => void} */
+  /**
+   * Shows a range of time with a margin on both sides.
+   * @type {(from: number, to: number) => void}
+   */
   fit(from, to) {
     const margin = Math.max((to - from) / 20, 1);
     this.show(from - margin, to + margin);
@@ -99,21 +109,24 @@ export class Timeline {
 
   /**
    * @param {number} factor
-   * @param {number} [around] The time that stays in place; by default the selection or the middle.
+   * @param {number} [around] The time that stays in place. It defaults to the selection if that
+   *   is visible, and otherwise to the middle.
    */
   zoom(factor, around) {
     const { from, to, selected } = this.view;
-    const still =
-      around ??
-      (selected && selected.start > from && selected.start < to ? selected.start : (from + to) / 2);
-    this.show(still + (from - still) * factor, still + (to - still) * factor);
+    const selectionVisible = selected && selected.start > from && selected.start < to;
+    const fixed = around ?? (selectionVisible ? selected.start : (from + to) / 2);
+    this.show(fixed + (from - fixed) * factor, fixed + (to - fixed) * factor);
   }
 
   focusSelection() {
     if (this.view.selected) this.fit(this.view.selected.start, this.view.selected.end);
   }
 
-  /** @param {import("./trace.js").Slice | undefined} slice */
+  /**
+   * @param {import("./trace.js").Slice | undefined} slice
+   * @param {boolean} reveal Whether to pan and scroll so that the slice is visible.
+   */
   select(slice, reveal = false) {
     const { view } = this;
     view.selected = slice;
@@ -132,32 +145,31 @@ export class Timeline {
 }
 
 /**
- * @param {import("./model.js").Place} place
+ * @param {import("./model.js").BlockRange} range
  * @param {string} name
  */
-async function download(place, name) {
-  const href = URL.createObjectURL(await traceFile(place));
-  h("a", {
-    href,
-    download: `${name.replace(/[^\w.-]+/g, "_").slice(0, 100)}.json${place[2] > 0 ? "" : ".gz"}`,
-  }).click();
+async function download(range, name) {
+  const href = URL.createObjectURL(await traceFile(range));
+  const extension = isGzipped(range) ? "json.gz" : "json";
+  const fileName = name.replace(/[^\w.-]+/g, "_").slice(0, 100);
+  h("a", { href, download: `${fileName}.${extension}` }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
 /**
  * @param {import("./model.js").Attempt} attempt
- * @param {string} name Of the case.
+ * @param {string} name The name of the case, which a download takes as its file name.
  * @param {string} heading
  */
 export async function timelineCard(attempt, name, heading = "Timeline") {
-  const place = attempt.trace;
-  if (!place)
+  const range = attempt.trace;
+  if (!range)
     return h(
       "p",
       "card dim",
       attempt.noTrace ? `No timeline: ${attempt.noTrace}` : "No trace was kept.",
     );
-  const trace = await loadTrace(place);
+  const trace = await loadTrace(range);
   const timeline = new Timeline(trace);
   const button = (/** @type {string} */ text, /** @type {() => void} */ click, label = text) =>
     h("button", { click, "aria-label": label }, text);
@@ -179,7 +191,7 @@ export async function timelineCard(attempt, name, heading = "Timeline") {
       button("GPU work", () => timeline.fit(...trace.busy)),
       button("Whole case", () => timeline.show(0, trace.end)),
       failure && button("Failure", () => timeline.select(failure, true)),
-      button("Download for Perfetto", () => download(place, name)),
+      button("Download for Perfetto", () => download(range, name)),
     ),
     timeline.viewport,
     timeline.details,

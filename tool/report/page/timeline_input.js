@@ -1,4 +1,4 @@
-// The pointer and the keyboard on a timeline.
+// Handles the pointer, the wheel and the keyboard on a timeline.
 import { durationText } from "./format.js";
 import { layout, timeAt, xOf } from "./timeline_paint.js";
 import { firstAfter } from "./trace.js";
@@ -6,6 +6,7 @@ import { firstAfter } from "./trace.js";
 /** @typedef {import("./timeline.js").Timeline} TimelineControl */
 
 /**
+ * Finds what is under the pointer. A thin slice or a failure can be hit from a few pixels away.
  * @param {import("./timeline_paint.js").View} view
  * @param {number} x
  * @param {number} y
@@ -23,10 +24,11 @@ function sliceAt(view, x, y) {
 }
 
 /**
- * The next slice along the row, or the nearest in the next row that has any.
+ * Finds the slice that an arrow key selects: the next one in the same row, or the nearest one in the
+ * next row that has any. Without a selected slice it starts from the top row.
  * @param {import("./timeline_paint.js").View} view
- * @param {number} along
- * @param {number} across
+ * @param {number} along It is -1 for left, 1 for right, and otherwise 0.
+ * @param {number} across It is -1 for up, 1 for down, and otherwise 0.
  */
 function neighbour(view, along, across) {
   const { rows } = view.trace;
@@ -43,7 +45,7 @@ function neighbour(view, along, across) {
 }
 
 /** @param {TimelineControl} timeline */
-function followPointer(timeline) {
+function listenToPointer(timeline) {
   const { canvas, view } = timeline;
   /** @type {{x: number, moved: boolean, inOverview: boolean} | undefined} */
   let drag;
@@ -75,6 +77,11 @@ function followPointer(timeline) {
   });
   canvas.addEventListener("pointercancel", () => (drag = undefined));
   canvas.addEventListener("dblclick", () => timeline.focusSelection());
+}
+
+/** @param {TimelineControl} timeline */
+function listenToWheel(timeline) {
+  const { canvas, view } = timeline;
   canvas.addEventListener(
     "wheel",
     (event) => {
@@ -82,7 +89,7 @@ function followPointer(timeline) {
       if (event.ctrlKey || event.metaKey)
         timeline.zoom(Math.exp(event.deltaY / 250), timeAt(view, event.offsetX));
       else if (sideways) timeline.pan(timeAt(view, event.deltaX || event.deltaY) - timeAt(view, 0));
-      else return; // The page scrolls.
+      else return; // A plain turn of the wheel scrolls the page.
       event.preventDefault();
     },
     { passive: false },
@@ -90,7 +97,7 @@ function followPointer(timeline) {
 }
 
 /** @param {TimelineControl} timeline */
-function followKeys(timeline) {
+function listenToKeys(timeline) {
   const { canvas, view } = timeline;
   const step = (/** @type {number} */ along, /** @type {number} */ across) =>
     timeline.select(neighbour(view, along, across), true);
@@ -117,7 +124,8 @@ function followKeys(timeline) {
 }
 
 /** @param {TimelineControl} timeline */
-export function followInput(timeline) {
-  followPointer(timeline);
-  followKeys(timeline);
+export function listenToInput(timeline) {
+  listenToPointer(timeline);
+  listenToWheel(timeline);
+  listenToKeys(timeline);
 }

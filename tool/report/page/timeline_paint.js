@@ -1,20 +1,26 @@
-// Draws a timeline. The work for a frame depends on the pixels, not on the number of events.
+// Draws a timeline on a canvas. The cost of a frame depends on the number of pixels, and not on the
+// number of events.
 import { bytesText, roundStep } from "./format.js";
 import { firstAfter } from "./trace.js";
 
 /** @typedef {import("./trace.js").Slice} Slice */
 /**
- * @typedef {object} View
+ * @typedef {object} View The part of a trace that is visible. Sizes are CSS pixels.
  * @property {import("./trace.js").Trace} trace
- * @property {number} from
+ * @property {number} from The time at the left edge, in microseconds.
  * @property {number} to
  * @property {number} width
  * @property {number} height
- * @property {number} scroll
+ * @property {number} scroll How far the rows are scrolled up.
  * @property {Slice} [selected]
  */
 
+/**
+ * Sizes in pixels. The gutter on the left holds the names of the rows. The overview strip and the
+ * ruler lie above `top`, and the memory curve lies below the last row.
+ */
 export const layout = { gutter: 200, overview: 22, top: 44, row: 22, memory: 56 };
+/** More arrows than this from calls to their work would hide the slices. */
 const mostArrows = 60;
 
 /** @type {(view: View, time: number) => number} */
@@ -33,13 +39,14 @@ export const fullHeight = (trace) =>
   layout.top + trace.rows.length * layout.row + (trace.peak ? layout.memory : 0) + 4;
 
 /**
- * Visits what is visible, but of items narrower than a pixel only one for each pixel.
+ * Visits the visible items with their position. Where several fall into one pixel, it visits only
+ * the first.
  * @template {{start: number, end: number}} Item
  * @param {View} view
  * @param {Item[]} items
  * @param {(item: Item, left: number, width: number) => void} visit
  */
-function eachVisible(view, items, visit) {
+function forEachVisible(view, items, visit) {
   for (let i = firstAfter(items, view.from); i < items.length && items[i].start <= view.to;) {
     const left = Math.max(xOf(view, items[i].start), layout.gutter);
     const width = Math.max(Math.min(xOf(view, items[i].end), view.width) - left, 1);
@@ -48,22 +55,43 @@ function eachVisible(view, items, visit) {
   }
 }
 
+/**
+ * Chooses the unit of the ruler, and gives its size in microseconds.
+ * @param {number} latestTime
+ */
+function rulerUnit(latestTime) {
+  if (latestTime >= 2e6) return { unit: "s", size: 1e6 };
+  if (latestTime >= 2e3) return { unit: "ms", size: 1e3 };
+  return { unit: "µs", size: 1 };
+}
+
+/**
+ * An instant is drawn wide enough to see, and a wide slice leaves a gap before the next one.
+ * @param {Slice} slice
+ * @param {number} width
+ */
+function drawnWidth(slice, width) {
+  if (slice.start === slice.end) return 3;
+  return width > 4 ? width - 0.5 : width;
+}
+
+/** Paints one frame. Each method draws the part of the timeline that it is named after. */
 export class Painter {
   /**
-   * @param {CanvasRenderingContext2D} pen
+   * @param {CanvasRenderingContext2D} context
    * @param {View} view
    */
-  constructor(pen, view) {
-    this.pen = pen;
+  constructor(context, view) {
+    this.context = context;
     this.view = view;
     const style = getComputedStyle(document.documentElement);
     this.colour = (/** @type {string} */ name) => style.getPropertyValue(`--${name}`);
   }
 
   paint() {
-    const { pen, view } = this;
-    pen.textBaseline = "middle";
-    pen.font = "12px system-ui, sans-serif";
+    const { context, view } = this;
+    context.textBaseline = "middle";
+    context.font = "12px system-ui, sans-serif";
     this.box(this.colour("card"), 0, 0, view.width, view.height);
     const ticks = this.ticks();
     for (const [x] of ticks) this.box(this.colour("sunk"), x, layout.top, 1, view.height);
@@ -71,15 +99,15 @@ export class Painter {
     const rows = view.trace.rows.slice(first, first + Math.ceil(view.height / layout.row));
     const work = rows.flatMap((row, i) => this.row(row, yOf(view, first + i)));
     this.memory();
-    pen.save();
-    pen.beginPath();
-    pen.rect(layout.gutter, 0, view.width, view.height);
-    pen.clip();
+    context.save();
+    context.beginPath();
+    context.rect(layout.gutter, 0, view.width, view.height);
+    context.clip();
     if (work.length <= mostArrows)
       for (const slice of work) this.arrows(slice, this.colour("dim"), 0.55);
     this.selection();
     this.failures();
-    pen.restore();
+    context.restore();
     this.box(this.colour("line"), layout.gutter - 1, 0, 1, view.height);
     this.ruler(ticks);
     this.overview();
@@ -87,25 +115,31 @@ export class Painter {
 
   /** @type {(colour: string, x: number, y: number, width: number, height: number) => void} */
   box(colour, x, y, width, height) {
-    this.pen.fillStyle = colour;
-    this.pen.fillRect(x, y, width, height);
+    this.context.fillStyle = colour;
+    this.context.fillRect(x, y, width, height);
   }
 
-  /** @type {(text: string, colour: string, x: number, y: number, room: number) => void} */
+  /**
+   * Draws text, cut off with an ellipsis if it is wider than `room`.
+   * @type {(text: string, colour: string, x: number, y: number, room: number) => void}
+   */
   text(text, colour, x, y, room) {
     let shown = text.slice(0, Math.ceil(room / 4));
-    const width = this.pen.measureText(shown).width;
+    const width = this.context.measureText(shown).width;
     if (width > room || shown !== text)
       shown = `${shown.slice(0, Math.max((shown.length * room) / width - 2, 0))}…`;
-    this.pen.fillStyle = colour;
-    this.pen.fillText(shown, x, y, room);
+    this.context.fillStyle = colour;
+    this.context.fillText(shown, x, y, room);
   }
 
-  /** @returns {[number, string][]} */
+  /**
+   * Chooses the ticks of the ruler, at round times at least 85 pixels apart.
+   * @returns {[x: number, label: string][]}
+   */
   ticks() {
     const { view } = this;
     const step = roundStep(((view.to - view.from) * 85) / Math.max(view.width - layout.gutter, 85));
-    const [unit, size] = view.to >= 2e6 ? ["s", 1e6] : view.to >= 2e3 ? ["ms", 1e3] : ["µs", 1];
+    const { unit, size } = rulerUnit(view.to);
     const decimals = Math.max(0, Math.ceil(-Math.log10(step / size) - 1e-9));
     const first = Math.max(Math.ceil(view.from / step), 0);
     return Array.from({ length: Math.floor(view.to / step) - first + 1 }, (_, i) => {
@@ -115,7 +149,7 @@ export class Painter {
   }
 
   /**
-   * Returns the device work that it drew.
+   * Draws one row, and returns the slices of device work that it drew.
    * @param {import("./trace.js").Row} row
    * @param {number} y
    */
@@ -131,10 +165,10 @@ export class Painter {
     );
     /** @type {Slice[]} */
     const work = [];
-    eachVisible(this.view, row.slices, (slice, left, width) => {
+    forEachVisible(this.view, row.slices, (slice, left, width) => {
       const { args } = slice.event;
       const unfinished = args?.timed === false || args?.returned === false || args?.error;
-      const drawn = slice.start === slice.end ? 3 : width > 4 ? width - 0.5 : width;
+      const drawn = drawnWidth(slice, width);
       this.box(unfinished ? "#f08a8f" : slice.colour, left, y + 1, drawn, layout.row - 3);
       if (width > 30) this.text(slice.label, "#14181f", left + 4, middle, width - 8);
       if (row.onDevice) work.push(slice);
@@ -160,10 +194,10 @@ export class Painter {
       layout.gutter - 16,
     );
     const [deviceColour, pinnedColour] = [this.colour("memory"), this.colour("series-1")];
-    eachVisible(view, memory, (point, left, width) => {
-      this.pen.globalAlpha = 0.25;
+    forEachVisible(view, memory, (point, left, width) => {
+      this.context.globalAlpha = 0.25;
       this.box(deviceColour, left, floor, width, -heightOf(point.device));
-      this.pen.globalAlpha = 1;
+      this.context.globalAlpha = 1;
       if (point.device) this.box(deviceColour, left, floor - heightOf(point.device), width, 1.5);
       if (point.pinned) this.box(pinnedColour, left, floor - heightOf(point.pinned), width, 1);
     });
@@ -171,38 +205,38 @@ export class Painter {
 
   /** @type {(slice: Slice, colour: string, opacity: number) => void} */
   arrows(slice, colour, opacity) {
-    const { pen, view } = this;
-    pen.strokeStyle = pen.fillStyle = colour;
-    pen.globalAlpha = opacity;
+    const { context, view } = this;
+    context.strokeStyle = context.fillStyle = colour;
+    context.globalAlpha = opacity;
     for (const other of slice.linked?.slice(0, mostArrows) ?? []) {
       const [call, work] = other.row < slice.row ? [other, slice] : [slice, other];
       const [x0, y0] = [xOf(view, call.start), yOf(view, call.row + 1) - 2];
       const [x1, y1] = [xOf(view, work.start), yOf(view, work.row) + 1];
-      pen.beginPath();
-      pen.moveTo(x0, y0);
-      pen.bezierCurveTo(x0, (y0 + y1) / 2, x1, (y0 + y1) / 2 - 6, x1, y1 - 4);
-      pen.stroke();
-      pen.fill(new Path2D(`M${x1} ${y1}l-3 -5h6z`));
+      context.beginPath();
+      context.moveTo(x0, y0);
+      context.bezierCurveTo(x0, (y0 + y1) / 2, x1, (y0 + y1) / 2 - 6, x1, y1 - 4);
+      context.stroke();
+      context.fill(new Path2D(`M${x1} ${y1}l-3 -5h6z`));
     }
-    pen.globalAlpha = 1;
+    context.globalAlpha = 1;
   }
 
   selection() {
-    const { pen, view } = this;
+    const { context, view } = this;
     if (!view.selected || view.selected.row < 0) return;
     const left = Math.max(xOf(view, view.selected.start), 0);
     const right = Math.min(xOf(view, view.selected.end), view.width + 9);
-    pen.lineWidth = 1.5;
+    context.lineWidth = 1.5;
     this.arrows(view.selected, this.colour("text"), 1);
-    pen.strokeStyle = this.colour("text");
+    context.strokeStyle = this.colour("text");
     if (right > 0)
-      pen.strokeRect(
+      context.strokeRect(
         left,
         yOf(view, view.selected.row) + 1,
         Math.max(right - left, 2),
         layout.row - 3,
       );
-    pen.lineWidth = 1;
+    context.lineWidth = 1;
   }
 
   failures() {
@@ -211,7 +245,7 @@ export class Painter {
       const x = xOf(view, failure.start);
       this.box(this.colour("bad"), x - 1, layout.top, 2, view.height);
       if (i > 0) return;
-      const width = this.pen.measureText(failure.label).width + 12;
+      const width = this.context.measureText(failure.label).width + 12;
       const left = x + width > view.width && x <= view.width ? x - width : x;
       this.box(this.colour("bad"), left, layout.top, width, layout.row - 2);
       this.text(failure.label, this.colour("card"), left + 6, layout.top + 10, width);
@@ -227,7 +261,7 @@ export class Painter {
     }
   }
 
-  /** The whole case in one strip, with the part that is shown. */
+  /** Draws the whole case in one strip, and highlights the part that is visible below. */
   overview() {
     const { view } = this;
     const whole = { ...view, from: 0, to: view.trace.end };
@@ -238,7 +272,7 @@ export class Painter {
     this.box(this.colour("bar"), left, 0, width, layout.overview);
     const busy = this.colour("good");
     for (const row of view.trace.rows.filter((each) => each.onDevice).slice(0, 8)) {
-      eachVisible(whole, row.slices, (_, x, length) =>
+      forEachVisible(whole, row.slices, (_, x, length) =>
         this.box(busy, x, 8, length, layout.overview - 16),
       );
     }

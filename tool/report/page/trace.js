@@ -1,16 +1,17 @@
-// Turns a Chrome trace into rows of slices that do not overlap, which can be searched by time.
+// Reads a Chrome trace into rows of slices. The slices in a row do not overlap, so a row can be
+// searched by time.
 import { shortKernel } from "./format.js";
 import { bytesAt, packedBlock, unpackedStream } from "./model.js";
 
 /** @typedef {{ph: string, cat?: string, name: string, pid: number, tid: number, ts: number, dur?: number, args?: Record<string, any>}} TraceEvent */
 /**
- * @typedef {object} Slice Times are microseconds, as in the file.
+ * @typedef {object} Slice One bar of the timeline. Its times are microseconds, as in the file.
  * @property {number} start
  * @property {number} end
  * @property {string} label
  * @property {string} colour
  * @property {TraceEvent} event
- * @property {number} row
+ * @property {number} row Its position in Trace.rows, or -1 for a failure, which crosses all rows.
  * @property {Slice[]} [linked] The work that a call caused, or the call that caused some work.
  */
 /** @typedef {{name: string, slices: Slice[], heading?: boolean, onDevice?: boolean}} Row */
@@ -19,13 +20,16 @@ import { bytesAt, packedBlock, unpackedStream } from "./model.js";
  * @property {Row[]} rows
  * @property {Slice[]} failures
  * @property {{start: number, end: number, device: number, pinned: number}[]} memory
- * @property {number} peak
+ * @property {number} peak The highest value in `memory`, in bytes.
  * @property {number} end
- * @property {[number, number]} busy From the call of the first device work to the end of the last.
- * @property {number} count
+ * @property {[number, number]} busy The range that is shown at first: from the call of the first
+ *   device work to the end of the last.
+ * @property {number} count The number of slices.
  * @property {boolean} cut Whether the file has more events than were read.
  */
 
+/** The process id of the host in a trace. Every other process is a device. */
+const hostPid = 1;
 const mostEvents = 1_000_000;
 const kernelColours = ["#6cc497", "#8fcf6e", "#57c2c0", "#b5cf5f", "#7fd6b9", "#69b86f"];
 /** @type {Record<string, string>} */
@@ -39,38 +43,57 @@ const categoryColours = {
 };
 
 /**
- * The file has one event on each line. A large one is read by those, as no string could hold it.
- * @param {import("./model.js").Place} place
+ * A trace that was gzipped on disk is in the page as it was, and so is a whole block.
+ * @param {import("./model.js").BlockRange} range
+ */
+export const isGzipped = ([, , size]) => size === 0;
+
+/**
+ * Decides from its text whether a line of a large trace is parsed. Arrows never are, as they follow
+ * from the correlation ids. Past the limit, the only slice that is still read is that of the case.
+ * @param {string} line
+ * @param {number} eventsSoFar
+ */
+function isWantedLine(line, eventsSoFar) {
+  if (!line.startsWith('{"ph":"')) return false;
+  const phase = line[7];
+  if (phase === "X") return eventsSoFar < mostEvents || line.includes('"cat":"test"');
+  return phase === "M" || phase === "i" || phase === "C";
+}
+
+/**
+ * A large trace may not fit into one string, so it is read by lines, each of which holds one event.
+ * @param {import("./model.js").BlockRange} range
  * @returns {Promise<TraceEvent[]>}
  */
-async function eventsAt(place) {
-  if (place[2] > 0) return JSON.parse(new TextDecoder().decode(await bytesAt(place))).traceEvents;
-  const reader = unpackedStream(place[0]).pipeThrough(new TextDecoderStream()).getReader();
+async function eventsAt(range) {
+  if (!isGzipped(range))
+    return JSON.parse(new TextDecoder().decode(await bytesAt(range))).traceEvents;
+  const reader = unpackedStream(range[0]).pipeThrough(new TextDecoderStream()).getReader();
   /** @type {TraceEvent[]} */
   const events = [];
-  let rest = "";
+  let unfinishedLine = "";
   for (let piece = await reader.read(); !piece.done; piece = await reader.read()) {
-    const lines = (rest + piece.value).split("\n");
-    rest = lines.pop() ?? "";
+    const lines = (unfinishedLine + piece.value).split("\n");
+    unfinishedLine = lines.pop() ?? "";
     for (const line of lines) {
-      const phase = line.startsWith('{"ph":"') ? line[7] : "";
-      if (
-        phase === "X"
-          ? events.length < mostEvents || line.includes('"cat":"test"')
-          : phase && "MiC".includes(phase)
-      ) {
-        events.push(JSON.parse(line.replace(/,?\r?$/, "")));
-      }
+      if (isWantedLine(line, events.length)) events.push(JSON.parse(line.replace(/,?\r?$/, "")));
     }
   }
   return events;
 }
 
-/** @param {import("./model.js").Place} place */
-export const traceFile = async (place) =>
-  place[2] > 0 ? new Blob([await bytesAt(place)]) : packedBlock(place[0]);
+/**
+ * Gives the trace as it was on disk, for a download.
+ * @param {import("./model.js").BlockRange} range
+ */
+export const traceFile = async (range) =>
+  isGzipped(range) ? packedBlock(range[0]) : new Blob([await bytesAt(range)]);
 
-/** @param {TraceEvent} event */
+/**
+ * A kernel's colour follows from its name, so that it is the same in every timeline.
+ * @param {TraceEvent} event
+ */
 function appearanceOf(event) {
   if (event.cat === "kernel") {
     const hash = [...event.name].reduce((sum, c) => (sum * 31 + c.charCodeAt(0)) % 9973, 0);
@@ -79,21 +102,30 @@ function appearanceOf(event) {
       colour: kernelColours[hash % kernelColours.length],
     };
   }
-  const call = event.name.includes("Synchronize") ? "#e9a6c8" : "#93b9f0";
-  return { label: event.name, colour: categoryColours[event.cat ?? ""] ?? call };
+  const callColour = event.name.includes("Synchronize") ? "#e9a6c8" : "#93b9f0";
+  return { label: event.name, colour: categoryColours[event.cat ?? ""] ?? callColour };
 }
 
 /**
- * The case, each depth of NVTX range, and the calls get rows of their own.
- * @param {Slice[]} slices Of one thread or stream.
+ * The case lies on top, then come the NVTX ranges, and then the calls or the device work.
+ * @param {TraceEvent} event
  */
-function stack(slices) {
+function layerOf({ cat }) {
+  if (cat === "test" || cat === "setup") return 0;
+  return cat === "user_annotation" ? 1 : 2;
+}
+
+/**
+ * Spreads the slices of one thread or stream over as many rows as they need in order not to overlap.
+ * @param {Slice[]} slices
+ */
+function spreadOverRows(slices) {
   slices.sort((a, b) => a.start - b.start || b.end - a.end);
   /** @type {Slice[][][]} */
   const layers = [[], [], []];
   for (const slice of slices) {
-    const { cat } = slice.event;
-    const layer = layers[cat === "test" || cat === "setup" ? 0 : cat === "user_annotation" ? 1 : 2];
+    const layer = layers[layerOf(slice.event)];
+    // Half a nanosecond allows for the rounding of times in floating point.
     const free = layer.find((row) => row[row.length - 1].end <= slice.start + 0.0005);
     if (free) free.push(slice);
     else layer.push([slice]);
@@ -101,7 +133,10 @@ function stack(slices) {
   return layers.flat();
 }
 
-/** @param {Slice[]} slices */
+/**
+ * Links each CUDA call with the device work that it caused.
+ * @param {Slice[]} slices
+ */
 function linkByCorrelation(slices) {
   /** @type {Map<number, Slice>} */
   const calls = new Map();
@@ -116,6 +151,7 @@ function linkByCorrelation(slices) {
 }
 
 /**
+ * Makes the rows: a heading for the host and for each device, followed by its threads or streams.
  * @param {Slice[]} slices
  * @param {TraceEvent[]} metadata
  */
@@ -124,8 +160,10 @@ function rowsOf(slices, metadata) {
   const processes = new Map();
   for (const slice of slices) {
     const { pid, tid } = slice.event;
-    const threads = processes.get(pid) ?? processes.set(pid, new Map()).get(pid);
-    (threads?.get(tid) ?? threads?.set(tid, []).get(tid))?.push(slice);
+    if (!processes.has(pid)) processes.set(pid, new Map());
+    const threads = processes.get(pid);
+    if (!threads?.has(tid)) threads?.set(tid, []);
+    threads?.get(tid)?.push(slice);
   }
   const known = new Map(
     metadata.map((event) => [`${event.name} ${event.pid} ${event.tid}`, event.args]),
@@ -133,7 +171,7 @@ function rowsOf(slices, metadata) {
   /** @type {Row[]} */
   const rows = [];
   for (const [pid, threads] of [...processes].sort(([a], [b]) => a - b)) {
-    const onDevice = pid !== 1;
+    const onDevice = pid !== hostPid;
     rows.push({
       name: onDevice ? (known.get(`process_name ${pid} 0`)?.name ?? "GPU") : "Host",
       slices: [],
@@ -143,7 +181,7 @@ function rowsOf(slices, metadata) {
       known.get(`thread_sort_index ${pid} ${tid}`)?.sort_index ?? tid;
     for (const [tid, own] of [...threads].sort(([a], [b]) => order(a) - order(b))) {
       const name = known.get(`thread_name ${pid} ${tid}`)?.name ?? `thread ${tid}`;
-      stack(own).forEach((row, depth) => {
+      spreadOverRows(own).forEach((row, depth) => {
         for (const slice of row) slice.row = rows.length;
         rows.push({ name: depth === 0 ? name : "", slices: row, onDevice });
       });
@@ -153,11 +191,46 @@ function rowsOf(slices, metadata) {
 }
 
 /**
- * @param {import("./model.js").Place} place
+ * Each point of the memory curve lasts until the next one.
+ * @param {TraceEvent[]} events
+ * @param {number} end
+ */
+function memoryCurve(events, end) {
+  const points = events.filter(({ ph }) => ph === "C");
+  return points.map(({ ts, args }, i) => ({
+    start: ts,
+    end: points[i + 1]?.ts ?? end,
+    device: Number(args?.["device bytes"]),
+    pinned: Number(args?.["pinned bytes"]),
+  }));
+}
+
+/**
+ * Finds Trace.busy. The range also takes in a failure that comes soon after the last device work,
+ * and is the whole case if there is no such work.
+ * @param {Slice[]} slices
+ * @param {Slice[]} failures
+ * @param {number} end
+ * @returns {[number, number]}
+ */
+function busyRange(slices, failures, end) {
+  let [from, to] = [end, 0];
+  for (const work of slices) {
+    if (work.event.pid === hostPid) continue;
+    from = Math.min(from, work.linked?.[0].start ?? work.start);
+    to = Math.max(to, work.end);
+  }
+  if (from >= to) return [0, end];
+  const nearFailure = failures.find(({ start }) => start < to + (to - from));
+  return [from, Math.max(to, nearFailure?.end ?? 0)];
+}
+
+/**
+ * @param {import("./model.js").BlockRange} range
  * @returns {Promise<Trace>}
  */
-export async function loadTrace(place) {
-  const events = await eventsAt(place);
+export async function loadTrace(range) {
+  const events = await eventsAt(range);
   /** @type {Map<string, {label: string, colour: string}>} */
   const appearances = new Map();
   const sliceOf = (/** @type {TraceEvent} */ event) => {
@@ -174,40 +247,22 @@ export async function loadTrace(place) {
   const end = [...slices, ...failures].reduce((latest, slice) => Math.max(latest, slice.end), 1);
   linkByCorrelation(slices);
 
-  const points = events.filter(({ ph }) => ph === "C");
-  const memory = points.map(({ ts, args }, i) => ({
-    start: ts,
-    end: points[i + 1]?.ts ?? end,
-    device: Number(args?.["device bytes"]),
-    pinned: Number(args?.["pinned bytes"]),
-  }));
-  const busy = slices
-    .filter(({ event }) => event.pid !== 1)
-    .reduce(
-      ([from, to], work) => [
-        Math.min(from, work.linked?.[0].start ?? work.start),
-        Math.max(to, work.end),
-      ],
-      [end, 0],
-    );
-  const nearFailure = failures.find(({ start }) => start < busy[1] + (busy[1] - busy[0]));
+  const memory = memoryCurve(events, end);
+  const metadata = events.filter(({ ph }) => ph === "M");
   return {
-    rows: rowsOf(
-      slices,
-      events.filter(({ ph }) => ph === "M"),
-    ),
+    rows: rowsOf(slices, metadata),
     failures,
     memory,
     peak: memory.reduce((most, point) => Math.max(most, point.device, point.pinned), 0),
     end,
-    busy: busy[0] < busy[1] ? [busy[0], Math.max(busy[1], nearFailure?.end ?? 0)] : [0, end],
+    busy: busyRange(slices, failures, end),
     count: slices.length,
-    cut: place[2] === 0 && events.length >= mostEvents,
+    cut: isGzipped(range) && events.length >= mostEvents,
   };
 }
 
 /**
- * The index of the first item that ends at or after `time`.
+ * Finds, by binary search from `low` on, the position of the first item that ends at or after `time`.
  * @param {{end: number}[]} items
  * @param {number} time
  */

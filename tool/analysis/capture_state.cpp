@@ -1,0 +1,62 @@
+#include "tool/analysis/capture_state.hpp"
+
+#include <algorithm>
+
+namespace gpuharness::analysis {
+
+std::uint64_t launches_without_record(const journal::Scope& scope) {
+  std::uint64_t launched = 0;
+  std::uint64_t delivered = 0;
+  for (const auto& [name, kernel] : scope.tally.kernels) {
+    launched += std::max<std::int64_t>(kernel.launched, 0);
+    delivered += kernel.delivered;
+  }
+  return launched - std::min(launched, delivered);
+}
+
+CaptureState capture_state(const journal::Scope& scope, const journal::Names& names,
+                           settings::Detail detail) {
+  using journal::NoticeKind;
+  CaptureState state;
+  os::Strings reasons;
+  const auto add_reason = [&](std::uint64_t count, const char* singular, const char* plural) {
+    if (count > 0) reasons.push_back(os::counted(count, singular, plural));
+  };
+
+  for (const auto& notice : scope.notices) {
+    if (notice.kind == NoticeKind::finding) continue;
+    if (notice.kind == NoticeKind::gap || notice.kind == NoticeKind::unavailable) {
+      reasons.push_back(names.text(notice.text));
+    } else {
+      state.notes.push_back(names.text(notice.text));
+    }
+    state.dropped += notice.dropped;
+  }
+  if (scope.fault) reasons.push_back("the device faulted with " + names.text(scope.fault->error));
+  for (const auto& gap : scope.gaps) {
+    reasons.push_back(gap.reason);
+    state.dropped += gap.dropped;
+  }
+
+  if (detail == settings::Detail::launches) {
+    state.notes.emplace_back(launches_only_note);
+  } else {
+    const std::uint64_t missing = launches_without_record(scope);
+    add_reason(missing, "launch has no device record", "launches have no device record");
+    // A record that was reported as lost is also missing here, and must not count twice.
+    state.dropped = std::max(state.dropped, missing);
+  }
+  add_reason(scope.tally.untimed, "record has no times", "records have no times");
+  state.dropped += scope.tally.untimed;
+  state.totals_exact = reasons.empty();
+
+  const std::uint64_t past_limit = scope.left_out + scope.memory.left_out();
+  add_reason(past_limit, "event past GPUHARNESS_MAX_EVENTS is in the totals but not in the trace",
+             "events past GPUHARNESS_MAX_EVENTS are in the totals but not in the trace");
+  state.dropped += past_limit;
+  state.complete = reasons.empty();
+  state.reason = os::join(reasons, "; ");
+  return state;
+}
+
+}  // namespace gpuharness::analysis

@@ -1,0 +1,152 @@
+#include "tool/results/json_model.hpp"
+
+#include "tool/frameworks/invocations.hpp"
+
+namespace gpuharness::results {
+namespace {
+
+template <class Value>
+void read_json_member(const Json& json, const char* key, Value& value) {
+  const auto found = json.find(key);
+  if (found != json.end() && !found->is_null()) found->get_to(value);
+}
+
+template <class Value>
+void write_json_member(Json& json, const char* key, const Value& value) {
+  json[key] = value;
+}
+
+template <class Value>
+void write_json_member_if_set(Json& json, const char* key, const Value& value) {
+  // NOLINTNEXTLINE(readability-container-size-empty): the value may also be a number.
+  if (value != Value{}) json[key] = value;
+}
+
+}  // namespace
+}  // namespace gpuharness::results
+
+// GPUHARNESS_JSON(Type, members...) maps each member to the key of the same name, in the order
+// given. GPUHARNESS_SPARSE_JSON also leaves out the members that are empty or zero. The library's
+// own macros cannot be used, because they serve only its type that sorts the keys.
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define GPUHARNESS_READ(member) results::read_json_member(json, #member, value.member);
+#define GPUHARNESS_WRITE(member) results::write_json_member(json, #member, value.member);
+#define GPUHARNESS_WRITE_IF_SET(member) \
+  results::write_json_member_if_set(json, #member, value.member);
+#define GPUHARNESS_CONVERSIONS(write, Type, ...)                            \
+  inline void to_json(results::Json& json, const Type& value) {             \
+    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(write, __VA_ARGS__))           \
+  }                                                                         \
+  inline void from_json(const results::Json& json, Type& value) {           \
+    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(GPUHARNESS_READ, __VA_ARGS__)) \
+  }
+#define GPUHARNESS_JSON(...) GPUHARNESS_CONVERSIONS(GPUHARNESS_WRITE, __VA_ARGS__)
+#define GPUHARNESS_SPARSE_JSON(...) GPUHARNESS_CONVERSIONS(GPUHARNESS_WRITE_IF_SET, __VA_ARGS__)
+// NOLINTEND(bugprone-macro-parentheses)
+
+// The library finds the conversions of a type only in that type's namespace.
+
+namespace gpuharness::protocol {
+GPUHARNESS_JSON(Invocation, framework, program, arguments, directory, environment)
+GPUHARNESS_JSON(CaseRef, iteration, seed, first_seed, earlier_cases, first_case)
+}  // namespace gpuharness::protocol
+
+namespace gpuharness::settings {
+GPUHARNESS_JSON(Origin, job, whole_suite, host, rank, ranks, shard, shards)
+}  // namespace gpuharness::settings
+
+namespace gpuharness::analysis {
+
+GPUHARNESS_JSON(CaptureState, complete, dropped, reason, totals_exact, notes)
+GPUHARNESS_JSON(ApiRow, name, count, total_ns, max_ns)
+GPUHARNESS_JSON(LaunchNote, number, kernel, grid, block, stream, refused)
+GPUHARNESS_SPARSE_JSON(Finding, rule, message, kernel, launch, bytes, file, line)
+GPUHARNESS_SPARSE_JSON(Fault, error, kernel, candidates, launch, stream, file, line, detail, thread,
+                       block, address, nearest_allocation, host_call, host_stack, gpu_idle, replay)
+
+inline void to_json(results::Json& json, const Totals& totals) {
+  for (const auto& metric : total_metrics()) json[metric.name] = totals.*metric.member;
+}
+
+inline void from_json(const results::Json& json, Totals& totals) {
+  for (const auto& metric : total_metrics()) {
+    results::read_json_member(json, metric.name, totals.*metric.member);
+  }
+}
+
+inline void to_json(results::Json& json, const KernelRow& row) {
+  json["name"] = row.id.name;
+  for (const auto& metric : kernel_metrics()) {
+    if (const auto value = row.get(metric.name)) json[metric.name] = *value;
+  }
+}
+
+inline void from_json(const results::Json& json, KernelRow& row) {
+  results::read_json_member(json, "name", row.id.name);
+  for (const auto& metric : kernel_metrics()) {
+    const auto found = json.find(metric.name);
+    if (found != json.end() && !found->is_null()) row.set(metric.name, found->get<std::uint64_t>());
+  }
+}
+
+}  // namespace gpuharness::analysis
+
+namespace gpuharness::results {
+
+GPUHARNESS_JSON(FailureNote, message, file, line, launches_before)
+GPUHARNESS_JSON(BenchmarkPass, pass, iterations, loop_ns, cold_l2, repeats_gpu_ns)
+GPUHARNESS_JSON(Excerpt, file, first_line, lines)
+GPUHARNESS_JSON(RunInfo, id, invocation, settings, timing_pass, origin)
+// The functions below handle the other members of a result, which do not map one to one.
+GPUHARNESS_JSON(Result, capture, totals, failures, findings, sources, file, line, run, origin,
+                started_unix_ms, duration_ns, gpus, kernels, api, last_launches, invocation)
+
+Json result_to_json(const Result& result) {
+  Json json = roomy_object();
+  json["format"] = result_format;
+  json["name"] = result.ref.name;
+  json["status"] = name_of(result.status);
+  json["trace"] = result.trace.empty() ? Json() : Json(result.trace);
+  json["rerun"] = frameworks::shell_command(
+      result.is_setup ? result.invocation : frameworks::alone(result.invocation, result.ref));
+  if (result.fault) {
+    // The schema promises these two members even when they are not known.
+    json["fault"]["error"] = "";
+    json["fault"]["kernel"] = nullptr;
+    to_json(json["fault"], *result.fault);
+  }
+  if (result.benchmark) json["benchmark"] = *result.benchmark;
+  to_json(json, result);
+  json["attempt"] = result.ref;
+  return json;
+}
+
+Result result_from_json(const Json& json) {
+  Result result;
+  from_json(json, result);
+  read_json_member(json, "attempt", result.ref);
+  json.at("name").get_to(result.ref.name);
+  result.status = status_named(json.at("status").get<std::string>());
+  if (!json.at("trace").is_null()) json.at("trace").get_to(result.trace);
+  if (result.trace.find('/') != std::string::npos) {
+    throw std::runtime_error("its trace is not in its own folder");
+  }
+  if (json.contains("fault")) json.at("fault").get_to(result.fault.emplace());
+  if (json.contains("benchmark")) json.at("benchmark").get_to(result.benchmark.emplace());
+  return result;
+}
+
+Json run_info_to_json(const RunInfo& run) {
+  Json json;
+  json["format"] = result_format;
+  to_json(json, run);
+  return json;
+}
+
+RunInfo run_info_from_json(const Json& json) {
+  RunInfo run;
+  from_json(json, run);
+  return run;
+}
+
+}  // namespace gpuharness::results
