@@ -11,7 +11,7 @@
 namespace gpuharness::debughooks {
 namespace {
 
-constexpr int patience_without_terminal = 6;
+constexpr int wait_limits_without_terminal = 6;
 constexpr auto step = std::chrono::milliseconds(50);
 constexpr int steps_to_finish_attaching = 40;
 
@@ -26,16 +26,17 @@ std::string escaped_for_json(const std::string& path) {
 
 }  // namespace
 
-bool wait_for_ide(const std::string& description, os::Seconds patience) {
+bool wait_for_ide(const std::string& description, os::Seconds wait_limit) {
   const os::Fd terminal(open("/dev/tty", O_WRONLY | O_CLOEXEC));
+  // CTest hides a test's output, so the text also goes to the terminal.
   const auto say = [&](const std::string& text) {
     os::say(STDERR_FILENO, text);
-    if (terminal && isatty(STDERR_FILENO) == 0) os::say(terminal.get(), text);  // CTest hides ours.
+    if (terminal && isatty(STDERR_FILENO) == 0) os::say(terminal.get(), text);
   };
-  const os::Seconds limit = patience * patience_without_terminal;
+  const os::Seconds limit = wait_limit * wait_limits_without_terminal;
   const std::string pid = std::to_string(getpid());
 
-  // An IDE is no relative of ours, so under Yama only this lets it in.
+  // An IDE is not an ancestor of this process, so under Yama it may attach only with this grant.
   prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
   say("paused before " + description + "\nwaiting for a debugger to attach to pid " + pid +
       (terminal ? "" : ", for " + os::seconds_text(limit.count()) + " as there is no terminal") +
@@ -53,8 +54,9 @@ bool wait_for_ide(const std::string& description, os::Seconds patience) {
     say("no debugger attached; going on");
     return false;
   }
-  // cuda-gdb lets the process run while it attaches. Short sleeps count only the time spent
-  // running.
+  // cuda-gdb stops and restarts the process while it attaches, and the launch must wait until it
+  // has
+  // finished. Many short sleeps, unlike one long one, count only the time spent running.
   for (int i = 0; i < steps_to_finish_attaching; ++i) std::this_thread::sleep_for(step);
   return true;
 }

@@ -7,7 +7,8 @@
 namespace gpuharness::debughooks {
 
 /// Prints this process's pid and a VS Code configuration, and returns once a debugger has attached.
-/// With no terminal it gives up after a multiple of `patience`, and returns false.
-bool wait_for_ide(const std::string& description, os::Seconds patience);
+/// Without a terminal nobody may be watching, so it then gives up after six times `wait_limit`,
+/// and returns false.
+bool wait_for_ide(const std::string& description, os::Seconds wait_limit);
 
 }  // namespace gpuharness::debughooks

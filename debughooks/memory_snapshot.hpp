@@ -3,37 +3,32 @@
 #include <string>
 #include <vector>
 
-#include "harness/intercept/allocations.hpp"
-#include "harness/intercept/interposer.hpp"
+#include "debughooks/launch_buffers.hpp"
+#include "debughooks/stepper.hpp"
 
-namespace gpuharness::capture {
+namespace gpuharness::debughooks {
 
-/// Compares the memory that a launch can reach before and after it: what its arguments point into,
-/// or all allocations if those tell nothing. The device must be idle both times.
-class MemoryScan {
+/// Steps through a replayed case and compares the memory that each launch can reach before and
+/// after it. It records a journal::MemorySnapshot for each launch, from which the tool finds the
+/// first NaN and the first launch whose output differs between two replays.
+class MemorySnapshots : public Stepper {
  public:
-  /// Reads at most `limit` bytes.
-  MemoryScan(const PendingLaunch& launch, std::uint64_t limit);
-
-  /// Journals a journal::MemorySnapshot.
-  void finish() const;
+  /// It reads at most `byte_limit` bytes for each launch.
+  MemorySnapshots(intercept::ProcessState& process, os::Seconds wait_limit,
+                  intercept::AllocationTracker& allocations, std::uint64_t byte_limit)
+      : Stepper(process, wait_limit), allocations_(allocations), byte_limit_(byte_limit) {}
 
  private:
-  struct Buffer {
-    std::uint64_t address = 0;
-    std::uint64_t bytes = 0;
-    std::string type;  ///< Of an element; empty if not known.
-    std::size_t argument = 0;
-    std::string before;
-  };
+  void before_launch(const intercept::LaunchCall& call) override;
+  void after_launch(const intercept::LaunchCall& call) override;
 
-  void add_buffers_in(std::string_view argument, const std::string& type, std::size_t index);
-  std::uint64_t digest(std::string content) const;
+  intercept::AllocationTracker& allocations_;
+  std::uint64_t byte_limit_;
 
-  std::uint64_t launch_;
-  allocations::Table blocks_ = allocations::live();
-  std::vector<Buffer> buffers_;
-  bool cut_short_ = false;
+  // These describe the launch in progress.
+  Blocks blocks_;
+  std::vector<LaunchBuffer> buffers_;
+  os::Strings contents_before_;
 };
 
-}  // namespace gpuharness::capture
+}  // namespace gpuharness::debughooks

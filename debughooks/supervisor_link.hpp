@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <mutex>
 #include <optional>
 
@@ -7,56 +8,58 @@
 
 namespace gpuharness::debughooks {
 
-/// A test process's line to its supervisor. Any thread may use it.
+/// A test process's connection to its supervisor. It has two sockets: one for the messages of
+/// protocol/messages.hpp, and the *alarm*, on which the supervisor announces a hang deadline.
+/// Any thread may use it.
 class SupervisorLink {
  public:
-  /// Null unless this process was started by a supervisor.
-  static SupervisorLink* inherited();
+  SupervisorLink(pid_t supervisor, os::Channel messages, os::Channel alarm)
+      : supervisor_(supervisor), messages_(std::move(messages)), alarm_(std::move(alarm)) {}
 
-  /// Calls the supervisor of a program that is not attached. Throws std::system_error.
-  static SupervisorLink* call(const std::string& listener);
+  /// Gives null unless this process was started by a supervisor.
+  static std::unique_ptr<SupervisorLink> inherited();
 
-  /// For the caller that has been welcomed.
-  void connect_alarm(const std::string& listener) {
-    alarm_ = os::Channel::connect(listener + protocol::alarm_suffix);
-  }
+  /// Connects a program that is not attached to the `gpuharness run` that listens under that name.
+  /// Throws std::system_error, as does connect_alarm(), which follows once the program is accepted.
+  static std::unique_ptr<SupervisorLink> connect(const std::string& listener);
+  void connect_alarm(const std::string& listener);
 
-  /// From here on a program that this process runs or becomes does not inherit the line.
-  void keep_private() const;
+  /// Keeps the sockets from any program that this process executes from now on.
+  void close_on_exec() const;
 
-  /// Where the supervisor announces the deadline.
   const os::Channel& alarm() const { return alarm_; }
 
   template <class Message>
-  void tell(const Message& message) {
+  void send(const Message& message) {
     const std::lock_guard lock(mutex_);
-    protocol::send(channel_, message);
+    protocol::send(messages_, message);
   }
 
-  /// Empty if the supervisor is gone.
+  /// Sends a message and waits for its answer. Gives nothing if the supervisor is gone.
+  /// Throws protocol::VersionMismatch.
   template <class Reply, class Message>
   std::optional<Reply> ask(const Message& message) {
     const std::lock_guard lock(mutex_);
-    collect_late_reply();
-    if (!protocol::send(channel_, message)) return std::nullopt;
-    os::wait_awake([&] { return channel_.readable({}); });
-    const auto bytes = channel_.receive();
+    discard_pending_ack();
+    if (!protocol::send(messages_, message)) return std::nullopt;
+    os::spin_briefly([&] { return messages_.readable({}); });
+    const auto bytes = messages_.receive();
     return bytes ? std::optional(protocol::decode<Reply>(*bytes)) : std::nullopt;
   }
 
-  /// Returns true once a debugger is attached and waits for the next kernel, false if none comes.
+  /// Asks the supervisor to attach a debugger. Returns true once the debugger is waiting for the
+  /// next kernel, and false if it could not attach.
   bool request_stop(const std::string& description);
 
  private:
-  SupervisorLink(pid_t pid, os::Channel socket, os::Channel alarm)
-      : pid_(pid), channel_(std::move(socket)), alarm_(std::move(alarm)) {}
-  void collect_late_reply();
+  void discard_pending_ack();
 
-  pid_t pid_;
+  pid_t supervisor_;
   std::mutex mutex_;
-  os::Channel channel_;
+  os::Channel messages_;
   os::Channel alarm_;
-  bool reply_owed_ = false;
+  /// The answer to a StopRequest comes only when the debugger closes, which may be much later.
+  bool ack_is_pending_ = false;
 };
 
 }  // namespace gpuharness::debughooks

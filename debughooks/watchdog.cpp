@@ -4,58 +4,58 @@
 #include <unistd.h>
 
 #include <array>
-#include <atomic>
 #include <csignal>
 #include <cstdio>
 #include <thread>
 
 #include "common/os/helper_thread.hpp"
 #include "common/protocol/messages.hpp"
-#include "harness/capture/capture.hpp"
 
-namespace gpuharness::debughooks::watchdog {
+namespace gpuharness::debughooks {
 namespace {
 
-constexpr int handler_frames = 2;  // The handler and the kernel's trampoline.
+// A signal handler takes no pointer of ours, so it leaves the stack in these two.
+std::array<void*, 64> frozen_addresses;
+std::atomic<int> frozen_depth{0};
 
-std::atomic<pid_t> watched{0};
-std::array<void*, 64> addresses;
-std::atomic<int> depth{0};
-
-/// It never returns: the interrupted call would, and the case might then pass.
+/// This signal handler never returns. If it did, the interrupted call would return too, and the
+/// case might go on and pass.
 void freeze(int /*signal*/) {
-  depth = backtrace(addresses.data(), addresses.size());
+  frozen_depth = backtrace(frozen_addresses.data(), frozen_addresses.size());
   while (true) pause();
 }
 
-os::Stack freeze_watched_thread() {
-  backtrace(addresses.data(), 1);  // The first call loads a library, which a handler must not.
+os::Stack freeze_thread(pid_t thread) {
+  // The first call of backtrace loads a library, which must not happen in a signal handler.
+  backtrace(frozen_addresses.data(), 1);
   struct sigaction action {};
   action.sa_handler = freeze;
   sigfillset(&action.sa_mask);
   sigaction(SIGRTMAX - 1, &action, nullptr);
-  tgkill(getpid(), watched, SIGRTMAX - 1);
-  for (const os::Stopwatch watch; depth == 0 && watch.elapsed() < os::Seconds(0.1);) {
+  tgkill(getpid(), thread, SIGRTMAX - 1);
+  for (const os::Stopwatch watch; frozen_depth == 0 && watch.elapsed() < os::Seconds(0.1);) {
     std::this_thread::yield();
   }
-  if (depth <= handler_frames) return {};
-  return os::locate({addresses.data() + handler_frames, addresses.data() + depth});
+  constexpr int handler_frames = 2;  // The handler itself, and the kernel's signal trampoline.
+  if (frozen_depth <= handler_frames) return {};
+  return os::locate(
+      {frozen_addresses.data() + handler_frames, frozen_addresses.data() + frozen_depth});
 }
 
 }  // namespace
 
-void start(const os::Channel& alarm) {
-  os::start_helper_thread([&alarm] {
+void Watchdog::start(const os::Channel& alarm, capture::Capture& capture) {
+  os::start_helper_thread([this, &alarm, &capture] {
     if (!alarm.receive()) return;
-    capture::flush();  // First, since the frozen thread may hold a lock of the driver's.
+    // The flush comes first, because the thread may be frozen while it holds a lock of the
+    // driver's.
+    capture.flush();
     if (ftrylockfile(stdout) == 0) {
       std::fflush(stdout);
       funlockfile(stdout);
     }
-    protocol::send(alarm, protocol::HangEvidence{freeze_watched_thread()});
+    protocol::send(alarm, protocol::HangEvidence{freeze_thread(watched_)});
   });
 }
 
-void watch_thread(pid_t thread) { watched = thread; }
-
-}  // namespace gpuharness::debughooks::watchdog
+}  // namespace gpuharness::debughooks

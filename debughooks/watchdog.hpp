@@ -1,14 +1,27 @@
 #pragma once
 
+#include <sys/types.h>
+
+#include <atomic>
+
 #include "common/os/channel.hpp"
+#include "harness/capture/capture.hpp"
 
-/// Runs in the test process, and gathers the evidence when the supervisor finds it hung.
-namespace gpuharness::debughooks::watchdog {
+namespace gpuharness::debughooks {
 
-/// `alarm` must live to the end of the process.
-void start(const os::Channel& alarm);
+/// Gathers the evidence inside a test process when its supervisor declares it hung: it flushes
+/// CUPTI's records, freezes the case's thread, and sends that thread's stack.
+class Watchdog {
+ public:
+  /// Starts a thread that waits for a message on `alarm`. The watchdog and both arguments must then
+  /// live to the end of the process.
+  void start(const os::Channel& alarm, capture::Capture& capture);
 
-/// Chooses the thread whose stack is taken.
-void watch_thread(pid_t thread);
+  /// Chooses the thread whose stack is taken.
+  void watch_thread(pid_t thread) { watched_ = thread; }
 
-}  // namespace gpuharness::debughooks::watchdog
+ private:
+  std::atomic<pid_t> watched_{0};
+};
+
+}  // namespace gpuharness::debughooks

@@ -1,25 +1,26 @@
-// libgpuharness_injection.so: the way into a program that is not attached.
+// libgpuharness_injection.so, through which the harness gets into a program that is not attached.
 #include <dlfcn.h>
 
-#include <gpuharness/detail/runtime.hpp>
+/// libgpuharness defines this. Only the first call that applies has an effect.
+extern "C" void gpuharness_start_unattached(bool only_in_replay);
 
 namespace {
 
-/// A replay has it preloaded, because CUDA's hook comes too late to intercept launches and is taken
-/// by compute-sanitizer.
-__attribute__((constructor)) void on_load() { gpuharness::detail::start_unattached(true); }
+/// A replay has this library preloaded. CUDA's injection hook would not do there: it comes too late
+/// to intercept launches, and compute-sanitizer needs it for itself.
+__attribute__((constructor)) void on_load() { gpuharness_start_unattached(true); }
 
 }  // namespace
 
 /// The driver calls this from cuInit, in the library that CUDA_INJECTION64_PATH names.
 extern "C" __attribute__((visibility("default"))) int InitializeInjection() {
-  gpuharness::detail::start_unattached(false);
+  gpuharness_start_unattached(false);
   return 1;
 }
 
-/// A program may open a range before its first CUDA call.
+/// NVTX calls this, which comes first if the program opens a range before its first CUDA call.
 extern "C" __attribute__((visibility("default"))) int InitializeInjectionNvtx2(void* get_table) {
-  gpuharness::detail::start_unattached(false);
+  gpuharness_start_unattached(false);
   const auto collector =
       reinterpret_cast<int (*)(void*)>(dlsym(RTLD_NEXT, "InitializeInjectionNvtx2"));
   return collector != nullptr ? collector(get_table) : 0;

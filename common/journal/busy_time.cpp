@@ -26,13 +26,13 @@ void BusyTime::add(std::uint64_t start, std::uint64_t end) {
   recent_ = merged(std::move(recent_));
   const auto kept = static_cast<std::ptrdiff_t>(std::min(recent_.size(), capacity / 2));
   for (auto old = recent_.begin(); old != recent_.end() - kept; ++old) {
-    folded_ += old->second - old->first;
+    sum_of_older_ += old->second - old->first;
   }
   recent_.erase(recent_.begin(), recent_.end() - kept);
 }
 
 std::uint64_t BusyTime::total() const {
-  std::uint64_t sum = folded_;
+  std::uint64_t sum = sum_of_older_;
   for (const auto& [start, end] : merged(recent_)) sum += end - start;
   return sum;
 }

@@ -6,8 +6,9 @@
 
 namespace gpuharness::journal {
 
-/// The length of a union of intervals, in bounded memory. It is exact unless an interval arrives
-/// after tens of thousands that are later than it and overlaps one of the earlier ones.
+/// Adds up the time in which the device was doing anything, counting overlapping work once. To
+/// bound its memory it reduces old intervals to their sum. So it is exact unless an interval
+/// arrives after tens of thousands of later ones, and overlaps one that has been reduced.
 class BusyTime {
  public:
   void add(std::uint64_t start, std::uint64_t end);
@@ -18,7 +19,7 @@ class BusyTime {
   static Intervals merged(Intervals intervals);
 
   Intervals recent_;
-  std::uint64_t folded_ = 0;
+  std::uint64_t sum_of_older_ = 0;
 };
 
 }  // namespace gpuharness::journal

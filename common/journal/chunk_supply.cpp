@@ -56,19 +56,19 @@ void ChunkSupply::work_ahead() {
       changed_.wait(lock, [&] { return ready_.size() <= most_ready / 2; });
   }
   const std::lock_guard lock(mutex_);
-  helped_ = false;
+  helper_is_running_ = false;
   changed_.notify_all();
 }
 
 void ChunkSupply::give_back(void* chunk) {
   const std::lock_guard lock(mutex_);
-  if (helped_) return spent_.push_back(chunk);
+  if (helper_is_running_) return spent_.push_back(chunk);
   munmap(chunk, format::chunk_bytes);
 }
 
 void* ChunkSupply::take() {
   std::unique_lock lock(mutex_);
-  changed_.wait(lock, [&] { return !helped_ || !ready_.empty(); });
+  changed_.wait(lock, [&] { return !helper_is_running_ || !ready_.empty(); });
   if (!ready_.empty()) {
     void* chunk = ready_.front();
     ready_.pop_front();
@@ -79,9 +79,9 @@ void* ChunkSupply::take() {
   if (chunk != nullptr && mapped_ >= chunks_before_help) {
     try {
       os::start_helper_thread([this] { work_ahead(); });
-      helped_ = true;
+      helper_is_running_ = true;
     } catch (const std::system_error&) {
-      // Only speed depends on it.
+      // Without the helper, recording is merely slower.
     }
   }
   return chunk;

@@ -15,10 +15,10 @@ class ChunkSupply {
  public:
   explicit ChunkSupply(int file);
 
-  /// Null, with errno set, if the file cannot grow.
+  /// Gives null, with errno set, if the file cannot grow.
   void* take();
 
-  /// Unmaps a chunk, on the helper if there is one.
+  /// Unmaps a full chunk. The helper thread does that if it is running.
   void give_back(void* chunk);
 
  private:
@@ -33,7 +33,7 @@ class ChunkSupply {
   std::condition_variable changed_;
   std::deque<void*> ready_;
   std::vector<void*> spent_;
-  bool helped_ = false;  ///< The helper is running, and only it may map.
+  bool helper_is_running_ = false;  ///< While it is, no other thread may map chunks.
 };
 
 }  // namespace gpuharness::journal

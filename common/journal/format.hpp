@@ -5,7 +5,8 @@
 
 #include "common/journal/records.hpp"
 
-/// A journal is a row of equal chunks. Chunk 0 holds the file header; each other one belongs to
+/// The layout of a journal, the file through which a test process passes its records to the tool.
+/// It is a row of equal chunks. Chunk 0 holds the file header; each other one belongs to
 /// one thread, which fills it through a shared mapping. What a thread has written is therefore in
 /// the page cache at once and survives any end of the process.
 namespace gpuharness::journal::format {
@@ -19,22 +20,25 @@ constexpr std::size_t longest_text = 32 << 10;
 struct FileHeader {
   std::uint64_t magic;
   std::uint64_t version;
-  std::uint64_t lost;   ///< Records for which the file could not grow.
-  std::uint64_t error;  ///< The errno of that.
-  std::uint64_t freed;  ///< Chunks that the supervisor has read and turned into holes.
+  std::uint64_t lost;   ///< How many records were lost because the file could not grow.
+  std::uint64_t error;  ///< The errno with which growing it failed.
+  std::uint64_t freed;  ///< How many chunks the supervisor has read and turned into holes.
 };
 
 struct ChunkHeader {
   std::uint32_t magic;
   std::uint32_t thread;
-  std::uint32_t used;    ///< Bytes of whole records, with this header. Stored after them.
-  std::uint32_t sealed;  ///< Stored after the last change of `used`.
-  Call current;          ///< The call the thread is in; no name if none.
+  /// The bytes taken by this header and by whole records. It is updated after a record is written.
+  std::uint32_t used;
+  std::uint32_t sealed;  ///< Set once the thread has left the chunk, so that `used` is final.
+  Call current;  ///< The CUDA call that the thread is inside. Its name is 0 if there is none.
 };
 
 struct RecordHeader {
   Tag tag;
-  std::uint16_t size;  ///< Of what follows, which is padded to 8 bytes. A text is its id and bytes.
+  /// The size of the record that follows, before it is padded to 8 bytes. A text's record is its id
+  /// and then its characters.
+  std::uint16_t size;
   ScopeId scope;
 };
 

@@ -8,25 +8,27 @@
 
 namespace gpuharness::journal {
 
-/// The memory that one scope allocated. Releases of older memory are passed over, so that a case
-/// gives the same figures alone and in a suite.
+/// Follows the memory that one scope allocated, for its peak, its curve and what it leaves behind.
+/// Releases of older memory are passed over, so that a case gives the same figures alone and in a
+/// suite.
 class MemoryLedger {
  public:
   using Allocations = std::map<std::uint64_t, Memory>;
 
   struct Point {
     std::uint64_t time;
-    std::uint64_t device_bytes;  ///< Managed memory included.
+    std::uint64_t device_bytes;  ///< This includes managed memory.
     std::uint64_t pinned_bytes;
   };
 
-  /// Records arrive in order for each thread only, so they are held back and sorted.
+  /// Only each thread's own records arrive in order, so they are held back to be sorted by time.
+  /// The curve gets at most `max_points` points.
   void add(const Memory& record, std::uint64_t max_points);
 
-  /// Counts older memory after all, from `time` on.
+  /// Counts allocations of an earlier scope as if this one had held them since `time`.
   void inherit(const Allocations& older, std::uint64_t time);
 
-  /// Applies what is held back. Call it before reading.
+  /// Applies the records that add() has held back. Call it before reading any of the results.
   void apply_pending(std::uint64_t max_points);
 
   std::uint64_t peak_device_bytes() const { return peak_; }
@@ -34,7 +36,9 @@ class MemoryLedger {
   const Allocations& live() const { return live_; }
   /// Every allocation and release that was applied, as far as the curve goes.
   const std::vector<Memory>& changes() const { return changes_; }
+  /// The addresses of memory that this scope released and had not allocated.
   const std::set<std::uint64_t>& older_released() const { return older_released_; }
+  /// How many changes did not fit into the curve. They still count for the peak.
   std::uint64_t left_out() const { return left_out_; }
 
  private:

@@ -51,7 +51,8 @@ bool JournalReader::read(const Visitor& visit, std::uint64_t most_new_chunks) {
   for (; most_new_chunks > 0 && more(); --most_new_chunks) open_.push_back({next_chunk_++});
   // A thread seals a chunk before it writes to its next. Looking at the last chunk first, and then
   // reading no further than was seen, therefore keeps each thread's order.
-  std::for_each(open_.rbegin(), open_.rend(), [this](Cursor& cursor) { look_at(cursor); });
+  std::for_each(open_.rbegin(), open_.rend(),
+                [this](Cursor& cursor) { read_chunk_header(cursor); });
   std::size_t kept = 0;
   for (auto& cursor : open_) {
     if (advance(cursor, visit)) open_[kept++] = cursor;
@@ -60,11 +61,12 @@ bool JournalReader::read(const Visitor& visit, std::uint64_t most_new_chunks) {
   return more();
 }
 
-void JournalReader::look_at(Cursor& cursor) const {
+void JournalReader::read_chunk_header(Cursor& cursor) const {
   const std::uint64_t base = cursor.chunk * format::chunk_bytes;
   auto& header = cursor.header;
   if (read_at(file_, &header, sizeof header, base) < sizeof header) header = {};
-  // One read is no snapshot: `used` is final only if it was read after the seal.
+  // The writer may change the header during a read, so `used` is final only in a read after the
+  // seal.
   if (header.sealed != 0) read_at(file_, &header, sizeof header, base);
 }
 
@@ -81,7 +83,7 @@ void JournalReader::free_chunk(std::uint64_t chunk) {
 bool JournalReader::advance(Cursor& cursor, const Visitor& visit) {
   const std::uint64_t base = cursor.chunk * format::chunk_bytes;
   const auto& header = cursor.header;
-  if (header.magic == 0) return true;  // Reserved, and not yet begun.
+  if (header.magic == 0) return true;  // No thread has begun this chunk yet.
   const auto visit_one = [&](const RawRecord& record) {
     record_needed_ = true;
     visit(record);

@@ -16,13 +16,14 @@ struct OnThread : Record {
   std::uint32_t thread = 0;
 };
 
+/// A record as it lies in the journal. `bytes` is valid only during the visit.
 struct RawRecord {
   Tag tag;
   ScopeId scope;
   std::uint32_t thread;
   std::string_view bytes;
 
-  /// Members that the writer did not know are zero.
+  /// Members that an older writer did not have are zero.
   template <class Record>
   Record as() const {
     Record record{};
@@ -36,7 +37,7 @@ struct RawRecord {
   }
 };
 
-/// Follows a journal that may still be growing, or was cut off anywhere.
+/// Reads a journal, which may still be growing or may have been cut off at any point.
 class JournalReader {
  public:
   using Visitor = std::function<void(const RawRecord&)>;
@@ -50,11 +51,11 @@ class JournalReader {
   /// Returns whether it stopped at `most_new_chunks`, with more to come.
   bool read(const Visitor& visit, std::uint64_t most_new_chunks = all_chunks);
 
-  /// For the visitor: nobody will need this record again. A chunk with no others is given back to
-  /// the file system, if the file is open for writing.
+  /// The visitor calls this if nobody will need the current record again. A chunk that holds only
+  /// such records is given back to the file system, if the file is open for writing.
   void discard_record() { record_needed_ = false; }
 
-  /// Whether an earlier reader has done that.
+  /// Whether an earlier reader has given chunks back, whose records are therefore missing.
   bool has_holes() const { return header_.freed > freed_; }
 
   /// The calls that threads were inside at the last read().
@@ -62,7 +63,7 @@ class JournalReader {
 
   const format::FileHeader& header() const { return header_; }
 
-  /// Chunks that ended in something other than a whole record.
+  /// How many chunks ended in something other than a whole record.
   std::uint64_t torn_chunks() const { return torn_; }
 
  private:
@@ -74,7 +75,7 @@ class JournalReader {
   };
 
   bool read_header();
-  void look_at(Cursor& cursor) const;
+  void read_chunk_header(Cursor& cursor) const;
   void free_chunk(std::uint64_t chunk);
   /// Returns whether the chunk may still grow.
   bool advance(Cursor& cursor, const Visitor& visit);

@@ -3,11 +3,12 @@
 #include <array>
 #include <cstdint>
 
-/// The journal's records. They are stored, so a record may gain members at its end and an
-/// enumeration may gain values, but nothing may move. Times are os::now_ns().
+/// The journal's records. Journals of earlier releases must stay readable, so a record may gain
+/// members at its end and an enumeration may gain values, but nothing may move. Times are
+/// os::now_ns().
 namespace gpuharness::journal {
 
-/// A hash of a text that the journal holds once for each thread that uses it. 0 is no text.
+/// Stands for a text, which each thread that uses it stores in the journal. 0 means no text.
 using TextId = std::uint64_t;
 using ScopeId = std::uint32_t;
 using Dim3 = std::array<std::uint32_t, 3>;
@@ -36,8 +37,8 @@ enum class Tag : std::uint16_t {
 enum class ScopeKind : std::uint32_t {
   setup,
   test,
-  timed_loop,  ///< One run of a benchmark's loop; a calibration, for all the process knows.
-  between_loops,
+  timed_loop,     ///< One run of a benchmark's loop, which may turn out to be a calibration.
+  between_loops,  ///< A benchmark program's time outside its timed loops.
 };
 enum class Status : std::uint32_t { passed, failed, skipped, crashed, hung };
 
@@ -49,9 +50,9 @@ struct ScopeBegin {
   TextId file;
   std::uint32_t line;
   ScopeKind kind;
-  std::uint32_t iteration;   ///< Of --gtest_repeat, in this process.
-  std::uint32_t seed;        ///< GoogleTest's, in this iteration.
-  std::uint32_t first_seed;  ///< The same in iteration 0.
+  std::uint32_t iteration;   ///< The round of --gtest_repeat, counted from 0 in this process.
+  std::uint32_t seed;        ///< GoogleTest's random seed in this round.
+  std::uint32_t first_seed;  ///< GoogleTest's random seed in round 0.
   std::uint32_t thread;
 };
 
@@ -60,8 +61,8 @@ struct ScopeEnd {
   std::uint64_t time;
   Status status;
   std::uint32_t unused;
-  std::uint64_t iterations;  ///< Of a timed loop, over all its threads.
-  std::uint64_t host_ns;     ///< How long the loop or the case took, before any wait of ours.
+  std::uint64_t iterations;  ///< For a timed loop: the sum of all its threads' iterations.
+  std::uint64_t host_ns;     ///< How long the case took, without the harness's wait for the device.
 };
 
 /// A failed assertion, or a call of break_at_next_launch().
@@ -90,8 +91,8 @@ struct Call {
 struct Launch {
   static constexpr Tag tag = Tag::launch;
   std::uint64_t time;
-  std::uint64_t number;  ///< From 1 in each scope.
-  TextId name;           ///< Mangled; none for a graph.
+  std::uint64_t number;  ///< Counted from 1 in each scope.
+  TextId name;           ///< The kernel's mangled name, or 0 for a graph.
   Dim3 grid;
   Dim3 block;
   std::uint32_t shared_bytes;
@@ -111,7 +112,7 @@ struct RefusedLaunch {
 
 enum class WorkKind : std::uint32_t { kernel, copy, memset };
 
-/// Something a device ran.
+/// A kernel, copy or memset that a device ran, as CUPTI reported it.
 struct DeviceWork {
   static constexpr Tag tag = Tag::work;
   std::uint64_t start;
@@ -123,12 +124,12 @@ struct DeviceWork {
   std::uint32_t device;
   std::uint32_t context;
   std::uint32_t stream;
-  std::uint32_t graph;  ///< 0 outside a graph replay.
+  std::uint32_t graph;  ///< The graph that it was part of, or 0.
   Dim3 grid;
   Dim3 block;
   std::uint32_t registers;
   std::uint32_t shared_bytes;
-  std::uint32_t local_bytes;  ///< For each thread.
+  std::uint32_t local_bytes;  ///< The local memory of each thread.
   std::uint32_t unused;
 
   bool timed() const { return start != 0 && end >= start; }
@@ -137,6 +138,7 @@ struct DeviceWork {
 enum class MemoryChange : std::uint16_t { allocate, release, context_end };
 enum class MemoryKind : std::uint16_t { device, managed, pinned };
 
+/// An allocation, a release, or the end of a context together with all its memory.
 struct Memory {
   static constexpr Tag tag = Tag::memory;
   std::uint64_t time;
@@ -172,13 +174,14 @@ struct Label {
 };
 
 enum class NoticeKind : std::uint64_t {
-  remark,       ///< Nothing is missing, but the reader should know.
-  gap,          ///< This scope's capture is incomplete.
-  unavailable,  ///< So is that of every later scope.
-  lasting_remark,
-  finding,  ///< "RULE: MESSAGE", for what only the process can see.
+  remark,          ///< Nothing is missing, but the reader should know.
+  gap,             ///< This scope's capture is incomplete.
+  unavailable,     ///< The capture of this scope and of every later one is incomplete.
+  lasting_remark,  ///< A remark that applies to every later scope too.
+  finding,         ///< A finding that only the test process can make, as "RULE: MESSAGE".
 };
 
+/// A message from the harness about the recording itself.
 struct Notice {
   static constexpr Tag tag = Tag::notice;
   TextId text;
@@ -193,26 +196,28 @@ struct Device {
   std::uint32_t multiprocessors;
 };
 
-/// What CUPTI's kernel records leave out: their local memory does not count the stack frame.
+/// What the driver says about a kernel. CUPTI's figure for local memory omits the stack frame.
 struct KernelFacts {
   static constexpr Tag tag = Tag::kernel_facts;
   TextId name;
   std::uint64_t local_bytes;
 };
 
-/// The process's first sight of a device fault.
+/// The first device fault that the process saw.
 struct Fault {
   static constexpr Tag tag = Tag::fault;
   std::uint64_t time;
   TextId error;
-  std::uint64_t launch;  ///< Known only if the device was waited for before and after it.
+  /// The launch that caused it. This is 0 unless the device was waited for around each launch.
+  std::uint64_t launch;
 };
 
 enum class CallDetail : std::uint32_t {
-  stack,      ///< As os::stack_text gives it.
-  arguments,  ///< A kernel's, each as its bytes in hexadecimal, with spaces between.
+  stack,      ///< The host stack, as os::stack_text gives it.
+  arguments,  ///< The bytes of each kernel argument in hexadecimal, with spaces between.
 };
 
+/// Further detail about the call with this correlation id.
 struct CallNote {
   static constexpr Tag tag = Tag::call_note;
   TextId text;
@@ -224,10 +229,10 @@ struct CallNote {
 struct MemorySnapshot {
   static constexpr Tag tag = Tag::memory_snapshot;
   std::uint64_t launch;
-  std::uint64_t digest;  ///< Of the buffers that the launch changed.
-  TextId non_finite;     ///< Where it wrote a NaN or an infinity, if it did.
-  std::uint32_t cut_short;
-  std::uint32_t untyped;  ///< It changed a buffer whose element type is not known.
+  std::uint64_t digest;     ///< A hash of the buffers that the launch changed.
+  TextId non_finite;        ///< Where the launch wrote a NaN or an infinity, or 0.
+  std::uint32_t cut_short;  ///< Its buffers exceed GPUHARNESS_SCAN_MB, and were read only in part.
+  std::uint32_t untyped;    ///< It changed a buffer whose element type is not known.
 };
 
 }  // namespace gpuharness::journal

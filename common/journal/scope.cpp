@@ -13,8 +13,8 @@ constexpr std::size_t most_unfinished = 10'000;
 constexpr std::size_t most_last_launches = 4096;  // More than the driver queues behind a hang.
 constexpr std::size_t most_failed_or_open_calls = 1000;
 
-/// Files one record into a scope.
-struct Filer {
+/// Adds one record to the lists and sums of a scope, within the limits.
+struct RecordAdder {
   Scope& scope;
   const Limits& limits;
   std::uint64_t limit = limits.events;
@@ -29,7 +29,7 @@ struct Filer {
     }
   }
 
-  void start_stream() const {
+  void begin_overflow() const {
     scope.overflow = limits.open_overflow(scope);
     scope.streamed = {scope.calls.size(), scope.launches.size(), scope.work.size()};
     for (const auto& call : scope.calls) scope.overflow->add(call);
@@ -41,11 +41,11 @@ struct Filer {
   }
 
   template <class Record>
-  void keep_or_stream(std::vector<Record>& list, std::size_t kind, const Record& record,
-                      std::uint64_t time) const {
+  void keep_or_overflow(std::vector<Record>& list, std::size_t kind, const Record& record,
+                        std::uint64_t time) const {
     if (!scope.overflow && limits.open_overflow && list.size() == limits.in_memory &&
         list.size() < limit)
-      start_stream();
+      begin_overflow();
     if (!scope.overflow) return keep(list, record, time);
     scope.last_time = std::max(scope.last_time, time);
     if (list.size() < limits.in_memory) list.push_back(record);
@@ -55,8 +55,8 @@ struct Filer {
 
   void add(const OnThread<Call>& call) const {
     scope.tally.calls[call.name].add(call.end > call.start ? call.end - call.start : 0);
-    keep_or_stream(scope.calls, 0, call, std::max(call.start, call.end));
-    constexpr int not_ready = 600;  // The answer to a query, and no error.
+    keep_or_overflow(scope.calls, 0, call, std::max(call.start, call.end));
+    constexpr int not_ready = 600;  // cudaErrorNotReady answers a query and is no error.
     if (call.end != 0 && (call.result == 0 || call.result == not_ready)) return;
     scope.failed_or_open_calls.push_back(call);
     if (scope.failed_or_open_calls.size() > most_failed_or_open_calls)
@@ -70,7 +70,7 @@ struct Filer {
     } else {
       ++scope.tally.kernels[launch.name].launched;
     }
-    keep_or_stream(scope.launches, 1, launch, launch.time);
+    keep_or_overflow(scope.launches, 1, launch, launch.time);
     scope.last_launches.push_back(launch);
     if (scope.last_launches.size() > most_last_launches) scope.last_launches.pop_front();
   }
@@ -106,7 +106,7 @@ struct Filer {
     } else if (++tally.untimed <= most_unfinished) {
       scope.unfinished.push_back(work);
     }
-    keep_or_stream(scope.work, 2, work, work.end);
+    keep_or_overflow(scope.work, 2, work, work.end);
   }
 
   void add(const OnThread<Range>& range) const { keep(scope.ranges, range, range.time); }
@@ -179,23 +179,23 @@ void Timing::add(std::uint64_t ns) {
 }
 
 void Scope::add(const RawRecord& record, const Limits& limits) {
-  const Filer filer{*this, limits};
+  const RecordAdder adder{*this, limits};
   // clang-format off
   switch (record.tag) {
     case Tag::scope_begin: begin = record.as<ScopeBegin>(); break;
     case Tag::scope_end: end = record.as<ScopeEnd>(); break;
     case Tag::fault: fault = record.as<Fault>(); break;
-    case Tag::call_note: filer.add(record.as<CallNote>()); break;
-    case Tag::memory_snapshot: filer.keep(snapshots, record.as<MemorySnapshot>(), 0); break;
-    case Tag::failure: filer.add(record.on_thread<Failure>()); break;
-    case Tag::call: filer.add(record.on_thread<Call>()); break;
-    case Tag::launch: filer.add(record.on_thread<Launch>()); break;
-    case Tag::refusal: filer.add(record.as<RefusedLaunch>()); break;
-    case Tag::work: filer.add(record.as<DeviceWork>()); break;
-    case Tag::range: filer.add(record.on_thread<Range>()); break;
-    case Tag::notice: filer.add(record.as<Notice>()); break;
+    case Tag::call_note: adder.add(record.as<CallNote>()); break;
+    case Tag::memory_snapshot: adder.keep(snapshots, record.as<MemorySnapshot>(), 0); break;
+    case Tag::failure: adder.add(record.on_thread<Failure>()); break;
+    case Tag::call: adder.add(record.on_thread<Call>()); break;
+    case Tag::launch: adder.add(record.on_thread<Launch>()); break;
+    case Tag::refusal: adder.add(record.as<RefusedLaunch>()); break;
+    case Tag::work: adder.add(record.as<DeviceWork>()); break;
+    case Tag::range: adder.add(record.on_thread<Range>()); break;
+    case Tag::notice: adder.add(record.as<Notice>()); break;
     case Tag::memory: memory.add(record.as<Memory>(), limits.events); break;
-    default: break;  // A newer writer's record.
+    default: break;  // A newer writer may have kinds of record that this reader lacks.
   }
   // clang-format on
 }

@@ -15,19 +15,20 @@
 
 namespace gpuharness::journal {
 
-/// What holds for a whole process.
+/// The tables that all scopes of a process share: texts, labels, devices and facts about kernels.
 struct Names {
   std::unordered_map<TextId, std::string> texts;
   std::map<std::pair<Labelled, std::uint32_t>, TextId> labels;
   std::map<std::uint32_t, Device> devices;
   std::unordered_map<TextId, std::uint32_t> local_bytes;
 
-  /// Empty for no text, and for one that was lost.
+  /// Gives an empty text for the id 0, and for a text that the journal has lost.
   const std::string& text(TextId id) const;
   const std::string& label(Labelled what, std::uint32_t id) const;
-  /// Takes a record of the kinds that belong here, and returns whether it was one.
+  /// Stores a record if it belongs in these tables, and returns whether it did.
   bool add(const RawRecord& record);
 
+  /// These give a kernel's demangled name, or a placeholder.
   std::string kernel(TextId id) const;
   std::string kernel(const Launch& launch) const;
 };
@@ -42,14 +43,14 @@ struct Timing {
 };
 
 struct KernelTally {
-  std::int64_t launched = 0;   ///< One by one, less refusals.
-  std::int64_t delivered = 0;  ///< Of those, with a device record.
-  std::uint64_t replayed = 0;  ///< From graphs.
+  std::int64_t launched = 0;   ///< Direct launches that the driver accepted.
+  std::int64_t delivered = 0;  ///< Direct launches for which CUPTI has delivered a record.
+  std::uint64_t replayed = 0;  ///< Executions as a node of a graph.
   Timing timing;
-  DeviceWork sample{};
+  DeviceWork sample{};  ///< The latest record, for the kernel's registers and memory.
 };
 
-/// Sums over every record of a scope, kept or not.
+/// Sums over all records of a scope, including those that there was no room to keep.
 struct Tally {
   std::unordered_map<TextId, KernelTally> kernels;
   std::unordered_map<TextId, Timing> calls;
@@ -62,6 +63,7 @@ struct Tally {
   BusyTime busy;
 };
 
+/// A reason why records are missing, and how many if that is known.
 struct Gap {
   std::string reason;
   std::uint64_t dropped = 0;
@@ -69,7 +71,7 @@ struct Gap {
 
 struct Scope;
 
-/// Takes all calls, launches and device work of a scope that has more than is kept in memory.
+/// Receives all calls, launches and device work of a scope that has too many to keep in memory.
 class OverflowSink {
  public:
   virtual ~OverflowSink() = default;
@@ -79,10 +81,11 @@ class OverflowSink {
   virtual void add(const DeviceWork& work) = 0;
 };
 
-/// For each kind of record in one scope.
+/// How many records of each kind one scope keeps.
 struct Limits {
-  std::uint64_t events = 0;  ///< Later ones are only counted.
-  /// If set, calls, launches and work stay in memory only up to `in_memory`.
+  std::uint64_t events = 0;  ///< Records past this number are only counted.
+  /// If this is set, a scope with more than `in_memory` calls, launches or pieces of device work
+  /// sends them all to the sink that this function makes.
   std::function<std::shared_ptr<OverflowSink>(const Scope&)> open_overflow;
   std::uint64_t in_memory = 20'000;
 };
@@ -91,7 +94,7 @@ struct Limits {
 struct Scope {
   ScopeId id = 0;
   std::optional<ScopeBegin> begin;
-  std::optional<ScopeEnd> end;  ///< None if the process ended first.
+  std::optional<ScopeEnd> end;  ///< Empty if the process ended before the scope did.
   std::uint64_t last_time = 0;
   Tally tally;
   MemoryLedger memory;
@@ -102,31 +105,34 @@ struct Scope {
   std::vector<OnThread<Launch>> launches;
   std::vector<DeviceWork> work;
   std::vector<OnThread<Range>> ranges;
-  std::set<std::uint64_t> refused;
+  std::set<std::uint64_t> refused;  ///< The numbers of the launches that the driver refused.
   std::vector<MemorySnapshot> snapshots;
-  std::unordered_map<std::uint32_t, TextId> stacks;  ///< By correlation, as are the arguments.
+  std::unordered_map<std::uint32_t, TextId> stacks;  ///< The key is a correlation id, as below.
   std::unordered_map<std::uint32_t, TextId> arguments;
   std::uint64_t left_out = 0;
 
-  /// If there is one, the three lists that it takes hold only a sample: their first records.
+  /// If there is an overflow sink, `calls`, `launches` and `work` hold only their first records.
   std::shared_ptr<OverflowSink> overflow;
-  std::array<std::uint64_t, 3> streamed{};
+  std::array<std::uint64_t, 3> streamed{};  ///< How many records of each of the three there were.
 
-  /// The kernel that ended last or never, whatever the limit.
+  // The next four are kept even when the lists above are full.
+
+  /// The kernel that ended last, or one that never ended.
   std::optional<DeviceWork> last_kernel;
 
-  /// The newest launches, whatever the limit.
+  /// The newest launches.
   std::deque<Launch> last_launches;
-  /// The same for calls that returned an error or did not return.
+  /// The newest calls that returned an error or did not return.
   std::deque<OnThread<Call>> failed_or_open_calls;
-  /// The first work that came without times, whatever the limit.
+  /// The first pieces of work that CUPTI delivered without times.
   std::vector<DeviceWork> unfinished;
-  /// Of a timed loop: the device's busy time in each of its runs that had as many iterations.
+
+  /// For a timed loop: the device's busy time in each of its runs with this number of iterations.
   std::vector<std::uint64_t> repeats_busy_ns;
 
   std::optional<Fault> fault;
   std::vector<Notice> notices;
-  std::vector<Gap> gaps;  ///< Found by the reader, and so not in the journal.
+  std::vector<Gap> gaps;  ///< Losses that the tool has noticed, which are not in the journal.
 
   void add(const RawRecord& record, const Limits& limits);
 
@@ -138,7 +144,7 @@ struct Scope {
     return !end || end->status == Status::failed || fault || !failures.empty();
   }
   bool used_gpu() const;
-  /// That of a call's launch; 0 if it is neither among the first nor the newest.
+  /// The number of the launch that a call made, or 0 if that launch has not been kept.
   std::uint64_t launch_number(std::uint32_t correlation) const;
 };
 

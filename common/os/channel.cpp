@@ -24,7 +24,7 @@ bool receive_exactly(int fd, char* into, std::size_t size) {
   return true;
 }
 
-/// A socket that has been bound or connected to an abstract address.
+/// Makes a socket, and calls `join`, which is bind or connect, with the abstract address `name`.
 Fd socket_at(const std::string& name, int flags, decltype(&::connect) join) {
   sockaddr_un address{AF_UNIX};
   name.copy(address.sun_path + 1, sizeof address.sun_path - 1);

@@ -9,7 +9,8 @@
 
 namespace gpuharness::os {
 
-/// Whole messages over a socket pair. A vanished peer is a return value, never a signal.
+/// Carries whole messages over a Unix socket. If the other process is gone, that shows in a return
+/// value and never raises SIGPIPE.
 class Channel {
  public:
   Channel() = default;
@@ -21,8 +22,10 @@ class Channel {
 
   bool send(std::string_view message) const;
 
-  /// Blocks. Empty once the peer has closed its end.
+  /// Waits for the next message. Gives nothing once the other process has closed its end.
   std::optional<std::string> receive() const;
+
+  /// Whether receive() would return at once. It waits up to `wait` for that.
   bool readable(Seconds wait) const;
 
   int fd() const { return socket_.get(); }
@@ -32,13 +35,14 @@ class Channel {
   Fd socket_;
 };
 
-/// Accepts channels from this user's processes, under a name that is no file.
+/// Accepts channels from processes of the same user. Its name is in Linux's abstract namespace, so
+/// there is no file to clean up.
 class Listener {
  public:
   /// Throws std::system_error.
   explicit Listener(const std::string& name);
 
-  /// Does not wait: the channel is empty if nobody is calling.
+  /// It does not wait, and gives an empty channel if nobody is connecting.
   Channel accept() const;
   int fd() const { return socket_.get(); }
 

@@ -9,7 +9,8 @@ namespace gpuharness::os {
 
 using Seconds = std::chrono::duration<double>;
 
-/// The one clock of every record, device timings included. It is the same in all processes.
+/// The clock of every record. CUPTI is told to use it for device times too, and it is the same in
+/// all processes of a machine.
 inline std::uint64_t now_ns() {
   timespec time{};
   clock_gettime(CLOCK_MONOTONIC, &time);
@@ -24,14 +25,20 @@ class Stopwatch {
   std::uint64_t start_ = now_ns();
 };
 
-/// Waits awake, for a moment, until `ready`, and returns whether it is. Going to sleep and being
-/// woken takes longer than most of what passes between two small cases.
+/// Polls `ready` for up to 250 µs, and returns whether it became true. Call it before a blocking
+/// wait that is usually short, because going to sleep and being woken would take longer than the
+/// wait.
 template <class Ready>
-bool wait_awake(const Ready& ready) {
+bool spin_briefly(const Ready& ready) {
   for (const Stopwatch watch; !ready(); std::this_thread::yield()) {
     if (watch.elapsed() > Seconds(250e-6)) return false;
   }
   return true;
+}
+
+template <class Ready>
+bool wait_awake(const Ready& ready) {
+  return spin_briefly(ready);
 }
 
 }  // namespace gpuharness::os

@@ -68,7 +68,7 @@ Path object_holding(const void* address) {
 Strings command_line_of(pid_t pid) {
   const std::string raw = read_proc(pid, "cmdline");
   Strings words;
-  // Not split(): an empty argument is still an argument.
+  // split() would not do, because it drops empty pieces and an argument may be empty.
   for (std::size_t at = 0; at < raw.size(); at += words.back().size() + 1) {
     words.emplace_back(raw.c_str() + at);
   }

@@ -61,7 +61,7 @@ Fd open_file(const Path& path, int flags) {
 }
 
 std::string read_file(const Path& path, std::size_t limit) {
-  // Without the flag, a named pipe with no writer would block for ever.
+  // Without O_NONBLOCK, opening a named pipe that has no writer would block for ever.
   const Fd file = open_file(path, O_RDONLY | O_NONBLOCK);
   fcntl(file.get(), F_SETFL, 0);
   std::string content = read_rest(file, path, limit);
@@ -75,7 +75,7 @@ std::string read_file(const Path& path, std::size_t limit) {
 std::string read_tail(const Path& path, std::size_t limit) {
   const Fd file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (!file) return {};
-  lseek(file.get(), -static_cast<off_t>(limit), SEEK_END);  // Fails for a shorter file.
+  lseek(file.get(), -static_cast<off_t>(limit), SEEK_END);  // A shorter file stays at its start.
   return read_rest(file, path, limit);
 }
 

@@ -9,7 +9,7 @@ namespace gpuharness::os {
 
 using Path = std::filesystem::path;
 
-/// Owns a file descriptor. Empty when moved from.
+/// Owns a file descriptor and closes it. It is empty after it has been moved from.
 class Fd {
  public:
   Fd() = default;
@@ -26,7 +26,8 @@ class Fd {
   int fd_ = -1;
 };
 
-/// A private folder that is removed with its content. Its path needs no quoting anywhere.
+/// A private temporary folder, which is removed together with its content. Its path has no special
+/// characters, so it can go into a shell command or a debugger script as it is.
 class ScratchDir {
  public:
   ScratchDir();
@@ -43,18 +44,20 @@ class ScratchDir {
 /// Throws std::system_error for errno, as "`what`: reason".
 [[noreturn]] void throw_errno(const std::string& what);
 
-/// Opens close-on-exec. This and the functions below throw an error that names the path.
+/// Opens a file with O_CLOEXEC. This, read_file() and write_file() throw an error that names the
+/// path.
 Fd open_file(const Path& path, int flags);
 
 /// Refuses a file of more than `limit` bytes.
 std::string read_file(const Path& path, std::size_t limit = 64 << 20);
 
-/// The last `limit` bytes of a log; empty if it is missing.
+/// Gives the last `limit` bytes of a file, or an empty text if it cannot be opened.
 std::string read_tail(const Path& path, std::size_t limit);
 
 /// Writes beside `path` and renames, so that no reader sees half a file.
 void write_file(const Path& path, std::string_view content);
 
+/// Returns false, with errno set, if not everything could be written.
 bool write_all(int fd, std::string_view bytes);
 
 }  // namespace gpuharness::os

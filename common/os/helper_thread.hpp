@@ -9,7 +9,8 @@
 
 namespace gpuharness::os {
 
-/// Starts a thread that takes none of the program's signals and is never joined.
+/// Starts a thread inside the user's process. It blocks all signals, so that the program's handlers
+/// never run on it, and it is never joined.
 inline void start_helper_thread(std::function<void()> body) {
   sigset_t all;
   sigset_t previous;

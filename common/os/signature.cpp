@@ -28,7 +28,7 @@ std::string read_as(std::string_view bytes, auto... base) {
 Strings parameter_types(std::string_view function) {
   Strings types;
   if (!function.ends_with(')')) return types;
-  // From the end, since a template's arguments may hold parentheses too.
+  // The name is read from its end, because a template's arguments may hold parentheses too.
   std::size_t end = function.size() - 1;
   int depth = 0;
   for (std::size_t at = end; at-- > 0 && depth >= 0;) {

@@ -29,7 +29,7 @@ void read_place(const std::string& place, Frame& frame) {
   if (frame.line != 0) frame.file = place.substr(0, colon);
 }
 
-/// For each offset, its frames from the innermost inlined one outwards.
+/// Gives the frames at each offset, from the innermost inlined function outwards.
 std::map<std::uint64_t, Stack> ask_addr2line(const Path& tool, const std::string& object,
                                              const std::set<std::uint64_t>& offsets) {
   Strings argv{tool, "-aCfi", "-e", object};
@@ -54,13 +54,13 @@ bool holds_any(const std::string& text, std::initializer_list<const char*> piece
                      [&](const char* piece) { return text.find(piece) != std::string::npos; });
 }
 
-/// "sort" for "void ns::sort<float>(float*)".
+/// Gives "sort" for "void ns::sort<float>(float*)".
 std::string plain_name(const std::string& function) {
   const Strings words = split(function.substr(0, function.find_first_of("<(", 1)), ": ");
   return words.empty() ? "" : words.back();
 }
 
-bool is_plumbing(const Frame& frame) {
+bool is_library_frame(const Frame& frame) {
   const std::string name = plain_name(frame.function);
   return frame.in_system_library() || frame.function.empty() ||
          frame.function.starts_with("std::") || name.starts_with("cuda") ||
@@ -96,8 +96,8 @@ const Frame* caller_in(const Stack& stack) {
   std::string stub;
   for (const auto& frame : stack) {
     if (holds_any(frame.function, {"__device_stub"})) stub = frame.function;
-    // Between the stub and the launch stands a host function with the kernel's name.
-    if (is_plumbing(frame)) continue;
+    // nvcc also generates a host function with the kernel's own name, which calls the stub.
+    if (is_library_frame(frame)) continue;
     if (std::exchange(stub, {}).find(plain_name(frame.function)) == std::string::npos)
       return &frame;
   }
@@ -127,24 +127,24 @@ Stack locate(std::span<void* const> addresses) {
 std::vector<Stack> with_source_lines(const std::vector<Stack>& stacks) {
   const auto tool = find_program("addr2line");
   if (!tool) return stacks;
-  std::map<std::string, std::set<std::uint64_t>> questions;
+  std::map<std::string, std::set<std::uint64_t>> offsets_by_object;
   for (const auto& stack : stacks) {
     for (const auto& frame : stack) {
       // System libraries are large, and their lines are not the user's concern.
-      if (!frame.in_system_library()) questions[frame.object].insert(frame.offset);
+      if (!frame.in_system_library()) offsets_by_object[frame.object].insert(frame.offset);
     }
   }
-  std::map<std::string, std::map<std::uint64_t, Stack>> answers;
-  for (const auto& [object, offsets] : questions) {
+  std::map<std::string, std::map<std::uint64_t, Stack>> frames_by_object;
+  for (const auto& [object, offsets] : offsets_by_object) {
     std::error_code error;
     if (std::filesystem::is_regular_file(object, error))
-      answers[object] = ask_addr2line(*tool, object, offsets);
+      frames_by_object[object] = ask_addr2line(*tool, object, offsets);
   }
   std::vector<Stack> detailed;
   for (const auto& stack : stacks) {
     Stack& frames = detailed.emplace_back();
     for (const auto& frame : stack) {
-      const Stack& inlined = answers[frame.object][frame.offset];
+      const Stack& inlined = frames_by_object[frame.object][frame.offset];
       if (inlined.empty() || inlined[0].function.empty()) {
         frames.push_back(frame);
       } else {

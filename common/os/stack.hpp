@@ -5,12 +5,14 @@
 #include <string>
 #include <vector>
 
+/// Host call stacks. A test process only notes the library and offset of each frame, which is
+/// quick. Source lines are looked up later, usually by the tool.
 namespace gpuharness::os {
 
 struct Frame {
-  std::string object;
-  std::uint64_t offset = 0;  ///< Of the call, as addr2line wants it.
-  std::string function;      ///< Empty if not known.
+  std::string object;        ///< The path of the program or shared library.
+  std::uint64_t offset = 0;  ///< Where the call instruction is in that object.
+  std::string function;      ///< Empty if it is not known.
   std::string file;
   std::uint32_t line = 0;
 
@@ -20,28 +22,29 @@ struct Frame {
     return object.starts_with("/lib") || object.starts_with("/usr/");
   }
 
-  /// "function at file:line", with what there is of it.
+  /// Gives "function at file:line", or as much of that as is known.
   std::string describe() const;
 };
 
 using Stack = std::vector<Frame>;
 
-/// Places return addresses of this process in their objects, and names the exported functions.
+/// Finds the object and offset of return addresses in this process. Only exported functions get
+/// names.
 Stack locate(std::span<void* const> addresses);
 
-/// A line for each frame, without source places: the form in which journals store a stack.
+/// Gives the form in which journals store a stack: a line for each frame, without source lines.
 std::string stack_text(const Stack& stack);
 Stack parse_stack(std::string_view text);
 
-/// The innermost frame that is the user's: not the system's, CUDA's, nvcc's launch stub or ours.
-/// Null if there is none.
+/// Gives the innermost frame of the user's own code, or null. It passes over system libraries, CUDA
+/// and its headers, the launch stubs that nvcc generates, and the harness.
 const Frame* caller_in(const Stack& stack);
 
 /// Adds source lines and inlined frames, where addr2line is installed and there is debug
 /// information. It reads the files, so the process may be gone.
 Stack with_source_lines(const Stack& stack);
 
-/// The same for many stacks, at the cost of one.
+/// Does that for many stacks, and runs addr2line only once for each object.
 std::vector<Stack> with_source_lines(const std::vector<Stack>& stacks);
 
 }  // namespace gpuharness::os

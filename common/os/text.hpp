@@ -17,32 +17,33 @@ std::string lower(std::string_view text);
 Strings split(std::string_view text, std::string_view separators);
 std::string join(const Strings& pieces, std::string_view separator);
 
-/// One word for a POSIX shell, whatever `text` holds.
+/// Quotes `text` so that a POSIX shell reads it as one word, whatever it holds.
 std::string shell_quote(std::string_view text);
 
-/// `text` with control characters spelled out, so that it cannot drive a terminal.
+/// Gives `text` with control characters spelled out, so that it cannot drive a terminal.
 std::string printable(std::string_view text);
 
-/// At most `limit` bytes, cut between characters and ended with "...".
+/// Cuts a text of more than `limit` bytes between two UTF-8 characters, and ends it with "...".
 std::string shorten(std::string_view text, std::size_t limit);
 
-/// "1 launch", "2 launches".
+/// Gives "1 launch" or "2 launches".
 std::string counted(std::uint64_t count, std::string_view one, std::string_view many);
 
-/// "2.5 s".
+/// Gives "2.5 s".
 std::string seconds_text(double seconds);
 
-/// The whole of `text` as a number, in any locale.
+/// These give nothing unless the whole of `text` is a number. They ignore the program's locale.
 std::optional<std::uint64_t> to_unsigned(std::string_view text);
 std::optional<double> to_double(std::string_view text);
 
 /// Returns anything that is not a mangled C++ name as it is.
 std::string demangle(const std::string& symbol);
 
-/// FNV-1a. Stored in folder names, so it must never change.
+/// The FNV-1a hash. It is part of artifact folders' names, so it must never change.
 std::uint64_t stable_hash(std::string_view text);
 
-/// Writes `text` to `fd` in one piece, each line behind "[gpuharness] ".
+/// Prints a message for the user, with "[gpuharness] " before each line. It makes a single write,
+/// so that the lines of parallel tests do not mix.
 void say(int fd, std::string_view text);
 
 }  // namespace gpuharness::os

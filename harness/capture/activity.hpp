@@ -1,15 +1,41 @@
 #pragma once
 
+#include <mutex>
+#include <vector>
+
+#include "harness/capture/attribution.hpp"
 #include "harness/capture/cupti_library.hpp"
+#include "harness/capture/sink.hpp"
 
 namespace gpuharness::capture {
 
-/// Journals kernels, copies, memsets and allocations as CUPTI delivers them.
-/// `cupti` must live to the end of the process. A second call does nothing.
-/// Throws std::runtime_error.
-void enable_activity(const Cupti& cupti);
+/// Collects CUPTI's activity records, which tell what the device did: kernels, copies, memsets and
+/// allocations. CUPTI delivers them in buffers, long after the calls that caused them.
+class ActivityCollector {
+ public:
+  ActivityCollector(const Cupti& cupti, Sink& sink, const Attribution& attribution)
+      : cupti_(cupti), sink_(sink), attribution_(attribution) {}
 
-/// Delivers every record now. Work that has not finished comes without times, and never again.
-void flush_activity();
+  /// A second call does nothing. The collector must then live to the end of the process.
+  /// Throws std::runtime_error.
+  void enable();
+
+  /// Has CUPTI deliver every record now. Work that has not finished comes without times, and is
+  /// never reported again.
+  void flush();
+
+ private:
+  std::uint8_t* lend_buffer();
+  void take_back(std::uint8_t* buffer, std::size_t used);
+
+  const Cupti& cupti_;
+  Sink& sink_;
+  const Attribution& attribution_;
+  std::atomic<bool> enabled_{false};
+
+  std::mutex buffers_mutex_;
+  std::vector<std::uint8_t*> spare_buffers_;
+  int lent_buffers_ = 0;
+};
 
 }  // namespace gpuharness::capture

@@ -2,301 +2,234 @@
 
 #include <unistd.h>
 
-#include <array>
-#include <atomic>
-#include <string_view>
-
-#include "common/os/clock.hpp"
-#include "harness/capture/attribution.hpp"
-#include "harness/capture/call_details.hpp"
-#include "harness/capture/sink.hpp"
-#include "harness/intercept/contexts.hpp"
+#include "common/os/signature.hpp"
+#include "harness/capture/callback_parameters.hpp"
 #include "harness/intercept/driver.hpp"
-#include "harness/intercept/faults.hpp"
-#include "harness/intercept/graph_capture.hpp"
+#include "harness/intercept/kernel_info.hpp"
 
 namespace gpuharness::capture {
-namespace {
 
-enum class Role : std::uint8_t {
-  other,
-  noise,
-  launch,
-  launch_with_config,
-  launch_graph,
-  begin_capture,
-  end_capture,
-  conditional,
-  memset,
-  allocate,
-};
+using intercept::Role;
 
-struct DriverCall {
-  Role role = Role::other;
-  bool per_thread = false;
-};
-
-/// By name, not by callback id, so that one build serves CUPTI versions newer than its headers.
-Role role_of(std::string_view name) {
-  const std::string_view stem = name.substr(0, name.find('_'));
-  if (stem == "cuLaunchKernel" || stem == "cuLaunchCooperativeKernel") return Role::launch;
-  if (stem == "cuLaunchKernelEx") return Role::launch_with_config;
-  if (stem == "cuGraphLaunch") return Role::launch_graph;
-  if (stem.starts_with("cuStreamBeginCapture")) return Role::begin_capture;
-  if (stem == "cuStreamEndCapture") return Role::end_capture;
-  if (stem == "cuGraphConditionalHandleCreate") return Role::conditional;
-  if (stem.starts_with("cuMemset")) return Role::memset;
-  if (stem.starts_with("cuMemAlloc") || stem == "cuMemHostAlloc") return Role::allocate;
-  // The runtime makes these outside any call of its own, the first before every launch.
-  for (const auto* noise : {"cuKernelGetName", "cuGetProcAddress", "cuGetExportTable",
-                            "cuDeviceGetAttribute", "cuCtxGetCurrent"}) {
-    if (stem == noise) return Role::noise;
-  }
-  return Role::other;
-}
-
-const Cupti* callback_cupti = nullptr;
-pid_t subscribed_in = 0;
-void (*first_context_hook)() = nullptr;
-std::array<DriverCall, 2048> driver_calls;
-std::atomic<bool> conditionals{false};
-std::atomic<bool> own_call_seen{false};
-std::uint64_t detailed_launches = 0;
-
-struct PerThread {
+/// This has no destructor, so that it stays usable while the thread's other objects are destroyed.
+struct ApiCallbacks::ThreadState {
+  /// How many calls the thread is inside. A driver call that a runtime call makes shares that
+  /// call's correlation id, and is not shown by itself.
   int depth;
-  bool paused;             ///< As of the outermost call's start.
-  std::uint64_t began;     ///< The same, and the time of any launch in it.
-  journal::Launch launch;  ///< In progress if it has a number.
+  bool paused;             ///< Whether recording was paused when the outermost call began.
+  std::uint64_t began;     ///< When the outermost call began. Its launch is given the same time.
+  journal::Launch launch;  ///< The launch in progress, if its number is not 0.
+
+  // The remaining members are caches, which keep a run of similar launches cheap.
   std::uint32_t generation;
   CUcontext context;
   CUstream stream;
   std::uint32_t stream_id;
-  std::array<CUfunction, 61> described;
-  const char* call_name;  ///< The latest, and its id. CUPTI's names are constants.
+  std::array<CUfunction, 61> described_kernels;
+  const char* call_name;  ///< CUPTI's names of calls are constants, so addresses can be compared.
   journal::TextId call_name_id;
 };
-thread_local PerThread self;
 
-void note_context(CUcontext context) {
-  static std::atomic<bool> any{false};
-  contexts::add(context);
-  if (!any.exchange(true)) first_context_hook();
+ApiCallbacks::ThreadState& ApiCallbacks::this_thread() {
+  thread_local ThreadState state;
+  return state;
 }
 
-std::uint32_t stream_id(CUcontext context, CUstream stream) {
-  const auto generation = contexts::generation();
-  if (self.generation != generation || self.context != context) {
-    // Also how a context that is older than the subscription becomes known.
-    if (context != nullptr) note_context(context);
-  } else if (self.stream == stream) {
-    return self.stream_id;
-  }
-  self.generation = generation;
-  self.context = context;
-  self.stream = stream;
-  self.stream_id = 0;
-  const bool per_thread = stream == CU_STREAM_PER_THREAD;
-  callback_cupti->stream_id(context, per_thread || stream == CU_STREAM_LEGACY ? nullptr : stream,
-                            per_thread ? 1 : 0, &self.stream_id);
+void ApiCallbacks::add_context(CUcontext context) {
+  process_.contexts.add(context);
+  if (!seen_context_.exchange(true)) on_first_context_();
+}
+
+std::uint32_t ApiCallbacks::stream_id(ThreadState& thread, CUcontext context, CUstream stream) {
+  const auto generation = process_.contexts.generation();
+  const bool same_context = thread.generation == generation && thread.context == context;
+  if (same_context && thread.stream == stream) return thread.stream_id;
+  // A context that is older than the subscription becomes known only here.
+  if (!same_context && context != nullptr) add_context(context);
+  thread.generation = generation;
+  thread.context = context;
+  thread.stream = stream;
+  thread.stream_id = cupti_.id_of_stream(context, stream).value_or(0);
   if (stream == CU_STREAM_LEGACY)
-    sink::append(journal::Label{0, journal::Labelled::legacy_stream, self.stream_id});
-  return self.stream_id;
+    sink_.append(journal::Label{0, journal::Labelled::legacy_stream, thread.stream_id});
+  return thread.stream_id;
 }
 
-/// cuLaunchKernel's parameters and cuLaunchKernelEx's name these alike.
-std::pair<CUfunction, void**> kernel_of(Role role, const CUpti_CallbackData& data) {
-  const auto read = [](const auto* from) { return std::pair(from->f, from->kernelParams); };
-  if (role == Role::launch)
-    return read(static_cast<const cuLaunchKernel_params*>(data.functionParams));
-  return read(static_cast<const cuLaunchKernelEx_params*>(data.functionParams));
+journal::TextId ApiCallbacks::intern_call_name(ThreadState& thread, const char* name) {
+  // Each region keeps its own table of texts, so nothing may be skipped while one is open.
+  const bool may_cache = !sink_.has_regions();
+  if (!may_cache || thread.call_name != name) thread.call_name_id = sink_.intern(name);
+  thread.call_name = may_cache ? name : nullptr;
+  return thread.call_name_id;
 }
 
-/// cuLaunchKernel's parameters and CUlaunchConfig name their members alike.
-CUstream read_shape(const auto& from, journal::Launch& launch) {
-  launch.grid = {from.gridDimX, from.gridDimY, from.gridDimZ};
-  launch.block = {from.blockDimX, from.blockDimY, from.blockDimZ};
-  launch.shared_bytes = from.sharedMemBytes;
-  return from.hStream;
+void ApiCallbacks::record_stack(std::uint32_t correlation) {
+  sink_.append(
+      journal::CallNote{sink_.intern(stacks_.take()), correlation, journal::CallDetail::stack});
 }
 
-void begin_launch(DriverCall call, const CUpti_CallbackData& data) {
-  journal::Launch launch{};
-  CUstream stream = nullptr;
-  if (call.role == Role::launch) {
-    stream = read_shape(*static_cast<const cuLaunchKernel_params*>(data.functionParams), launch);
-  } else if (call.role == Role::launch_graph) {
-    stream = static_cast<const cuGraphLaunch_params*>(data.functionParams)->hStream;
-    launch.is_graph = 1;
-  } else if (const auto* config =
-                 static_cast<const cuLaunchKernelEx_params*>(data.functionParams)->config) {
-    stream = read_shape(*config, launch);
-  }
-  stream = graph_capture::explicit_stream(stream, call.per_thread);
-  if (graph_capture::includes(stream)) return;
-
-  launch.time = self.began;
-  launch.number = sink::next_launch_number();
-  if (self.paused) return;  // It keeps its number, so that a replay counts alike.
-  launch.name = launch.is_graph != 0 ? 0 : sink::intern(data.symbolName);
-  launch.correlation = data.correlationId;
-  launch.stream = stream_id(data.context, stream);
-  sink::append(launch);
-  self.launch = launch;
-  if (launch.number > detailed_launches || launch.is_graph != 0) return;
-  const auto [function, arguments] = kernel_of(call.role, data);
-  record_arguments(data.correlationId, function, arguments);
+void ApiCallbacks::record_arguments(std::uint32_t correlation,
+                                    const intercept::LaunchCall& launch) {
+  constexpr std::size_t longest_argument = 64;
+  os::Strings texts;
+  for (const auto bytes : intercept::kernel_arguments(launch.function, launch.arguments))
+    texts.push_back(os::to_hex(bytes.substr(0, longest_argument)));
+  if (texts.empty()) return;
+  sink_.append(journal::CallNote{sink_.intern(os::join(texts, " ")), correlation,
+                                 journal::CallDetail::arguments});
 }
 
-bool is_launch(Role role) { return role >= Role::launch && role <= Role::launch_graph; }
+void ApiCallbacks::begin_launch(ThreadState& thread, EntryPoint entry,
+                                const CUpti_CallbackData& data) {
+  const intercept::LaunchCall call = launch_in(data, entry.role, entry.per_thread);
+  if (process_.stream_captures.includes(call.stream)) return;
+  // A launch that is left out still takes a number, because a replay will count it.
+  const std::uint64_t number = process_.launches.claim();
+  if (thread.paused) return;
 
-/// After the launch, when a lazily loaded kernel is surely there.
-void describe_kernel(Role role, const CUpti_CallbackData& data) {
-  CUfunction function = kernel_of(role, data).first;
-  auto& slot = self.described[reinterpret_cast<std::uintptr_t>(function) % self.described.size()];
-  if (std::exchange(slot, function) == function) return;
-  const Driver& driver = *Driver::get();
-  const OwnCalls own;
-  constexpr auto attribute = CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES;
-  int bytes = 0;
-  CUdevice device = 0;
-  if (driver.function_attribute(&bytes, attribute, function) != CUDA_SUCCESS &&
-      driver.context_device(&device) == CUDA_SUCCESS) {
-    driver.kernel_attribute(&bytes, attribute, function, device);
-  }
-  if (bytes <= 0) return;
-  sink::append(
-      journal::KernelFacts{sink::intern(data.symbolName), static_cast<std::uint64_t>(bytes)});
+  thread.launch = {.time = thread.began,
+                   .number = number,
+                   .name = call.is_graph ? 0 : sink_.intern(data.symbolName),
+                   .grid = call.grid,
+                   .block = call.block,
+                   .shared_bytes = call.shared_bytes,
+                   .correlation = data.correlationId,
+                   .stream = stream_id(thread, data.context, call.stream),
+                   .is_graph = call.is_graph ? 1U : 0U};
+  sink_.append(thread.launch);
+  if (number <= detailed_launches_ && !call.is_graph) record_arguments(data.correlationId, call);
 }
 
-void end_driver_call(Role role, int result, const CUpti_CallbackData& data) {
-  if (is_launch(role)) {
-    if (result == CUDA_SUCCESS && role != Role::launch_graph) describe_kernel(role, data);
-    const auto launch = std::exchange(self.launch, {});
-    if (launch.number == 0 || result == CUDA_SUCCESS) return;
-    sink::append(journal::RefusedLaunch{launch.number, launch.name,
-                                        static_cast<std::uint32_t>(result), launch.is_graph});
-  } else if (result == CUDA_SUCCESS) {
-    if (role == Role::begin_capture) graph_capture::began();
-    if (role == Role::end_capture) graph_capture::ended();
-    if (role == Role::conditional) conditionals = true;
-  }
-}
-
-/// A few runtime functions return a string or a struct, not an error code.
-int result_of(const CUpti_CallbackData& data, bool is_driver) {
-  if (data.functionReturnValue == nullptr) return 0;
-  const int result = *static_cast<const int*>(data.functionReturnValue);
-  if (is_driver || result == 0) return result;
-  const std::string_view name = data.functionName;
-  return name.starts_with("cudaGetError") || name.starts_with("cudaCreateChannel") ? 0 : result;
-}
-
-journal::TextId id_of_call(const char* name) {
-  // Each region needs the text for itself.
-  if (std::exchange(self.call_name, sink::has_regions() ? nullptr : name) != name ||
-      sink::has_regions()) {
-    self.call_name_id = sink::intern(name);
-  }
-  return self.call_name_id;
-}
-
-void on_call(bool is_driver, CUpti_CallbackId id, const CUpti_CallbackData& data) {
-  const DriverCall call = is_driver && id < driver_calls.size() ? driver_calls[id] : DriverCall{};
-  if (data.callbackSite == CUPTI_API_ENTER) {
-    attribution::saw_call(data.correlationId);
-    // A driver call inside a runtime call shares its correlation id and is not shown on its own.
-    if (self.depth == 0) self.paused = attribution::paused();
-    if (self.paused) attribution::hide(data.correlationId, attribution::all_work);
-    if (self.depth++ == 0 && !self.paused) {
-      self.began = os::now_ns();
-      sink::enter_call({self.began, 0, id_of_call(data.functionName), data.correlationId, 0,
-                        static_cast<std::uint16_t>(is_driver)});
-    }
-    const bool all_stacks = detailed_launches > 0 || sink::has_regions();
-    if (all_stacks ? self.depth == 1 : call.role == Role::allocate)
-      record_stack(data.correlationId);
-    if (is_launch(call.role)) begin_launch(call, data);
-  } else if (self.depth > 0) {
-    const int result = result_of(data, is_driver);
-    end_driver_call(call.role, result, data);
-    if (result != 0) faults::note(result);  // The case may go on to hide it with a reset.
-    if (--self.depth > 0 || self.paused) return;
-    sink::leave_call(os::now_ns(), static_cast<std::uint16_t>(result));
-    if (result != 0 && result != CUDA_ERROR_NOT_READY && !is_driver)
-      record_stack(data.correlationId);
-  }
-}
-
-/// Such a call may be inside one of the program's and share its number, so only its own kind of
-/// record is hidden.
-void on_own_call(CUpti_CallbackId id, const CUpti_CallbackData& data) {
-  const Role role = id < driver_calls.size() ? driver_calls[id].role : Role::other;
-  own_call_seen.store(true, std::memory_order_relaxed);
-  if (role == Role::memset) attribution::hide(data.correlationId, attribution::memsets);
-  if (role == Role::allocate) attribution::hide(data.correlationId, attribution::memory);
-}
-
-void on_resource(CUpti_CallbackId id, const CUpti_ResourceData& data) {
-  if (id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED) {
-    note_context(data.context);
-  } else if (id == CUPTI_CBID_RESOURCE_STREAM_CREATED) {
-    contexts::add_stream(data.context, data.resourceHandle.stream);
-  } else if (id == CUPTI_CBID_RESOURCE_STREAM_DESTROY_STARTING) {
-    contexts::remove_stream(data.context, data.resourceHandle.stream);
-  } else if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING) {
-    contexts::remove(data.context);
-    // CUPTI reports no release for the memory that goes with a context.
-    journal::Memory end{.time = os::now_ns(), .change = journal::MemoryChange::context_end};
-    callback_cupti->context_id(data.context, &end.context);
-    sink::append(end);
-  }
-}
-
-void CUPTIAPI on_callback(void* /*user*/, CUpti_CallbackDomain domain, CUpti_CallbackId id,
-                          const void* data) {
-  if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
-    // Also between regions, so that no dead handle is kept.
-    if (getpid() == subscribed_in) on_resource(id, *static_cast<const CUpti_ResourceData*>(data));
-  } else if (!sink::wanted() && self.depth == 0) {
+void ApiCallbacks::end_launch(ThreadState& thread, Role role, int result,
+                              const CUpti_CallbackData& data) {
+  const journal::Launch& launch = thread.launch;
+  const std::uint64_t number = std::exchange(thread.launch.number, 0);
+  if (result != CUDA_SUCCESS) {
+    if (number == 0) return;
+    sink_.append(journal::RefusedLaunch{number, launch.name, static_cast<std::uint32_t>(result),
+                                        launch.is_graph});
     return;
-  } else if (OwnCalls::active()) {
-    on_own_call(id, *static_cast<const CUpti_CallbackData*>(data));
-  } else {
-    on_call(domain == CUPTI_CB_DOMAIN_DRIVER_API, id,
-            *static_cast<const CUpti_CallbackData*>(data));
+  }
+  if (role == Role::launch_graph) return;
+  // The driver is asked about a kernel after its launch, when lazy loading has surely loaded it.
+  CUfunction function = launch_in(data, role, false).function;
+  auto& known = thread.described_kernels;
+  auto& slot = known[reinterpret_cast<std::uintptr_t>(function) % known.size()];
+  if (std::exchange(slot, function) == function) return;
+  if (const int bytes = intercept::kernel_local_bytes(function); bytes > 0) {
+    sink_.append(
+        journal::KernelFacts{sink_.intern(data.symbolName), static_cast<std::uint64_t>(bytes)});
   }
 }
 
-}  // namespace
+void ApiCallbacks::enter_call(ThreadState& thread, EntryPoint entry, bool is_driver,
+                              const CUpti_CallbackData& data) {
+  attribution_.saw_call(data.correlationId);
+  const bool is_outermost = thread.depth++ == 0;
+  if (is_outermost) thread.paused = attribution_.is_paused();
+  if (thread.paused) {
+    attribution_.hide(data.correlationId, Attribution::all_work);
+  } else if (is_outermost) {
+    thread.began = os::now_ns();
+    sink_.enter_call({.start = thread.began,
+                      .name = intern_call_name(thread, data.functionName),
+                      .correlation = data.correlationId,
+                      .is_driver = static_cast<std::uint16_t>(is_driver)});
+  }
+  const bool wants_all_stacks = detailed_launches_ > 0 || sink_.has_regions();
+  if (wants_all_stacks ? is_outermost : entry.role == Role::allocate)
+    record_stack(data.correlationId);
+  if (is_launch(entry.role)) begin_launch(thread, entry, data);
+}
 
-CUpti_SubscriberHandle subscribe_to_calls(const Cupti& cupti, void (*on_first_context)()) {
-  callback_cupti = &cupti;
-  subscribed_in = getpid();
-  first_context_hook = on_first_context;
-  CUpti_SubscriberHandle subscriber = nullptr;
-  cupti.check(cupti.subscribe(&subscriber, on_callback, nullptr), "cuptiSubscribe");
+void ApiCallbacks::leave_call(ThreadState& thread, Role role, bool is_driver,
+                              const CUpti_CallbackData& data) {
+  const int result = result_in(data, is_driver);
+  if (is_launch(role)) end_launch(thread, role, result, data);
+  if (result == CUDA_SUCCESS) {
+    if (role == Role::begin_capture) process_.stream_captures.began();
+    if (role == Role::end_capture) process_.stream_captures.ended();
+    if (role == Role::create_conditional_node) seen_conditional_graph_ = true;
+  } else {
+    // A fault is recorded at once, because the case may go on to erase it with cudaDeviceReset.
+    process_.faults.check(result);
+  }
+  if (--thread.depth > 0 || thread.paused) return;
+  sink_.leave_call(os::now_ns(), static_cast<std::uint16_t>(result));
+  const bool is_runtime_error = !is_driver && result != 0 && result != CUDA_ERROR_NOT_READY;
+  if (is_runtime_error) record_stack(data.correlationId);
+}
 
-  for (CUpti_CallbackId id = 1; id < driver_calls.size(); ++id) {
+/// An internal call may be inside one of the program's and share its correlation id. So only the
+/// kind of record that the internal call causes is hidden.
+void ApiCallbacks::on_internal_call(Role role, const CUpti_CallbackData& data) {
+  seen_internal_call_.store(true, std::memory_order_relaxed);
+  if (role == Role::memset) attribution_.hide(data.correlationId, Attribution::memsets);
+  if (role == Role::allocate) attribution_.hide(data.correlationId, Attribution::memory);
+}
+
+void ApiCallbacks::on_resource(CUpti_CallbackId id, const CUpti_ResourceData& data) {
+  if (id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED) {
+    add_context(data.context);
+  } else if (id == CUPTI_CBID_RESOURCE_STREAM_CREATED) {
+    process_.contexts.add_stream(data.context, data.resourceHandle.stream);
+  } else if (id == CUPTI_CBID_RESOURCE_STREAM_DESTROY_STARTING) {
+    process_.contexts.remove_stream(data.context, data.resourceHandle.stream);
+  } else if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING) {
+    process_.contexts.remove(data.context);
+    // CUPTI reports no release for the memory that is freed together with a context.
+    journal::Memory end{.time = os::now_ns(), .change = journal::MemoryChange::context_end};
+    cupti_.context_id(data.context, &end.context);
+    sink_.append(end);
+  }
+}
+
+void ApiCallbacks::on_callback(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) {
+  if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
+    // Contexts and streams are followed even while nothing is recorded, or dead handles would stay.
+    if (getpid() == subscribed_in_) on_resource(id, *static_cast<const CUpti_ResourceData*>(data));
+    return;
+  }
+  ThreadState& thread = this_thread();
+  if (thread.depth == 0 && !sink_.has_receiver()) return;
+  const auto& call = *static_cast<const CUpti_CallbackData*>(data);
+  const bool is_driver = domain == CUPTI_CB_DOMAIN_DRIVER_API;
+  const EntryPoint entry =
+      is_driver && id < entry_points_.size() ? entry_points_[id] : EntryPoint{};
+  if (intercept::InternalCalls::active()) {
+    on_internal_call(entry.role, call);
+  } else if (call.callbackSite == CUPTI_API_ENTER) {
+    enter_call(thread, entry, is_driver, call);
+  } else if (thread.depth > 0) {
+    leave_call(thread, entry.role, is_driver, call);
+  }
+}
+
+void ApiCallbacks::subscribe() {
+  subscribed_in_ = getpid();
+  const auto forward = [](void* self, CUpti_CallbackDomain domain, CUpti_CallbackId id,
+                          const void* data) {
+    static_cast<ApiCallbacks*>(self)->on_callback(domain, id, data);
+  };
+  cupti_.check(cupti_.subscribe(&subscriber_, forward, this), "cuptiSubscribe");
+
+  // Entry points are known by name and not by callback id, so that one build also serves versions
+  // of CUPTI that are newer than its headers.
+  for (CUpti_CallbackId id = 1; id < entry_points_.size(); ++id) {
     const char* name = nullptr;
-    if (cupti.callback_name(CUPTI_CB_DOMAIN_DRIVER_API, id, &name) != CUPTI_SUCCESS) continue;
+    if (cupti_.callback_name(CUPTI_CB_DOMAIN_DRIVER_API, id, &name) != CUPTI_SUCCESS) continue;
     if (name == nullptr) continue;
-    driver_calls[id] = {role_of(name), std::string_view(name).ends_with("_ptsz")};
-    if (driver_calls[id].role == Role::noise) continue;
-    cupti.enable_callback(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id);
+    entry_points_[id] = {intercept::role_of(name), std::string_view(name).ends_with("_ptsz")};
+    if (entry_points_[id].role == Role::noise) continue;
+    cupti_.enable_callback(1, subscriber_, CUPTI_CB_DOMAIN_DRIVER_API, id);
   }
   for (const auto id :
        {CUPTI_CBID_RESOURCE_CONTEXT_CREATED, CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING,
         CUPTI_CBID_RESOURCE_STREAM_CREATED, CUPTI_CBID_RESOURCE_STREAM_DESTROY_STARTING}) {
-    cupti.enable_callback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE, id);
+    cupti_.enable_callback(1, subscriber_, CUPTI_CB_DOMAIN_RESOURCE, id);
   }
-  cupti.check(cupti.enable_domain(1, subscriber, CUPTI_CB_DOMAIN_RUNTIME_API), "cuptiEnableDomain");
-  return subscriber;
+  cupti_.check(cupti_.enable_domain(1, subscriber_, CUPTI_CB_DOMAIN_RUNTIME_API),
+               "cuptiEnableDomain");
 }
-
-void record_full_detail(std::uint64_t launches) { detailed_launches = launches; }
-
-bool own_calls_seen() { return own_call_seen; }
-bool conditional_graphs_seen() { return conditionals; }
 
 }  // namespace gpuharness::capture

@@ -1,22 +1,85 @@
 #pragma once
 
+#include <sys/types.h>
+
+#include <array>
+#include <atomic>
+
+#include "harness/capture/attribution.hpp"
+#include "harness/capture/call_stacks.hpp"
 #include "harness/capture/cupti_library.hpp"
+#include "harness/capture/sink.hpp"
+#include "harness/intercept/entry_points.hpp"
+#include "harness/intercept/process_state.hpp"
 
 namespace gpuharness::capture {
 
-/// Journals API calls and launches as they are made, and tracks contexts and streams.
-/// `cupti` must live to the end of the process. `on_first_context` runs inside the driver, so it
-/// may make no CUDA call. Throws std::runtime_error.
-CUpti_SubscriberHandle subscribe_to_calls(const Cupti& cupti, void (*on_first_context)());
+/// Records API calls and launches from CUPTI's callbacks, and keeps track of contexts and streams.
+/// The callbacks run on the calling thread, so a launch is in the journal before the driver sees
+/// it. CUPTI's own API activity records would be lost in a crash.
+class ApiCallbacks {
+ public:
+  /// The first `detailed_launches` of each scope are recorded with their arguments. If that is not
+  /// 0, every call also gets its stack. Otherwise only allocations, errors and the calls inside a
+  /// region do. `on_first_context` runs inside the driver, so it must make no CUDA call.
+  ApiCallbacks(const Cupti& cupti, intercept::ProcessState& process, Sink& sink,
+               Attribution& attribution, std::uint64_t detailed_launches,
+               void (*on_first_context)())
+      : cupti_(cupti),
+        process_(process),
+        sink_(sink),
+        attribution_(attribution),
+        detailed_launches_(detailed_launches),
+        on_first_context_(on_first_context) {}
 
-/// Records a stack for every call, and the arguments of a scope's first `launches`. Otherwise
-/// stacks are taken only for allocations and errors, and inside a region.
-void record_full_detail(std::uint64_t launches);
+  /// The object must then live to the end of the process. Throws std::runtime_error.
+  void subscribe();
+  void unsubscribe() const { cupti_.unsubscribe(subscriber_); }
 
-/// Whether CUPTI has reported any call of the harness's own, which shows that it works.
-bool own_calls_seen();
+  /// Whether CUPTI has reported any of the harness's own calls, which proves that it works.
+  bool has_seen_internal_call() const { return seen_internal_call_; }
+  bool has_seen_conditional_graph() const { return seen_conditional_graph_; }
 
-/// Whether a graph with conditional nodes has been built.
-bool conditional_graphs_seen();
+ private:
+  struct EntryPoint {
+    intercept::Role role = intercept::Role::other;
+    bool per_thread = false;  ///< It is the "_ptsz" twin, for the per-thread default stream.
+  };
+  struct ThreadState;
+
+  static ThreadState& this_thread();
+
+  void on_callback(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data);
+  void on_resource(CUpti_CallbackId id, const CUpti_ResourceData& data);
+  void on_internal_call(intercept::Role role, const CUpti_CallbackData& data);
+  void enter_call(ThreadState& thread, EntryPoint entry, bool is_driver,
+                  const CUpti_CallbackData& data);
+  void leave_call(ThreadState& thread, intercept::Role role, bool is_driver,
+                  const CUpti_CallbackData& data);
+  void begin_launch(ThreadState& thread, EntryPoint entry, const CUpti_CallbackData& data);
+  void end_launch(ThreadState& thread, intercept::Role role, int result,
+                  const CUpti_CallbackData& data);
+
+  void add_context(CUcontext context);
+  std::uint32_t stream_id(ThreadState& thread, CUcontext context, CUstream stream);
+  journal::TextId intern_call_name(ThreadState& thread, const char* name);
+  void record_stack(std::uint32_t correlation);
+  void record_arguments(std::uint32_t correlation, const intercept::LaunchCall& launch);
+
+  const Cupti& cupti_;
+  intercept::ProcessState& process_;
+  Sink& sink_;
+  Attribution& attribution_;
+  const std::uint64_t detailed_launches_;
+  void (*const on_first_context_)();
+
+  CUpti_SubscriberHandle subscriber_ = nullptr;
+  pid_t subscribed_in_ = 0;
+  std::array<EntryPoint, 2048> entry_points_;  ///< Indexed by CUPTI's callback id.
+  CallStacks stacks_;
+  std::atomic<bool> seen_context_{false};
+  std::atomic<bool> seen_internal_call_{false};
+  std::atomic<bool> seen_conditional_graph_{false};
+};
 
 }  // namespace gpuharness::capture

@@ -1,83 +1,72 @@
 #include "harness/capture/attribution.hpp"
 
-#include <array>
-#include <atomic>
+#include <cstdlib>
 
-namespace gpuharness::capture::attribution {
+namespace gpuharness::capture {
 namespace {
 
-// On a cache line of its own: CUPTI's thread reads the others for every record.
-struct alignas(64) Counter : std::atomic<std::uint32_t> {};
-Counter newest{};
-std::atomic<std::uint64_t> bare_launches{0};
-std::atomic<journal::ScopeId> current{0};
-
-/// The last call before each of the latest scopes. Older scopes are closed for good.
-std::array<std::atomic<std::uint32_t>, 8> last_call_before{};
-
-/// Marks on the latest calls; far more than CUPTI ever has undelivered. Untouched until one is
-/// made.
-std::array<std::atomic<std::uint8_t>, 1 << 22> marks{};
-std::atomic<bool> any_marks{false};
-
-std::atomic<bool> all_paused{false};
+/// The scope in which this thread paused, or 0.
 thread_local journal::ScopeId paused_in = 0;
 
-/// True across the counter's wrap-around too.
-bool later(std::uint32_t a, std::uint32_t b) { return static_cast<std::int32_t>(a - b) > 0; }
+std::atomic_ref<std::uint8_t> flags_in(std::uint8_t& slot) {
+  return std::atomic_ref<std::uint8_t>(slot);
+}
 
 }  // namespace
 
-void saw_call(std::uint32_t correlation) {
-  // Half a turn ahead, because nested calls share a number and must not clear their own marks.
-  if (any_marks.load(std::memory_order_relaxed))
-    marks[(correlation + marks.size() / 2) % marks.size()] = 0;
-  auto seen = newest.load(std::memory_order_relaxed);
-  while (later(correlation, seen) &&
-         !newest.compare_exchange_weak(seen, correlation, std::memory_order_relaxed)) {
+void Attribution::saw_call(std::uint32_t correlation) {
+  // Old flags are cleared half a ring ahead. Clearing the call's own slot would be wrong, because a
+  // driver call inside a runtime call has the same id and would erase the outer call's flags.
+  if (std::uint8_t* ring = hidden_.load(std::memory_order_acquire))
+    flags_in(ring[(correlation + ring_size / 2) % ring_size]) = 0;
+  auto newest = newest_call_.load(std::memory_order_relaxed);
+  while (is_later_call(correlation, newest) &&
+         !newest_call_.compare_exchange_weak(newest, correlation, std::memory_order_relaxed)) {
   }
 }
 
-std::uint32_t newest_call() { return newest; }
-void saw_launch() { ++bare_launches; }
-std::uint64_t activity() { return bare_launches + newest; }
-
-void hide(std::uint32_t correlation, Hidden what) {
-  any_marks = true;
-  marks[correlation % marks.size()] |= what;
+void Attribution::hide(std::uint32_t correlation, Hidden what) {
+  // calloc leaves the pages untouched, so the ring takes memory only as far as it is used.
+  std::call_once(hidden_allocated_,
+                 [this] { hidden_ = static_cast<std::uint8_t*>(std::calloc(ring_size, 1)); });
+  if (std::uint8_t* ring = hidden_) flags_in(ring[correlation % ring_size]) |= what;
 }
 
-bool is_hidden(std::uint32_t correlation, Hidden what) {
-  return any_marks && correlation != 0 && (marks[correlation % marks.size()] & what) != 0;
+bool Attribution::is_hidden(std::uint32_t correlation, Hidden what) const {
+  std::uint8_t* ring = hidden_;
+  if (ring == nullptr || correlation == 0) return false;
+  return (flags_in(ring[correlation % ring_size]) & what) != 0;
 }
 
-void pause(bool all_threads) {
-  paused_in = current;
-  all_paused = all_threads;
+void Attribution::pause(bool all_threads) {
+  paused_in = current_scope_;
+  all_paused_ = all_threads;
 }
 
-void resume() {
+void Attribution::resume() {
   paused_in = 0;
-  all_paused = false;
+  all_paused_ = false;
 }
 
-bool paused() {
-  return all_paused.load(std::memory_order_relaxed) || (paused_in != 0 && paused_in == current);
+bool Attribution::is_paused() const {
+  return all_paused_.load(std::memory_order_relaxed) ||
+         (paused_in != 0 && paused_in == current_scope_);
 }
 
-void begin(journal::ScopeId scope) {
-  all_paused = false;
-  last_call_before[scope % last_call_before.size()] = newest.load();
-  current = scope;
+void Attribution::begin_scope(journal::ScopeId scope) {
+  all_paused_ = false;
+  last_call_before_scope_[scope % last_call_before_scope_.size()] = newest_call_.load();
+  current_scope_ = scope;
 }
 
-journal::ScopeId scope_of(std::uint32_t correlation) {
-  const journal::ScopeId latest = current;
+journal::ScopeId Attribution::scope_of(std::uint32_t correlation) const {
+  const journal::ScopeId latest = current_scope_;
   if (correlation == 0) return latest;
-  for (auto scope = latest; scope > 0 && latest - scope < last_call_before.size(); --scope) {
-    if (later(correlation, last_call_before[scope % last_call_before.size()])) return scope;
+  const auto remembered = last_call_before_scope_.size();
+  for (auto scope = latest; scope > 0 && latest - scope < remembered; --scope) {
+    if (is_later_call(correlation, last_call_before_scope_[scope % remembered])) return scope;
   }
   return 0;
 }
 
-}  // namespace gpuharness::capture::attribution
+}  // namespace gpuharness::capture

@@ -1,39 +1,63 @@
 #pragma once
 
+#include <array>
+#include <atomic>
 #include <cstdint>
+#include <mutex>
 
 #include "common/journal/records.hpp"
 
-/// Device work belongs to the scope whose call caused it, whenever it ran. CUPTI numbers calls in
-/// one rising sequence for all threads, so a scope is a stretch of those numbers.
-namespace gpuharness::capture::attribution {
+namespace gpuharness::capture {
 
-void saw_call(std::uint32_t correlation);
+/// Compares two of CUPTI's correlation ids. It stays right when the 32-bit counter wraps around.
+inline bool is_later_call(std::uint32_t a, std::uint32_t b) {
+  return static_cast<std::int32_t>(a - b) > 0;
+}
 
-/// The newest call so far; 0 if CUPTI has reported none.
-std::uint32_t newest_call();
+/// Decides which scope a piece of device work belongs to, if any. Work belongs to the scope whose
+/// API call caused it, however late it runs or is reported. CUPTI gives the calls of all threads
+/// one rising sequence of correlation ids, so a scope is a range of those ids.
+class Attribution {
+ public:
+  /// The kinds of record that a call may cause and that can be left out of the trace.
+  enum Hidden : std::uint8_t { all_work = 1, memsets = 2, memory = 4 };
 
-/// Counts a launch that was seen without CUPTI.
-void saw_launch();
+  void saw_call(std::uint32_t correlation);
 
-/// Changes with every call and every such launch; 0 before the first.
-std::uint64_t activity();
+  /// The correlation id of the newest call, or 0 if CUPTI has reported none.
+  std::uint32_t newest_call() const { return newest_call_; }
 
-/// What a call causes that is not the program's, or not to be counted.
-enum Hidden : std::uint8_t { all_work = 1, memsets = 2, memory = 4 };
-void hide(std::uint32_t correlation, Hidden what);
-bool is_hidden(std::uint32_t correlation, Hidden what);
+  /// All later calls belong to `scope`. This also ends any pause.
+  void begin_scope(journal::ScopeId scope);
 
-/// Leaves out the calls of this thread, or of all, and the work that they cause.
-void pause(bool all_threads);
-void resume();
-bool paused();
+  /// Gives 0 for a scope too old to be open. Work that no call explains, such as the body of a
+  /// conditional graph node, goes to the current scope, since the previous one's work was all
+  /// collected when it ended.
+  journal::ScopeId scope_of(std::uint32_t correlation) const;
 
-/// Later calls belong to `scope`.
-void begin(journal::ScopeId scope);
+  void hide(std::uint32_t correlation, Hidden what);
+  bool is_hidden(std::uint32_t correlation, Hidden what) const;
 
-/// Work that no call explains, such as the body of a conditional graph node, goes to the current
-/// scope: the one before it was flushed when it ended.
-journal::ScopeId scope_of(std::uint32_t correlation);
+  /// Leaves out the calls of this thread, or of all threads, as a benchmark's PauseTiming asks.
+  void pause(bool all_threads);
+  void resume();
+  bool is_paused() const;
 
-}  // namespace gpuharness::capture::attribution
+ private:
+  /// How many of the latest calls can be hidden. CUPTI never has nearly as many undelivered.
+  static constexpr std::size_t ring_size = 1 << 22;
+
+  /// Launching threads write this, and CUPTI's thread reads the other members for every record, so
+  /// they are kept on different cache lines.
+  alignas(64) std::atomic<std::uint32_t> newest_call_{0};
+  alignas(64) std::atomic<journal::ScopeId> current_scope_{0};
+  std::array<std::atomic<std::uint32_t>, 8> last_call_before_scope_{};
+  std::atomic<bool> all_paused_{false};
+
+  /// A ring of Hidden flags, indexed by correlation id. Most processes hide nothing and never
+  /// allocate it.
+  std::atomic<std::uint8_t*> hidden_{nullptr};
+  std::once_flag hidden_allocated_;
+};
+
+}  // namespace gpuharness::capture

@@ -2,195 +2,188 @@
 
 #include <unistd.h>
 
-#include <atomic>
 #include <cstdlib>
 #include <memory>
-#include <mutex>
 
 #include "harness/capture/activity.hpp"
 #include "harness/capture/api_callbacks.hpp"
-#include "harness/capture/attribution.hpp"
-#include "harness/capture/sink.hpp"
-#include "harness/intercept/bounded.hpp"
-#include "harness/intercept/contexts.hpp"
+#include "harness/capture/rival_tool.hpp"
 #include "harness/intercept/driver.hpp"
-#include "harness/intercept/faults.hpp"
-#include "harness/intercept/graph_capture.hpp"
 
 namespace gpuharness::capture {
-namespace {
 
 using journal::NoticeKind;
 
-std::atomic<const Cupti*> running_cupti{nullptr};
-os::Seconds wait_limit;
-std::atomic<bool> stuck{false};
-std::atomic<std::uint64_t> settled_at{0};
+/// The parts that exist only once CUPTI has been loaded.
+struct Capture::CuptiClient {
+  Cupti cupti;
+  ApiCallbacks callbacks;
+  ActivityCollector activity;
 
-void give_up_on_cupti() {
-  stuck = true;
-  const std::string message =
-      "CUPTI's flush did not return within " + os::seconds_text(wait_limit.count()) +
-      ". This is the harness's fault, not the test's: " + running_cupti.load()->describe();
-  journal::notice(NoticeKind::unavailable, message);
-  os::say(STDERR_FILENO, message);
-}
+  CuptiClient(Cupti loaded, Capture& owner, std::uint64_t detailed_launches,
+              void (*on_first_context)())
+      : cupti(std::move(loaded)),
+        callbacks(cupti, owner.process_, owner.sink_, owner.attribution_, detailed_launches,
+                  on_first_context),
+        activity(cupti, owner.sink_, owner.attribution_) {}
+};
 
-/// The wait and the flush are one job as long as all is quick, which saves waking the helper twice.
-/// A slow wait is followed by a flush of its own, so that each has its own deadline.
-bool wait_and_flush(os::Seconds limit) {
-  enum Stage { waiting, flushing, given_up };
-  struct Progress {
-    std::atomic<Stage> stage{waiting};
-    CUresult result = CUDA_SUCCESS;
-  };
-  const auto progress = std::make_shared<Progress>();
-  const auto job = [progress, watch = os::Stopwatch(),
-                    flushes = running_cupti != nullptr && !stuck] {
-    progress->result = contexts::synchronize_all();
-    Stage expected = waiting;
-    if (flushes && watch.elapsed() < os::Seconds(0.01) &&
-        progress->stage.compare_exchange_strong(expected, flushing)) {
-      flush_activity();
-    }
-  };
-  // A limit that is meant for a long kernel must not be granted to a flush that is stuck.
-  const bool done = run_bounded(job, limit, [&, watch = os::Stopwatch()] {
-    return progress->stage == flushing && watch.elapsed() > wait_limit;
-  });
-  const bool flushed = progress->stage.exchange(given_up) == flushing;
-  if (done || flushed) {
-    faults::note(progress->result);
-  } else {
-    journal::notice(NoticeKind::gap, "the device was still busy after " +
-                                         os::seconds_text(limit.count()) +
-                                         " (GPUHARNESS_WAIT_SECONDS)");
-  }
-  if (!flushed) flush();
-  if (flushed && !done) give_up_on_cupti();
-  return done || flushed;
-}
-
-void add_remarks() {
-  if (conditional_graphs_seen() && journal::launches_so_far() > 0) {
-    journal::notice(NoticeKind::remark,
-                    "this process builds graphs with conditional nodes: CUPTI does not link the "
-                    "kernels inside those to their launch, and older versions leave them out");
-  }
-  if (running_cupti.load()->was_loaded) {
-    journal::notice(NoticeKind::remark,
-                    "the program had loaded CUPTI itself; if it uses it, attach it with NO_CUPTI");
-  }
-}
-
-/// Some mismatches let CUPTI start without complaint and then report nothing.
-void check_for_silence() {
-  const OwnCalls own;
-  CUcontext context = nullptr;
-  if (Driver::get()->current_context(&context) != CUDA_SUCCESS || context == nullptr) return;
-  journal::notice(NoticeKind::gap, "CUDA is in use, but no call was reported by " +
-                                       running_cupti.load()->describe());
-}
-
-void start_cupti(const settings::Settings& settings, bool with_activity) {
+void Capture::start_cupti(const settings::Settings& settings, std::uint64_t detailed_launches,
+                          bool with_activity) {
   if (program_links_cupti()) {
     throw std::runtime_error(
         "the program uses CUPTI itself, and a process has room for one client; attach it with "
         "NO_CUPTI to say so");
   }
-  wait_limit = settings.wait;
-  const auto* loaded = new Cupti(Cupti::load(settings.cupti));  // Callbacks come until the end.
+  flush_limit_ = settings.wait;
 
-  // The driver shuts down in an exit handler that it registers when it starts. One registered with
-  // the first context runs before that, and after every destructor that can still use CUDA.
-  auto* subscriber = subscribe_to_calls(*loaded, [] { std::atexit([] { settle(wait_limit); }); });
+  // The driver shuts down in an exit handler that it registers when it starts. A handler that is
+  // registered with the first context runs before that, and after every destructor that can still
+  // use CUDA. atexit takes no argument, but a process has only one CUPTI client.
+  static Capture* owner_of_cupti = nullptr;
+  owner_of_cupti = this;
+  const auto flush_at_exit = [] {
+    std::atexit([] { owner_of_cupti->wait_and_flush(owner_of_cupti->flush_limit_); });
+  };
+
+  auto* client =
+      new CuptiClient(Cupti::load(settings.cupti), *this, detailed_launches, flush_at_exit);
+  client->callbacks.subscribe();
   try {
-    if (with_activity) enable_activity(*loaded);
+    if (with_activity) client->activity.enable();
   } catch (const std::exception&) {
-    loaded->unsubscribe(subscriber);
+    client->callbacks.unsubscribe();
     throw;
   }
-  running_cupti = loaded;
+  client_ = client;
 }
 
-}  // namespace
-
-std::optional<std::string> rival_tool(std::string_view own_injection) {
-  if (os::env("NSYS_PROFILING_SESSION_ID")) return "Nsight Systems";
-  if (os::env("NV_SANITIZER_INJECTION_PORT_BASE")) return "compute-sanitizer";
-  if (os::env("NV_NSIGHT_INJECTION_PORT_BASE") || os::env("NV_COMPUTE_PROFILER_PERFWORKS_DIR")) {
-    return "Nsight Compute";
-  }
-  if (const auto library = os::env("CUDA_INJECTION64_PATH");
-      library && os::Path(*library).filename() != own_injection) {
-    return "the tool in CUDA_INJECTION64_PATH (" + *library + ")";
-  }
-  if (os::env("CUDA_ENABLE_COREDUMP_ON_EXCEPTION") == "1") {
-    return "GPU core dumps (CUDA_ENABLE_COREDUMP_ON_EXCEPTION)";
-  }
-  if (const pid_t tracer = os::tracer_of(getpid())) {
-    const std::string name = os::status_field(tracer, "Name");
-    if (name.find("cuda-gdb") != std::string::npos) return "cuda-gdb";
-    if (name.find("gdb") != std::string::npos || name.find("lldb") != std::string::npos)
-      return name;
-  }
-  return std::nullopt;
+void Capture::start(const settings::Settings& settings) {
+  sink_.deliver_to_journal();
+  start_cupti(settings, settings.detail == settings::Detail::full ? settings.max_events : 0,
+              settings.detail != settings::Detail::launches);
 }
 
-void start(const settings::Settings& settings) {
-  if (settings.detail == settings::Detail::full) record_full_detail(settings.max_events);
-  sink::use_journal();
-  start_cupti(settings, settings.detail != settings::Detail::launches);
-}
-
-void start_on_demand(const settings::Settings& settings) {
-  static std::mutex mutex;
-  const std::lock_guard lock(mutex);
+void Capture::start_for_region(const settings::Settings& settings) {
+  const std::lock_guard lock(starting_);
   if (!settings.use_cupti) throw std::runtime_error("CUPTI is turned off for this program");
-  if (is_running()) return enable_activity(*running_cupti);  // Off so far at the lowest detail.
+  // With GPUHARNESS_DETAIL=launches, CUPTI has been running without activity records so far.
+  if (is_running()) return client_.load()->activity.enable();
   if (const auto rival = rival_tool()) throw std::runtime_error("the process runs under " + *rival);
-  start_cupti(settings, true);
+  start_cupti(settings, 0, true);
 }
 
-bool is_running() { return running_cupti != nullptr; }
+/// A number that changes with every CUDA call or launch that is seen, and is 0 before the first.
+std::uint64_t Capture::calls_seen() const {
+  return process_.contexts.uses() + attribution_.newest_call();
+}
 
-void begin_scope(journal::ScopeId scope) { attribution::begin(scope); }
-
-bool settle(os::Seconds limit) {
-  if (!journal::is_open()) return true;
-  const auto activity = attribution::activity();
-  if (activity == 0 && running_cupti != nullptr) check_for_silence();
-  if (settled_at.exchange(activity) == activity) return true;
-  const bool idle = wait_and_flush(limit);
-  if (running_cupti != nullptr) add_remarks();
+bool Capture::wait_and_flush(os::Seconds limit) {
+  if (!process_.journal.is_open()) return true;
+  const auto calls = calls_seen();
+  if (calls == 0 && is_running()) record_if_cupti_is_silent();
+  if (calls_at_last_flush_.exchange(calls) == calls) return true;
+  const bool idle = wait_and_flush_on_helper(limit);
+  if (is_running()) record_remarks();
   return idle;
 }
 
-bool wait_for_device(os::Seconds limit) {
-  return attribution::activity() == 0 || run_bounded(contexts::synchronize_all, limit);
+/// When the device is idle almost at once, the same job on the helper thread also flushes, which
+/// saves waking the helper twice for every small case. After a slow wait the flush is a job of its
+/// own, so that each of the two has its own time limit.
+bool Capture::wait_and_flush_on_helper(os::Seconds limit) {
+  enum Stage { waiting, flushing, abandoned };
+  struct Progress {
+    std::atomic<Stage> stage{waiting};
+    CUresult result = CUDA_SUCCESS;
+  };
+  const auto progress = std::make_shared<Progress>();
+  const os::Stopwatch watch;
+  const auto job = [this, progress, watch, may_flush = is_running() && !stuck_] {
+    progress->result = process_.contexts.synchronize_all();
+    Stage expected = waiting;
+    if (may_flush && watch.elapsed() < os::Seconds(0.01) &&
+        progress->stage.compare_exchange_strong(expected, flushing)) {
+      client_.load()->activity.flush();
+    }
+  };
+  // `limit` may be very long, for the sake of a long kernel. A stuck flush must not get that long.
+  const auto flush_is_late = [&] {
+    return progress->stage == flushing && watch.elapsed() > flush_limit_;
+  };
+  const bool job_finished = process_.bounded_calls.run(job, limit, flush_is_late);
+  const bool job_began_flush = progress->stage.exchange(abandoned) == flushing;
+  const bool idle = job_finished || job_began_flush;
+
+  if (idle) {
+    process_.faults.check(progress->result);
+  } else {
+    process_.journal.notice(NoticeKind::gap, "the device was still busy after " +
+                                                 os::seconds_text(limit.count()) +
+                                                 " (GPUHARNESS_WAIT_SECONDS)");
+  }
+  if (!job_began_flush) flush();
+  if (job_began_flush && !job_finished) give_up_on_cupti();
+  return idle;
 }
 
-void pause(bool all_threads) { attribution::pause(all_threads); }
-void resume() { attribution::resume(); }
+bool Capture::wait_for_device(os::Seconds limit) {
+  if (calls_seen() == 0) return true;
+  return process_.bounded_calls.run([this] { process_.contexts.synchronize_all(); }, limit);
+}
 
-void flush() {
-  if (running_cupti != nullptr && !stuck && !run_bounded(flush_activity, wait_limit))
+void Capture::flush() {
+  if (!is_running() || stuck_) return;
+  if (!process_.bounded_calls.run([this] { client_.load()->activity.flush(); }, flush_limit_))
     give_up_on_cupti();
 }
 
-bool is_stuck() { return stuck; }
+void Capture::give_up_on_cupti() {
+  stuck_ = true;
+  const std::string message =
+      "CUPTI's flush did not return within " + os::seconds_text(flush_limit_.count()) +
+      ". This is the harness's fault, not the test's: " + client_.load()->cupti.describe();
+  process_.journal.notice(NoticeKind::unavailable, message);
+  os::say(STDERR_FILENO, message);
+}
 
-std::optional<std::uint32_t> stream_number(void* stream) {
-  std::uint32_t id = 0;
-  const OwnCalls own;
+/// With some mismatches of CUPTI and driver, CUPTI starts without complaint and reports nothing.
+void Capture::record_if_cupti_is_silent() {
+  const intercept::InternalCalls internal;
   CUcontext context = nullptr;
-  if (running_cupti == nullptr) return std::nullopt;
-  const bool per_thread = stream == CU_STREAM_PER_THREAD;
-  if (per_thread || stream == CU_STREAM_LEGACY) stream = nullptr;
-  if (stream == nullptr) Driver::get()->current_context(&context);
-  const auto result = running_cupti.load()->stream_id(context, static_cast<CUstream>(stream),
-                                                      per_thread ? 1 : 0, &id);
-  return result == CUPTI_SUCCESS ? std::optional(id) : std::nullopt;
+  intercept::Driver::installed().current_context(&context);
+  if (context == nullptr) return;
+  process_.journal.notice(NoticeKind::gap, "CUDA is in use, but no call was reported by " +
+                                               client_.load()->cupti.describe());
+}
+
+void Capture::record_remarks() {
+  const CuptiClient& client = *client_;
+  if (client.callbacks.has_seen_conditional_graph() && process_.launches.count() > 0) {
+    process_.journal.notice(
+        NoticeKind::remark,
+        "this process builds graphs with conditional nodes: CUPTI does not link the kernels inside "
+        "those to their launch, and older versions leave them out");
+  }
+  if (client.cupti.was_loaded) {
+    process_.journal.notice(
+        NoticeKind::remark,
+        "the program had loaded CUPTI itself; if it uses it, attach it with NO_CUPTI");
+  }
+}
+
+bool Capture::has_seen_internal_call() const {
+  return is_running() && client_.load()->callbacks.has_seen_internal_call();
+}
+
+std::optional<std::uint32_t> Capture::stream_number(void* stream) const {
+  if (!is_running()) return std::nullopt;
+  const intercept::InternalCalls internal;
+  // A default stream belongs to the current context. Any other stream knows its own.
+  CUcontext context = nullptr;
+  if (stream == nullptr || stream == CU_STREAM_LEGACY || stream == CU_STREAM_PER_THREAD)
+    intercept::Driver::installed().current_context(&context);
+  return client_.load()->cupti.id_of_stream(context, static_cast<CUstream>(stream));
 }
 
 }  // namespace gpuharness::capture

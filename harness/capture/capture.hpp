@@ -1,50 +1,77 @@
 #pragma once
 
+#include <atomic>
+#include <mutex>
 #include <optional>
-#include <string>
 
-#include "common/journal/records.hpp"
 #include "common/settings/settings.hpp"
+#include "harness/capture/attribution.hpp"
+#include "harness/capture/sink.hpp"
+#include "harness/intercept/process_state.hpp"
 
-/// Records the process's CUDA work into the journal. It creates no context, clears no error and
-/// makes no call on a test's thread that a test could notice.
 namespace gpuharness::capture {
 
-/// The tool that this process is running under, if CUPTI would harm it. CUPTI's own return codes do
-/// not tell: under Nsight Systems and cuda-gdb it reports success.
-/// An injected library with the file name `own_injection` is none.
-std::optional<std::string> rival_tool(std::string_view own_injection = {});
+/// Records the process's CUDA work through CUPTI, and waits for that work at the end of each scope.
+/// The waiting also works without CUPTI, for the launches that the chain has recorded.
+///
+/// It creates no context, clears no error, and makes no call on a test's thread that the test could
+/// notice. Once CUPTI has been started, the object must live to the end of the process.
+class Capture {
+ public:
+  explicit Capture(intercept::ProcessState& process) : process_(process), sink_(process.journal) {}
 
-/// Starts CUPTI, for good: nothing can debug this process's kernels afterwards.
-/// Throws std::runtime_error with the cause and a remedy.
-void start(const settings::Settings& settings);
+  /// Starts CUPTI and records into the journal. This cannot be undone: cuda-gdb can no longer debug
+  /// this process's kernels. Throws std::runtime_error with the cause and a remedy.
+  void start(const settings::Settings& settings);
 
-/// The same for a region, if CUPTI is not yet running. Its records then stay out of the journal.
-void start_on_demand(const settings::Settings& settings);
-bool is_running();
+  /// Starts CUPTI for the sake of a region, unless it is running already. If it was not, its
+  /// records stay out of the journal. Throws std::runtime_error.
+  void start_for_region(const settings::Settings& settings);
 
-/// Work that later calls cause belongs to `scope`.
-void begin_scope(journal::ScopeId scope);
+  bool is_running() const { return client_ != nullptr; }
 
-/// Waits for every context, for at most `limit`, and collects all records. What goes wrong is
-/// written to the journal. Costs nothing if there has been no CUDA call since the last time.
-/// Returns whether the device became idle.
-bool settle(os::Seconds limit);
+  /// Waits at most `limit` for every context, and then collects all records. Returns whether the
+  /// device became idle. Any fault or loss of records is written to the journal. It costs nothing
+  /// if there has been no CUDA call since the last time.
+  bool wait_and_flush(os::Seconds limit);
 
-/// Only the wait.
-bool wait_for_device(os::Seconds limit);
+  /// Waits as wait_and_flush() does, but collects and records nothing.
+  bool wait_for_device(os::Seconds limit);
 
-/// Leaves out what this thread does, or what all do, until it resumes or the scope ends.
-void pause(bool all_threads);
-void resume();
+  /// Collects all records without waiting for the device. Unfinished work is left without times.
+  void flush();
 
-/// Collects all records without waiting for the device. Unfinished work is left without times.
-void flush();
+  /// Whether a flush has failed to return. CUPTI's exit handlers would then hang as well.
+  bool is_stuck() const { return stuck_; }
 
-/// Whether a flush never returned. CUPTI's exit handlers would then hang too.
-bool is_stuck();
+  /// Whether CUPTI has reported any of the harness's own calls, which proves that it works.
+  bool has_seen_internal_call() const;
 
-/// CUPTI's number for a stream, which is the one in its records.
-std::optional<std::uint32_t> stream_number(void* stream);
+  /// The number by which CUPTI's records refer to a live stream.
+  std::optional<std::uint32_t> stream_number(void* stream) const;
+
+  Attribution& attribution() { return attribution_; }
+  Sink& sink() { return sink_; }
+
+ private:
+  struct CuptiClient;
+
+  void start_cupti(const settings::Settings& settings, std::uint64_t detailed_launches,
+                   bool with_activity);
+  std::uint64_t calls_seen() const;
+  bool wait_and_flush_on_helper(os::Seconds limit);
+  void give_up_on_cupti();
+  void record_if_cupti_is_silent();
+  void record_remarks();
+
+  intercept::ProcessState& process_;
+  Sink sink_;
+  Attribution attribution_;
+  std::mutex starting_;
+  std::atomic<CuptiClient*> client_{nullptr};
+  os::Seconds flush_limit_{};
+  std::atomic<bool> stuck_{false};
+  std::atomic<std::uint64_t> calls_at_last_flush_{0};
+};
 
 }  // namespace gpuharness::capture

@@ -10,6 +10,11 @@
 #include "harness/intercept/elf_symbols.hpp"
 
 namespace gpuharness::capture {
+
+using intercept::Driver;
+using intercept::executable_imports;
+using intercept::version_text;
+
 namespace {
 
 constexpr int oldest_cuda = 12;
@@ -21,6 +26,7 @@ int cuda_major(std::uint32_t api_version) {
   return api_version >= 18 ? 12 : 11;
 }
 
+/// The path of a CUPTI that is in the process already, or an empty one.
 std::string resident_copy() {
   std::string path;
   dl_iterate_phdr(
@@ -33,6 +39,7 @@ std::string resident_copy() {
   return path;
 }
 
+/// The places to look for a CUPTI that the driver can serve, the newest version first.
 os::Strings candidates(int driver_major) {
   os::Strings paths;
   for (int major = std::min(driver_major, newest_cuda); major >= oldest_cuda; --major) {
@@ -45,7 +52,8 @@ os::Strings candidates(int driver_major) {
       paths.push_back(os::Path(root) / "extras/CUPTI/lib64" / file);
     }
   }
-  paths.emplace_back(GPUHARNESS_CUPTI_DIR "/libcupti.so");  // To name a mismatch.
+  paths.emplace_back(GPUHARNESS_CUPTI_DIR
+                     "/libcupti.so");  // Any version, so that a mismatch is named.
   return paths;
 }
 
@@ -57,14 +65,13 @@ void* open_first(const os::Strings& paths) {
   }
   throw std::runtime_error("CUPTI could not be loaded (" + first_error +
                            "); set GPUHARNESS_CUPTI to the path of a libcupti.so for CUDA " +
-                           version_text(Driver::get()->version()) + " or older");
+                           version_text(Driver::installed().version()) + " or older");
 }
 
 }  // namespace
 
 Cupti Cupti::load(const os::Path& chosen) {
-  if (Driver::get() == nullptr) throw std::runtime_error(Driver::load_error());
-  const int driver_major = Driver::get()->version() / 1000;
+  const int driver_major = Driver::require().version() / 1000;
   const std::string resident = resident_copy();
   const std::string only = chosen.empty() ? resident : chosen.string();
   void* library = open_first(only.empty() ? candidates(driver_major) : os::Strings{only});
@@ -96,7 +103,7 @@ Cupti Cupti::load(const os::Path& chosen) {
   bind(cupti.enable_domain, "cuptiEnableDomain");
   bind(cupti.enable_callback, "cuptiEnableCallback");
   bind(cupti.callback_name, "cuptiGetCallbackName");
-  bind(cupti.stream_id, "cuptiGetStreamIdEx");
+  bind(cupti.get_stream_id, "cuptiGetStreamIdEx");
   bind(cupti.context_id, "cuptiGetContextId");
   bind(cupti.register_clock, "cuptiActivityRegisterTimestampCallback");
   bind(cupti.register_buffers, "cuptiActivityRegisterCallbacks");
@@ -108,10 +115,18 @@ Cupti Cupti::load(const os::Path& chosen) {
   return cupti;
 }
 
+std::optional<std::uint32_t> Cupti::id_of_stream(CUcontext context, CUstream stream) const {
+  const bool per_thread = stream == CU_STREAM_PER_THREAD;
+  if (per_thread || stream == CU_STREAM_LEGACY) stream = nullptr;
+  std::uint32_t id = 0;
+  if (get_stream_id(context, stream, per_thread ? 1 : 0, &id) != CUPTI_SUCCESS) return std::nullopt;
+  return id;
+}
+
 std::string Cupti::describe() const {
   return path.string() + " (API version " + std::to_string(api_version) + ", CUDA " +
          std::to_string(cuda_major(api_version)) + ") with a driver for CUDA " +
-         version_text(Driver::get()->version());
+         version_text(Driver::installed().version());
 }
 
 void Cupti::check(CUptiResult result, const char* call) const {

@@ -2,17 +2,19 @@
 
 #include <cupti.h>
 
+#include <optional>
 #include <string>
 
 #include "common/os/file.hpp"
 
 namespace gpuharness::capture {
 
-/// The part of CUPTI that is used: the seam through which the tests' stand-in enters.
+/// The functions of CUPTI that the harness uses. The library is loaded at run time, so an attached
+/// program starts without it, and the tests can put a stand-in in its place.
 struct Cupti {
   os::Path path;
   std::uint32_t api_version = 0;
-  bool was_loaded = false;  ///< By the program, before us.
+  bool was_loaded = false;  ///< The program had loaded CUPTI before the harness did.
 
   decltype(&cuptiGetResultString) result_string{};
   decltype(&cuptiSubscribe) subscribe{};
@@ -20,7 +22,7 @@ struct Cupti {
   decltype(&cuptiEnableDomain) enable_domain{};
   decltype(&cuptiEnableCallback) enable_callback{};
   decltype(&cuptiGetCallbackName) callback_name{};
-  decltype(&cuptiGetStreamIdEx) stream_id{};
+  decltype(&cuptiGetStreamIdEx) get_stream_id{};
   decltype(&cuptiGetContextId) context_id{};
   decltype(&cuptiActivityRegisterTimestampCallback) register_clock{};
   decltype(&cuptiActivityRegisterCallbacks) register_buffers{};
@@ -34,7 +36,10 @@ struct Cupti {
   /// Throws std::runtime_error if there is no driver or no CUPTI, or if they do not fit.
   static Cupti load(const os::Path& chosen);
 
-  /// The path and both versions.
+  /// The number by which records refer to a stream. A default stream needs its `context`.
+  std::optional<std::uint32_t> id_of_stream(CUcontext context, CUstream stream) const;
+
+  /// Gives the library's path, its version and the driver's version, for use in a message.
   std::string describe() const;
 
   /// Throws std::runtime_error unless `result` is success.

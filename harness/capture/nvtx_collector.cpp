@@ -1,14 +1,10 @@
-// An NVTX tool of our own, in place of CUPTI's: its events are in the journal at once, so they
-// survive a crash, and they need no GPU.
+#include "harness/capture/nvtx_collector.hpp"
+
 #include <nvtx3/nvToolsExt.h>
 
 #include <atomic>
 #include <cstdlib>
 #include <string>
-
-#include "common/journal/writer.hpp"
-#include "harness/capture/capture.hpp"
-#include "harness/capture/nvtx.hpp"
 
 namespace gpuharness::capture::nvtx {
 namespace {
@@ -17,14 +13,21 @@ using journal::RangeEdge;
 using journal::TextId;
 using Attributes = const nvtxEventAttributes_t*;
 
-std::atomic<bool> collecting{false};
-std::atomic<nvtxRangeId_t> last_range{0};
-TextId own_domain = 0;
+struct Collector {
+  journal::Writer& journal;
+  const Capture& capture;
+  TextId own_domain;
+  std::atomic<nvtxRangeId_t> last_range{0};
+};
 
-// Handles for domains and registered strings are the ids of their texts.
+/// NVTX's functions take no pointer of ours, and a process has only one NVTX tool.
+Collector* collector = nullptr;
+
+// The handle of a domain or of a registered string is simply the id of its text.
 TextId text_of(const void* handle) { return reinterpret_cast<TextId>(handle); }
-TextId text_of(const char* text) { return journal::intern(text); }
+TextId text_of(const char* text) { return collector->journal.intern(text); }
 
+/// The standard library's conversions would depend on the program's locale, so this encodes UTF-8.
 TextId text_of(const wchar_t* text) {
   std::string utf8;
   for (; text != nullptr && *text != 0; ++text) {
@@ -33,7 +36,7 @@ TextId text_of(const wchar_t* text) {
     utf8 += static_cast<char>(tail == 0 ? code : (0xff80U >> tail) | (code >> (6 * tail)));
     for (int i = tail - 1; i >= 0; --i) utf8 += static_cast<char>(0x80 | ((code >> (6 * i)) & 63));
   }
-  return journal::intern(utf8);
+  return collector->journal.intern(utf8);
 }
 
 TextId text_of(Attributes attributes) {
@@ -49,11 +52,13 @@ TextId text_of(Attributes attributes) {
   }
 }
 
+/// The harness's own ranges are left out, because the trace draws cases from their scopes.
 void record(RangeEdge edge, const void* domain, TextId name, nvtxRangeId_t id = 0) {
-  if (domain != nullptr && text_of(domain) == own_domain) return;  // Cases are drawn from scopes.
-  journal::append(journal::Range{os::now_ns(), name, text_of(domain), id, edge});
+  if (domain != nullptr && text_of(domain) == collector->own_domain) return;
+  collector->journal.append(journal::Range{os::now_ns(), name, text_of(domain), id, edge});
 }
 
+/// NVTX has each of these functions for narrow text, wide text and event attributes.
 template <class Text>
 struct Api {
   static void mark_in(void* domain, Text text) { record(RangeEdge::mark, domain, text_of(text)); }
@@ -62,7 +67,7 @@ struct Api {
     return NVTX_NO_PUSH_POP_TRACKING;
   }
   static nvtxRangeId_t start_in(void* domain, Text text) {
-    const auto id = ++last_range;
+    const auto id = ++collector->last_range;
     record(RangeEdge::start, domain, text_of(text), id);
     return id;
   }
@@ -72,12 +77,12 @@ struct Api {
   static TextId create_domain(Text text) { return text_of(text); }
   static TextId register_text(void* /*domain*/, Text text) { return text_of(text); }
   static void name_thread(std::uint32_t thread, Text text) {
-    journal::append(journal::Label{text_of(text), journal::Labelled::thread, thread});
+    collector->journal.append(journal::Label{text_of(text), journal::Labelled::thread, thread});
   }
   static void name_stream(void* stream, Text text) {
-    if (!journal::is_open()) return;
-    if (const auto id = stream_number(stream)) {
-      journal::append(journal::Label{text_of(text), journal::Labelled::stream, *id});
+    if (!collector->journal.is_open()) return;
+    if (const auto id = collector->capture.stream_number(stream)) {
+      collector->journal.append(journal::Label{text_of(text), journal::Labelled::stream, *id});
     }
   }
 };
@@ -90,6 +95,7 @@ int pop_default() { return pop_in(nullptr); }
 void end_in(void* domain, nvtxRangeId_t id) { record(RangeEdge::end, domain, 0, id); }
 void end_default(nvtxRangeId_t id) { end_in(nullptr, id); }
 
+/// One of NVTX's tables of function pointers, which a tool fills in.
 class Module {
  public:
   Module(const NvtxExportTableCallbacks& callbacks, NvtxCallbackModule module) {
@@ -150,19 +156,19 @@ void install(const NvtxExportTableCallbacks& callbacks) {
 
 }  // namespace
 
-void collect() {
+void collect(journal::Writer& journal, const Capture& capture) {
   constexpr const char* variable = "NVTX_INJECTION64_PATH";
-  const os::Path library = os::object_holding(&collecting);
+  const os::Path library = os::object_holding(&collector);
   const auto chosen = os::env(variable);
   if (chosen && *chosen != library) {
-    journal::notice(journal::NoticeKind::lasting_remark,
-                    "NVTX ranges are not in the trace: they go to " + *chosen);
+    journal.notice(journal::NoticeKind::lasting_remark,
+                   "NVTX ranges are not in the trace: they go to " + *chosen);
     return;
   }
-  // It stays set, since each library in the process has its own NVTX and reads it on first use.
+  // The variable must stay set, because each library in the process has its own copy of NVTX,
+  // which reads the variable when it is first used.
   setenv(variable, library.c_str(), 1);
-  own_domain = journal::intern("gpuharness");
-  collecting = true;
+  collector = new Collector{journal, capture, journal.intern("gpuharness")};
 }
 
 }  // namespace gpuharness::capture::nvtx
@@ -172,7 +178,8 @@ extern "C" __attribute__((visibility("default"))) int InitializeInjectionNvtx2(
     NvtxGetExportTableFunc_t get_table) {
   namespace nvtx = gpuharness::capture::nvtx;
   const void* callbacks = get_table(NVTX_ETID_CALLBACKS);
-  if (!nvtx::collecting || callbacks == nullptr) return 0;  // A child that inherited the variable.
+  // A child process may inherit the variable without being profiled itself.
+  if (nvtx::collector == nullptr || callbacks == nullptr) return 0;
   nvtx::install(*static_cast<const NvtxExportTableCallbacks*>(callbacks));
   return 1;
 }

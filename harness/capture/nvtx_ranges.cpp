@@ -1,6 +1,6 @@
-#include <nvtx3/nvToolsExt.h>
+#include "harness/capture/nvtx_ranges.hpp"
 
-#include "harness/capture/nvtx.hpp"
+#include <nvtx3/nvToolsExt.h>
 
 namespace gpuharness::capture::nvtx {
 namespace {

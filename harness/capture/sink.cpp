@@ -1,86 +1,60 @@
 #include "harness/capture/sink.hpp"
 
-#include <pthread.h>
+#include "harness/capture/attribution.hpp"
 
-#include <atomic>
-#include <mutex>
-
-namespace gpuharness::capture::sink {
+namespace gpuharness::capture {
 namespace {
 
 constexpr std::uint64_t most_region_events = 1'000'000;
 
-std::atomic<bool> to_journal{false};
-std::atomic<bool> any_region{false};
-std::mutex regions_mutex;
-auto* const regions = new std::vector<Region*>;
-thread_local journal::Call unjournaled_call;
-
-void give_to_regions(journal::Tag tag, std::uint32_t correlation, std::string_view bytes) {
-  const std::lock_guard lock(regions_mutex);
-  const journal::RawRecord record{tag, 0, 0, bytes};
-  for (Region* region : *regions) {
-    const bool own =
-        correlation == 0 || static_cast<std::int32_t>(correlation - region->after_call) > 0;
-    if (!region->names.add(record) && own) region->scope.add(record, {most_region_events});
-  }
-}
+/// The call that this thread is in, when there is no journal to keep it.
+thread_local journal::Call call_outside_journal;
 
 }  // namespace
 
-void use_journal() { to_journal = true; }
-
-void add(Region& region) {
-  static const int registered [[maybe_unused]] =
-      pthread_atfork(nullptr, nullptr, [] { any_region = false; });
-  const std::lock_guard lock(regions_mutex);
-  regions->push_back(&region);
-  any_region = true;
+void Sink::add_region(RegionRecords& region) {
+  const std::lock_guard lock(mutex_);
+  regions_.push_back(&region);
+  has_regions_ = true;
 }
 
-void remove(Region& region) {
-  const std::lock_guard lock(regions_mutex);
-  std::erase(*regions, &region);
-  any_region = !regions->empty();
+void Sink::remove_region(RegionRecords& region) {
+  const std::lock_guard lock(mutex_);
+  std::erase(regions_, &region);
+  has_regions_ = !regions_.empty();
 }
 
-bool has_regions() { return any_region.load(std::memory_order_relaxed); }
-bool wanted() { return (to_journal && journal::is_open()) || has_regions(); }
+void Sink::give_to_regions(const journal::RawRecord& record, std::uint32_t correlation) {
+  const std::lock_guard lock(mutex_);
+  for (RegionRecords* region : regions_) {
+    if (region->names.add(record)) continue;
+    if (correlation == 0 || is_later_call(correlation, region->after_call))
+      region->scope.add(record, {most_region_events});
+  }
+}
 
-journal::TextId intern(std::string_view text) {
-  const journal::TextId id = to_journal ? journal::intern(text) : journal::id_of(text);
+journal::TextId Sink::intern(std::string_view text) {
+  const journal::TextId id = to_journal_ ? journal_.intern(text) : journal::id_of(text);
   if (has_regions() && id != 0) {
-    const std::lock_guard lock(regions_mutex);
-    for (Region* region : *regions) region->names.texts.try_emplace(id, text);
+    const std::lock_guard lock(mutex_);
+    for (RegionRecords* region : regions_) region->names.texts.try_emplace(id, text);
   }
   return id;
 }
 
-std::uint64_t next_launch_number() {
-  static std::atomic<std::uint64_t> unjournaled{0};
-  return to_journal ? journal::next_launch_number() : ++unjournaled;
+void Sink::enter_call(const journal::Call& call) {
+  if (to_journal_) return journal_.enter_call(call);
+  call_outside_journal = call;
 }
 
-void enter_call(const journal::Call& call) {
-  if (to_journal) return journal::enter_call(call);
-  unjournaled_call = call;
-}
-
-void leave_call(std::uint64_t end, std::uint16_t result) {
+void Sink::leave_call(std::uint64_t end, std::uint16_t result) {
   if (has_regions()) {
-    journal::Call call = to_journal ? journal::current_call() : unjournaled_call;
+    journal::Call call = to_journal_ ? journal_.current_call() : call_outside_journal;
     call.end = end;
     call.result = result;
-    give_to_regions(journal::Call::tag, call.correlation,
-                    {reinterpret_cast<const char*>(&call), sizeof call});
+    give_to_regions(call);
   }
-  if (to_journal) journal::leave_call(end, result);
+  if (to_journal_) journal_.leave_call(end, result);
 }
 
-void append_bytes(journal::Tag tag, journal::ScopeId in, std::uint32_t correlation,
-                  std::string_view record) {
-  if (to_journal) journal::append_bytes(tag, in, record.data(), record.size());
-  if (has_regions()) give_to_regions(tag, correlation, record);
-}
-
-}  // namespace gpuharness::capture::sink
+}  // namespace gpuharness::capture

@@ -1,120 +1,99 @@
 #include "harness/intercept/contexts.hpp"
 
 #include <array>
-#include <atomic>
-#include <map>
-#include <mutex>
-#include <set>
 
-#include "common/journal/writer.hpp"
-#include "harness/capture/attribution.hpp"
 #include "harness/intercept/driver.hpp"
 #include "harness/intercept/faults.hpp"
-#include "harness/intercept/graph_capture.hpp"
 
-namespace gpuharness::capture::contexts {
-namespace {
+namespace gpuharness::intercept {
 
-using Streams = std::set<CUstream>;
-
-struct Registry {
-  std::mutex mutex;
-  std::map<CUcontext, Streams> live;
-  std::set<CUdevice> described;
-};
-
-Registry& registry() {
-  static auto* const instance = new Registry;
-  return *instance;
+void Contexts::add(CUcontext context) {
+  const std::lock_guard lock(mutex_);
+  live_.try_emplace(context);
 }
 
-std::atomic<std::uint32_t> deaths{1};
+void Contexts::remove(CUcontext context) {
+  const std::lock_guard lock(mutex_);
+  live_.erase(context);
+  ++generation_;
+}
 
-void describe_current_device(const Driver& driver) {
+void Contexts::add_stream(CUcontext context, CUstream stream) {
+  const std::lock_guard lock(mutex_);
+  live_[context].insert(stream);
+}
+
+void Contexts::remove_stream(CUcontext context, CUstream stream) {
+  const std::lock_guard lock(mutex_);
+  const auto found = live_.find(context);
+  if (found != live_.end()) found->second.erase(stream);
+  ++generation_;
+}
+
+bool Contexts::note_use_of_current() {
+  // This runs for every launch, so the lock is taken only when the thread's context has changed.
+  thread_local std::pair<CUcontext, std::uint32_t> last_added;
+  const InternalCalls internal;
+  CUcontext context = nullptr;
+  Driver::installed().current_context(&context);
+  if (context == nullptr) return false;
+  const std::pair current(context, generation());
+  if (std::exchange(last_added, current) != current) add(context);
+  ++uses_;
+  return true;
+}
+
+std::set<CUdevice> Contexts::devices() {
+  const std::lock_guard lock(mutex_);
+  return devices_;
+}
+
+void Contexts::record_current_device() {
+  const Driver& driver = Driver::installed();
   CUdevice device = 0;
   if (driver.context_device(&device) != CUDA_SUCCESS) return;
   {
-    const std::lock_guard lock(registry().mutex);
-    if (!registry().described.insert(device).second) return;
+    const std::lock_guard lock(mutex_);
+    if (!devices_.insert(device).second) return;
   }
   std::array<char, 256> name{};
   int multiprocessors = 0;
   driver.device_name(name.data(), name.size() - 1, device);
   driver.device_attribute(&multiprocessors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, device);
-  journal::append(journal::Device{journal::intern(name.data()), static_cast<std::uint32_t>(device),
+  journal_.append(journal::Device{journal_.intern(name.data()), static_cast<std::uint32_t>(device),
                                   static_cast<std::uint32_t>(multiprocessors)});
 }
 
-CUresult synchronize_current(const Driver& driver, Streams streams) {
-  if (!graph_capture::maybe_active()) return driver.synchronize_context();
+/// Waiting for the whole context would invalidate a graph that is being captured, so during a
+/// capture this waits for the other streams one by one.
+CUresult Contexts::synchronize_current(Streams streams) const {
+  const Driver& driver = Driver::installed();
+  if (!stream_captures_.maybe_active()) return driver.synchronize_context();
   streams.insert(CU_STREAM_LEGACY);
   for (CUstream stream : streams) {
-    if (graph_capture::includes(stream)) continue;
+    if (stream_captures_.includes(stream)) continue;
     const CUresult result = driver.synchronize_stream(stream);
-    if (faults::is_fault(result)) return result;
+    if (is_fault(result)) return result;
   }
   return CUDA_SUCCESS;
 }
 
-}  // namespace
+CUresult Contexts::synchronize_all() {
+  std::unique_lock lock(mutex_);
+  const auto contexts = live_;
+  lock.unlock();
 
-void add(CUcontext context) {
-  const std::lock_guard lock(registry().mutex);
-  registry().live.try_emplace(context);
-}
-
-bool note_current() {
-  thread_local std::pair<CUcontext, std::uint32_t> known;
-  const OwnCalls own;
-  CUcontext context = nullptr;
-  Driver::get()->current_context(&context);
-  if (context == nullptr) return false;
-  if (const std::pair now(context, generation()); std::exchange(known, now) != now) add(context);
-  attribution::saw_launch();
-  return true;
-}
-
-void remove(CUcontext context) {
-  const std::lock_guard lock(registry().mutex);
-  registry().live.erase(context);
-  ++deaths;
-}
-
-void add_stream(CUcontext context, CUstream stream) {
-  const std::lock_guard lock(registry().mutex);
-  registry().live[context].insert(stream);
-}
-
-void remove_stream(CUcontext context, CUstream stream) {
-  const std::lock_guard lock(registry().mutex);
-  const auto found = registry().live.find(context);
-  if (found != registry().live.end()) found->second.erase(stream);
-  ++deaths;
-}
-
-std::set<CUdevice> devices() {
-  const std::lock_guard lock(registry().mutex);
-  return registry().described;
-}
-
-std::uint32_t generation() { return deaths.load(std::memory_order_relaxed); }
-
-CUresult synchronize_all() {
-  const auto snapshot = [] {
-    const std::lock_guard lock(registry().mutex);
-    return registry().live;
-  }();
-  const Driver& driver = *Driver::get();
-  const OwnCalls own;
+  const Driver& driver = Driver::installed();
+  const InternalCalls internal;
   CUresult fault = CUDA_SUCCESS;
-  for (const auto& [context, streams] : snapshot) {
+  for (const auto& [context, streams] : contexts) {
     if (driver.set_context(context) != CUDA_SUCCESS) continue;
-    describe_current_device(driver);
-    const CUresult result = synchronize_current(driver, streams);
-    if (faults::is_fault(result)) fault = result;
+    record_current_device();
+    const CUresult result = synchronize_current(streams);
+    if (is_fault(result)) fault = result;
     driver.set_context(nullptr);
   }
   return fault;
 }
 
-}  // namespace gpuharness::capture::contexts
+}  // namespace gpuharness::intercept

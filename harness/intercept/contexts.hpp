@@ -2,28 +2,59 @@
 
 #include <cuda.h>
 
+#include <atomic>
 #include <cstdint>
+#include <map>
+#include <mutex>
 #include <set>
 
-/// The live contexts and streams. No lock is held during a driver call.
-namespace gpuharness::capture::contexts {
+#include "common/journal/writer.hpp"
+#include "harness/intercept/stream_captures.hpp"
 
-void add(CUcontext context);
-/// Adds the calling thread's context, and tells settle() that there is something to wait for.
-/// Returns whether it has one.
-bool note_current();
-void remove(CUcontext context);
-void add_stream(CUcontext context, CUstream stream);
-void remove_stream(CUcontext context, CUstream stream);
+namespace gpuharness::intercept {
 
-/// The devices that synchronize_all() has met.
-std::set<CUdevice> devices();
+/// The program's live CUDA contexts and their streams, which the harness waits for at the end of a
+/// case. No lock is held during a driver call, because the driver calls back into this class.
+class Contexts {
+ public:
+  Contexts(journal::Writer& journal, const StreamCaptures& stream_captures)
+      : journal_(journal), stream_captures_(stream_captures) {}
 
-/// Changes whenever a handle dies, and so tells a thread to forget the ones it has cached.
-std::uint32_t generation();
+  void add(CUcontext context);
+  void remove(CUcontext context);
+  void add_stream(CUcontext context, CUstream stream);
+  void remove_stream(CUcontext context, CUstream stream);
 
-/// Blocks until all of them are idle, and returns a device fault if one has happened. While a graph
-/// is being captured it waits stream by stream. It changes the calling thread's context.
-CUresult synchronize_all();
+  /// Notes that the calling thread's context may have been given work, which is how the harness
+  /// learns of it without CUPTI. Returns whether the thread has a context.
+  bool note_use_of_current();
+  /// How often note_use_of_current() has found a context.
+  std::uint64_t uses() const { return uses_; }
 
-}  // namespace gpuharness::capture::contexts
+  /// This number changes whenever a context or stream is destroyed. A thread that caches handles
+  /// must then forget them, because the driver may give the same address to a new one.
+  std::uint32_t generation() const { return generation_.load(std::memory_order_relaxed); }
+
+  /// Blocks until every context is idle, and returns a device fault if one has happened. It changes
+  /// the calling thread's context, so it belongs on a helper thread.
+  CUresult synchronize_all();
+
+  /// The devices that synchronize_all() has waited for.
+  std::set<CUdevice> devices();
+
+ private:
+  using Streams = std::set<CUstream>;
+
+  void record_current_device();
+  CUresult synchronize_current(Streams streams) const;
+
+  journal::Writer& journal_;
+  const StreamCaptures& stream_captures_;
+  std::mutex mutex_;
+  std::map<CUcontext, Streams> live_;
+  std::set<CUdevice> devices_;
+  std::atomic<std::uint32_t> generation_{1};
+  std::atomic<std::uint64_t> uses_{0};
+};
+
+}  // namespace gpuharness::intercept

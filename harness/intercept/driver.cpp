@@ -2,7 +2,9 @@
 
 #include <dlfcn.h>
 
-namespace gpuharness::capture {
+#include <stdexcept>
+
+namespace gpuharness::intercept {
 namespace {
 
 struct Library {
@@ -18,11 +20,16 @@ const Library& driver_library() {
   return *loaded;
 }
 
-thread_local int own_calls = 0;
+void* find_in_driver_library(const char* symbol) {
+  void* library = driver_library().handle;
+  return library != nullptr ? dlsym(library, symbol) : nullptr;
+}
+
+thread_local int internal_call_depth = 0;
 
 }  // namespace
 
-Driver::Driver(void* library) : library_(library) {
+Driver::Driver(Lookup lookup) : lookup_(std::move(lookup)) {
   bind(current_context, "cuCtxGetCurrent");
   bind(set_context, "cuCtxSetCurrent");
   bind(synchronize_context, "cuCtxSynchronize");
@@ -41,17 +48,16 @@ Driver::Driver(void* library) : library_(library) {
   bind(get_error_name_, "cuGetErrorName");
 }
 
-const Driver* Driver::get() {
-  static const Driver* const driver =
-      driver_library().handle != nullptr ? new Driver(driver_library().handle) : nullptr;
-  return driver;
+const Driver& Driver::installed() {
+  static const auto* const driver = new Driver(find_in_driver_library);
+  return *driver;
 }
 
-std::string Driver::load_error() {
-  return "no CUDA driver was found (" + driver_library().error + ")";
+const Driver& Driver::require() {
+  if (driver_library().handle == nullptr)
+    throw std::runtime_error("no CUDA driver was found (" + driver_library().error + ")");
+  return installed();
 }
-
-void* Driver::find(const char* symbol) const { return dlsym(library_, symbol); }
 
 std::string Driver::error_name(CUresult result) const {
   const char* name = nullptr;
@@ -69,16 +75,16 @@ std::string version_text(int version) {
   return std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10);
 }
 
-OwnCalls::OwnCalls() {
-  if (own_calls++ > 0 || Driver::get() == nullptr) return;
-  exchanged_ = Driver::get()->exchange_capture_mode(&mode_) == CUDA_SUCCESS;
+InternalCalls::InternalCalls() {
+  if (internal_call_depth++ > 0) return;
+  exchanged_ = Driver::installed().exchange_capture_mode(&mode_) == CUDA_SUCCESS;
 }
 
-OwnCalls::~OwnCalls() {
-  if (exchanged_) Driver::get()->exchange_capture_mode(&mode_);
-  --own_calls;
+InternalCalls::~InternalCalls() {
+  if (exchanged_) Driver::installed().exchange_capture_mode(&mode_);
+  --internal_call_depth;
 }
 
-bool OwnCalls::active() { return own_calls > 0; }
+bool InternalCalls::active() { return internal_call_depth > 0; }
 
-}  // namespace gpuharness::capture
+}  // namespace gpuharness::intercept

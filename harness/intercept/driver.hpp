@@ -2,12 +2,14 @@
 
 #include <cuda.h>
 
+#include <functional>
 #include <string>
 
-namespace gpuharness::capture {
+namespace gpuharness::intercept {
 
-/// The CUDA driver, loaded on first use and never linked. Loading it initialises nothing.
-/// Entries that the installed driver lacks return CUDA_ERROR_NOT_SUPPORTED.
+/// The CUDA driver's functions. gpuharness never links the driver, so that an attached program
+/// still starts on a machine without one. Calling a function that the driver lacks, or any function
+/// when there is no driver, returns CUDA_ERROR_NOT_SUPPORTED.
 class Driver {
  public:
   template <class... Args>
@@ -18,23 +20,30 @@ class Driver {
     }
   };
 
-  /// Null if there is no driver; load_error() then says why.
-  static const Driver* get();
-  static std::string load_error();
+  /// Gives the address of a function, or null. Unit tests make a driver from a lookup of their own.
+  using Lookup = std::function<void*(const char* symbol)>;
+  explicit Driver(Lookup lookup);
 
-  /// As in "CUDA_ERROR_ILLEGAL_ADDRESS".
+  /// This machine's libcuda.so.1, which is loaded on first use. Loading it does not start CUDA.
+  static const Driver& installed();
+  /// As installed(), but throws std::runtime_error with the loader's message if there is none.
+  static const Driver& require();
+
+  /// Gives a name such as "CUDA_ERROR_ILLEGAL_ADDRESS".
   std::string error_name(CUresult result) const;
 
-  /// 13000 for CUDA 13.0.
+  /// Gives 13000 for a driver that supports CUDA 13.0.
   int version() const;
+
+  void* find(const char* symbol) const { return lookup_(symbol); }
 
   template <class... Args>
   void bind(Entry<Args...>& entry, const char* symbol) const {
     entry.function = reinterpret_cast<CUresult (*)(Args...)>(find(symbol));
   }
-  void* find(const char* symbol) const;
 
-  /// For entry points that are seldom called. The arguments must have their exact types.
+  /// Looks a function up and calls it, which suits those that are seldom needed. No conversion
+  /// takes place, so each argument must have exactly the type of its parameter.
   template <class... Args>
   CUresult call(const char* symbol, Args... args) const {
     Entry<Args...> entry;
@@ -58,24 +67,23 @@ class Driver {
   Entry<int*, CUfunction_attribute, CUfunction, CUdevice> kernel_attribute;
 
  private:
-  explicit Driver(void* library);
-
-  void* library_;
+  Lookup lookup_;
   Entry<int*> get_version_;
   Entry<CUresult, const char**> get_error_name_;
 };
 
-/// "13.0" for 13000.
+/// Gives "13.0" for 13000.
 std::string version_text(int version);
 
-/// While one lives, this thread's CUDA calls are the harness's own: they are not recorded, and
-/// they are allowed although another thread is capturing a graph.
-class OwnCalls {
+/// Marks the CUDA calls that this thread makes, for as long as the object lives, as the harness's
+/// own. Such calls are neither intercepted nor recorded. The thread's stream capture mode is
+/// relaxed meanwhile, so that they cannot invalidate a graph that another thread is capturing.
+class InternalCalls {
  public:
-  OwnCalls();
-  OwnCalls(const OwnCalls&) = delete;
-  OwnCalls& operator=(const OwnCalls&) = delete;
-  ~OwnCalls();
+  InternalCalls();
+  InternalCalls(const InternalCalls&) = delete;
+  InternalCalls& operator=(const InternalCalls&) = delete;
+  ~InternalCalls();
 
   static bool active();
 
@@ -84,4 +92,4 @@ class OwnCalls {
   bool exchanged_ = false;
 };
 
-}  // namespace gpuharness::capture
+}  // namespace gpuharness::intercept

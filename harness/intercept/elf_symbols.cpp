@@ -9,7 +9,7 @@
 #include <span>
 #include <vector>
 
-namespace gpuharness::capture {
+namespace gpuharness::intercept {
 namespace {
 
 using Address = ElfW(Addr);
@@ -82,7 +82,8 @@ class Object {
     return 0;
   }
 
-  /// The loader makes these absolute, except in a read-only dynamic section such as the vDSO's.
+  /// The loader turns the offsets in a dynamic section into addresses, unless the section is
+  /// read-only, as the vDSO's is.
   template <class T>
   T* pointer(int tag) const {
     const Address address = value(tag);
@@ -91,7 +92,7 @@ class Object {
 
   std::string_view name(std::size_t index) const { return strings_ + symbols_[index].st_name; }
 
-  /// ELF does not store the size of the table; its hash tables imply it.
+  /// ELF does not store the size of the symbol table, but either of its hash tables implies it.
   std::size_t symbol_count() const {
     if (const auto* hash = pointer<std::uint32_t>(DT_HASH)) return hash[1];
     const auto* hash = pointer<std::uint32_t>(DT_GNU_HASH);
@@ -110,7 +111,7 @@ class Object {
   const char* strings_ = pointer<char>(DT_STRTAB);
 };
 
-/// The executable comes first.
+/// The first object in the list is the executable.
 std::vector<Object> loaded_objects() {
   std::vector<Object> objects;
   dl_iterate_phdr(
@@ -146,4 +147,4 @@ bool redirect_symbol(std::string_view symbol, void* original, void* replacement)
   return done;
 }
 
-}  // namespace gpuharness::capture
+}  // namespace gpuharness::intercept

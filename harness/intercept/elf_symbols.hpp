@@ -2,8 +2,10 @@
 
 #include <string_view>
 
-namespace gpuharness::capture {
+/// Reads and changes the dynamic symbol tables of the objects that are loaded into this process.
+namespace gpuharness::intercept {
 
+/// Whether the executable itself, as opposed to one of its libraries, refers to `symbol`.
 bool executable_imports(std::string_view symbol);
 
 /// Makes every look-up of `symbol`, which is now at `original`, give `replacement`: later calls of
@@ -13,4 +15,4 @@ bool executable_imports(std::string_view symbol);
 /// preloaded library would see its launches.
 bool redirect_symbol(std::string_view symbol, void* original, void* replacement);
 
-}  // namespace gpuharness::capture
+}  // namespace gpuharness::intercept

@@ -1,49 +1,117 @@
 #include "harness/intercept/entry_points.hpp"
 
-#include <map>
-#include <stdexcept>
-#include <utility>
+#include "harness/intercept/entry_point_handlers.hpp"
+#include "harness/intercept/redirection.hpp"
 
-#include "harness/intercept/driver.hpp"
-#include "harness/intercept/elf_symbols.hpp"
-
-namespace gpuharness::capture {
+namespace gpuharness::intercept {
 namespace {
 
-/// Filled before main, and only read afterwards.
-std::map<void*, void*>& replacements() {
-  static auto* const table = new std::map<void*, void*>;
-  return *table;
+using journal::MemoryKind;
+
+struct EntryPoint {
+  std::string_view symbol;  ///< A final '*' stands for any rest of the name.
+  Role role;
+  void (*redirect)() = nullptr;  ///< Null for an entry point that only CUPTI's callbacks look at.
+};
+
+template <SymbolName Symbol, auto Handler>
+constexpr EntryPoint redirected(Role role) {
+  return {Symbol.text.data(), role, &Redirection<Symbol, Handler>::install};
 }
 
-/// cuGetProcAddress returns the addresses that the driver exports, whatever name and version were
-/// asked for, so the address alone identifies an entry point.
-template <class... Rest>
-CUresult look_up(CUresult (*original)(const char*, void**, int, cuuint64_t, Rest...),
-                 bool /*per_thread*/, const char* name, void** address, int version,
-                 cuuint64_t flags, Rest... rest) {
-  const CUresult result = original(name, address, version, flags, rest...);
-  if (result != CUDA_SUCCESS || address == nullptr) return result;
-  const auto found = replacements().find(*address);
-  if (found != replacements().end()) *address = found->second;
-  return result;
+/// Stands for any integer or pointer parameter that a handler only passes on.
+using Word = std::uintptr_t;
+
+// clang-format off
+constexpr std::array entry_points = std::to_array<EntryPoint>({
+    redirected<"cuLaunchKernel", &handlers::launch_kernel<void**>>(Role::launch_kernel),
+    redirected<"cuLaunchCooperativeKernel", &handlers::launch_kernel<>>(Role::launch_kernel),
+    redirected<"cuLaunchKernelEx", &handlers::launch_with_config>(Role::launch_with_config),
+    redirected<"cuGraphLaunch", &handlers::launch_graph>(Role::launch_graph),
+
+    redirected<"cuStreamBeginCapture_v2", &handlers::begin_capture<CUstream, int>>(Role::begin_capture),
+    redirected<"cuStreamBeginCaptureToGraph", &handlers::begin_capture<CUstream, Word, Word, Word, Word, int>>(Role::begin_capture),
+    {"cuStreamBeginCapture*", Role::begin_capture},
+    redirected<"cuStreamEndCapture", &handlers::end_capture>(Role::end_capture),
+    {"cuGraphConditionalHandleCreate", Role::create_conditional_node},
+
+    redirected<"cuMemAlloc_v2", &handlers::allocate<MemoryKind::device>>(Role::allocate),
+    redirected<"cuMemAllocManaged", &handlers::allocate<MemoryKind::managed, unsigned>>(Role::allocate),
+    redirected<"cuMemHostAlloc", &handlers::allocate<MemoryKind::pinned, unsigned>>(Role::allocate),
+    redirected<"cuMemAllocPitch_v2", &handlers::allocate_pitched>(Role::allocate),
+    redirected<"cuMemAllocAsync", &handlers::allocate_in_stream<CUstream>>(Role::allocate),
+    redirected<"cuMemAllocFromPoolAsync", &handlers::allocate_in_stream<CUmemoryPool, CUstream>>(Role::allocate),
+    {"cuMemAlloc*", Role::allocate},
+    redirected<"cuMemCreate", &handlers::allocate_physical>(Role::allocate_physical),
+    redirected<"cuMemFree_v2", &handlers::release<>>(Role::release),
+    redirected<"cuMemFreeHost", &handlers::release<>>(Role::release),
+    redirected<"cuMemFreeAsync", &handlers::release<CUstream>>(Role::release),
+
+    redirected<"cuMemcpyAsync", &handlers::copy<Word, Word, Word, CUstream>>(Role::copy),
+    redirected<"cuMemcpyHtoDAsync_v2", &handlers::copy<Word, Word, Word, CUstream>>(Role::copy),
+    redirected<"cuMemcpyDtoHAsync_v2", &handlers::copy<Word, Word, Word, CUstream>>(Role::copy),
+    redirected<"cuMemcpyDtoDAsync_v2", &handlers::copy<Word, Word, Word, CUstream>>(Role::copy),
+    redirected<"cuMemcpy2DAsync_v2", &handlers::copy<Word, CUstream>>(Role::copy),
+    redirected<"cuMemcpy3DAsync_v2", &handlers::copy<Word, CUstream>>(Role::copy),
+    redirected<"cuMemcpyPeerAsync", &handlers::copy<Word, Word, Word, Word, Word, CUstream>>(Role::copy),
+    redirected<"cuMemsetD8Async", &handlers::memset<Word, Word, Word, CUstream>>(Role::memset),
+    redirected<"cuMemsetD32Async", &handlers::memset<Word, Word, Word, CUstream>>(Role::memset),
+
+    redirected<"cuCtxDestroy_v2", &handlers::destroy_context>(Role::destroy_context),
+
+    {"cuKernelGetName", Role::noise},
+    {"cuGetProcAddress", Role::noise},
+    {"cuGetExportTable", Role::noise},
+    {"cuDeviceGetAttribute", Role::noise},
+    {"cuCtxGetCurrent", Role::noise},
+});
+// clang-format on
+
+std::string_view without_suffixes(std::string_view name) { return name.substr(0, name.find('_')); }
+
+/// The CallGroups for whose sake an entry point must be redirected.
+unsigned groups_that_need(Role role) {
+  switch (role) {
+    case Role::launch_kernel:
+    case Role::launch_with_config:
+    case Role::launch_graph:
+      return launch_calls;
+    case Role::allocate:
+    case Role::allocate_physical:
+    case Role::release:
+      return memory_calls;
+    case Role::copy:
+    case Role::memset:
+      return transfer_calls;
+    case Role::destroy_context:
+      return context_calls;
+    case Role::begin_capture:
+    case Role::end_capture:
+      return launch_calls | memory_calls | transfer_calls;
+    default:
+      return 0;
+  }
 }
 
 }  // namespace
 
-void replace_entry_point(const char* symbol, void** original, void* replacement) {
-  if (Driver::get() == nullptr) throw std::runtime_error(Driver::load_error());
-  static bool lookups_wrapped = false;
-  if (!std::exchange(lookups_wrapped, true)) {
-    Wrapped<&look_up<>>::install("cuGetProcAddress");
-    Wrapped<&look_up<void*>>::install("cuGetProcAddress_v2");
+Role role_of(std::string_view name) {
+  name = without_suffixes(name);
+  for (const auto& [symbol, role, redirect] : entry_points) {
+    const bool matches = symbol.ends_with('*')
+                             ? name.starts_with(symbol.substr(0, symbol.size() - 1))
+                             : name == without_suffixes(symbol);
+    if (matches) return role;
   }
-  *original = Driver::get()->find(symbol);
-  if (*original == nullptr) return;
-  if (!redirect_symbol(symbol, *original, replacement)) {
-    throw std::runtime_error(std::string("the driver's ") + symbol + " could not be intercepted");
-  }
-  replacements()[*original] = replacement;
+  return Role::other;
 }
 
-}  // namespace gpuharness::capture
+void redirect_entry_points(ProcessState& process) {
+  handlers::process = &process;
+  const unsigned wanted = process.chain.groups();
+  for (const auto& [symbol, role, redirect] : entry_points) {
+    if (redirect != nullptr && (groups_that_need(role) & wanted) != 0) redirect();
+  }
+}
+
+}  // namespace gpuharness::intercept

@@ -1,36 +1,44 @@
 #pragma once
 
-#include <cuda.h>
+#include <cstdint>
+#include <string_view>
 
-namespace gpuharness::capture {
+/// The one table of the CUDA driver's entry points that the harness treats specially. The
+/// interceptor chain and CUPTI's callbacks both go by it, so they agree on what counts as a launch.
+namespace gpuharness::intercept {
 
-/// Replaces the driver's `symbol` for all callers, including those that ask cuGetProcAddress, and
-/// stores the driver's own function in `original`. Passes over a symbol that the driver lacks.
-/// Throws std::runtime_error.
-void replace_entry_point(const char* symbol, void** original, void* replacement);
+struct ProcessState;
 
-/// Wraps an entry point and its twin for the per-thread default stream in
-/// `Handler(original, per_thread, arguments...)`.
-template <auto Handler>
-struct Wrapped;
-
-template <class... Args, CUresult (*Handler)(CUresult (*)(Args...), bool, Args...)>
-struct Wrapped<Handler> {
-  static void install(const char* symbol, const char* per_thread_symbol = nullptr) {
-    Variant<false>::install(symbol);
-    if (per_thread_symbol != nullptr) Variant<true>::install(per_thread_symbol);
-  }
-
- private:
-  template <bool PerThread>
-  struct Variant {
-    static inline CUresult (*original)(Args...) = nullptr;
-    static CUresult call(Args... args) { return Handler(original, PerThread, args...); }
-    static void install(const char* symbol) {
-      replace_entry_point(symbol, reinterpret_cast<void**>(&original),
-                          reinterpret_cast<void*>(&call));
-    }
-  };
+/// What an entry point does. The three kinds of launch differ in the layout of their parameters.
+enum class Role : std::uint8_t {
+  other,
+  /// The CUDA runtime calls it outside any call of its own, so often that it is not worth tracing.
+  noise,
+  launch_kernel,
+  launch_with_config,
+  launch_graph,
+  begin_capture,
+  end_capture,
+  create_conditional_node,
+  allocate,
+  allocate_physical,
+  release,
+  copy,
+  memset,
+  destroy_context,
 };
 
-}  // namespace gpuharness::capture
+constexpr bool is_launch(Role role) {
+  return role == Role::launch_kernel || role == Role::launch_with_config ||
+         role == Role::launch_graph;
+}
+
+/// Looks an entry point up by its name, with or without suffixes such as "_v2" and "_ptsz".
+Role role_of(std::string_view name);
+
+/// Leads the entry points that the interceptors of `process` ask for into its chain. Call it after
+/// adding interceptors, and before the program's first CUDA call, because the CUDA runtime then
+/// copies the driver's addresses. Throws std::runtime_error, also if there is no driver.
+void redirect_entry_points(ProcessState& process);
+
+}  // namespace gpuharness::intercept

@@ -1,17 +1,30 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 
-/// Device faults, after which a context runs nothing more. Results may be the driver's or the
-/// runtime's, which number these errors alike.
-namespace gpuharness::capture::faults {
+#include "common/journal/writer.hpp"
 
+namespace gpuharness::intercept {
+
+/// Whether a result code reports a device fault, after which its context runs nothing more. The
+/// code may be the driver's or the runtime's, because both give these errors the same numbers.
 bool is_fault(int result);
 
-/// Returns whether `result` is a fault, and journals the first that the process sees: later ones
-/// are its echo. `launch` is the one that caused it, if that is certain.
-bool note(int result, std::uint64_t launch = 0);
+/// Records the first device fault that the process sees. Every later CUDA call only repeats it.
+class Faults {
+ public:
+  explicit Faults(journal::Writer& journal) : journal_(journal) {}
 
-bool seen();
+  /// Returns whether `result` is a fault, and records it if it is the first. `guilty_launch` is the
+  /// number of the launch that caused it, or 0 if that is not certain.
+  bool check(int result, std::uint64_t guilty_launch = 0);
 
-}  // namespace gpuharness::capture::faults
+  bool seen() const { return seen_; }
+
+ private:
+  journal::Writer& journal_;
+  std::atomic<bool> seen_{false};
+};
+
+}  // namespace gpuharness::intercept

@@ -7,20 +7,17 @@
 #include "harness/capture/cupti_library.hpp"
 #include "harness/intercept/driver.hpp"
 
-namespace gpuharness::capture::machine {
+namespace gpuharness::programs {
 namespace {
 
-// PTX, so that neither building nor checking needs a CUDA compiler.
+// The kernel is given as PTX, so that neither building nor running the probe needs nvcc.
 constexpr const char* probe_ptx = R"(.version 6.0
 .target sm_50
 .address_size 64
 .visible .entry gpuharness_probe() { ret; }
 )";
 
-const Driver& driver() {
-  if (Driver::get() == nullptr) throw std::runtime_error(Driver::load_error());
-  return *Driver::get();
-}
+const intercept::Driver& driver() { return intercept::Driver::require(); }
 
 template <class... Args>
 void call(const char* symbol, Args... args) {
@@ -55,7 +52,7 @@ std::size_t mebibytes_of(CUdevice device) {
 std::string describe_driver() {
   const int version = driver().version();
   return os::object_holding(driver().find("cuInit")).string() + ", for CUDA " +
-         version_text(version);
+         intercept::version_text(version);
 }
 
 std::string describe_gpus() { return os::join(gpu_names(), ", "); }
@@ -73,7 +70,9 @@ std::string list_interchangeable_gpus() {
   return lines;
 }
 
-std::string describe_cupti(const std::string& chosen) { return Cupti::load(chosen).describe(); }
+std::string describe_cupti(const std::string& chosen) {
+  return capture::Cupti::load(chosen).describe();
+}
 
 void launch_probe_kernel() {
   CUcontext context = nullptr;
@@ -89,4 +88,4 @@ void launch_probe_kernel() {
   call("cuCtxSynchronize");
 }
 
-}  // namespace gpuharness::capture::machine
+}  // namespace gpuharness::programs

@@ -4,18 +4,20 @@
 
 #include "common/os/text.hpp"
 
-/// Questions of `gpuharness doctor` and ctest. They start CUDA, so they belong in a process of
-/// their own. Each throws std::runtime_error with the cause.
-namespace gpuharness::capture::machine {
+/// What gpuharness-probe finds out about this machine, for `gpuharness doctor` and for ctest. These
+/// functions start CUDA, which is why the tool asks another process. Each throws
+/// std::runtime_error.
+namespace gpuharness::programs {
 
 std::string describe_driver();
 std::string describe_gpus();
-/// "ORDINAL MEBIBYTES" on a line for each visible GPU of the same model and size as the first:
-/// those to which a test can be moved.
+
+/// Gives a line "ORDINAL MEBIBYTES" for each visible GPU of the same model and size as the first.
+/// Those are the GPUs to which ctest may move a test.
 std::string list_interchangeable_gpus();
 std::string describe_cupti(const std::string& chosen);
 
 /// Launches a kernel named gpuharness_probe on the first device and waits for it.
 void launch_probe_kernel();
 
-}  // namespace gpuharness::capture::machine
+}  // namespace gpuharness::programs

@@ -1,49 +1,51 @@
-// gpuharness-probe: the program that `gpuharness doctor` examines. It is attached like any test
-// program, so what works for it works for them. It also lists the GPUs for ctest.
+// gpuharness-probe answers one question about this machine, for `gpuharness doctor` or for ctest.
+// It is attached like any test program, so a capture or a debugger stop that works in it will also
+// work in a user's tests.
+#include <gpuharness/adapter.h>
 #include <unistd.h>
 
-#include <array>
-#include <gpuharness/detail/runtime.hpp>
 #include <gpuharness/gpuharness.hpp>
 
-#include "harness/capture/capture.hpp"
+#include "common/settings/settings.hpp"
+#include "harness/capture/rival_tool.hpp"
 #include "harness/programs/machine.hpp"
 
-namespace gpuharness {
+namespace gpuharness::programs {
 namespace {
 
-namespace machine = capture::machine;
-
-void run_case() {
-  const std::array<const char*, 1> no_defaults{nullptr};
-  detail::start(detail::Framework::gtest, no_defaults.data());
-  detail::begin_program(1);
-  detail::begin_case({"Doctor.Probe", __FILE__, __LINE__});
+/// Runs one case with one kernel, in which a debugger stops if the settings ask for one.
+void run_probe_case() {
+  const char* const empty_list = nullptr;
+  const gpuharness_adapter adapter{GPUHARNESS_ADAPTER_VERSION, "gtest", GPUHARNESS_UNIT_CASES,
+                                   &empty_list};
+  gpuharness_start(&adapter);
+  gpuharness_begin_program(1);
+  gpuharness_begin_case("Doctor.Probe", __FILE__, __LINE__);
   break_at_next_launch();
-  machine::launch_probe_kernel();
-  detail::end_case(detail::Status::passed, {.properties = no_defaults.data()});
+  launch_probe_kernel();
+  const gpuharness_case_result result{.properties = &empty_list};
+  gpuharness_end_case(GPUHARNESS_PASSED, &result);
 }
 
 std::string answer(const std::string& question) {
-  if (question == "driver") return machine::describe_driver();
-  if (question == "gpus") return machine::describe_gpus();
-  if (question == "resources") return machine::list_interchangeable_gpus();
-  if (question == "cupti")
-    return machine::describe_cupti(settings::parse(settings::gather()).cupti);
+  if (question == "driver") return describe_driver();
+  if (question == "gpus") return describe_gpus();
+  if (question == "resources") return list_interchangeable_gpus();
+  if (question == "cupti") return describe_cupti(settings::parse(settings::gather()).cupti);
   if (question == "rivals") {
     if (const auto rival = capture::rival_tool()) throw std::runtime_error("found " + *rival);
     return "none";
   }
-  run_case();
+  run_probe_case();
   return {};
 }
 
 }  // namespace
-}  // namespace gpuharness
+}  // namespace gpuharness::programs
 
 int main(int argc, char** argv) {
   try {
-    gpuharness::os::write_all(STDOUT_FILENO, gpuharness::answer(argc > 1 ? argv[1] : ""));
+    gpuharness::os::write_all(STDOUT_FILENO, gpuharness::programs::answer(argc > 1 ? argv[1] : ""));
     return 0;
   } catch (const std::exception& error) {
     gpuharness::os::write_all(STDOUT_FILENO, error.what());

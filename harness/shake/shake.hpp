@@ -1,17 +1,13 @@
 #pragma once
 
-#include <string>
-
 #include "common/settings/settings.hpp"
+#include "harness/intercept/process_state.hpp"
 
-/// Disturbs what correct code cannot depend on: the relative speed of streams, and the content of
-/// new memory.
-namespace gpuharness::capture::shake {
+/// Shaking disturbs what correct code cannot depend on, so that code which does depend on it fails
+/// its own assertions. It disturbs the relative speed of streams and the content of new memory.
+namespace gpuharness::shake {
 
-/// Must come before the program's first CUDA call. Throws std::runtime_error.
-void start(const settings::Settings& settings);
+/// Adds the interceptors that GPUHARNESS_SHAKE asks for to the chain.
+void add_interceptors(intercept::ProcessState& process, const settings::Settings& settings);
 
-/// A case's delays follow from the seed and its name alone, so it can be repeated by itself.
-void begin_case(const std::string& name);
-
-}  // namespace gpuharness::capture::shake
+}  // namespace gpuharness::shake

@@ -5,43 +5,50 @@
 #include <mutex>
 #include <optional>
 
+#include "harness/capture/gpu_health.hpp"
 #include "listeners/benchmark/benchmark_names.hpp"
-#include "listeners/session.hpp"
+#include "listeners/session/session.hpp"
 
 namespace gpuharness::listeners {
 
-/// Makes one scope of each run of a benchmark's timed loop, whatever its threads: the last to
-/// arrive opens it and the first to leave closes it. The library's barriers do the rest. This never
-/// waits for a thread, since some of the library's passes start fewer than they announce.
+/// Makes one scope of each run of a benchmark's timed loop, however many threads run it. The last
+/// thread to arrive begins the scope, and the first to leave ends it. Google Benchmark's own
+/// barriers keep all iterations between those two moments. This class never waits for a thread,
+/// because some of the library's passes start fewer threads than they announce.
+///
+/// Its functions implement those of the same names in <gpuharness/adapter.h>. It registers an exit
+/// handler, so it must never be destroyed.
 class TimedLoops {
  public:
   explicit TimedLoops(Session& session);
 
-  void before_loop(const detail::BenchmarkRun& run);
+  void before_loop(const gpuharness_benchmark_run& run);
   void loop_done();
-  const detail::Counter* after_loop(long long iterations);
+  const gpuharness_counter* after_loop(long long iterations);
   void pause() const;
-  void fail(const detail::BenchmarkRun& run, const char* message);
+  void resume() const;
+  void fail(const gpuharness_benchmark_run& run, const char* message);
 
  private:
-  void open(const std::string& name);
-  void close(journal::Status status, std::uint64_t iterations);
-  void choose_counters();
+  void begin_scope(const std::string& name);
+  void end_scope(journal::Status status, std::uint64_t iterations);
+  void look_up_counters();
 
   Session& session_;
   BenchmarkNames names_;
-  const bool capturing_;
+  const bool is_capture_pass_;
+  std::optional<capture::GpuHealth> gpu_health_;
 
   std::mutex mutex_;
   std::string name_;
-  std::string failed_;
-  int arrived_ = 0;
+  std::string last_failed_;
+  int arrived_threads_ = 0;
   std::atomic<int> threads_{1};
-  bool open_ = false;
-  std::uint64_t range_ = 0;
-  std::uint64_t opened_at_ = 0;
+  bool in_scope_ = false;
+  std::uint64_t nvtx_range_ = 0;
+  std::uint64_t began_at_ = 0;
   std::atomic<std::uint64_t> done_at_{0};
-  std::array<detail::Counter, 5> counters_{};
+  std::array<gpuharness_counter, 5> counters_{};  ///< The last one stays empty, to end the list.
 };
 
 }  // namespace gpuharness::listeners

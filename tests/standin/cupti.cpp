@@ -14,6 +14,7 @@ using standin::misbehaves;
 using Record = CUpti_ActivityKernel9;
 
 CUpti_CallbackFunc subscriber = nullptr;
+void* subscriber_data = nullptr;
 CUpti_BuffersCallbackRequestFunc request_buffer = nullptr;
 CUpti_BuffersCallbackCompleteFunc return_buffer = nullptr;
 std::size_t dropped_since_asked = 0;
@@ -24,12 +25,12 @@ void on_call(std::uint32_t id, bool enter, std::uint32_t correlation, const void
                           parameters, &result, symbol};
   cuCtxGetCurrent(&data.context);
   data.correlationId = correlation;
-  subscriber(nullptr, CUPTI_CB_DOMAIN_DRIVER_API, id, &data);
+  subscriber(subscriber_data, CUPTI_CB_DOMAIN_DRIVER_API, id, &data);
 }
 
 void on_context(standin::Context* context) {
   const CUpti_ResourceData data{reinterpret_cast<CUcontext>(context)};
-  subscriber(nullptr, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_CREATED, &data);
+  subscriber(subscriber_data, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_CREATED, &data);
 }
 
 Record record_of(const standin::Work& work) {
@@ -57,10 +58,11 @@ CUptiResult cuptiGetResultString(CUptiResult, const char** text) {
   return CUPTI_SUCCESS;
 }
 
-CUptiResult cuptiSubscribe(CUpti_SubscriberHandle*, CUpti_CallbackFunc callback, void*) {
+CUptiResult cuptiSubscribe(CUpti_SubscriberHandle*, CUpti_CallbackFunc callback, void* data) {
   if (misbehaves("taken")) return CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
   if (misbehaves("silent")) return CUPTI_SUCCESS;
   subscriber = callback;
+  subscriber_data = data;
   machine().on_call = on_call;
   machine().on_context = on_context;
   return CUPTI_SUCCESS;

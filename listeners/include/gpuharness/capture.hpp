@@ -17,7 +17,7 @@ class Captured {
   explicit Captured(std::shared_ptr<detail::Region> region)
       : region_(std::move(region)), events_(detail::close_region(region_.get())) {}
 
-  /// Why nothing could be captured; null if all was.
+  /// Says why nothing could be captured, or gives null if everything was.
   const char* problem() const { return events_.problem; }
 
   const detail::Event* begin() const { return events_.events; }

@@ -18,7 +18,9 @@ struct CUstream_st;
 namespace gpuharness {
 namespace detail {
 
-/// Picks some events, and judges their number, their bytes, or the region.
+/// Every matcher selects some events with `picks`, and then asks `accepts` about their number,
+/// their total size and the region as a whole. A failure lists the selected events with their
+/// source lines.
 struct RegionMatcher {
   using is_gtest_matcher = void;
 
@@ -94,7 +96,7 @@ class Count {
   testing::Cardinality times_;
 };
 
-/// Kernels whose demangled name contains `name`, those of graph replays included.
+/// Counts the kernels whose demangled name contains `name`, those of graph replays included.
 inline CaptureMatcher Launches(const std::string& name, const Count& count = testing::AtLeast(1)) {
   return count.of(name.empty() ? "launches a kernel" : "launches \"" + name + "\"",
                   detail::of_kind(detail::EventKind::launch, name));
@@ -102,7 +104,8 @@ inline CaptureMatcher Launches(const std::string& name, const Count& count = tes
 inline CaptureMatcher Launches(const Count& count) { return Launches("", count); }
 inline CaptureMatcher Launches(int count) { return Launches("", count); }
 
-/// Calls that make the host wait: explicit ones, blocking copies to or from the host, and cudaFree.
+/// Counts the calls that make the host wait: explicit ones, blocking copies to or from the host,
+/// and cudaFree.
 inline CaptureMatcher Syncs(const Count& count) {
   return count.of("synchronises", detail::of_kind(detail::EventKind::sync));
 }
@@ -116,7 +119,7 @@ inline CaptureMatcher Copies(Direction direction, const Count& count = testing::
 }
 inline CaptureMatcher NoCopy() { return Copies(Direction::any, 0); }
 
-/// The sum of the sizes of those copies.
+/// Matches the total size of the copies in that direction.
 inline CaptureMatcher CopiedBytes(Direction direction, const testing::Matcher<std::size_t>& size) {
   return detail::RegionMatcher{
       "copies" + detail::name_of(direction) + " a number of bytes that " +
@@ -125,13 +128,14 @@ inline CaptureMatcher CopiedBytes(Direction direction, const testing::Matcher<st
       [size](int, std::size_t bytes, const Captured&) { return size.Matches(bytes); }};
 }
 
-/// Of device, managed and pinned memory, stream-ordered ones included.
+/// Counts the allocations of device, managed and pinned memory, stream-ordered ones included.
 inline CaptureMatcher Allocations(const Count& count) {
   return count.of("allocates", detail::of_kind(detail::EventKind::allocation));
 }
 inline CaptureMatcher NoAllocation() { return Allocations(0); }
 
-/// The most device and managed memory, in bytes, that the region's own allocations held at once.
+/// Matches the most device and managed memory, in bytes, that the region's own allocations held at
+/// once.
 inline CaptureMatcher PeakMemory(const testing::Matcher<std::size_t>& size) {
   return detail::RegionMatcher{
       "has a peak of device memory that " + testing::DescribeMatcher<std::size_t>(size),
@@ -144,7 +148,7 @@ inline CaptureMatcher PeakMemory(const testing::Matcher<std::size_t>& size) {
 /// Every kernel, copy and memset is on `stream`, which must still exist. Null is the legacy stream;
 /// for the other default stream pass cudaStreamPerThread.
 inline CaptureMatcher OnlyOnStream(CUstream_st* stream) {
-  // Looked up when matching, since this may be called before capture() has started CUPTI.
+  // The stream's number is looked up when matching, because CUPTI may not be running yet.
   const auto strays = [stream](const detail::Event& event) {
     unsigned number = 0;
     return event.stream != 0 &&

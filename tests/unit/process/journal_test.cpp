@@ -15,25 +15,26 @@ namespace {
 constexpr int threads = 4;
 constexpr int launches_each = 3000;
 
-/// A process has one journal, so a child writes it.
+/// A child process writes the journal, as a test process does for its supervisor.
 pid_t start_writer(const os::Path& file) {
   os::Fd journal_file = os::open_file(file, O_RDWR | O_CREAT);
   const pid_t child = fork();
   if (child != 0) return child;
-  journal::open(std::move(journal_file));
-  journal::next_scope();
-  journal::append(ScopeBegin{.name = journal::intern("case"), .kind = ScopeKind::test});
+  Writer& writer = *new Writer;
+  std::atomic<std::uint64_t> launches{0};
+  writer.open(std::move(journal_file));
+  writer.next_scope();
+  writer.append(ScopeBegin{.name = writer.intern("case"), .kind = ScopeKind::test});
   std::vector<std::thread> workers(threads);
   for (auto& worker : workers) {
-    worker = std::thread([] {
+    worker = std::thread([&] {
       for (int i = 0; i < launches_each; ++i) {
-        journal::append(
-            Launch{.number = journal::next_launch_number(), .name = journal::intern("k")});
+        writer.append(Launch{.number = ++launches, .name = writer.intern("k")});
       }
     });
   }
   for (auto& worker : workers) worker.join();
-  journal::append(ScopeEnd{});
+  writer.append(ScopeEnd{});
   _exit(0);
 }
 

@@ -1,9 +1,11 @@
+// Gives the adapters access to private members of GoogleTest and Google Benchmark.
 #pragma once
 
 namespace gpuharness {
 namespace detail {
 
-/// An explicit instantiation may name a private member; the friend hands the pointer out.
+/// C++ checks no access in the arguments of an explicit instantiation, so one may name a private
+/// member. The friend function then hands the member pointer to any caller.
 template <class Tag, typename Tag::type Pointer>
 struct Expose {
   friend typename Tag::type pointer_to(Tag /*tag*/) { return Pointer; }

@@ -1,4 +1,5 @@
-// What <gpuharness/matchers.hpp> calls. Like runtime.hpp, it is not for users.
+// The library's side of capture() and the matchers. Users do not call it, but it is compiled into
+// their programs, so within one soname nothing here may change.
 #pragma once
 
 #include <cstddef>
@@ -14,7 +15,7 @@ struct Event {
   const char* name;
   std::size_t bytes;
   unsigned stream;
-  const char* stack;
+  const char* stack;  ///< The host stack of the call that caused the event, for place_of().
 };
 
 struct Events {
@@ -26,15 +27,16 @@ struct Events {
 
 struct Region;
 
-/// Every region must be freed. Its events live until then.
+/// Every region must be freed, and its events are valid until then.
 Region* open_region() noexcept;
 Events close_region(Region* region) noexcept;
 void free_region(Region* region) noexcept;
 
-/// Where an event's call was made. Valid until the thread's next call.
+/// Gives the source line at which an event's call was made. The text is valid until this thread's
+/// next call.
 const char* place_of(const char* stack) noexcept;
 
-/// The number that events give for a live stream; false if it is none.
+/// Stores the number by which events refer to `stream`. Returns false if that is not a live stream.
 bool number_of_stream(void* stream, unsigned* number) noexcept;
 
 }  // namespace detail

@@ -1,0 +1,59 @@
+#include "debughooks/replay_passes.hpp"
+
+#include "debughooks/kernel_interrupt.hpp"
+#include "debughooks/launch_stop.hpp"
+#include "debughooks/memory_snapshot.hpp"
+#include "harness/intercept/launch_recorder.hpp"
+#include "harness/shake/shake.hpp"
+
+namespace gpuharness::debughooks {
+namespace {
+
+namespace pass = protocol::pass;
+
+/// It has one overload for each pass, so a pass that lacks its half here does not compile.
+struct PassInstaller {
+  intercept::ProcessState& process;
+  const settings::Settings& settings;
+
+  /// Every pass that intercepts anything begins with these, as the original run did.
+  intercept::Chain& shake_and_record() const {
+    shake::add_interceptors(process, settings);
+    process.chain.add<intercept::LaunchRecorder>(process);
+    return process.chain;
+  }
+
+  void operator()(const pass::UnderOtherTool& /*pass*/) const {}
+
+  void operator()(const pass::Rerun& /*pass*/) const { shake_and_record(); }
+
+  void operator()(const pass::Step& /*pass*/) const {
+    shake_and_record().add<Stepper>(process, settings.wait);
+  }
+
+  void operator()(const pass::SnapshotMemory& /*pass*/) const {
+    auto& allocations = shake_and_record().add<intercept::AllocationTracker>(process);
+    process.chain.add<MemorySnapshots>(process, settings.wait, allocations, settings.scan_bytes);
+  }
+
+  void operator()(const pass::TrackMemory& /*pass*/) const {
+    shake_and_record().add<intercept::AllocationTracker>(process);
+  }
+
+  void operator()(const pass::StopAtLaunch& request) const {
+    shake_and_record().add<StopAtLaunch>(LaunchWait(process, settings.wait), request);
+  }
+
+  void operator()(const pass::InterruptKernel& request) const {
+    shake_and_record().add<KernelInterrupt>(LaunchWait(process, settings.wait), request);
+  }
+};
+
+}  // namespace
+
+void add_interceptors_for(const protocol::Pass& pass, intercept::ProcessState& process,
+                          const settings::Settings& settings) {
+  std::visit(PassInstaller{process, settings}, pass);
+}
+
+}  // namespace gpuharness::debughooks

@@ -1,0 +1,141 @@
+#include "harness/capture/activity_records.hpp"
+
+#include <cstddef>
+#include <optional>
+
+namespace gpuharness::capture {
+namespace {
+
+// These are CUDA 12.0's layouts. Later ones only add members at the end, so they serve for all.
+using KernelRecord = CUpti_ActivityKernel9;
+using CopyRecord = CUpti_ActivityMemcpy5;
+using MemoryRecord = CUpti_ActivityMemory3;
+#if CUPTI_API_VERSION >= 130000
+static_assert(offsetof(KernelRecord, graphId) == offsetof(CUpti_ActivityKernel10, graphId));
+static_assert(offsetof(CopyRecord, graphId) == offsetof(CUpti_ActivityMemcpy6, graphId));
+static_assert(offsetof(MemoryRecord, contextId) == offsetof(CUpti_ActivityMemory4, contextId));
+#endif
+
+template <class Record>
+const Record& as(const CUpti_Activity& activity) {
+  return reinterpret_cast<const Record&>(activity);
+}
+
+journal::Dim3 dim3_of(std::uint32_t x, std::uint32_t y, std::uint32_t z) { return {x, y, z}; }
+
+const char* copy_name(const auto& record) {
+  const bool pageable = record.srcKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE ||
+                        record.dstKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE;
+  switch (record.copyKind) {
+    case CUPTI_ACTIVITY_MEMCPY_KIND_HTOD:
+    case CUPTI_ACTIVITY_MEMCPY_KIND_HTOA:
+      return pageable ? "Memcpy HtoD (pageable)" : "Memcpy HtoD";
+    case CUPTI_ACTIVITY_MEMCPY_KIND_DTOH:
+    case CUPTI_ACTIVITY_MEMCPY_KIND_ATOH:
+      return pageable ? "Memcpy DtoH (pageable)" : "Memcpy DtoH";
+    case CUPTI_ACTIVITY_MEMCPY_KIND_HTOH:
+      return "Memcpy HtoH";
+    case CUPTI_ACTIVITY_MEMCPY_KIND_PTOP:
+      return "Memcpy PtoP";
+    default:
+      return "Memcpy DtoD";
+  }
+}
+
+/// Gives nothing for a module's variables, which belong to no case.
+std::optional<journal::MemoryKind> memory_kind_of(const MemoryRecord& record) {
+  switch (record.memoryKind) {
+    case CUPTI_ACTIVITY_MEMORY_KIND_DEVICE:
+    case CUPTI_ACTIVITY_MEMORY_KIND_ARRAY:
+      return journal::MemoryKind::device;
+    case CUPTI_ACTIVITY_MEMORY_KIND_MANAGED:
+      return journal::MemoryKind::managed;
+    case CUPTI_ACTIVITY_MEMORY_KIND_PINNED:
+      return journal::MemoryKind::pinned;
+    default:
+      return std::nullopt;
+  }
+}
+
+struct Translator {
+  const Attribution& attribution;
+  Sink& sink;
+
+  journal::DeviceWork work_of(const auto& record, journal::WorkKind kind, const char* name) const {
+    return {.start = record.start,
+            .end = record.end,
+            .name = sink.intern(name),
+            .kind = kind,
+            .correlation = record.correlationId,
+            .device = record.deviceId,
+            .context = record.contextId,
+            .stream = record.streamId,
+            .graph = record.graphId};
+  }
+
+  void deliver(const journal::DeviceWork& work) const {
+    if (attribution.is_hidden(work.correlation, Attribution::all_work)) return;
+    // The harness's memsets share the correlation id of the launch that they precede. If that
+    // launches a graph, the memsets inside the graph are still the program's.
+    const bool may_be_internal = work.kind == journal::WorkKind::memset && work.graph == 0;
+    if (may_be_internal && attribution.is_hidden(work.correlation, Attribution::memsets)) return;
+    sink.append(work, attribution.scope_of(work.correlation));
+  }
+
+  void kernel(const KernelRecord& record) const {
+    auto work = work_of(record, journal::WorkKind::kernel, record.name);
+    work.grid = dim3_of(record.gridX, record.gridY, record.gridZ);
+    work.block = dim3_of(record.blockX, record.blockY, record.blockZ);
+    work.registers = record.registersPerThread;
+    work.shared_bytes = record.staticSharedMemory + record.dynamicSharedMemory;
+    work.local_bytes = record.localMemoryPerThread;
+    deliver(work);
+  }
+
+  void transfer(const auto& record, journal::WorkKind kind, const char* name) const {
+    auto work = work_of(record, kind, name);
+    work.bytes = record.bytes;
+    deliver(work);
+  }
+
+  void copy(const auto& record) const {
+    transfer(record, journal::WorkKind::copy, copy_name(record));
+  }
+
+  void memory(const MemoryRecord& record) const {
+    const auto kind = memory_kind_of(record);
+    if (!kind || attribution.is_hidden(record.correlationId, Attribution::memory)) return;
+    const auto change =
+        record.memoryOperationType == CUPTI_ACTIVITY_MEMORY_OPERATION_TYPE_ALLOCATION
+            ? journal::MemoryChange::allocate
+            : journal::MemoryChange::release;
+    sink.append(
+        journal::Memory{record.timestamp, record.address, record.bytes, record.correlationId,
+                        record.contextId, record.deviceId, change, *kind},
+        attribution.scope_of(record.correlationId));
+  }
+};
+
+}  // namespace
+
+void deliver_activity_record(const CUpti_Activity& record, const Attribution& attribution,
+                             Sink& sink) {
+  const Translator translate{attribution, sink};
+  switch (record.kind) {
+    case CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL:
+      return translate.kernel(as<KernelRecord>(record));
+    case CUPTI_ACTIVITY_KIND_MEMCPY:
+      return translate.copy(as<CopyRecord>(record));
+    case CUPTI_ACTIVITY_KIND_MEMCPY2:
+      return translate.copy(as<CUpti_ActivityMemcpyPtoP4>(record));
+    case CUPTI_ACTIVITY_KIND_MEMSET:
+      return translate.transfer(as<CUpti_ActivityMemset4>(record), journal::WorkKind::memset,
+                                "Memset");
+    case CUPTI_ACTIVITY_KIND_MEMORY2:
+      return translate.memory(as<MemoryRecord>(record));
+    default:
+      return;
+  }
+}
+
+}  // namespace gpuharness::capture

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cupti.h>
+
+#include <string_view>
+
+#include "harness/intercept/calls.hpp"
+#include "harness/intercept/entry_points.hpp"
+
+/// Reads a call's parameters and result out of what CUPTI passes to a callback.
+namespace gpuharness::capture {
+
+/// `role` must be one of the launches.
+inline intercept::LaunchCall launch_in(const CUpti_CallbackData& data, intercept::Role role,
+                                       bool per_thread) {
+  intercept::LaunchCall launch;
+  // CUPTI's parameter structs and CUlaunchConfig use the same names for the same things.
+  const auto read_kernel = [&](const auto& from) {
+    launch.function = from.f;
+    launch.arguments = from.kernelParams;
+  };
+  const auto read_shape = [&](const auto& from) {
+    launch.grid = {from.gridDimX, from.gridDimY, from.gridDimZ};
+    launch.block = {from.blockDimX, from.blockDimY, from.blockDimZ};
+    launch.shared_bytes = from.sharedMemBytes;
+    launch.stream = from.hStream;
+  };
+  if (role == intercept::Role::launch_kernel) {
+    const auto& parameters = *static_cast<const cuLaunchKernel_params*>(data.functionParams);
+    read_kernel(parameters);
+    read_shape(parameters);
+  } else if (role == intercept::Role::launch_with_config) {
+    const auto& parameters = *static_cast<const cuLaunchKernelEx_params*>(data.functionParams);
+    read_kernel(parameters);
+    if (parameters.config != nullptr) read_shape(*parameters.config);
+  } else {
+    launch.is_graph = true;
+    launch.stream = static_cast<const cuGraphLaunch_params*>(data.functionParams)->hStream;
+  }
+  launch.stream = intercept::explicit_stream(launch.stream, per_thread);
+  return launch;
+}
+
+/// Gives 0 for the few runtime functions that return a string or a struct and not an error code.
+inline int result_in(const CUpti_CallbackData& data, bool is_driver) {
+  if (data.functionReturnValue == nullptr) return 0;
+  const int result = *static_cast<const int*>(data.functionReturnValue);
+  if (is_driver || result == 0) return result;
+  const std::string_view name = data.functionName;
+  return name.starts_with("cudaGetError") || name.starts_with("cudaCreateChannel") ? 0 : result;
+}
+
+}  // namespace gpuharness::capture

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cuda.h>
+
+#include <cstdint>
+
+#include "common/journal/records.hpp"
+
+/// The CUDA driver calls that interceptors see. Each struct stands for a whole family of entry
+/// points, so an interceptor need not know which variant the program called. A stream is always an
+/// explicit handle: the default stream is CU_STREAM_LEGACY or CU_STREAM_PER_THREAD, never null.
+namespace gpuharness::intercept {
+
+/// The launch of a kernel or of a graph.
+struct LaunchCall {
+  bool is_graph = false;
+  /// The kernel, which the CUDA runtime passes as a CUkernel in spite of this type.
+  CUfunction function = nullptr;
+  void** arguments = nullptr;
+  journal::Dim3 grid{};
+  journal::Dim3 block{};
+  std::uint32_t shared_bytes = 0;
+  CUstream stream = nullptr;
+  std::uint64_t number = 0;  ///< The launch's number in its scope, as traces show it.
+};
+
+struct AllocationCall {
+  /// Where the driver stores the new address. It is null for cuMemCreate, which allocates physical
+  /// memory that has no address yet.
+  CUdeviceptr* address = nullptr;
+  /// The size. For a pitched allocation it includes the padding once the driver has answered.
+  std::size_t bytes = 0;
+  journal::MemoryKind kind = journal::MemoryKind::device;
+  /// The stream of a stream-ordered allocation. It is null if the memory is usable at once.
+  CUstream stream = nullptr;
+};
+
+struct ReleaseCall {
+  CUdeviceptr address = 0;
+};
+
+/// An asynchronous copy or memset.
+struct TransferCall {
+  CUstream stream = nullptr;
+  bool is_memset = false;
+};
+
+struct DestroyContextCall {
+  CUcontext context = nullptr;
+};
+
+/// A null stream means the legacy default stream to most entry points, and the per-thread default
+/// stream to their "_ptsz" twins. This gives the handle that means the same to both.
+inline CUstream explicit_stream(CUstream stream, bool per_thread_entry_point) {
+  if (stream != nullptr) return stream;
+  return per_thread_entry_point ? CU_STREAM_PER_THREAD : CU_STREAM_LEGACY;
+}
+
+}  // namespace gpuharness::intercept

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <string>
+
+#include "harness/intercept/calls.hpp"
+
+namespace gpuharness::intercept {
+
+/// Passes a call on to the rest of the chain, and at its end to the CUDA driver. It refers to a
+/// function on the caller's stack, so it must not be kept.
+class Next {
+ public:
+  template <class Function>
+  Next(const Function& function)
+      : function_(&function), call_([](const void* self) -> CUresult {
+          return (*static_cast<const Function*>(self))();
+        }) {}
+
+  CUresult operator()() const { return call_(function_); }
+
+ private:
+  const void* function_;
+  CUresult (*call_)(const void*);
+};
+
+/// Groups of entry points, to be combined with |. Only the groups that some interceptor asks for
+/// are redirected, so the program pays nothing for the others.
+enum CallGroups : unsigned {
+  launch_calls = 1,
+  memory_calls = 2,  ///< Allocations and releases.
+  transfer_calls = 4,
+  context_calls = 8,
+};
+
+/// One link in the Chain. It sees a CUDA call before the driver does, and may act before or after
+/// calling `next`, or replace the call by returning a result without it. Any thread may be calling.
+class Interceptor {
+ public:
+  explicit Interceptor(unsigned groups) : groups_(groups) {}
+  Interceptor(const Interceptor&) = delete;
+  Interceptor& operator=(const Interceptor&) = delete;
+  virtual ~Interceptor() = default;
+
+  unsigned groups() const { return groups_; }
+
+  virtual CUresult launch(const LaunchCall& /*call*/, Next next) { return next(); }
+  virtual CUresult allocate(const AllocationCall& /*call*/, Next next) { return next(); }
+  virtual CUresult release(const ReleaseCall& /*call*/, Next next) { return next(); }
+  virtual CUresult transfer(const TransferCall& /*call*/, Next next) { return next(); }
+  virtual CUresult destroy_context(const DestroyContextCall& /*call*/, Next next) { return next(); }
+
+  /// `is_replay_target` is true in a replay, for the one case that the replay is about.
+  virtual void begin_case(const std::string& /*name*/, bool /*is_replay_target*/) {}
+  virtual void end_case() {}
+
+ private:
+  unsigned groups_;
+};
+
+}  // namespace gpuharness::intercept

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "harness/intercept/calls.hpp"
+
+/// What the driver can tell about a kernel that is being launched. The CUDA runtime passes a
+/// CUkernel where other callers pass a CUfunction, and each of the driver's queries accepts only
+/// one of the two, so these functions try both.
+namespace gpuharness::intercept {
+
+/// The mangled name, or null if the driver is too old to give it.
+const char* kernel_symbol(CUfunction function);
+
+/// The demangled name, or a placeholder for a graph or a kernel without a name.
+std::string kernel_name(const LaunchCall& launch);
+
+/// The bytes of each argument. There are none if the driver is too old to give their sizes.
+std::vector<std::string_view> kernel_arguments(CUfunction function, void** arguments);
+
+/// The local memory that each thread needs, stack frame included. 0 if it is not known.
+int kernel_local_bytes(CUfunction function);
+
+}  // namespace gpuharness::intercept

@@ -1,0 +1,31 @@
+#include "harness/intercept/launch_recorder.hpp"
+
+#include "harness/intercept/kernel_info.hpp"
+
+namespace gpuharness::intercept {
+
+CUresult LaunchRecorder::launch(const LaunchCall& call, Next next) {
+  process_.contexts.note_use_of_current();
+  const journal::TextId name = process_.journal.intern(kernel_symbol(call.function));
+  const std::uint32_t is_graph = call.is_graph ? 1 : 0;
+  process_.journal.append(journal::Launch{.time = os::now_ns(),
+                                          .number = call.number,
+                                          .name = name,
+                                          .grid = call.grid,
+                                          .block = call.block,
+                                          .shared_bytes = call.shared_bytes,
+                                          .is_graph = is_graph});
+  const CUresult result = next();
+  if (result != CUDA_SUCCESS) {
+    process_.journal.append(
+        journal::RefusedLaunch{call.number, name, static_cast<std::uint32_t>(result), is_graph});
+  }
+  return result;
+}
+
+CUresult LaunchRecorder::destroy_context(const DestroyContextCall& call, Next next) {
+  process_.contexts.remove(call.context);
+  return next();
+}
+
+}  // namespace gpuharness::intercept

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "harness/intercept/process_state.hpp"
+
+namespace gpuharness::intercept {
+
+/// Records launches in the journal when CUPTI is not there to do it, as in a replay or with
+/// profiling off. It also keeps track of the contexts that those launches use.
+class LaunchRecorder : public Interceptor {
+ public:
+  explicit LaunchRecorder(ProcessState& process)
+      : Interceptor(launch_calls | context_calls), process_(process) {}
+
+  CUresult launch(const LaunchCall& call, Next next) override;
+  CUresult destroy_context(const DestroyContextCall& call, Next next) override;
+
+ private:
+  ProcessState& process_;
+};
+
+}  // namespace gpuharness::intercept

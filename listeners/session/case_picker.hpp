@@ -1,0 +1,60 @@
+#pragma once
+
+#include <gpuharness/adapter.h>
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/protocol/messages.hpp"
+
+namespace gpuharness::listeners {
+
+/// Decides which of the cases that the framework has selected this process really runs. A filter on
+/// the command line cannot always express that: names may hold the filter's own special characters,
+/// and leaving cases out would change the order of a shuffled run.
+class CasePicker {
+ public:
+  /// Runs no case but the one with this name, unless the name is empty.
+  void run_only(const std::string& name) { only_ = name; }
+
+  /// Runs the cases from the original process's first up to `target`, and none after it.
+  void replay(const protocol::CaseRef& target);
+
+  /// Passes over the cases that earlier processes of the run have finished.
+  void resume(protocol::Resume resume);
+
+  int iterations_left(int iterations) const {
+    return resume_.resumed ? resume_.iterations : iterations;
+  }
+  void begin_iteration(int iteration) { iteration_ = iteration; }
+  bool is_replay_target(const std::string& name) const;
+
+  /// These two implement gpuharness_wants_case and gpuharness_earlier_result.
+  bool wants(const std::string& name);
+  const gpuharness_case_result* earlier_result(const std::string& name);
+
+ private:
+  const protocol::CaseResult* find_finished(const std::string& name) const;
+
+  std::string only_;
+  int iteration_ = 0;
+
+  std::optional<protocol::CaseRef> target_;
+  bool before_first_case_ = false;
+  bool past_target_ = false;
+
+  protocol::Resume resume_;
+  std::map<std::string, const protocol::CaseResult*> finished_;
+
+  // These hold what earlier_result() has handed out.
+  std::vector<gpuharness_result_part> parts_;
+  std::vector<const char*> properties_;
+  gpuharness_case_result result_{};
+};
+
+/// Copies what an adapter has reported, so that it can be sent to the supervisor.
+protocol::CaseResult to_protocol(const std::string& name, const gpuharness_case_result& result);
+
+}  // namespace gpuharness::listeners

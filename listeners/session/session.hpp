@@ -1,0 +1,127 @@
+#pragma once
+
+#include <gpuharness/adapter.h>
+
+#include <atomic>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/protocol/passes.hpp"
+#include "debughooks/launch_stop.hpp"
+#include "debughooks/watchdog.hpp"
+#include "harness/capture/capture.hpp"
+#include "listeners/session/case_picker.hpp"
+#include "listeners/session/ctest_resources.hpp"
+
+namespace gpuharness::listeners {
+
+class TimedLoops;
+
+/// What counts as one case in this process.
+enum class Unit { cases, timed_loops, whole_program };
+
+/// The root of all of the harness's state in a test process. It divides the life of the process
+/// into scopes as the adapter reports them, and talks to the supervisor.
+///
+/// A new session is plain: it records nothing and touches no global state, until join_supervisor()
+/// or start_replay() is called. From then on it must never be destroyed.
+class Session {
+ public:
+  Session(std::string framework, Unit unit, settings::Settings settings);
+
+  // These start the session. They are in session_setup.cpp, and throw std::exception.
+
+  /// Introduces the process to its supervisor, and starts whatever the settings ask for.
+  void join_supervisor(std::unique_ptr<debughooks::SupervisorLink> supervisor,
+                       const os::Variables& settings_text);
+  void start_replay(const protocol::ReplayRequest& request);
+  /// Does nothing unless ctest has asked how much GPU memory this test needs.
+  void start_measuring_memory_need();
+  /// Says why nothing is being recorded, and lets the program run on without a supervisor.
+  void stand_down(const std::string& why);
+
+  // The adapter's calls arrive at these.
+
+  void begin_program();
+  void begin_iteration(const gpuharness_iteration& iteration);
+  void begin_suite(const std::string& name);
+  void end_suite();
+  void begin_case(const std::string& name, const char* file = nullptr, int line = 0);
+  gpuharness_verdict end_case(journal::Status status, const gpuharness_case_result& result);
+  void note_failure(const char* file, int line, const char* message);
+  void request_break();
+
+  // TimedLoops calls these two for each run of a benchmark's loop.
+
+  void begin_loop(const std::string& benchmark);
+  void end_loop(journal::Status status, std::uint64_t iterations, std::uint64_t loop_ns);
+
+  /// Ends the last scope. `status` is the argument of exit().
+  void end_process(int status);
+  /// A child shares its parent's journal and cannot use its CUDA contexts, so it must record
+  /// nothing.
+  void stop_in_forked_child();
+
+  /// How long the device may take to finish the work that a case has left running.
+  os::Seconds wait_limit() const;
+
+  bool is_supervised() const { return supervisor_ != nullptr; }
+  const settings::Settings& settings() const { return settings_; }
+  const protocol::BenchmarkPass& benchmark_pass() const { return benchmark_pass_; }
+  intercept::ProcessState& process() { return process_; }
+  capture::Capture& capture() { return capture_; }
+  CasePicker& picker() { return picker_; }
+  TimedLoops& timed_loops();
+
+ private:
+  void open_journal(const std::string& path);
+  void start_recording();
+  void start_profiling();
+  void start_intercepting();
+  void report_not_recording(const std::string& why);
+
+  void begin_scope(journal::ScopeBegin begin);
+  void begin_setup_scope(const std::string& name);
+  void end_setup_scope(protocol::Phase next, const std::string& name);
+  void begin_case_scope(const std::string& name, const char* file, int line);
+  journal::ScopeId end_case_scope(journal::ScopeEnd end, const std::string& next_setup);
+  void record_failure(journal::Failure failure, const std::string& cause);
+
+  const std::string framework_;
+  const Unit unit_;
+  settings::Settings settings_;
+
+  intercept::ProcessState process_;
+  capture::Capture capture_{process_};
+  debughooks::Watchdog watchdog_;
+  debughooks::StopAfterFailure* live_stop_ = nullptr;  ///< In the chain, if debugging is on.
+  std::unique_ptr<debughooks::SupervisorLink> supervisor_;
+  std::optional<MemoryNeedMeter> memory_need_;
+  CasePicker picker_;
+  protocol::BenchmarkPass benchmark_pass_;
+  TimedLoops* timed_loops_ = nullptr;
+  std::once_flag timed_loops_made_;
+
+  bool is_replay_ = false;
+  bool has_deadline_ = false;
+  std::string why_not_recording_;
+  bool setup_left_device_busy_ = false;
+  bool fault_reported_ = false;
+
+  gpuharness_iteration iteration_{};
+  int first_seed_ = 0;
+  std::string suite_;
+  std::string case_;
+  std::uint64_t scope_began_at_ = 0;
+  std::atomic<bool> in_case_{false};
+
+  /// The latest verdict, which owns the texts that end_case() has handed out.
+  protocol::Verdict verdict_;
+  std::vector<const char*> verdict_properties_;
+  /// The adapter is about to report the verdict's failure message as a failure of the case.
+  std::atomic<bool> expects_verdict_echo_{false};
+};
+
+}  // namespace gpuharness::listeners

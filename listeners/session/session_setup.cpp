@@ -1,0 +1,137 @@
+// The members of Session that start it. What it does from then on is in session.cpp.
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "common/settings/origin.hpp"
+#include "debughooks/replay_passes.hpp"
+#include "harness/capture/nvtx_collector.hpp"
+#include "harness/intercept/entry_points.hpp"
+#include "harness/intercept/launch_recorder.hpp"
+#include "harness/shake/cold_cache.hpp"
+#include "harness/shake/shake.hpp"
+#include "listeners/session/session.hpp"
+
+namespace gpuharness::listeners {
+namespace {
+
+/// A program that is one case is named after its command line.
+std::string case_name_of(const protocol::Invocation& invocation) {
+  os::Strings words = invocation.arguments;
+  words.insert(words.begin(), os::Path(invocation.program).filename());
+  return os::shorten(os::join(words, " "), 200);
+}
+
+bool is_mpi_rank(const settings::Settings& settings) {
+  return settings::this_origin(settings).ranks > 0 && dlsym(RTLD_DEFAULT, "MPI_Init") != nullptr;
+}
+
+}  // namespace
+
+Session::Session(std::string framework, Unit unit, settings::Settings settings)
+    : framework_(std::move(framework)), unit_(unit), settings_(std::move(settings)) {
+  picker_.run_only(settings_.only_case);
+}
+
+void Session::start_measuring_memory_need() {
+  // A benchmark runs while no other test does, so its need does not matter.
+  if (unit_ == Unit::cases) memory_need_ = MemoryNeedMeter::start_if_asked(process_);
+}
+
+void Session::join_supervisor(std::unique_ptr<debughooks::SupervisorLink> supervisor,
+                              const os::Variables& settings_text) {
+  supervisor_ = std::move(supervisor);
+  const auto invocation = protocol::this_invocation(framework_, settings_);
+  const auto welcome = supervisor_->ask<protocol::Welcome>(
+      protocol::Hello{invocation, settings_text, is_mpi_rank(settings_)});
+  if (!welcome) throw std::runtime_error("the supervisor does not answer");
+  if (!welcome->problem.empty()) throw std::runtime_error(welcome->problem);
+  picker_.resume(welcome->resume);
+  has_deadline_ = welcome->has_deadline;
+  benchmark_pass_ = welcome->pass;
+  open_journal(welcome->journal);
+
+  if (unit_ == Unit::whole_program) {
+    supervisor_->connect_alarm(os::env(protocol::listener_variable).value_or(""));
+    // This runs inside cuInit. The case begins before CUPTI starts, because afterwards beginning it
+    // would call into a driver that is still starting.
+    begin_case(case_name_of(invocation));
+    watchdog_.watch_thread(getpid());
+  }
+  try {
+    if (!welcome->resume.summary_only) start_recording();
+  } catch (const std::exception& error) {
+    // The supervisor still gives verdicts and resumes after a crash, so the session goes on.
+    process_.journal.notice(journal::NoticeKind::unavailable, error.what());
+    report_not_recording(error.what());
+  }
+  if (has_deadline_) watchdog_.start(supervisor_->alarm(), capture_);
+}
+
+void Session::start_recording() {
+  if (benchmark_pass_.timing) {
+    process_.journal.notice(journal::NoticeKind::unavailable, "the timing pass records nothing");
+  } else if (settings_.profiling()) {
+    start_profiling();
+  } else if (settings_.supervised()) {
+    start_intercepting();
+  }
+}
+
+/// With profiling on, CUPTI records the launches, and the chain only disturbs them.
+void Session::start_profiling() {
+  shake::add_interceptors(process_, settings_);
+  if (settings_.cold_l2 && unit_ == Unit::timed_loops)
+    process_.chain.add<shake::ColdCache>(intercept::Driver::installed(), process_.journal);
+  capture::nvtx::collect(process_.journal, capture_);
+  intercept::redirect_entry_points(process_);
+  if (settings_.use_cupti) return capture_.start(settings_);
+  process_.journal.notice(journal::NoticeKind::unavailable, "CUPTI is turned off for this program");
+}
+
+/// With profiling off, the chain records the launches, and cuda-gdb can attach to this process.
+void Session::start_intercepting() {
+  shake::add_interceptors(process_, settings_);
+  process_.chain.add<intercept::LaunchRecorder>(process_);
+  if (settings_.debug != settings::Debug::off) {
+    live_stop_ = &process_.chain.add<debughooks::StopAfterFailure>(
+        debughooks::LaunchWait(process_, settings_.wait), *supervisor_,
+        settings_.debug == settings::Debug::wait);
+  }
+  intercept::redirect_entry_points(process_);
+}
+
+void Session::start_replay(const protocol::ReplayRequest& request) {
+  is_replay_ = true;
+  settings_.strict = false;
+  settings_.profile = settings::Profile::off;
+  picker_.replay(request.target);
+  benchmark_pass_.names = {request.target.name};
+  open_journal(request.journal);
+  debughooks::add_interceptors_for(request.pass, process_, settings_);
+  intercept::redirect_entry_points(process_);
+  if (unit_ != Unit::whole_program) return;
+  begin_program();
+  begin_case(request.target.name);
+}
+
+/// With an empty path nobody will read the journal, and it is kept in memory.
+void Session::open_journal(const std::string& path) {
+  watchdog_.watch_thread(gettid());
+  process_.journal.open(path.empty() ? os::Fd(memfd_create("gpuharness", MFD_CLOEXEC))
+                                     : os::open_file(path, O_RDWR | O_TRUNC));
+  begin_setup_scope("(start-up and global set-up)");
+}
+
+void Session::report_not_recording(const std::string& why) {
+  why_not_recording_ = why;
+  os::say(STDERR_FILENO, "GPU work is not being recorded: " + why);
+}
+
+void Session::stand_down(const std::string& why) {
+  supervisor_.reset();
+  report_not_recording(why);
+}
+
+}  // namespace gpuharness::listeners

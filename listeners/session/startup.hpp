@@ -1,0 +1,21 @@
+#pragma once
+
+#include <gpuharness/adapter.h>
+
+#include "listeners/session/session.hpp"
+
+/// Makes the process's one Session and decides what the process is: a plain run, a supervised one,
+/// a replay, or about to be replaced by its own supervisor.
+namespace gpuharness::listeners {
+
+/// Null before start-up, in a process that only lists tests, and in a forked child.
+Session* current_session();
+
+/// For a program with an adapter. It does not return if the process becomes a supervisor.
+void start_attached(const gpuharness_adapter& adapter);
+
+/// Makes the whole of a program without an adapter one case, if `gpuharness run` or a replay has
+/// started it. With `only_in_replay` it acts only in a replay.
+void start_unattached(bool only_in_replay);
+
+}  // namespace gpuharness::listeners
