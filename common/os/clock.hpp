@@ -36,9 +36,4 @@ bool spin_briefly(const Ready& ready) {
   return true;
 }
 
-template <class Ready>
-bool wait_awake(const Ready& ready) {
-  return spin_briefly(ready);
-}
-
 }  // namespace gpuharness::os

@@ -57,7 +57,7 @@ void TestProcess::serve_until_exit() {
     if (message.revents != 0) {
       serve_message();
       // Between small cases, the next message comes sooner than this process could sleep and wake.
-      os::wait_awake([&] { return !process_.channel || process_.channel.readable({}); });
+      os::spin_briefly([&] { return !process_.channel || process_.channel.readable({}); });
     } else if (caller.revents != 0) {
       accept_injected_caller();
     } else if (journal_) {
