@@ -6,7 +6,8 @@ gpuharness_add_benchmark
 ------------------------
 
 Attaches gpuharness to a Google Benchmark program and registers it as one CTest test. The test is
-labelled ``benchmark``, runs while no other does, and fails if a benchmark calls ``SkipWithError``.
+labelled ``benchmark``, runs while no other test does, and fails if a benchmark calls
+``SkipWithError``.
 
 .. code-block:: cmake
 
@@ -16,8 +17,9 @@ labelled ``benchmark``, runs while no other does, and fails if a benchmark calls
 #]=======================================================================]
 function(gpuharness_add_benchmark target)
   list(APPEND CMAKE_MESSAGE_CONTEXT gpuharness_add_benchmark)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "NO_CUPTI" "NAME;WORKING_DIRECTORY" "EXTRA_ARGS;PROPERTIES;DEFAULTS")
-  _gpuharness_refuse_leftovers(gpuharness_add_benchmark
+  cmake_parse_arguments(PARSE_ARGV 1 arg "NO_CUPTI" "NAME;WORKING_DIRECTORY"
+    "EXTRA_ARGS;PROPERTIES;DEFAULTS")
+  _gpuharness_check_arguments(gpuharness_add_benchmark
     "NAME, EXTRA_ARGS, WORKING_DIRECTORY, PROPERTIES, NO_CUPTI, DEFAULTS")
   set(arg_FRAMEWORK benchmark)
   _gpuharness_attach(gpuharness_add_benchmark "${target}")
@@ -28,8 +30,10 @@ function(gpuharness_add_benchmark target)
   if(NOT DEFINED arg_WORKING_DIRECTORY)
     set(arg_WORKING_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
   endif()
-  add_test(NAME "${arg_NAME}" COMMAND ${target} ${arg_EXTRA_ARGS} WORKING_DIRECTORY "${arg_WORKING_DIRECTORY}")
-  # With the harness off, a benchmark program exits with 0 whatever happened.
+  add_test(NAME "${arg_NAME}" COMMAND ${target} ${arg_EXTRA_ARGS}
+    WORKING_DIRECTORY "${arg_WORKING_DIRECTORY}")
+  # With the harness off, a benchmark program exits with 0 whatever happened, so only its output
+  # shows an error.
   set_tests_properties("${arg_NAME}" PROPERTIES
     RUN_SERIAL TRUE FAIL_REGULAR_EXPRESSION "ERROR OCCURRED" ${arg_PROPERTIES})
   set_property(TEST "${arg_NAME}" APPEND PROPERTY LABELS benchmark)

@@ -1,3 +1,4 @@
+# Defines gpuharness's public CMake commands. Both find_package and add_subdirectory read this file.
 include_guard(GLOBAL)
 
 # Commands keep the policies under which they were defined, whatever the project asks for.

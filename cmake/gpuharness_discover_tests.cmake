@@ -17,40 +17,48 @@ Attaches gpuharness to a GoogleTest program and registers each of its cases with
 #]=======================================================================]
 function(gpuharness_discover_tests target)
   list(APPEND CMAKE_MESSAGE_CONTEXT gpuharness_discover_tests)
+  # These are the keywords of gtest_discover_tests, by the number of values that they take.
   set(options NO_PRETTY_TYPES NO_PRETTY_VALUES)
   set(single TEST_PREFIX TEST_SUFFIX WORKING_DIRECTORY TEST_LIST DISCOVERY_TIMEOUT XML_OUTPUT_DIR
     DISCOVERY_MODE)
   set(multiple EXTRA_ARGS DISCOVERY_EXTRA_ARGS PROPERTIES TEST_FILTER)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "NO_CUPTI;${options}" "BATCH;${single}" "DEFAULTS;${multiple}")
-  # Projects fill these from variables that may be empty, and gtest_discover_tests allows that.
+  cmake_parse_arguments(PARSE_ARGV 1 arg "NO_CUPTI;${options}" "BATCH;${single}"
+    "DEFAULTS;${multiple}")
+  # gtest_discover_tests allows its keywords to have no value, and projects rely on that when they
+  # fill them from variables that may be empty.
   if(DEFINED arg_KEYWORDS_MISSING_VALUES)
     list(REMOVE_ITEM arg_KEYWORDS_MISSING_VALUES ${single} ${multiple})
     if(NOT arg_KEYWORDS_MISSING_VALUES)
       unset(arg_KEYWORDS_MISSING_VALUES)
     endif()
   endif()
-  _gpuharness_refuse_leftovers(gpuharness_discover_tests
+  _gpuharness_check_arguments(gpuharness_discover_tests
     "BATCH, NO_CUPTI, DEFAULTS and the arguments of gtest_discover_tests")
   if(DEFINED arg_BATCH AND NOT arg_BATCH MATCHES "^[1-9][0-9]*$")
-    message(FATAL_ERROR "gpuharness_discover_tests: BATCH is '${arg_BATCH}', but must be a whole number of at least 1.")
+    message(FATAL_ERROR "gpuharness_discover_tests: BATCH is '${arg_BATCH}', "
+      "but must be a whole number of at least 1.")
   endif()
   set(arg_FRAMEWORK gtest)
   _gpuharness_attach(gpuharness_discover_tests "${target}")
 
-  # By reference, so that empty arguments and semicolons arrive as they were given.
+  # The other arguments go to gtest_discover_tests as references to ARGV<n>. A list would lose empty
+  # arguments and split those that hold semicolons.
   set(forwarded "")
-  set(ours FALSE)
+  set(is_forwarded TRUE)
+  set(gtest_keywords ${options} ${single} ${multiple})
   math(EXPR last "${ARGC} - 1")
   foreach(index RANGE ${last})
     if(ARGV${index} MATCHES "^(BATCH|NO_CUPTI|DEFAULTS)$")
-      set(ours TRUE)
-    elseif(ARGV${index} IN_LIST options OR ARGV${index} IN_LIST single OR ARGV${index} IN_LIST multiple)
-      set(ours FALSE)
+      set(is_forwarded FALSE)
+    elseif(ARGV${index} IN_LIST gtest_keywords)
+      set(is_forwarded TRUE)
     endif()
-    if(NOT ours)
+    if(is_forwarded)
       string(APPEND forwarded " \"\${ARGV${index}}\"")
     endif()
   endforeach()
+
+  # The cases are not known until ctest runs, so batches are formed then, by ctest/batches.cmake.
   include(GoogleTest)
   if(arg_BATCH GREATER 1)
     set_property(TARGET ${target} PROPERTY GPUHARNESS_BATCHED TRUE)

@@ -1,3 +1,5 @@
+# The install rules and the release archive. Nothing that is installed holds an absolute path to the
+# installation, so it can be moved.
 include(CMakePackageConfigHelpers)
 
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/gpuharness")
@@ -8,6 +10,13 @@ install(EXPORT gpuharness NAMESPACE gpuharness:: FILE gpuharness_targets.cmake
   DESTINATION "${package_dir}")
 install(DIRECTORY cmake/ DESTINATION "${package_dir}" PATTERN build EXCLUDE)
 install(FILES LICENSE docs/result.schema.json DESTINATION "${CMAKE_INSTALL_DATADIR}/gpuharness")
+
+# The installed CMake commands check DEFAULTS against the settings table, without having its source.
+_gpuharness_settings_table(settings_table)
+file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/package/settings_table.txt"
+  CONTENT "@settings_table@" @ONLY)
+install(FILES "${PROJECT_BINARY_DIR}/package/settings_table.txt"
+  DESTINATION "${package_dir}/detail")
 
 write_basic_package_version_file("${PROJECT_BINARY_DIR}/package/gpuharnessConfigVersion.cmake"
   COMPATIBILITY AnyNewerVersion)

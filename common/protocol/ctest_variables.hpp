@@ -1,18 +1,22 @@
 #pragma once
 
-/// The environment variables that the scripts in cmake/detail/ctest give to a test. None of them is
-/// for users.
+/// The environment variables that ctest gives to a test on gpuharness's behalf. None of them is for
+/// users. The code in tool/ctest decides their values, and hands their names to the CMake scripts.
+///
+/// Three more are declared in common/settings, which reads them and cannot include this file:
+/// settings::batch_variable, and the id_variable and folder_variable of settings::CtestRun.
 namespace gpuharness::protocol {
 
 /// The name of the file in which the test's GPU memory need is kept. If it is set, the test process
 /// measures that need.
 constexpr const char* memory_need_variable = "GPUHARNESS_INTERNAL_NEED";
 
-/// Set if no other test shares the GPU with this one, so that the device's free memory says
-/// something about this test.
+/// This variable is set if no other test shares the GPU, so that a drop in the device's free memory
+/// can be charged to this test.
 constexpr const char* alone_variable = "GPUHARNESS_INTERNAL_ALONE";
 
-/// Set if CTest chooses among several GPUs. It holds a colon and ctest's own CUDA_VISIBLE_DEVICES.
+/// This variable is set if CTest chooses one of several GPUs for the test. It holds a colon, so
+/// that it is never empty, and then ctest's own CUDA_VISIBLE_DEVICES.
 constexpr const char* offered_gpus_variable = "GPUHARNESS_INTERNAL_GPUS";
 
 /// CTest's timeout for the test in seconds, and that of each case if the test is a batch.

@@ -7,40 +7,63 @@
 namespace gpuharness::settings {
 namespace {
 
+struct RankVariables {
+  const char* rank;
+  const char* ranks;
+};
+
+/// The first launcher that has set its variables decides. Slurm comes last because mpirun inside a
+/// Slurm job leaves every rank with the SLURM_PROCID of the batch script.
+constexpr std::array launchers = std::to_array<RankVariables>({
+    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
+    {"PMI_RANK", "PMI_SIZE"},
+    {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
+});
+
+/// Returns 0 if the variable is not set or is not a number.
 std::uint32_t number_in(const char* variable) {
   return os::to_unsigned(os::env(variable).value_or("")).value_or(0);
 }
 
-/// Slurm comes last: mpirun inside one of its jobs leaves every rank the batch script's number.
 void read_rank(Origin& origin) {
-  for (const auto& [rank, size] : {std::pair("OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"),
-                                   {"PMI_RANK", "PMI_SIZE"},
-                                   {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"}}) {
-    if (!os::env(rank) || number_in(size) < 2) continue;
+  for (const auto& [rank, ranks] : launchers) {
+    if (!os::env(rank) || number_in(ranks) < 2) continue;
     origin.rank = number_in(rank);
-    origin.ranks = number_in(size);
+    origin.ranks = number_in(ranks);
     return;
   }
+}
+
+std::string host_name() {
+  std::array<char, 256> name{};
+  gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
+
+const std::string& id_of_this_process() {
+  static const std::string id = std::to_string(os::now_ns()) + "-" + std::to_string(getpid());
+  return id;
 }
 
 }  // namespace
 
 std::optional<CtestRun> CtestRun::current() {
-  const auto id = os::env("GPUHARNESS_INTERNAL_CTEST_RUN");
-  const auto folder = os::env("GPUHARNESS_INTERNAL_CTEST_FOLDER");
-  return id && folder ? std::optional(CtestRun{*id, *folder}) : std::nullopt;
+  const auto id = os::env(id_variable);
+  const auto folder = os::env(folder_variable);
+  if (!id || !folder) return std::nullopt;
+  return CtestRun{*id, *folder};
 }
 
 Origin this_origin(const Settings& settings) {
-  static const std::string this_start =
-      std::to_string(os::now_ns()) + "-" + std::to_string(getpid());
-  Origin origin{.job = settings.job};
-  if (const auto ctest = CtestRun::current(); ctest && origin.job.empty()) origin.job = ctest->id;
-  origin.whole_suite = !origin.job.empty();
-  if (origin.job.empty()) origin.job = this_start;
-  std::array<char, 256> host{};
-  gethostname(host.data(), host.size() - 1);
-  origin.host = host.data();
+  Origin origin{.whole_suite = true, .host = host_name()};
+  if (!settings.job.empty()) {
+    origin.job = settings.job;
+  } else if (const auto ctest = CtestRun::current()) {
+    origin.job = ctest->id;
+  } else {
+    origin.job = id_of_this_process();
+    origin.whole_suite = false;
+  }
   read_rank(origin);
   origin.shard = number_in("GTEST_SHARD_INDEX");
   origin.shards = number_in("GTEST_TOTAL_SHARDS");

@@ -5,30 +5,40 @@
 
 #include "common/settings/settings.hpp"
 
+/// Where a test process comes from: the run that it belongs to, and its rank or shard in that run.
 namespace gpuharness::settings {
 
-/// Which run a test process is part of, and which part. It is stored in artifacts.
+/// An origin is stored with each result, so that a report can tell which results belong together.
 struct Origin {
-  std::string job;  ///< The same for all of one ctest; otherwise for one start of a program.
-  bool whole_suite = false;  ///< By ctest or GPUHARNESS_JOB. Such a run outdates all before it.
+  /// Identifies the run. All tests of one ctest command share it, as do all commands with the same
+  /// GPUHARNESS_JOB. Otherwise each start of a program is a run of its own.
+  std::string job;
+  /// Whether ctest or GPUHARNESS_JOB defined the run. Such a run makes all earlier ones out of
+  /// date.
+  bool whole_suite = false;
   std::string host;
   std::uint32_t rank = 0;
-  std::uint32_t ranks = 0;  ///< 0 outside MPI and Slurm.
+  std::uint32_t ranks = 0;  ///< It is 0 unless MPI or Slurm has started several ranks.
   std::uint32_t shard = 0;
-  std::uint32_t shards = 0;
+  std::uint32_t shards = 0;  ///< It is 0 unless GoogleTest's sharding is in use.
 };
 
-/// That of this process, from its environment.
+/// Returns the origin of the calling process, which is read from its environment.
 Origin this_origin(const Settings& settings);
 
-/// What cmake/detail/ctest/hooks.cmake tells the processes under one ctest.
+/// One run of ctest. Every process that ctest starts learns of it through two variables.
 struct CtestRun {
-  std::string id;
-  os::Path folder;  ///< In the build tree, for what they have to tell each other.
+  static constexpr const char* id_variable = "GPUHARNESS_INTERNAL_CTEST_RUN";
+  static constexpr const char* folder_variable = "GPUHARNESS_INTERNAL_CTEST_FOLDER";
 
+  std::string id;
+  os::Path folder;  ///< The folder gpuharness-generated in the build tree.
+
+  /// Returns nothing if the calling process does not run under ctest.
   static std::optional<CtestRun> current();
 
-  /// A folder for this run alone. The step after the last test removes it.
+  /// Returns the folder in which the processes of this run leave files for each other.
+  /// `gpuharness after-ctest` removes it.
   os::Path notes() const { return folder / "runs" / id; }
 };
 

@@ -9,45 +9,67 @@
 #include "common/os/environment.hpp"
 #include "common/settings/rules.hpp"
 
+/// The user's settings, which come from GPUHARNESS_* variables and from a project's defaults. They
+/// travel between processes as text, and each process parses them with the code here.
 namespace gpuharness::settings {
 
 enum class Profile { off, on, failures };
 enum class Detail { timeline, launches, full };
-enum class Debug { off, stop, wait };
+enum class Debug { off, stop, wait };  ///< The user spells `stop` as "break".
 
-/// Every setting, checked. docs/settings.md describes them.
+/// CTest gives this variable to a test that is a batch of cases. It is not for users, but it
+/// travels with the settings because it decides whether the process is supervised.
+constexpr const char* batch_variable = "GPUHARNESS_INTERNAL_BATCH";
+
+/// The checked value of every setting. docs/settings.md describes the settings, and table.cpp shows
+/// which one fills each member.
 struct Settings {
+  // What is recorded, and where it is kept.
   Profile profile = Profile::off;
   Detail detail = Detail::timeline;
   os::Path dir = "gpuharness-results";
   std::string job;
-  std::optional<std::uint64_t> keep_runs = 5;
-  std::optional<std::uint64_t> keep_mb = 2048;
-  Debug debug = Debug::off;
-  os::Path debug_script;
-  bool strict = false;
-  std::optional<os::Seconds> hang;
-  bool hang_from_ctest = true;
-  os::Seconds wait{10};
-  bool wait_is_default = true;
-  std::uint64_t replays = 10;
-  os::Seconds replay_limit{120};
+  std::optional<std::uint64_t> keep_runs = 5;   ///< It is empty if there is no limit.
+  std::optional<std::uint64_t> keep_mb = 2048;  ///< It is empty if there is no limit.
   std::uint64_t max_events = 1'250'000;
+  os::Strings record_env;
+  bool cold_l2 = false;
+
+  // What fails a case, and how a case is disturbed to expose hidden bugs.
+  bool strict = false;
   Rules rules;
   bool shake_streams = false;
   bool shake_memory = false;
   std::optional<std::uint64_t> seed;
+
+  // How long things may take.
+  std::optional<os::Seconds> hang;
+  bool hang_from_ctest = true;  ///< Whether CTest's timeout also gives a hang deadline.
+  os::Seconds wait{10};
+  bool wait_is_default = true;
+
+  // What happens after a failure.
+  Debug debug = Debug::off;
+  os::Path debug_script;
+  std::uint64_t replays = 10;
+  os::Seconds replay_limit{120};
   std::uint64_t scan_bytes = 256 << 20;
-  bool cold_l2 = false;
+
+  // Which of NVIDIA's tools are used.
   bool use_cupti = true;
   os::Path cupti;
   std::string cuda_gdb;
-  os::Strings record_env;
+
+  // Which cases run, and how ctest runs them.
   std::string only_case;
-  bool batch = false;  ///< This process is a batch of CTest's, so a fault must not end the rest.
+  bool allow_batches = true;
+  bool share_gpus = true;
+  bool batch = false;  ///< This process is a batch, so a fault in one case must not end the rest.
 
   bool profiling() const { return profile != Profile::off; }
   bool shaking() const { return shake_streams || shake_memory; }
+
+  /// Returns whether the test process needs a supervisor. Without one, the harness is off.
   bool supervised() const {
     return profiling() || debug != Debug::off || hang || shaking() || batch;
   }
@@ -57,13 +79,19 @@ struct SettingError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// The project's `defaults` overlaid with the environment, as text. Names keep their prefix.
+/// Returns the text of each setting that is given, by its variable's name. The environment
+/// overrides the project's `defaults`, except where its value is blank.
 os::Variables gather(const os::Variables& defaults = {});
 
-/// Throws SettingError, which lists the valid values.
-Settings parse(const os::Variables& text);
+enum class BadValues {
+  refuse,  ///< Throw a SettingError that lists the valid values.
+  ignore,  ///< Go on without the value. This is for a caller that leaves the report to another.
+};
 
-/// A line for each variable in the environment that looks like a misspelt setting.
+/// Checks and converts the text that gather() returns.
+Settings parse(const os::Variables& text, BadValues bad_values = BadValues::refuse);
+
+/// Returns a warning for each variable in the environment that looks like a misspelt setting.
 os::Strings misspelt_names();
 
 }  // namespace gpuharness::settings

@@ -1,3 +1,5 @@
+// `gpuharness after-ctest`, which ctest runs after its last test. It keeps the run's artifact
+// folders within their size limit, prints the summary and writes the report.
 #include <unistd.h>
 
 #include "tool/commands/commands.hpp"
@@ -7,19 +9,21 @@
 namespace gpuharness::commands {
 namespace {
 
-std::uint64_t bytes_of(const results::Catalogue& catalogue) {
+/// Estimates the disk space of a run's results, without walking their folders.
+std::uint64_t estimate_bytes_written(const results::Catalogue& catalogue) {
   std::uint64_t bytes = 0;
   for (const auto& each : catalogue.cases) {
-    for (const auto& [folder, result] : each.attempts) {
+    for (const auto& attempt : each.attempts) {
+      bytes += results::bytes_besides_trace;
       std::error_code missing;
-      const auto trace = file_size(folder / result.trace, missing);
-      bytes += results::bytes_besides_trace + (missing ? 0 : trace);
+      const auto trace_bytes = file_size(attempt.folder / attempt.result.trace, missing);
+      if (!missing) bytes += trace_bytes;
     }
   }
   return bytes;
 }
 
-void summarise(const results::Catalogue& catalogue, const os::Path& folder) {
+void print_summary_and_write_report(const results::Catalogue& catalogue, const os::Path& folder) {
   os::write_all(STDOUT_FILENO, "\n");
   os::say(STDOUT_FILENO, report::run_summary(catalogue) + os::join(catalogue.problems, "\n"));
   const Outputs outputs{.html = folder / "report.html", .junit = folder / "junit.xml"};
@@ -27,7 +31,8 @@ void summarise(const results::Catalogue& catalogue, const os::Path& folder) {
   os::say(STDOUT_FILENO, "report: " + outputs.html);
 }
 
-void conclude_run(std::vector<ctest::UsedFolder> used) {
+void finish_ctest_run(std::vector<ctest::UsedFolder> used) {
+  // A supervisor announces its folder at its start, and may then have had nothing to store.
   std::erase_if(used,
                 [](const ctest::UsedFolder& each) { return !is_directory(os::Path(each.dir)); });
   if (used.empty()) return;
@@ -35,23 +40,25 @@ void conclude_run(std::vector<ctest::UsedFolder> used) {
   for (const auto& each : used) {
     if (each.summarised) summarised.emplace_back(each.dir);
   }
-  auto catalogue = results::read_catalogue(summarised, used[0].job);
+  const std::string& job = used[0].job;
+  auto catalogue = results::read_catalogue(summarised, job);
   for (const auto& each : used) {
-    if (ctest::trim_if_due(each, bytes_of(catalogue)))
-      catalogue = results::read_catalogue(summarised, used[0].job);
+    const bool lost_traces = ctest::trim_if_due(each, estimate_bytes_written(catalogue));
+    // The report must not refer to traces that have just been deleted.
+    if (lost_traces) catalogue = results::read_catalogue(summarised, job);
   }
-  if (!catalogue.cases.empty()) summarise(catalogue, summarised[0]);
+  if (!catalogue.cases.empty()) print_summary_and_write_report(catalogue, summarised[0]);
 }
 
 }  // namespace
 
 int after_ctest() {
   try {
-    conclude_run(ctest::take_used_folders());
+    finish_ctest_run(ctest::take_used_folders());
   } catch (const std::exception& error) {
     os::say(STDOUT_FILENO, std::string("no report: ") + error.what());
   }
-  return 0;  // Anything else would fail ctest.
+  return 0;  // Any other exit code would make ctest fail, although its tests may have passed.
 }
 
 }  // namespace gpuharness::commands

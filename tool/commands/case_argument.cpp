@@ -1,17 +1,21 @@
+// Finds the artifact folder and the stored attempt that a command line refers to.
 #include "tool/commands/commands.hpp"
 #include "tool/results/recovery.hpp"
 
 namespace gpuharness::commands {
 
 os::Path default_folder() {
-  const auto settings = settings::gather();
-  return settings.contains("GPUHARNESS_DIR") ? settings::parse(settings).dir
-                                             : results::discover_root();
+  const os::Variables given = settings::gather();
+  if (given.contains("GPUHARNESS_DIR")) return settings::parse(given).dir;
+  return results::discover_root();
 }
 
 results::Attempt CaseArgument::find(results::Prefer prefer) const {
+  // The folder is opened only if `text` is a name. A path can be used where there is no default.
   const auto open_root = [this] {
     os::Path root = dir.empty() ? default_folder() : os::Path(dir);
+    // A supervisor that was killed leaves a journal, which may hold the very attempt that is
+    // wanted.
     results::recover(root);
     return root;
   };

@@ -1,33 +1,40 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <string>
 
 #include "tool/commands/outputs.hpp"
 #include "tool/debugger/stop_choice.hpp"
 #include "tool/results/store.hpp"
 
-/// The subcommands. Each returns the exit code or throws std::exception with a message for the
-/// user.
+/// The subcommands of the tool, which main.cpp calls with their parsed arguments. Each returns the
+/// exit code, or throws std::exception with a message for the user.
 namespace gpuharness::commands {
 
-/// A case as the user named it.
+/// A case as the user named it on the command line.
 struct CaseArgument {
-  std::string text;
-  std::string dir;
+  std::string text;  ///< A case's name, or a path in an artifact folder.
+  std::string dir;   ///< The value of --dir, or nothing for the default folder.
 
+  /// Returns a stored attempt at the case. Throws std::runtime_error if there is none.
   results::Attempt find(results::Prefer prefer) const;
+
+  /// Returns the newest failure if there is one. It refuses set-up, which cannot be replayed alone.
   results::Attempt find_to_replay() const;
 };
 
-/// GPUHARNESS_DIR, or the artifact folder near the working folder.
+/// Returns GPUHARNESS_DIR if that is set, or else the artifact folder near the working folder.
 os::Path default_folder();
 
 struct DiffArguments {
   std::string base;
-  std::string next;
+  std::string next;  ///< It is empty for the default folder.
   bool update = false;
   double tolerance_percent = 5;
 };
+
+// These commands are for users. `gpuharness --help` describes them.
 
 int run(const os::Strings& command_line);
 int show(const CaseArgument& which, bool all_rows);
@@ -37,7 +44,19 @@ int doctor();
 int write_report(const os::Strings& folders, const Outputs& outputs);
 int diff(const DiffArguments& arguments, const Outputs& outputs);
 
-/// CTest's post-test step: prints the summary and writes the report of the run that has just ended.
+// These commands are hidden. The other parts of gpuharness start them.
+
+/// Runs an attached program under a supervisor. libgpuharness replaces its own process with this
+/// command. `words` holds the program's executable and then its whole argv.
+int supervise(const os::Strings& words);
+
+/// Prints the plan for a run of ctest as CMake code, before any test is registered.
+int before_ctest(pid_t ctest_pid, const std::string& generated_folder);
+
+/// Prints CMake code that registers batches in place of the tests in `calls_file`.
+int plan_batches(pid_t ctest_pid, std::size_t size, const std::string& calls_file);
+
+/// Prints the summary and writes the report of the run of ctest that has just ended.
 int after_ctest();
 
 }  // namespace gpuharness::commands

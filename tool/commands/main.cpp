@@ -1,131 +1,218 @@
+// The command line of the tool: each subcommand's options, and the function that it calls. This is
+// the only file that includes CLI11, which is slow to compile.
 #include <unistd.h>
 
 #include <CLI/CLI.hpp>
 
 #include "tool/commands/commands.hpp"
 #include "tool/replay/under_tool.hpp"
-#include "tool/supervisor/supervisor.hpp"
 
 namespace gpuharness::commands {
 namespace {
 
-void add_case(CLI::App& command, CaseArgument& which) {
-  command.add_option("CASE", which.text, "A case's name, or its artifact folder")->required();
-  command.add_option("--dir", which.dir,
-                     "The artifact folder (default: GPUHARNESS_DIR, or nearby)");
-}
-
-void add_outputs(CLI::App& command, Outputs& outputs) {
-  command.add_option("--html", outputs.html, "Write one page that needs no network")
-      ->type_name("FILE");
-  command
-      .add_option("--markdown", outputs.markdown, "Write a CI job summary; - for standard output")
-      ->type_name("FILE");
-  command.add_option("--junit", outputs.junit, "Write JUnit XML with attachments")
-      ->type_name("FILE");
-  command.add_option("--max-mb", outputs.trace_megabytes, "The room for traces in the page")
-      ->check(CLI::Range(0, 4096).description(""))
-      ->capture_default_str();
-}
-
-int dispatch(int argc, char** argv) {
-  CLI::App app("Traces and debugs the GPU work of GoogleTest cases.", "gpuharness");
-  app.set_version_flag("--version", "gpuharness " GPUHARNESS_VERSION);
-  app.require_subcommand(1);
-  int code = 0;
-  CaseArgument which;
-
-  app.add_subcommand("doctor", "Check that this machine can trace and debug")->callback([&] {
-    code = doctor();
-  });
-
-  // CLI11 would read an argument such as "[a,b]" as a list, so it never sees the program's.
-  char** const separator = std::find(argv, argv + argc, std::string_view("--"));
-  const std::string_view first = argc > 1 ? argv[1] : "";
-  const bool passes_on = first == "run" || first == "triage";
-  const os::Strings passed_on(std::min(separator + 1, argv + argc), argv + argc);
-  app.add_subcommand("run", "gpuharness run -- PROGRAM ARGS: trace any CUDA program")
-      ->allow_extras()
-      ->callback([&] {
-        if (separator != argv + 2 || argc < 4) {
-          throw std::runtime_error("usage: gpuharness run -- PROGRAM ARGS");
-        }
-        code = run(passed_on);
-      });
-
-  bool all_rows = false;
-  auto* command = app.add_subcommand("show", "Print a case's kernels and API calls");
-  add_case(*command, which);
-  command->add_flag("--all", all_rows, "Print every row");
-  command->callback([&] { code = show(which, all_rows); });
-
-  debugger::StopWish wish;
-  std::string script;
-  command = app.add_subcommand("debug", "Replay a case under cuda-gdb and stop in a kernel");
-  add_case(*command, which);
-  auto* launch = command->add_option("--launch", wish.launch, "Stop in this launch, counted from 1")
-                     ->check(CLI::Range(1LL, 1LL << 62).description("N"));
-  command->add_option("--kernel", wish.kernel, "Stop in the first kernel that matches this regex")
-      ->excludes(launch);
-  command->add_option("--script", script, "Run these debugger commands in place of a prompt");
-  command->callback([&] { code = debug(which, wish, script); });
-
-  std::string tool;
-  command = app.add_subcommand("triage", "Replay a case to find its guilty kernel and line");
-  add_case(*command, which);
-  command->add_option("--under", tool, "Run it under this tool instead, which gets what follows --")
-      ->check(CLI::IsMember(replay::tool_names()));
-  command->callback([&] { code = triage(which, tool, passed_on); });
-
-  Outputs outputs;
-  command = app.add_subcommand("report", "Summarise a run, and write its page and CI files");
-  command->allow_extras()->footer(
-      "DIR...: artifact folders to merge (default: GPUHARNESS_DIR, or nearby)");
-  add_outputs(*command, outputs);
-  command->callback([&, command] {
-    for (const auto& word : command->remaining()) {
-      if (word.starts_with('-')) throw std::runtime_error("report has no option " + word);
+class Parser {
+ public:
+  /// Runs the subcommand that the arguments name, and returns its exit code.
+  int parse_and_run(int argc, char** argv) {
+    const std::string_view first_word = argc > 1 ? argv[1] : "";
+    app_.set_version_flag("--version", "gpuharness " GPUHARNESS_VERSION);
+    app_.require_subcommand(1);
+    add_subcommands(first_word);
+    if (first_word == "run" || first_word == "triage") argc = set_aside_passed_on_words(argc, argv);
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+      return app_.exit(error) == 0 ? 0 : 2;  // CLI11 also throws after --help, which is no error.
     }
-    code = write_report(command->remaining(), outputs);
-  });
-
-  DiffArguments sides;
-  command = app.add_subcommand(
-      "diff", "Compare a run with another or with a baseline; exit 1 on a regression");
-  command->add_option("BASE", sides.base, "An artifact folder or a baseline file")->required();
-  command->add_option("NEW", sides.next, "An artifact folder (default: GPUHARNESS_DIR, or nearby)");
-  command->add_flag("--update", sides.update, "Rewrite the baseline file BASE from NEW");
-  command
-      ->add_option("--tolerance", sides.tolerance_percent,
-                   "The percentage by which a time may change")
-      ->capture_default_str();
-  add_outputs(*command, outputs);
-  command->callback([&] {
-    if (!(sides.tolerance_percent >= 0))
-      throw std::runtime_error("--tolerance must be a percentage of 0 or more");
-    code = diff(sides, outputs);
-  });
-
-  try {
-    app.parse(passes_on ? static_cast<int>(separator - argv) : argc, argv);
-  } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : 2;
+    return exit_code_;
   }
-  return code;
-}
+
+ private:
+  struct Subcommand {
+    const char* name;
+    const char* description;  ///< It is null for a subcommand that --help does not list.
+    void (Parser::*define)(CLI::App& command);
+  };
+
+  /// Defining every subcommand takes over a millisecond, which each profiled test would pay. So if
+  /// the first word names one, the others are left out.
+  void add_subcommands(std::string_view first_word) {
+    constexpr std::array subcommands = std::to_array<Subcommand>({
+        {"doctor", "Check that this machine can trace and debug", &Parser::define_doctor},
+        {"run", "gpuharness run -- PROGRAM ARGS: trace any CUDA program", &Parser::define_run},
+        {"show", "Print a case's kernels and API calls", &Parser::define_show},
+        {"debug", "Replay a case under cuda-gdb and stop in a kernel", &Parser::define_debug},
+        {"triage", "Replay a case to find its guilty kernel and line", &Parser::define_triage},
+        {"report", "Summarise a run, and write its page and CI files", &Parser::define_report},
+        {"diff", "Compare a run with another or with a baseline; exit 1 on a regression",
+         &Parser::define_diff},
+        {"supervise", nullptr, &Parser::define_supervise},
+        {"before-ctest", nullptr, &Parser::define_before_ctest},
+        {"plan-batches", nullptr, &Parser::define_plan_batches},
+        {"after-ctest", nullptr, &Parser::define_after_ctest},
+    });
+    const auto is_named = [&](const Subcommand& each) { return each.name == first_word; };
+    const bool any_is_named = std::any_of(subcommands.begin(), subcommands.end(), is_named);
+    for (const Subcommand& each : subcommands) {
+      if (any_is_named && !is_named(each)) continue;
+      CLI::App& command = *app_.add_subcommand(each.name);
+      if (each.description != nullptr) {
+        command.description(each.description);
+      } else {
+        command.group("");
+      }
+      (this->*each.define)(command);
+    }
+  }
+
+  /// `run` and `triage` give the words after "--" to another program. CLI11 would read a word such
+  /// as "[a,b]" as a list, so it never sees them. Returns the number of arguments that it may see.
+  int set_aside_passed_on_words(int argc, char** argv) {
+    char** const end = argv + argc;
+    char** const separator = std::find(argv, end, std::string_view("--"));
+    if (separator != end) passed_on_.assign(separator + 1, end);
+    return static_cast<int>(separator - argv);
+  }
+
+  /// `action` runs once the subcommand's options have been parsed, and returns the exit code.
+  void set_action(CLI::App& command, const std::function<int()>& action) {
+    command.callback([this, action] { exit_code_ = action(); });
+  }
+
+  void add_case_options(CLI::App& command) {
+    command.add_option("CASE", case_.text, "A case's name, or its artifact folder")->required();
+    command.add_option("--dir", case_.dir,
+                       "The artifact folder (default: GPUHARNESS_DIR, or nearby)");
+  }
+
+  void add_output_options(CLI::App& command) {
+    command.add_option("--html", outputs_.html, "Write one page that needs no network")
+        ->type_name("FILE");
+    command
+        .add_option("--markdown", outputs_.markdown,
+                    "Write a CI job summary; - for standard output")
+        ->type_name("FILE");
+    command.add_option("--junit", outputs_.junit, "Write JUnit XML with attachments")
+        ->type_name("FILE");
+    command.add_option("--max-mb", outputs_.trace_megabytes, "The room for traces in the page")
+        ->check(CLI::Range(0, 4096).description(""))
+        ->capture_default_str();
+  }
+
+  void define_doctor(CLI::App& command) { set_action(command, doctor); }
+
+  void define_run(CLI::App& command) {
+    command.allow_extras();  // A user who forgets "--" then gets the message below, not CLI11's.
+    set_action(command, [&] {
+      if (passed_on_.empty() || !command.remaining().empty()) {
+        throw std::runtime_error("usage: gpuharness run -- PROGRAM ARGS");
+      }
+      return run(passed_on_);
+    });
+  }
+
+  void define_show(CLI::App& command) {
+    add_case_options(command);
+    command.add_flag("--all", all_rows_, "Print every row");
+    set_action(command, [&] { return show(case_, all_rows_); });
+  }
+
+  void define_debug(CLI::App& command) {
+    add_case_options(command);
+    auto* launch =
+        command.add_option("--launch", stop_.launch, "Stop in this launch, counted from 1")
+            ->check(CLI::Range(1LL, 1LL << 62).description("N"));
+    command
+        .add_option("--kernel", stop_.kernel, "Stop in the first kernel that matches this regex")
+        ->excludes(launch);
+    command.add_option("--script", script_, "Run these debugger commands in place of a prompt");
+    set_action(command, [&] { return debug(case_, stop_, script_); });
+  }
+
+  void define_triage(CLI::App& command) {
+    add_case_options(command);
+    command
+        .add_option("--under", under_, "Run it under this tool instead, which gets what follows --")
+        ->check(CLI::IsMember(replay::tool_names()));
+    set_action(command, [&] { return triage(case_, under_, passed_on_); });
+  }
+
+  void define_report(CLI::App& command) {
+    // The folders are extra words, because an option would split one that is named like "[a,b]".
+    command.allow_extras()->footer(
+        "DIR...: artifact folders to merge (default: GPUHARNESS_DIR, or nearby)");
+    add_output_options(command);
+    set_action(command, [&] {
+      const os::Strings folders = command.remaining();
+      for (const auto& word : folders) {
+        if (word.starts_with('-')) throw std::runtime_error("report has no option " + word);
+      }
+      return write_report(folders, outputs_);
+    });
+  }
+
+  void define_diff(CLI::App& command) {
+    command.add_option("BASE", diff_.base, "An artifact folder or a baseline file")->required();
+    command.add_option("NEW", diff_.next,
+                       "An artifact folder (default: GPUHARNESS_DIR, or nearby)");
+    command.add_flag("--update", diff_.update, "Rewrite the baseline file BASE from NEW");
+    command
+        .add_option("--tolerance", diff_.tolerance_percent,
+                    "The percentage by which a time may change")
+        ->capture_default_str();
+    add_output_options(command);
+    set_action(command, [&] {
+      const bool is_percentage = diff_.tolerance_percent >= 0;  // This is false for NaN too.
+      if (!is_percentage) throw std::runtime_error("--tolerance must be a percentage of 0 or more");
+      return diff(diff_, outputs_);
+    });
+  }
+
+  void define_supervise(CLI::App& command) {
+    // A prefix command stops parsing at its first plain word, here the executable's path. That word
+    // and all after it arrive untouched, whatever they hold.
+    command.prefix_command();
+    set_action(command, [&] { return supervise(command.remaining()); });
+  }
+
+  void define_before_ctest(CLI::App& command) {
+    command.add_option("--ctest-pid", ctest_pid_)->required();
+    command.add_option("GENERATED_FOLDER", path_)->required();
+    set_action(command, [&] { return before_ctest(ctest_pid_, path_); });
+  }
+
+  void define_plan_batches(CLI::App& command) {
+    command.add_option("--ctest-pid", ctest_pid_)->required();
+    command.add_option("--size", batch_size_)->required()->check(CLI::PositiveNumber);
+    command.add_option("CALLS_FILE", path_)->required();
+    set_action(command, [&] { return plan_batches(ctest_pid_, batch_size_, path_); });
+  }
+
+  void define_after_ctest(CLI::App& command) { set_action(command, after_ctest); }
+
+  CLI::App app_{"Traces and debugs the GPU work of GoogleTest cases.", "gpuharness"};
+  int exit_code_ = 0;
+
+  // CLI11 stores the values of options here. Only one subcommand runs, so they can share members.
+  os::Strings passed_on_;
+  CaseArgument case_;
+  Outputs outputs_;
+  bool all_rows_ = false;
+  debugger::StopWish stop_;
+  std::string script_;
+  std::string under_;
+  DiffArguments diff_;
+  pid_t ctest_pid_ = 0;
+  std::size_t batch_size_ = 0;
+  std::string path_;
+};
 
 }  // namespace
 }  // namespace gpuharness::commands
 
 int main(int argc, char** argv) {
   try {
-    // An attached program hands itself over as: gpuharness supervise EXECUTABLE ARGV...
-    if (argc > 3 && std::string_view(argv[1]) == "supervise") {
-      return gpuharness::supervisor::supervise({argv[2], {argv + 3, argv + argc}});
-    }
-    if (argc == 2 && std::string_view(argv[1]) == "after-ctest")
-      return gpuharness::commands::after_ctest();
-    return gpuharness::commands::dispatch(argc, argv);
+    return gpuharness::commands::Parser().parse_and_run(argc, argv);
   } catch (const std::exception& error) {
     gpuharness::os::say(STDERR_FILENO, error.what());
     return 2;

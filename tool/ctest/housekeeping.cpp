@@ -10,44 +10,28 @@
 namespace gpuharness::ctest {
 namespace {
 
-bool older_than(const os::Path& path, std::chrono::minutes age) {
+constexpr const char* note_prefix = "folder-";
+
+/// A run whose notes have not changed for this long is taken to have been interrupted.
+constexpr std::chrono::hours abandoned_after{48};
+
+/// A file that is missing counts as older than any limit.
+os::Seconds age_of(const os::Path& path) {
   std::error_code missing;
-  const auto time = last_write_time(path, missing);
-  return missing || time < std::filesystem::file_time_type::clock::now() - age;
+  const auto modified = last_write_time(path, missing);
+  if (missing) return os::Seconds::max();
+  return std::filesystem::file_time_type::clock::now() - modified;
 }
 
-}  // namespace
-
-UsedFolder UsedFolder::of(const settings::Settings& settings) {
-  return {absolute(settings.dir), settings::this_origin(settings).job, settings.keep_mb.value_or(0),
-          settings.profiling() || settings.batch};
-}
-
-void announce_folder(const settings::Settings& settings) {
-  const auto ctest = settings::CtestRun::current();
-  if (!ctest) return;
-  // Named after its content, so that the many processes of a run leave one file for each folder.
-  const std::string note = protocol::pack(UsedFolder::of(settings));
-  const os::Path file = ctest->notes() / ("folder-" + std::to_string(os::stable_hash(note)));
-  std::error_code ignored;
-  create_directories(file.parent_path(), ignored);
-  const os::Fd created(open(file.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666));
-  if (created) os::write_all(created.get(), note);
-}
-
-std::vector<UsedFolder> take_used_folders() {
-  const auto ctest = settings::CtestRun::current();
-  if (!ctest) return {};
+/// Programs with different settings may share a folder. It is summarised if any of them asks for
+/// it.
+std::vector<UsedFolder> read_folder_notes(const os::Path& notes) {
   std::map<std::string, UsedFolder> by_path;
-  std::error_code ignored;
-  for (const auto& entry : std::filesystem::directory_iterator(ctest->notes(), ignored)) {
-    if (!entry.path().filename().native().starts_with("folder-")) continue;
+  std::error_code missing;
+  for (const auto& entry : std::filesystem::directory_iterator(notes, missing)) {
+    if (!entry.path().filename().native().starts_with(note_prefix)) continue;
     const auto folder = protocol::unpack<UsedFolder>(os::read_file(entry.path()));
     if (!by_path[folder.dir].summarised) by_path[folder.dir] = folder;
-  }
-  for (const auto& notes : results::folders_in(ctest->notes().parent_path())) {
-    if (notes == ctest->notes() || older_than(notes, std::chrono::hours(48)))
-      remove_all(notes, ignored);
   }
   std::vector<UsedFolder> used;
   used.reserve(by_path.size());
@@ -55,17 +39,60 @@ std::vector<UsedFolder> take_used_folders() {
   return used;
 }
 
+void remove_finished_notes(const settings::CtestRun& run) {
+  std::error_code ignored;
+  for (const auto& notes : results::folders_in(run.notes().parent_path())) {
+    if (notes == run.notes() || age_of(notes) > abandoned_after) remove_all(notes, ignored);
+  }
+}
+
+}  // namespace
+
+UsedFolder UsedFolder::of(const settings::Settings& settings) {
+  return {.dir = absolute(settings.dir),
+          .job = settings::this_origin(settings).job,
+          .keep_mb = settings.keep_mb.value_or(0),
+          .summarised = settings.profiling() || settings.batch};
+}
+
+void announce_folder(const settings::Settings& settings) {
+  const auto run = settings::CtestRun::current();
+  if (!run) return;
+  // The note is named after its content, so the many processes of a run leave one for each folder.
+  const std::string note = protocol::pack(UsedFolder::of(settings));
+  const os::Path file = run->notes() / (note_prefix + std::to_string(os::stable_hash(note)));
+  std::error_code ignored;
+  create_directories(file.parent_path(), ignored);
+  const os::Fd created(open(file.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666));
+  if (created) os::write_all(created.get(), note);
+}
+
+std::vector<UsedFolder> take_used_folders() {
+  const auto run = settings::CtestRun::current();
+  if (!run) return {};
+  std::vector<UsedFolder> used = read_folder_notes(run->notes());
+  remove_finished_notes(*run);
+  return used;
+}
+
+bool is_trim_due(const UsedFolder& folder, std::uint64_t bytes_written,
+                 os::Seconds since_last_trim) {
+  if (folder.keep_mb == 0) return false;
+  const std::uint64_t limit_bytes = folder.keep_mb << 20;
+  return bytes_written >= limit_bytes / 16 || since_last_trim > std::chrono::minutes(1);
+}
+
 bool trim_if_due(const UsedFolder& folder, std::uint64_t bytes_written, settings::Origin origin) {
+  // The modification time of this empty file is the time of the last trim.
   const os::Path stamp = os::Path(folder.dir) / ".trimmed";
-  const bool due =
-      bytes_written >= (folder.keep_mb << 20) / 16 || older_than(stamp, std::chrono::minutes(1));
-  if (folder.keep_mb == 0 || !due) return false;
+  if (!is_trim_due(folder, bytes_written, age_of(stamp))) return false;
   const os::Fd touched(open(stamp.c_str(), O_CREAT | O_TRUNC | O_WRONLY | O_CLOEXEC, 0666));
+
   origin.job = folder.job;
-  const auto dropped = results::keep_within(folder.dir, folder.keep_mb, origin);
-  if (dropped == 0) return false;
+  const auto deleted = results::keep_within(folder.dir, folder.keep_mb, origin);
+  if (deleted == 0) return false;
   os::say(STDERR_FILENO,
-          "deleted " + os::counted(dropped, "trace of a passing case", "traces of passing cases") +
+          "deleted " + os::counted(deleted, "trace of a passing case", "traces of passing cases") +
               " to stay within GPUHARNESS_KEEP_MB=" + std::to_string(folder.keep_mb));
   return true;
 }

@@ -1,19 +1,16 @@
-# The gpuharness command of any configuration that has been built; empty if there is none.
-function(_gpuharness_command out)
+# Finds the gpuharness command, for the scripts that ctest reads.
+
+# Sets `out` to the command of any configuration that has been built, or to nothing if none has.
+function(_gpuharness_find_command out)
   set(${out} "" PARENT_SCOPE)
-  _gpuharness_files_in(commands files)
+  set(folder "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/commands")
+  # The folder's own path may hold wildcards. A question mark matches each of them.
+  string(REGEX REPLACE "[[*?]" "?" pattern "${folder}")
+  file(GLOB files RELATIVE "${folder}" "${pattern}/*")
   foreach(file IN LISTS files)
-    file(READ "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/commands/${file}" command)
+    file(READ "${folder}/${file}" command)
     if(EXISTS "${command}")
       set(${out} "${command}" PARENT_SCOPE)
     endif()
   endforeach()
-endfunction()
-
-# The names of the files in a folder beside this script, whose own path may hold wildcards.
-function(_gpuharness_files_in folder out)
-  set(folder "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/${folder}")
-  string(REGEX REPLACE "[[*?]" "?" pattern "${folder}")
-  file(GLOB files RELATIVE "${folder}" "${pattern}/*")
-  set(${out} "${files}" PARENT_SCOPE)
 endfunction()

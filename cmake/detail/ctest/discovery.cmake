@@ -1,28 +1,35 @@
-# In CMake 4.4.0 to 4.4.3, gtest_discover_tests with PRE_TEST registers its tests through the command
-# discover_tests, and so past add_test. For an attached program this sends it the way of POST_BUILD.
-function(_gpuharness_discover_as_after_build)
+# In CMake 4.4.0 to 4.4.3, gtest_discover_tests with PRE_TEST registers its tests through the
+# command discover_tests, which does not call add_test, so the wrappers would never see them. For an
+# attached program, this script runs the discovery of POST_BUILD instead, which writes calls of
+# add_test.
+
+# Takes the arguments that CMake's GoogleTest module gave to discover_tests. For an attached
+# program, it sets `discovered` to a script that registers the tests.
+function(_gpuharness_discover_as_post_build)
   cmake_parse_arguments(PARSE_ARGV 0 arg "" "TEST_NAME;TEST_LIST;DISCOVERY_MATCH"
     "COMMAND;DISCOVERY_ARGS;DISCOVERY_PROPERTIES;TEST_ARGS;TEST_PROPERTIES")
+  # The module passes the project's own arguments on as NAME=VALUE.
   foreach(word IN LISTS arg_TEST_ARGS arg_COMMAND arg_DISCOVERY_ARGS)
     if(word MATCHES "^([A-Z_]+)=(.*)$")
       set(given_${CMAKE_MATCH_1} "${CMAKE_MATCH_2}")
     endif()
   endforeach()
   cmake_path(GET given_TEST_EXECUTABLE FILENAME program)
-  get_property(programs GLOBAL PROPERTY _gpuharness_programs)
-  if(NOT program IN_LIST programs OR NOT arg_TEST_NAME MATCHES "^(.*)\\\\1(.*)$")
+  # TEST_NAME is a replacement text, in which \1 stands between the prefix and the suffix.
+  if(NOT program IN_LIST _gpuharness_programs OR NOT arg_TEST_NAME MATCHES "^(.*)\\\\1(.*)$")
     return()
   endif()
   set(prefix "${CMAKE_MATCH_1}")
   set(suffix "${CMAKE_MATCH_2}")
   list(GET arg_DISCOVERY_PROPERTIES 1 timeout)
   list(GET arg_DISCOVERY_PROPERTIES 3 directory)
-  cmake_path(GET given_TEST_XML_OUTPUT PARENT_PATH xml)
-  # The other way adds the first four pairs by itself.
-  string(REGEX REPLACE "^.*SKIPPED \\\\];WORKING_DIRECTORY;[^;]*;?" "" properties "${arg_TEST_PROPERTIES}")
+  cmake_path(GET given_TEST_XML_OUTPUT PARENT_PATH xml_folder)
+  # The module's own four properties come first. They are cut off, since POST_BUILD adds them again.
+  string(REGEX REPLACE "^.*SKIPPED \\\\];WORKING_DIRECTORY;[^;]*;?" "" properties
+    "${arg_TEST_PROPERTIES}")
 
-  set(notes "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/runs/$ENV{GPUHARNESS_INTERNAL_CTEST_RUN}")
-  file(MAKE_DIRECTORY "${notes}")
+  set(script "${_gpuharness_notes}/discovered.cmake")
+  file(MAKE_DIRECTORY "${_gpuharness_notes}")
   list(GET arg_TEST_ARGS -1 launcher)
   string(REPLACE "GoogleTest/LaunchTest" GoogleTestAddTests module "${launcher}")
   include("${module}")
@@ -31,18 +38,19 @@ function(_gpuharness_discover_as_after_build)
     TEST_EXTRA_ARGS ${given_TEST_EXTRA_ARGS} TEST_PROPERTIES ${properties}
     TEST_PREFIX "${prefix}" TEST_SUFFIX "${suffix}" TEST_FILTER "${given_TEST_FILTER}"
     NO_PRETTY_TYPES "${given_NO_PRETTY_TYPES}" NO_PRETTY_VALUES "${given_NO_PRETTY_VALUES}"
-    TEST_LIST "${arg_TEST_LIST}" CTEST_FILE "${notes}/discovered.cmake" TEST_DISCOVERY_TIMEOUT "${timeout}"
-    TEST_DISCOVERY_EXTRA_ARGS ${given_TEST_DISCOVERY_EXTRA_ARGS} TEST_XML_OUTPUT_DIR "${xml}"
-    TEST_JSON_OUTPUT_DIR "${notes}")
-  set(discovered "${notes}/discovered.cmake" PARENT_SCOPE)
+    TEST_LIST "${arg_TEST_LIST}" CTEST_FILE "${script}" TEST_DISCOVERY_TIMEOUT "${timeout}"
+    TEST_DISCOVERY_EXTRA_ARGS ${given_TEST_DISCOVERY_EXTRA_ARGS}
+    TEST_XML_OUTPUT_DIR "${xml_folder}" TEST_JSON_OUTPUT_DIR "${_gpuharness_notes}")
+  set(discovered "${script}" PARENT_SCOPE)
 endfunction()
 
+# Wraps the command. Any other use of it goes on to the original, _discover_tests.
 function(discover_tests)
-  _gpuharness_arguments(${ARGC} arguments)
+  _gpuharness_forwarding_code(${ARGC} arguments)
   cmake_parse_arguments(PARSE_ARGV 0 arg "" TEST_LIST "")
   set(discovered "")
   if("${ARGV}" MATCHES "/GoogleTest/LaunchTest\\.cmake;")
-    cmake_language(EVAL CODE "_gpuharness_discover_as_after_build(${arguments})")
+    cmake_language(EVAL CODE "_gpuharness_discover_as_post_build(${arguments})")
   endif()
   if(discovered)
     include("${discovered}")

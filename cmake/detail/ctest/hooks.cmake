@@ -1,106 +1,47 @@
-# Read by ctest, not by cmake, before any test. However a project registers its tests, they all pass
-# through add_test and set_tests_properties here, so those two are wrapped for the sake of timeouts,
-# batches and resources. In a serial run with no batch and the harness off, nothing is wrapped.
-if(COMMAND _gpuharness_program)
-  return()
+# ctest, not cmake, reads this script before any test is registered. It asks the tool what this run
+# needs, and applies the answer. The decisions are made in tool/ctest. The scripts here keep only
+# what has to happen inside ctest, or once for each test, where starting a process would be too
+# slow.
+if(COMMAND _gpuharness_begin_batches)
+  return() # Every folder on the way down to an attached target includes this script.
 endif()
 cmake_policy(VERSION 3.25)
-foreach(_gpuharness_script command options timeouts resources batches)
-  include("${CMAKE_CURRENT_LIST_DIR}/${_gpuharness_script}.cmake")
-endforeach()
 
-string(TIMESTAMP _gpuharness_time "%s%f" UTC)
-set(ENV{GPUHARNESS_INTERNAL_CTEST_RUN} "${_gpuharness_time}")
-set(ENV{GPUHARNESS_INTERNAL_CTEST_FOLDER} "${CMAKE_CURRENT_LIST_DIR}")
-_gpuharness_offer_gpus()
-
-# Each file in programs/ calls this, with the target's defaults.
-function(_gpuharness_program file_name)
-  cmake_parse_arguments(default "" "PROFILE;DEBUG;HANG_SECONDS;SHAKE;RESOURCES;BATCH" "" ${ARGN})
-  _gpuharness_any_on(supervised PROFILE HANG_SECONDS SHAKE BATCH)
-  _gpuharness_any_on(debugged DEBUG DEBUG_SCRIPT)
-  _gpuharness_any_on(profiled PROFILE)
-  if(NOT DEFINED default_RESOURCES)
-    set(default_RESOURCES on)
-  endif()
-  _gpuharness_any_on(measured RESOURCES)
-  _gpuharness_is_parallel(parallel)
-  if(NOT _gpuharness_gpu_count AND (parallel OR NOT profiled))
-    set(measured FALSE)
-  endif()
-  if(supervised OR debugged OR measured)
-    set_property(GLOBAL APPEND PROPERTY _gpuharness_programs "${file_name}")
-    set_property(GLOBAL PROPERTY "_gpuharness_debugs_${file_name}" ${debugged})
-    set_property(GLOBAL PROPERTY "_gpuharness_measures_${file_name}" ${measured})
-  endif()
+# gpuharness_discover_tests puts calls to these around its tests. batches.cmake defines them anew if
+# this run has batches.
+function(_gpuharness_begin_batches)
+endfunction()
+function(_gpuharness_end_batches)
 endfunction()
 
-_gpuharness_files_in(programs _gpuharness_files)
-foreach(_gpuharness_file IN LISTS _gpuharness_files)
-  include("${CMAKE_CURRENT_LIST_DIR}/programs/${_gpuharness_file}")
-endforeach()
-get_property(_gpuharness_programs GLOBAL PROPERTY _gpuharness_programs)
-if(NOT _gpuharness_programs OR COMMAND _add_test)
+include("${CMAKE_CURRENT_LIST_DIR}/command.cmake")
+_gpuharness_find_command(_gpuharness_command)
+if(NOT _gpuharness_command)
+  return() # The command has not been built. The tests run as they would without gpuharness.
+endif()
+
+# ctest has no variables for its options, so the tool reads them from ctest's entry in /proc.
+file(READ_SYMLINK /proc/self _gpuharness_ctest_pid)
+execute_process(
+  COMMAND "${_gpuharness_command}" before-ctest
+    --ctest-pid ${_gpuharness_ctest_pid} "${CMAKE_CURRENT_LIST_DIR}"
+  OUTPUT_VARIABLE _gpuharness_answer RESULT_VARIABLE _gpuharness_status ERROR_QUIET)
+if(NOT _gpuharness_status EQUAL 0)
+  return() # The command may be built for another machine. The tests run without it here too.
+endif()
+
+# The answer only sets variables, which tool/ctest/run_plan.hpp lists.
+cmake_language(EVAL CODE "${_gpuharness_answer}")
+
+# A serial run with the harness off and no batch has no programs to look after, and wraps nothing.
+# CMake keeps only one earlier definition of a command, so a second wrapper would call itself.
+if(NOT DEFINED _gpuharness_programs OR COMMAND _add_test)
   return()
 endif()
-_gpuharness_pass_on_default_timeout()
+include("${CMAKE_CURRENT_LIST_DIR}/wrappers.cmake")
+if(DEFINED _gpuharness_calls_file)
+  include("${CMAKE_CURRENT_LIST_DIR}/batches.cmake")
+endif()
 if(COMMAND discover_tests AND CMAKE_VERSION VERSION_LESS 4.4.4)
   include("${CMAKE_CURRENT_LIST_DIR}/discovery.cmake")
 endif()
-
-# Gives code that passes on a function's arguments exactly, whatever they hold.
-function(_gpuharness_arguments count out)
-  set(code "")
-  math(EXPR last "${count} - 1")
-  foreach(index RANGE ${last})
-    string(APPEND code " \"\${ARGV${index}}\"")
-  endforeach()
-  set(${out} "${code}" PARENT_SCOPE)
-endfunction()
-
-# Here, unlike in a CMakeLists.txt, setting this property adds to it.
-function(_gpuharness_tell test variable value)
-  _set_tests_properties("${test}" PROPERTIES ENVIRONMENT "GPUHARNESS_INTERNAL_${variable}=${value}")
-endfunction()
-
-function(add_test test)
-  _gpuharness_arguments(${ARGC} arguments)
-  get_property(batching GLOBAL PROPERTY _gpuharness_batch_size)
-  if(batching)
-    cmake_language(EVAL CODE "_gpuharness_collect(taken ${arguments})")
-    if(taken)
-      return()
-    endif()
-  endif()
-  cmake_language(EVAL CODE "_add_test(${arguments})")
-  string(REPLACE "/" ";" words ";${ARGN};")
-  get_property(programs GLOBAL PROPERTY _gpuharness_programs)
-  foreach(program IN LISTS programs)
-    string(FIND "${words}" ";${program};" position)
-    if(position GREATER -1)
-      set_property(GLOBAL PROPERTY "_gpuharness_test_${test}" "${program}")
-      _gpuharness_set_timeout("${test}" "")
-      _gpuharness_claim_gpu("${test}" "${program}")
-      break()
-    endif()
-  endforeach()
-endfunction()
-
-function(set_tests_properties)
-  _gpuharness_arguments(${ARGC} arguments)
-  cmake_language(EVAL CODE "_set_tests_properties(${arguments})")
-  get_property(any_batch GLOBAL PROPERTY _gpuharness_batch_size SET)
-  if(any_batch)
-    cmake_language(EVAL CODE "_gpuharness_pass_to_batches(${arguments})")
-  endif()
-  if(NOT ";${ARGV};" MATCHES ";TIMEOUT;([0-9.]+);")
-    return()
-  endif()
-  set(seconds "${CMAKE_MATCH_1}")
-  foreach(index RANGE ${ARGC})
-    if("${ARGV${index}}" STREQUAL "PROPERTIES")
-      break()
-    endif()
-    _gpuharness_set_timeout("${ARGV${index}}" "${seconds}")
-  endforeach()
-endfunction()

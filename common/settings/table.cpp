@@ -1,0 +1,115 @@
+#include "common/settings/table.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace gpuharness::settings {
+namespace {
+
+void read_hang_seconds(Settings& to, const Value& value) {
+  if (value.means_off()) {
+    to.hang_from_ctest = false;
+  } else {
+    to.hang = value.seconds();
+  }
+}
+
+void read_wait_seconds(Settings& to, const Value& value) {
+  to.wait = value.seconds();
+  to.wait_is_default = false;
+}
+
+void read_replays(Settings& to, const Value& value) {
+  // "on" keeps the usual number. "1" is also a way to say on, but here it means one replay.
+  if (value.means_on() && value.word() != "1") return;
+  to.replays = value.means_off() ? 0 : value.count(0);
+}
+
+void read_shake(Settings& to, const Value& value) {
+  if (value.means_off()) return;
+  const std::string list = value.means_on() ? "streams,memory" : value.word();
+  for (const auto& word : os::split(list, ",;+ ")) {
+    if (word == "streams") {
+      to.shake_streams = true;
+    } else if (word == "memory") {
+      to.shake_memory = true;
+    } else {
+      value.refuse("off, or a list of: streams, memory");
+    }
+  }
+}
+
+void read_scan_mb(Settings& to, const Value& value) {
+  const std::uint64_t mebibytes = std::min<std::uint64_t>(value.count(1), 1 << 20);
+  to.scan_bytes = mebibytes << 20;
+}
+
+// To add a setting, add a row here, a member to Settings and a line to docs/settings.md.
+// cmake/detail/settings_table.cmake reads the first two fields of each row from this file's text,
+// so they must be spelled out as they are here.
+constexpr std::array rows = std::to_array<Row>({
+    {"PROFILE", AsDefault::verbatim, InDoctor::unset,
+     [](Settings& to, const Value& value) {
+       to.profile = value.choice<Profile>({"off", "on", "failures"});
+     }},
+    {"DETAIL", AsDefault::verbatim, InDoctor::unset,
+     [](Settings& to, const Value& value) {
+       to.detail = value.choice<Detail>({"timeline", "launches", "full"});
+     }},
+    {"DIR", AsDefault::build_path, InDoctor::inherited,
+     [](Settings& to, const Value& value) { to.dir = value.path(); }},
+    {"JOB", AsDefault::refused, InDoctor::inherited,
+     [](Settings& to, const Value& value) { to.job = os::trim(value.text); }},
+    {"KEEP_RUNS", AsDefault::verbatim, InDoctor::inherited,
+     [](Settings& to, const Value& value) { to.keep_runs = value.limit(); }},
+    {"KEEP_MB", AsDefault::verbatim, InDoctor::inherited,
+     [](Settings& to, const Value& value) { to.keep_mb = value.limit(); }},
+    {"DEBUG", AsDefault::verbatim, InDoctor::unset,
+     [](Settings& to, const Value& value) {
+       to.debug = value.choice<Debug>({"off", "break", "wait"});
+     }},
+    {"DEBUG_SCRIPT", AsDefault::source_path, InDoctor::unset,
+     [](Settings& to, const Value& value) { to.debug_script = value.existing_file(); }},
+    {"STRICT", AsDefault::verbatim, InDoctor::unset,
+     [](Settings& to, const Value& value) { to.strict = value.flag(); }},
+    {"HANG_SECONDS", AsDefault::verbatim, InDoctor::inherited, read_hang_seconds},
+    {"WAIT_SECONDS", AsDefault::verbatim, InDoctor::inherited, read_wait_seconds},
+    {"REPLAYS", AsDefault::verbatim, InDoctor::inherited, read_replays},
+    {"REPLAY_SECONDS", AsDefault::verbatim, InDoctor::inherited,
+     [](Settings& to, const Value& value) { to.replay_limit = value.seconds(); }},
+    {"MAX_EVENTS", AsDefault::verbatim, InDoctor::inherited,
+     [](Settings& to, const Value& value) { to.max_events = value.count(100); }},
+    // The file is read first, so that the entries of RULES override those in it.
+    {"RULES_FILE", AsDefault::source_path, InDoctor::inherited,
+     [](Settings& to, const Value& value) {
+       to.rules.add(value.file_content(), value.existing_file());
+     }},
+    {"RULES", AsDefault::verbatim, InDoctor::inherited,
+     [](Settings& to, const Value& value) { to.rules.add(value.text, value.variable); }},
+    {"SHAKE", AsDefault::verbatim, InDoctor::inherited, read_shake},
+    {"SEED", AsDefault::verbatim, InDoctor::inherited,
+     [](Settings& to, const Value& value) { to.seed = value.count(0); }},
+    {"SCAN_MB", AsDefault::verbatim, InDoctor::inherited, read_scan_mb},
+    {"COLD_L2", AsDefault::verbatim, InDoctor::inherited,
+     [](Settings& to, const Value& value) { to.cold_l2 = value.flag(); }},
+    {"USE_CUPTI", AsDefault::verbatim, InDoctor::unset,
+     [](Settings& to, const Value& value) { to.use_cupti = value.flag(); }},
+    {"CUPTI", AsDefault::verbatim, InDoctor::inherited,
+     [](Settings& to, const Value& value) { to.cupti = value.path(); }},
+    {"CUDA_GDB", AsDefault::verbatim, InDoctor::inherited,
+     [](Settings& to, const Value& value) { to.cuda_gdb = os::trim(value.text); }},
+    {"RECORD_ENV", AsDefault::verbatim, InDoctor::inherited,
+     [](Settings& to, const Value& value) { to.record_env = os::split(value.text, ",; "); }},
+    {"BATCH", AsDefault::refused, InDoctor::inherited,
+     [](Settings& to, const Value& value) { to.allow_batches = value.flag(); }},
+    {"RESOURCES", AsDefault::verbatim, InDoctor::inherited,
+     [](Settings& to, const Value& value) { to.share_gpus = value.flag(); }},
+    {"CASE", AsDefault::refused, InDoctor::inherited,
+     [](Settings& to, const Value& value) { to.only_case = value.text; }},
+});
+
+}  // namespace
+
+std::span<const Row> table() { return rows; }
+
+}  // namespace gpuharness::settings

@@ -1,0 +1,11 @@
+#include "tool/commands/commands.hpp"
+#include "tool/supervisor/supervisor.hpp"
+
+namespace gpuharness::commands {
+
+int supervise(const os::Strings& words) {
+  if (words.size() < 2) throw std::runtime_error("usage: gpuharness supervise EXECUTABLE ARGV...");
+  return supervisor::supervise({.program = words[0], .argv = {words.begin() + 1, words.end()}});
+}
+
+}  // namespace gpuharness::commands

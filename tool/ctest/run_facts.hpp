@@ -1,0 +1,33 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "common/settings/origin.hpp"
+#include "tool/ctest/command_line.hpp"
+#include "tool/ctest/gpu_sharing.hpp"
+#include "tool/ctest/programs.hpp"
+
+/// Gathers what is known when ctest starts, from its command line, the build tree and the machine.
+/// run_plan.hpp makes its decisions from these facts alone.
+namespace gpuharness::ctest {
+
+struct RunFacts {
+  settings::CtestRun run;
+  CommandLine command_line;
+  std::vector<Program> programs;
+  std::string default_timeout;
+  bool can_write = true;  ///< Whether files can be made in the folder gpuharness-generated.
+
+  /// The remaining members are filled only in a run that shares GPUs.
+  GpuPool gpus;
+  os::Path resource_file;
+  std::map<std::string, protocol::MemoryNeed> needs;  ///< The key is the name of the need's file.
+};
+
+/// Starts a new run for the ctest with that pid. If the run can share GPUs, this also asks the CUDA
+/// driver for them and writes their resource file.
+RunFacts gather_run_facts(pid_t ctest, const os::Path& generated_folder);
+
+}  // namespace gpuharness::ctest
