@@ -1,6 +1,7 @@
-"""gpuharness_discover_tests with BATCH."""
+"""gpuharness_discover_tests with BATCH, and how the CTest scripts use the gpuharness command."""
 import json
 import re
+import shlex
 import xml.etree.ElementTree as ET
 
 import pytest
@@ -25,6 +26,8 @@ set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES "${{CMAKE_SOURCE_DIR}}
 
 
 def batched(machine, arguments, later="", **env):
+    """Configures the project and returns its ctest command. `later` is a script of the project's
+    own, which ctest reads after discovery."""
     machine.env |= {name: str(value) for name, value in env.items()}
     text = PROJECT.format(
         source=SOURCE, program=machine.program, tool=machine.tool, arguments=arguments
@@ -36,13 +39,17 @@ def batched(machine, arguments, later="", **env):
 
 
 def entries(machine, ctest, *arguments, **settings):
-    tests = json.loads(machine.call([*ctest, "--show-only=json-v1", *arguments], **settings))[
-        "tests"
-    ]
-    return {test["name"]: test for test in tests}
+    """Returns the tests that ctest lists, by name."""
+    listing = machine.call([*ctest, "--show-only=json-v1", *arguments], **settings)
+    return {test["name"]: test for test in json.loads(listing)["tests"]}
+
+
+def properties_of(entry):
+    return {each["name"]: each["value"] for each in entry["properties"]}
 
 
 def outcomes(machine):
+    """Returns, for each case in the run's JUnit file, its elements such as "failure"."""
     cases = ET.parse(machine.results / "junit.xml").iter("testcase")
     return {case.get("name"): [part.tag for part in case][1:-1] for case in cases}
 
@@ -109,7 +116,7 @@ def test_arguments_and_properties_reach_the_batch(standin):
     arguments = 'BATCH 3 TEST_FILTER Many.* TEST_PREFIX "a $b." EXTRA_ARGS w "x \\"y" '
     arguments += "PROPERTIES LABELS early"
     (entry,) = entries(standin, batched(standin, arguments, later, SUBJECT_MANY=3)).values()
-    properties = {each["name"]: each["value"] for each in entry["properties"]}
+    properties = properties_of(entry)
     assert entry["name"] == "a $b.Many.Case0..a $b.Many.Case2"
     assert entry["command"][-2:] == ["w", 'x "y']
     assert (
@@ -125,3 +132,66 @@ def test_a_verdict_of_one_case_is_refused(standin):
         SUBJECT_MANY=3,
     )
     assert "has the property WILL_FAIL" in " ".join(standin.call(ctest, code=8).split())
+
+
+def test_names_and_arguments_stay_text(standin):
+    odd = 'a;b [ "${HOME}" \\ @x@ \n#) \u4e16'
+    later = "_gpuharness_begin_batches(2)\n"
+    for case in ("A", "B"):
+        words = [odd + case, standin.program, f"--gtest_filter=Order.{case}", "", odd]
+        later += "add_test(" + " ".join(f"[=[{word}]=]" for word in words) + ")\n"
+    later += "_gpuharness_end_batches()\n"
+    later += f"set_tests_properties([=[{odd}B]=] PROPERTIES WORKING_DIRECTORY [=[/{odd}]=])"
+    ctest = batched(standin, "BATCH 2 TEST_FILTER Nothing", later)
+    entry = entries(standin, ctest)[f"{odd}A..{odd}B"]
+    assert entry["command"][1:] == ["--gtest_filter=Order.A:Order.B", "", odd]
+    assert properties_of(entry)["WORKING_DIRECTORY"] == "/" + odd
+    assert list(entries(standin, ctest, "-R", ";b .*B$")) == [odd + "B"]
+
+
+def test_a_timeout_that_is_set_later_reaches_the_batch(standin):
+    later = "set_tests_properties(Many.Case1 PROPERTIES TIMEOUT 2.5)"
+    ctest = batched(standin, "BATCH 3 TEST_FILTER Many.*", later, SUBJECT_MANY=3)
+    (entry,) = entries(standin, ctest).values()
+    assert properties_of(entry)["TIMEOUT"] == 12
+    assert "GPUHARNESS_INTERNAL_CASE_TIMEOUT=2.5" in properties_of(entry)["ENVIRONMENT"]
+
+
+def test_a_debugger_script_lifts_no_timeout_while_debug_is_off(standin):
+    ctest = batched(standin, "TEST_FILTER Process.Sleeps PROPERTIES TIMEOUT 1")
+    (entry,) = entries(standin, ctest, DEBUG_SCRIPT=standin.script()).values()
+    assert properties_of(entry)["TIMEOUT"] == 1e6
+    assert "***Timeout" in standin.call(ctest, code=8, DEBUG="off", DEBUG_SCRIPT=standin.script())
+
+
+def use_tool_script(machine, first_line):
+    """Makes the project use a script that runs `first_line` and then the real command."""
+    script = machine.tmp / "tool"
+    script.write_text(f'#!/bin/sh\n{first_line}\nexec {shlex.quote(str(machine.tool))} "$@"\n')
+    script.chmod(0o755)
+    machine.tool = script
+
+
+def test_the_tool_is_not_called_for_each_test(standin):
+    log = standin.tmp / "calls"
+    use_tool_script(standin, f'echo "$1" >> {shlex.quote(str(log))}')
+    later = "foreach(test ${subject_TESTS})\n"
+    later += "set_tests_properties(${test} PROPERTIES LABELS ${test})\nendforeach()"
+    standin.call(batched(standin, "BATCH 5 TEST_FILTER Many.*", later, SUBJECT_MANY=12))
+    assert log.read_text().split() == ["before-ctest", "plan-batches", "after-ctest"]
+
+
+@pytest.mark.parametrize("trouble", ["not-built", "before-ctest", "plan-batches"])
+def test_every_case_runs_when_the_tool_gives_no_answer(standin, trouble):
+    use_tool_script(standin, f'[ "$1" != {trouble} ] || {{ echo "half("; echo bad >&2; exit 1; }}')
+    ctest = batched(standin, "BATCH 5 TEST_FILTER Many.* PROPERTIES LABELS own", SUBJECT_MANY=3)
+    if trouble == "not-built":
+        standin.tool.unlink()
+    assert len(entries(standin, ctest)) == 3
+    assert standin.call([*ctest, "-L", "own", "-E", "Case0"]).count(" Passed ") == 2
+
+
+def test_a_bad_setting_is_reported_by_the_tests(standin):
+    ctest = batched(standin, "BATCH 2 TEST_FILTER Many.*", SUBJECT_MANY=4)
+    output = standin.call([*ctest, "--output-on-failure"], code=8, PROFILE="onn")
+    assert output.count("GPUHARNESS_PROFILE is onn, but must be") == 2

@@ -21,6 +21,8 @@ gpuharness_discover_tests(tests)
 
 
 class Project:
+    """A user's project, in folders whose names hold spaces."""
+
     def __init__(self, machine):
         self.machine = machine
         self.source = machine.tmp / "my project"
@@ -33,7 +35,7 @@ class Project:
             (self.source / name).write_text(HEADER + CASES + MAIN)
 
     def installed(self):
-        """The line that finds a release archive, unpacked outside the checkout."""
+        """Unpacks a release archive outside the checkout, and returns the line that finds it."""
         self.machine.call(
             ["cpack", "--config", self.machine.build / "CPackConfig.cmake", "-B", "."]
         )
@@ -51,6 +53,7 @@ class Project:
         return " ".join(self.machine.call(command, code=code).split())
 
     def profiled(self, target="all"):
+        """Builds, runs ctest with profiling on, and returns PROGRAM:CASE for each result."""
         self.machine.call(["cmake", "--build", self.build, "--target", target], limit=800)
         output = self.machine.call(["ctest", "--test-dir", self.build], PROFILE="on")
         assert f"report: {self.build}/gpuharness-results/report.html" in output
@@ -59,6 +62,7 @@ class Project:
         return sorted(f"{attempt.folder.parents[1].name}:{attempt['name']}" for attempt in found)
 
     def listing(self, **settings):
+        """Returns the command and the properties of each test, by its name."""
         command = ["ctest", "--test-dir", self.build, "--show-only=json-v1"]
         tests = json.loads(self.machine.call(command, **settings))["tests"]
         return {
@@ -72,7 +76,7 @@ def project(standin):
     return Project(standin)
 
 
-def both(*programs):
+def both_cases_of(*programs):
     return [f"{program}:Suite.{case}" for program in programs for case in ("One", "Two")]
 
 
@@ -92,7 +96,7 @@ def test_installed_with_either_main_and_signature(project, compiler):
         add_test(NAME all COMMAND plain)""",
         f"-DCMAKE_CXX_COMPILER={compiler}",
     )
-    assert project.profiled() == sorted(both("plain", "plain", "tests"))
+    assert project.profiled() == sorted(both_cases_of("plain", "plain", "tests"))
     assert "batch.Suite.One..batch.Suite.Two" in project.listing()
 
 
@@ -132,7 +136,7 @@ def test_project_with_no_cxx(project):
         "-DCMAKE_CUDA_STANDARD=17",
         languages="C CUDA",
     )
-    assert project.profiled() == both("tests")
+    assert project.profiled() == both_cases_of("tests")
 
 
 def test_arguments_defaults_and_timeouts(project):
@@ -173,6 +177,7 @@ def test_wrong_arguments(project):
         ("gpuharness_add_benchmark(tests ARGS x)", "unknown argument 'ARGS'"),
         ("gpuharness_attach(tests DEFAULTS)", "DEFAULTS needs a value"),
         ("gpuharness_attach(tests DEFAULTS PROFIL=on)", "The settings are PROFILE,"),
+        ("gpuharness_attach(tests DEFAULTS JOB=1)", "'JOB=1' is not <setting>=<value>"),
         ("gpuharness_attach(tests)\ngpuharness_attach(tests NO_CUPTI)", "already attached"),
         ("gpuharness_discover_tests(tests BATCH 0)", "must be a whole number of at least 1"),
         ("gpuharness_discover_tests(tests BATCH)", "BATCH needs a value"),

@@ -1,3 +1,4 @@
+"""Awkward names of cases and arguments, and settings as a user types them."""
 import json
 import shutil
 
@@ -59,6 +60,22 @@ def test_awkward_names_reach_the_debugger_as_text(odd):
     output = odd.call([odd.tool, "debug", name, "--script", odd.script()])
     assert f"stopped in launch 1 of {name}," in output and "value=1\n" in output
     assert not list(odd.tmp.rglob("pwned"))
+
+
+@pytest.mark.parametrize("first", ["--help", "--", "[a,b]", "", "run"])
+def test_the_supervisor_passes_arguments_on_untouched(standin, first):
+    words = [first, "--help", "--", "[a,b]", "", "-h", "++", "show", "--version", "a=b c"]
+    script = standin.tmp / "print-arguments"
+    script.write_text('#!/bin/sh\nprintf "<%s>" "$@"\n')
+    script.chmod(0o755)
+    output = standin.call([standin.tool, "supervise", script, first, *words])
+    assert output == "".join(f"<{word}>" for word in words)
+
+
+def test_help_lists_no_internal_command(standin):
+    output = standin.call([standin.tool, "--help"])
+    assert "doctor" in output
+    assert not any(name in output for name in ("supervise", "-ctest", "plan-batches"))
 
 
 def test_listing_is_unchanged(standin):

@@ -1,26 +1,30 @@
-"""Sharing and selecting GPUs under ctest -j. Several GPUs are the stand-in's."""
+"""Sharing and selecting GPUs under ctest -j. Only the stand-in driver can offer several GPUs."""
 import itertools
 import json
+import math
 from collections import namedtuple
 
 import pytest
 
+# When a case held its GPU memory, and the CUDA_VISIBLE_DEVICES that it saw.
 Held = namedtuple("Held", "start end visible")
 FOUR = ["LargeA", "LargeB", "SmallA", "SmallB"]
 TWINS = {"STANDIN": "twins"}
 
 
 class Suite:
+    """A build tree with some of the subject's Sharing cases."""
+
     def __init__(self, machine, cases, **folder):
         self.machine = machine
         self.build = machine.ctest_folder([f"Sharing.{case}" for case in cases], **folder)
 
     def run(self, *arguments, env=None, **settings):
+        """Runs ctest, and returns a Held for each case."""
         log = self.machine.tmp / "log"
         log.write_text("")
-        env = {"SUBJECT_LOG": log, "SUBJECT_HOLD_MS": 1500 if self.machine.real else 600} | (
-            env or {}
-        )
+        hold_ms = 1500 if self.machine.real else 600
+        env = {"SUBJECT_LOG": log, "SUBJECT_HOLD_MS": hold_ms} | (env or {})
         self.output = self.machine.call(
             ["ctest", "--test-dir", self.build, *arguments], env=env, **settings
         )
@@ -55,14 +59,13 @@ def test_the_context_is_counted(machine):
     suite = Suite(machine, ["SmallA"])
     suite.run(PROFILE="on", env={"SUBJECT_HOLD_MS": 0})
     (need,) = suite.build.glob("gpuharness-generated/needs/*")
-    devices, allocated, besides = map(int, need.read_text().split()[1:])
+    devices, allocated, overhead = map(int, need.read_text().split()[1:])
     if machine.real:
-        assert devices == 1 and allocated == -(
-            -machine.attempts()[0]["totals"]["peak_device_bytes"] // 2**20
-        )
-        assert besides > 50
+        peak_bytes = machine.attempts()[0]["totals"]["peak_device_bytes"]
+        assert devices == 1 and allocated == math.ceil(peak_bytes / 2**20)
+        assert overhead > 50
     else:
-        assert (devices, allocated, besides) == (1, 100, 500)
+        assert (devices, allocated, overhead) == (1, 100, 500)
 
 
 def test_a_case_that_has_grown_is_measured_again(standin):

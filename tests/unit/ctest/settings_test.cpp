@@ -1,6 +1,11 @@
 #include "common/settings/settings.hpp"
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
+
+#include <set>
+
+#include "common/settings/table.hpp"
+#include "helpers.hpp"
 
 namespace gpuharness::settings {
 namespace {
@@ -48,6 +53,108 @@ TEST(Settings, ReadsAListOfShakes) {
   EXPECT_FALSE(parse({{"GPUHARNESS_SHAKE", "memory"}}).shake_streams);
   EXPECT_EQ(refusal("SHAKE", "stream"),
             "GPUHARNESS_SHAKE is stream, but must be off, or a list of: streams, memory");
+}
+
+TEST(Settings, ReplaysTakesANumberOrYesOrNo) {
+  for (const auto& [text, replays] : {std::pair("on", 10U), {"1", 1}, {"3", 3}, {"off", 0}}) {
+    EXPECT_EQ(parse({{"GPUHARNESS_REPLAYS", text}}).replays, replays) << text;
+  }
+}
+
+TEST(Settings, LimitsCanBeTurnedOff) {
+  EXPECT_EQ(parse({{"GPUHARNESS_KEEP_MB", "7"}}).keep_mb, 7U);
+  EXPECT_EQ(parse({{"GPUHARNESS_KEEP_MB", "off"}}).keep_mb, std::nullopt);
+  const Settings no_deadline = parse({{"GPUHARNESS_HANG_SECONDS", "off"}});
+  EXPECT_FALSE(no_deadline.hang_from_ctest || no_deadline.supervised());
+  EXPECT_TRUE(parse({{"GPUHARNESS_HANG_SECONDS", "3"}}).supervised());
+}
+
+TEST(Settings, FullDetailLowersOnlyTheDefaultEventLimit) {
+  os::Variables text{{"GPUHARNESS_DETAIL", "full"}};
+  EXPECT_EQ(parse(text).max_events, 200'000U);
+  text["GPUHARNESS_MAX_EVENTS"] = "300000";
+  EXPECT_EQ(parse(text).max_events, 300'000U);
+}
+
+TEST(Settings, AScriptImpliesDebuggingUnlessDebugIsGiven) {
+  os::Variables text{{"GPUHARNESS_DEBUG_SCRIPT", os::own_executable()}};
+  EXPECT_EQ(parse(text).debug, Debug::stop);
+  text["GPUHARNESS_DEBUG"] = "off";
+  EXPECT_EQ(parse(text).debug, Debug::off);
+}
+
+TEST(Settings, ABadValueCanBeIgnoredWithoutLosingTheOthers) {
+  const Settings settings = parse({{"GPUHARNESS_PROFILE", "typo"},
+                                   {"GPUHARNESS_DEBUG_SCRIPT", "only/in/the/tests/folder"},
+                                   {"GPUHARNESS_BATCH", "off"}},
+                                  BadValues::ignore);
+  EXPECT_EQ(settings.profile, Profile::off);
+  EXPECT_EQ(settings.debug, Debug::stop);
+  EXPECT_FALSE(settings.allow_batches);
+}
+
+TEST(Settings, TheEnvironmentOverridesADefaultUnlessItIsBlank) {
+  const test::ScopedEnvironment environment(
+      {{"GPUHARNESS_PROFILE", "off"}, {"GPUHARNESS_STRICT", " "}, {"OTHER", "1"}});
+  EXPECT_EQ(gather({{"GPUHARNESS_PROFILE", "on"}, {"GPUHARNESS_STRICT", "on"}}),
+            (os::Variables{{"GPUHARNESS_PROFILE", "off"}, {"GPUHARNESS_STRICT", "on"}}));
+}
+
+TEST(Settings, ABatchIsSupervised) {
+  const test::ScopedEnvironment environment(os::Variables{{batch_variable, "1"}});
+  EXPECT_TRUE(parse(gather()).supervised());
+}
+
+TEST(Settings, SuggestsANameForUpToTwoTypingErrors) {
+  const test::ScopedEnvironment environment({{"GPUHARNESS_PROFILE", "on"},
+                                             {"GPUHARNESS_PROFIEL", "on"},
+                                             {"GPUHARNESS_PROFILEXYZ", "on"},
+                                             {"gpuharness_seed", "1"}});
+  EXPECT_THAT(
+      misspelt_names(),
+      testing::ElementsAre("GPUHARNESS_PROFIEL is not a setting; did you mean GPUHARNESS_PROFILE?",
+                           "gpuharness_seed is not a setting; did you mean GPUHARNESS_SEED?"));
+}
+
+os::Strings lines_of_settings_page() {
+  const os::Path source = os::Path(__FILE__).parent_path() / "../../..";
+  return os::split(os::read_file(source / "docs/settings.md"), "\n");
+}
+
+/// Returns the words of `text` that are written as `code`.
+std::multiset<std::string> code_words_in(const std::string& text) {
+  const os::Strings pieces = os::split(" " + text, "`");
+  std::multiset<std::string> words;
+  for (std::size_t index = 1; index < pieces.size(); index += 2) words.insert(pieces[index]);
+  return words;
+}
+
+TEST(SettingsPage, HasOneLineForEachRowOfTheTable) {
+  std::multiset<std::string> documented;
+  for (const auto& line : lines_of_settings_page()) {
+    if (line.starts_with("| `")) documented.merge(code_words_in(os::split(line, "|")[0]));
+  }
+  std::multiset<std::string> defined;
+  for (const Row& row : table()) defined.emplace(row.name);
+  EXPECT_EQ(documented, defined);
+}
+
+TEST(SettingsPage, SaysWhatDefaultsDoesWithEachSetting) {
+  const std::map<AsDefault, std::string> item_starts{
+      {AsDefault::refused, "- Not allowed"},
+      {AsDefault::build_path, "- Relative to the current build folder"},
+      {AsDefault::source_path, "- Relative to the current source folder"}};
+  for (const auto& [kind, start] : item_starts) {
+    std::multiset<std::string> documented;
+    for (const auto& line : lines_of_settings_page()) {
+      if (line.starts_with(start)) documented = code_words_in(line);
+    }
+    std::multiset<std::string> defined;
+    for (const Row& row : table()) {
+      if (row.as_default == kind) defined.emplace(row.name);
+    }
+    EXPECT_EQ(documented, defined) << start;
+  }
 }
 
 TEST(Rules, LastEntryThatAppliesDecides) {
