@@ -52,6 +52,15 @@ def test_stored_results_still_open(standin):
         assert all(row["name"][:100] in shown for row in attempt["kernels"] + attempt["api"])
 
 
+def test_stored_faults_are_marked_in_their_traces():
+    samples = [Attempt(path) for path in RECORDED if "format-1-fault-marks" in path.parts]
+    assert len(samples) == 5
+    for attempt in samples:
+        (mark,) = attempt.events("fault")
+        assert mark["name"] == "hang" or mark["name"].startswith("CUDA_ERROR_")
+        assert attempt["fault"]["kernel"] and attempt["fault"]["line"]
+
+
 def test_stored_journals_are_still_recovered(standin):
     samples = sorted(SOURCE.glob("tests/samples/*/journal.gz"))
     assert samples
