@@ -9,5 +9,4 @@ include_directories(SYSTEM "${GPUHARNESS_CUPTI_INCLUDE_DIR}" ${CUDAToolkit_INCLU
 add_subdirectory(standin)
 add_subdirectory(subjects)
 add_subdirectory(unit)
-add_subdirectory(fuzz)
 add_subdirectory(e2e)

@@ -1,10 +1,12 @@
-"""gpuharness's own code, built again under ASan and TSan."""
+"""gpuharness's own code, built again under libFuzzer with ASan, and under TSan."""
+import gzip
+import re
 import shutil
 import subprocess
 
 import pytest
 
-from support import SOURCE, verdicts
+from support import SOURCE, cuda_tool, verdicts
 
 pytestmark = pytest.mark.builds
 
@@ -26,14 +28,27 @@ gpuharness_discover_tests(cases TEST_FILTER Counted.Three* DISCOVERY_MODE PRE_TE
 """
 
 
+def fuzzer_input(options, journal):
+    """Packs a journal as tests/fuzz/journal_fuzzer.cpp expects it."""
+    size = 64 << 10
+    chunks = [journal[at : at + size].rstrip(b"\0") for at in range(0, len(journal), size)]
+    return bytes([options]) + b"<chunk>".join(chunks) + b"<chunk>\0"
+
+
 def test_journal_reader_survives_a_fuzzer(standin):
-    standin.call(["cmake", "--build", standin.build, "--target", "journal_fuzzer"], limit=800)
-    journals = sorted(SOURCE.glob("tests/samples/**/journal.gz"))
-    assert journals
-    output = standin.call(
-        [standin.build / "tests/fuzz/journal_fuzzer", 1, 1000, *journals], limit=300
-    )
-    assert "1000 journals read" in output
+    compiler = f"-DCMAKE_CXX_COMPILER={cuda_tool('clang++')}"
+    build, corpus = standin.tmp / "build", standin.tmp / "corpus"
+    standin.call(["cmake", "-G", "Ninja", "-S", SOURCE / "tests/fuzz", "-B", build, compiler])
+    standin.call(["cmake", "--build", build], limit=800)
+    corpus.mkdir()
+    for number, sample in enumerate(SOURCE.glob("tests/samples/**/journal.gz")):
+        for options in (0, 1, 2, 7):
+            packed = fuzzer_input(options, gzip.decompress(sample.read_bytes()))
+            (corpus / f"{number}-{options}").write_bytes(packed)
+    output = standin.call([build / "journal_fuzzer", "-seed=1", "-runs=1000", corpus], limit=400)
+    assert "Done 1000 runs" in output
+    # A corpus that was refused at the file header would cover a few hundred edges.
+    assert int(re.search(r"INITED cov: (\d+)", output)[1]) > 3000
 
 
 def commit_a_copy(origin):

@@ -17,9 +17,7 @@ def installed():
 
 def test_capture_compiles_against_cuda_12(standin):
     (headers,) = [path.parent for path in OTHERS.glob("targets/*/include/cupti.h")]
-    sources = "".join(
-        f'#include "{path}"\n' for path in sorted(SOURCE.glob("harness/*/*.cpp"))
-    )
+    sources = "".join(f'#include "{path}"\n' for path in sorted(SOURCE.glob("harness/*/*.cpp")))
     (standin.tmp / "all.cpp").write_text(
         sources + "static_assert(CUDA_VERSION / 1000 == 12 && CUPTI_API_VERSION < 100);\n"
     )

@@ -1,97 +1,73 @@
-// journal_fuzzer SEED ROUNDS JOURNAL.gz...
-// Damages real journals and takes each all the way to artifacts. Build it with sanitizers.
+// A libFuzzer target that takes a damaged journal through the pipeline to its artifacts and
+// reports.
+//
+// Most of a journal is zeros, on which mutations would be wasted. An input is therefore one byte of
+// options, and then the used part of each chunk, with `chunk_separator` between them.
 #include <fcntl.h>
-#include <zlib.h>
+#include <unistd.h>
 
-#include <cstring>
-#include <iostream>
-#include <random>
+#include <array>
+#include <stdexcept>
+#include <string_view>
 
-#include "tool/analysis/assembler.hpp"
 #include "tool/report/terminal.hpp"
-#include "tool/results/recorder.hpp"
+#include "tool/results/pipeline.hpp"
 
 namespace gpuharness {
 namespace {
 
-std::string gunzip(const char* path) {
-  std::string bytes(64 << 20, '\0');
-  gzFile file = gzopen(path, "r");
-  bytes.resize(std::max(gzread(file, bytes.data(), bytes.size()), 0));
-  gzclose(file);
-  return bytes;
-}
+constexpr std::string_view chunk_separator = "<chunk>";
 
-/// Most of a journal is zeros, so damage is aimed at the words that are not.
-std::vector<std::size_t> used_words(const std::string& journal) {
-  std::vector<std::size_t> offsets;
-  for (std::size_t at = 0; at + 16 <= journal.size(); at += 4) {
-    if (journal.compare(at, 4, "\0\0\0\0", 4) != 0) offsets.push_back(at);
+void write_journal(const os::Path& path, std::string_view chunks) {
+  const os::Fd file = os::open_file(path, O_WRONLY | O_CREAT);
+  for (off_t offset = 0;; offset += journal::format::chunk_bytes) {
+    const std::size_t end = chunks.find(chunk_separator);
+    const std::string_view chunk = chunks.substr(0, end);
+    if (pwrite(file.get(), chunk.data(), chunk.size(), offset) < 0) std::abort();
+    if (end == std::string_view::npos) return;
+    chunks.remove_prefix(end + chunk_separator.size());
   }
-  return offsets;
 }
 
-std::string damaged(std::string journal, const std::vector<std::size_t>& words,
-                    std::mt19937_64& random) {
-  const auto word = [&] { return words[random() % words.size()]; };
-  for (auto edits = 1 + random() % 24; edits > 0; --edits) {
-    const std::array<std::uint64_t, 5> values{0, ~0ULL, 1ULL << 63, random() % 16, random()};
-    char* at = &journal[word()];
-    switch (random() % 3) {
-      case 0:
-        at[random() % 4] ^= static_cast<char>(1 << (random() % 8));
-        break;
-      case 1:
-        std::memcpy(at, &values.at(random() % values.size()), std::size_t{1} << (random() % 4));
-        break;
-      default:
-        std::memmove(at, &journal[word()], 16);
-    }
-  }
-  if (random() % 4 == 0) journal.resize(word() + random() % 4);
-  return journal;
+/// Whatever the journal held, its result must have been saved and must open again.
+void check_artifacts(results::JudgedScope&& judged) {
+  if (!judged.saved || !judged.write_error.empty()) throw std::logic_error(judged.write_error);
+  report::failure_lines(judged.attempt, true, "");
+  report::case_tables({judged.attempt.folder, results::read_result(judged.attempt.result_file())},
+                      9);
 }
 
-void read(const std::string& journal, journal::Status ending) {
+void process_input(std::uint8_t options, std::string_view chunks) {
+  using Fate = results::ProcessFate::Kind;
+  constexpr std::array fates{Fate::exited, Fate::killed_after_fault, Fate::killed_as_hung,
+                             Fate::killed_with_supervisor};
+  // Records are streamed into the trace only in a scope far larger than an input.
+  const bool stream_early = (options & 4U) != 0;
+
   const os::ScratchDir scratch;
-  os::write_file(scratch.path() / "journal", journal);
-  const settings::Settings settings{.profile = settings::Profile::on, .dir = scratch.path()};
-  results::Recorder recorder({}, settings, scratch.path());
-  std::optional<analysis::Assembler> reading;
-  journal::Limits limits =
-      recorder.limits([&]() -> const journal::Names& { return reading->names(); });
-  limits.events = 100;
-  if (static int count = 0; ++count % 20 == 0) limits.in_memory = 3;
-  auto& assembler = reading.emplace(os::open_file(scratch.path() / "journal", O_RDONLY), limits);
-  assembler.finish([&](journal::Scope&& scope) {
-    const auto recorded = recorder.record(scope, assembler.names(), {ending, "fuzzed"});
-    if (!recorded) return;
-    const std::string error = recorded->write_error + recorder.finish();
-    if (!recorded->saved || !error.empty()) throw std::logic_error(error);
-    report::failure_lines(recorded->attempt, recorded->saved, "");
-    report::case_tables({scratch.path(), results::read_result(recorded->attempt.result_file())}, 9);
-  });
+  write_journal(scratch.path() / "journal", chunks);
+  settings::Settings settings;
+  settings.profile = settings::Profile::on;
+  settings.dir = scratch.path();
+  settings.max_events = 100;
+  results::Pipeline pipeline({}, settings, scratch.path() / "journal",
+                             results::JournalSource::abandoned, check_artifacts,
+                             stream_early ? 3 : journal::Limits{}.in_memory);
+  const std::string error = pipeline.finish({fates.at(options % fates.size()), "fuzzed"});
+  if (!error.empty()) throw std::logic_error(error);
 }
 
 }  // namespace
 }  // namespace gpuharness
 
-int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): that is a finding too.
-  using namespace gpuharness;
-  std::mt19937_64 random(std::stoull(argv[1]));
-  const int rounds = std::stoi(argv[2]) / (argc - 3);
-  for (int i = 3; i < argc; ++i) {
-    const std::string journal = gunzip(argv[i]);
-    const auto words = used_words(journal);
-    for (int round = 0; round < rounds; ++round) {
-      try {
-        read(damaged(journal, words, random),
-             round % 2 == 0 ? journal::Status::crashed : journal::Status::hung);
-      } catch (const std::runtime_error& error) {
-        const std::string message = error.what();
-        if (message != "not a gpuharness journal" && !message.starts_with("journal format")) throw;
-      }
-    }
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  if (size == 0) return 0;
+  try {
+    gpuharness::process_input(data[0], {reinterpret_cast<const char*>(data + 1), size - 1});
+  } catch (const std::runtime_error& error) {
+    // These are the only two reasons for which a journal may be refused.
+    const std::string_view message = error.what();
+    if (message != "not a gpuharness journal" && !message.starts_with("journal format")) throw;
   }
-  std::cout << rounds * (argc - 3) << " journals read\n";
+  return 0;
 }

@@ -10,18 +10,18 @@ namespace gpuharness::results {
 // A live journal is opened for writing, so that its reader can give used chunks back to the file
 // system.
 Pipeline::Pipeline(RunInfo run, settings::Settings settings, const os::Path& journal,
-                   JournalSource source, Receiver receive)
+                   JournalSource source, Receiver receive, std::uint64_t events_in_memory)
     : run_(std::move(run)),
       settings_(std::move(settings)),
       scratch_(journal.parent_path()),
       source_(source),
       receive_(std::move(receive)),
       assembler_(os::open_file(journal, source == JournalSource::live ? O_RDWR : O_RDONLY),
-                 scope_limits()) {}
+                 scope_limits(events_in_memory)) {}
 
 /// Lets a very large scope stream into its trace, in place of staying in memory. That is not
 /// possible at full detail, where stacks and arguments are looked up for a whole scope at once.
-journal::Limits Pipeline::scope_limits() const {
+journal::Limits Pipeline::scope_limits(std::uint64_t events_in_memory) const {
   if (!settings_.profiling() || settings_.detail == settings::Detail::full) {
     return {settings_.max_events};
   }
@@ -32,7 +32,7 @@ journal::Limits Pipeline::scope_limits() const {
         TraceEvents(assembler_.names(), run_.invocation.program, scratch_), origin,
         has_device_records);
   };
-  return {settings_.max_events, open_stream};
+  return {settings_.max_events, open_stream, events_in_memory};
 }
 
 bool Pipeline::read(std::uint64_t most_chunks) {

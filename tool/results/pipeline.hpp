@@ -21,10 +21,10 @@ class Pipeline {
  public:
   using Receiver = std::function<void(JudgedScope&&)>;
 
-  /// Large traces grow in the journal's folder. Throws std::system_error if the journal cannot be
-  /// opened.
+  /// A scope with more than `events_in_memory` records of one kind is streamed into a trace, which
+  /// grows in the journal's folder. Throws std::system_error if the journal cannot be opened.
   Pipeline(RunInfo run, settings::Settings settings, const os::Path& journal, JournalSource source,
-           Receiver receive);
+           Receiver receive, std::uint64_t events_in_memory = journal::Limits{}.in_memory);
   Pipeline(const Pipeline&) = delete;
   Pipeline& operator=(const Pipeline&) = delete;
 
@@ -42,7 +42,7 @@ class Pipeline {
   std::string finish(const ProcessFate& process);
 
  private:
-  journal::Limits scope_limits() const;
+  journal::Limits scope_limits(std::uint64_t events_in_memory) const;
   void process_scope(journal::Scope& scope, const ProcessFate& process);
 
   RunInfo run_;
