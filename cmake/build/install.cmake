@@ -5,7 +5,6 @@ include(CMakePackageConfigHelpers)
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/gpuharness")
 install(TARGETS gpuharness gpuharness_cli EXPORT gpuharness)
 install(TARGETS gpuharness_probe gpuharness_injection LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")
-install(DIRECTORY listeners/include/ TYPE INCLUDE)
 install(EXPORT gpuharness NAMESPACE gpuharness:: FILE gpuharness_targets.cmake
   DESTINATION "${package_dir}")
 install(DIRECTORY cmake/ DESTINATION "${package_dir}" PATTERN build EXCLUDE)

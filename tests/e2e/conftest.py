@@ -1,5 +1,6 @@
 """Fixtures, and the glue that makes each test here a CTest test."""
 import functools
+import os
 import shutil
 import subprocess
 import sys
@@ -34,14 +35,14 @@ def registration(item, build):
         "SKIP_RETURN_CODE": SKIPPED,
         "TIMEOUT": 900 if item.get_closest_marker("builds") else 180,
     }
+    if item.get_closest_marker("builds") or item.get_closest_marker("long"):
+        properties["COST"] = 100  # CTest starts the costliest tests first.
     if item.get_closest_marker("gpu"):
         # Starting pytest only to skip would take half a second each time.
         skip = f'[ -e /dev/nvidiactl ] || "$0" gpus || exit {SKIPPED}; exec "$@"'
         words[1:1] = ["sh", "-c", skip, f"{build}/bin/gpuharness-probe"]
         properties["LABELS"] = "gpu"
         properties["RUN_SERIAL"] = bool(item.get_closest_marker("alone"))
-        if item.get_closest_marker("debugger"):
-            properties["RESOURCE_LOCK"] = "cuda_gdb"
     arguments = " ".join(f"[==[{word}]==]" for word in words)
     pairs = " ".join(f"{key} [==[{value}]==]" for key, value in properties.items())
     return f"add_test({arguments})\nset_tests_properties([==[{name}]==] PROPERTIES {pairs})\n"
@@ -51,6 +52,16 @@ def pytest_collection_finish(session):
     if path := session.config.getoption("register"):
         build = session.config.getoption("build")
         Path(path).write_text("".join(registration(item, build) for item in session.items))
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport(item):
+    """CI installs every tool, so there a test that needs no GPU has no reason to be skipped."""
+    report = (yield).get_result()
+    tools_required = os.environ.get("REQUIRE_TEST_TOOLS")
+    if tools_required and report.skipped and not item.get_closest_marker("gpu"):
+        report.outcome = "failed"
+        report.longrepr = f"CI should have installed what this test needs. {report.longrepr[2]}"
 
 
 def pytest_sessionfinish(session, exitstatus):

@@ -201,9 +201,11 @@ def test_journal_of_a_killed_supervisor_is_recovered(machine):
     assert list((machine.results / ".running").iterdir()) == []
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("part", range(4))
 def test_killed_at_random_moments(machine, part):
     """50 runs a part. The victim is the supervisor, the test process or both."""
+    machine.start_cuda_quickly()
     chance = random.Random(part)
     root = machine.results
     for number in range(50):

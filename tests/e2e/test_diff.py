@@ -157,6 +157,7 @@ def test_no_false_alarm_and_no_miss(gpu):
         gpu.call([gpu.subject("gpu_benchmarks"), *repeated], **options)
         return folder
 
+    gpu.start_cuda_quickly()
     diff(gpu, "b.json", record("base"), "--update")
     for number in range(20):
         output = diff(gpu, "b.json", record(f"same {number}"))
