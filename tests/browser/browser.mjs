@@ -4,7 +4,10 @@ import { chromium } from "playwright-core";
 
 export const launch = () => chromium.launch({ executablePath: process.env.CHROMIUM });
 
-/** The page's `troubles` collects script errors, dialogs and any request that leaves the file. */
+/**
+ * The page that this returns has a list, `troubles`, which collects script errors, dialogs and any
+ * request that leaves the file.
+ */
 export async function open(browser, file, hash = "", options = {}) {
   const context = await browser.newContext({
     viewport: { width: 1280, height: 900 },

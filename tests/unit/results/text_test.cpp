@@ -1,3 +1,5 @@
+// The quoting, escaping and formatting of text that ends up in commands, paths and reports.
+
 #include "common/os/text.hpp"
 
 #include <gtest/gtest.h>
@@ -6,6 +8,7 @@
 
 #include "common/os/signature.hpp"
 #include "tool/report/markup.hpp"
+#include "tool/report/units.hpp"
 #include "tool/results/store.hpp"
 #include "tool/support/process.hpp"
 
@@ -49,6 +52,20 @@ TEST(Text, KeepsCharactersWholeAndTerminalsSafe) {
   EXPECT_EQ(shorten("\u4e16\u754c\u4e16\u754c", 8), "\u4e16...");
   EXPECT_EQ(printable("a\x1b[2J"), "a\\x1b[2J");
   EXPECT_EQ(report::xml_escape("<a&\">"), "&#60;a&#38;&#34;&#62;");
+}
+
+TEST(Text, MarkdownCannotBeBrokenOutOf) {
+  EXPECT_EQ(report::markdown_code("a`b\n"), "`` a`b" + printable("\n") + " ``");
+  EXPECT_EQ(report::markdown_cell("a|b\\|"), "a\\|b\\ \\|");
+  EXPECT_EQ(report::markdown_block("```"), "````text\n```\n````\n");
+}
+
+TEST(Text, FiguresHaveThreeSignificantDigits) {
+  EXPECT_EQ(report::duration_text(999), "999 ns");
+  EXPECT_EQ(report::duration_text(1000), "1.00 us");
+  EXPECT_EQ(report::duration_text(12'340'000), "12.3 ms");
+  EXPECT_EQ(report::bytes_text(1023), "1023 B");
+  EXPECT_EQ(report::bytes_text(100 << 20), "100 MiB");
 }
 
 }  // namespace
