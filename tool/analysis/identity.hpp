@@ -11,6 +11,7 @@ struct CaseId {
   std::string program;
   std::string name;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): a false alarm on defaulted comparisons.
   std::strong_ordering operator<=>(const CaseId&) const = default;
 };
 
@@ -18,6 +19,7 @@ struct KernelId {
   /// The demangled name. Kernels in the anonymous namespaces of different files may share one.
   std::string name;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): a false alarm on defaulted comparisons.
   std::strong_ordering operator<=>(const KernelId&) const = default;
 };
 

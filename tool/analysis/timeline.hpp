@@ -18,6 +18,7 @@ struct Track {
   std::uint32_t id = 0;  ///< The id of the thread or stream.
   std::uint32_t lane = 0;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): a false alarm on defaulted comparisons.
   std::strong_ordering operator<=>(const Track&) const = default;
 };
 

@@ -21,6 +21,8 @@ Page html_page(const results::Catalogue& catalogue, const PageOptions& options) 
   Page page{.html = std::string(page_template.substr(0, data_position)),
             .problems = payload.problems()};
   index.append_element(payload, page.html);
+  // Left to grow, the string would for a moment hold most of a large page twice.
+  page.html.reserve(page.html.size() + payload.element_bytes() + page_template.size());
   payload.move_elements_into(page.html);
   page.html += page_template.substr(data_position);
   return page;

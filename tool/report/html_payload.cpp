@@ -139,6 +139,14 @@ os::Strings Payload::problems() const {
   return messages;
 }
 
+std::size_t Payload::element_bytes() const {
+  constexpr std::size_t room_for_tags_and_padding = 100;
+  std::size_t bytes = 0;
+  for (const Block& block : blocks_)
+    bytes += block.gzipped.size() / 3 * 4 + room_for_tags_and_padding;
+  return bytes;
+}
+
 void Payload::move_elements_into(std::string& html) {
   for (std::size_t index = 0; index < blocks_.size(); ++index) {
     html += R"(<script type="text/plain" id="block-)" + std::to_string(index) + R"(">)";

@@ -34,6 +34,9 @@ class Payload {
   /// Names each trace that could not be read, and says how many did not fit.
   os::Strings problems() const;
 
+  /// An upper bound on what move_elements_into() appends.
+  std::size_t element_bytes() const;
+
   /// Appends a script element for each block to `html`, and frees the blocks.
   void move_elements_into(std::string& html);
 

@@ -52,6 +52,7 @@ void measure_totals(const CaseResults& results, analysis::Measures& measures) {
   for (const auto& [metric, policy] : analysis::compared_totals()) {
     if (!can_measure(policy, measures)) continue;
     std::vector<std::uint64_t> values;
+    values.reserve(results.size());
     for (const Result* result : results) values.push_back(result->totals.*metric.member);
     if (const auto range = range_over_attempts(results, values, metric.unit, metric.aggregate)) {
       measures.totals[policy.baseline_key] = *range;

@@ -24,8 +24,8 @@ function sliceAt(view, x, y) {
 }
 
 /**
- * Finds the slice that an arrow key selects: the next one in the same row, or the nearest one in the
- * next row that has any. Without a selected slice it starts from the top row.
+ * Finds the slice that an arrow key selects: the next one in the same row, or the nearest one in
+ * the next row that has any. Without a selected slice it starts from the top row.
  * @param {import("./timeline_paint.js").View} view
  * @param {number} along It is -1 for left, 1 for right, and otherwise 0.
  * @param {number} across It is -1 for up, 1 for down, and otherwise 0.

@@ -116,7 +116,7 @@ function layerOf({ cat }) {
 }
 
 /**
- * Spreads the slices of one thread or stream over as many rows as they need in order not to overlap.
+ * Spreads the slices of one thread or stream over enough rows that none overlap.
  * @param {Slice[]} slices
  */
 function spreadOverRows(slices) {
@@ -262,7 +262,7 @@ export async function loadTrace(range) {
 }
 
 /**
- * Finds, by binary search from `low` on, the position of the first item that ends at or after `time`.
+ * Gives the position of the first item from `low` on that ends at or after `time`.
  * @param {{end: number}[]} items
  * @param {number} time
  */
