@@ -4,6 +4,7 @@
 #   commands/<config>.txt           The path of the gpuharness command.
 #   programs/<target>-<config>.txt  An attached program, as tool/ctest/programs.hpp describes.
 #   source_folder.txt               The top source folder, which holds the project's presets.
+#   cross_compiling                 An empty file, if the command may not run on this machine.
 include_guard(GLOBAL)
 
 # Makes ctest read hooks.cmake before any test, and records the target as an attached program.
@@ -38,6 +39,9 @@ function(_gpuharness_prepare_generated_folder folder)
   file(REMOVE_RECURSE "${folder}/programs" "${folder}/commands")
   file(MAKE_DIRECTORY "${folder}/programs" "${folder}/commands")
   file(WRITE "${folder}/source_folder.txt" "${CMAKE_SOURCE_DIR}")
+  if(CMAKE_CROSSCOMPILING)
+    file(TOUCH "${folder}/cross_compiling")
+  endif()
   foreach(script batches command discovery hooks summary wrappers)
     configure_file("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/ctest/${script}.cmake" "${folder}/" COPYONLY)
   endforeach()

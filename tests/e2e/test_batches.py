@@ -191,6 +191,15 @@ def test_every_case_runs_when_the_tool_gives_no_answer(standin, trouble):
     assert standin.call([*ctest, "-L", "own", "-E", "Case0"]).count(" Passed ") == 2
 
 
+def test_a_cross_build_passes_although_the_tool_cannot_run(standin):
+    use_tool_script(standin, "exit 126")
+    toolchain = standin.tmp / "toolchain.cmake"
+    toolchain.write_text("set(CMAKE_SYSTEM_NAME Linux)\nset(CMAKE_CROSSCOMPILING_EMULATOR env)\n")
+    arguments = "BATCH 5 TEST_FILTER Many.*"
+    ctest = batched(standin, arguments, SUBJECT_MANY=3, CMAKE_TOOLCHAIN_FILE=toolchain)
+    assert standin.call([*ctest, "-j2"]).count(" Passed ") == 3
+
+
 def test_a_bad_setting_is_reported_by_the_tests(standin):
     ctest = batched(standin, "BATCH 2 TEST_FILTER Many.*", SUBJECT_MANY=4)
     output = standin.call([*ctest, "--output-on-failure"], code=8, PROFILE="onn")
