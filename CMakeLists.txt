@@ -2,10 +2,11 @@ cmake_minimum_required(VERSION 3.25...4.4)
 project(gpuharness VERSION 0.1.0 LANGUAGES CXX
   DESCRIPTION "Traces and debugs the GPU work of GoogleTest cases")
 
-option(GPUHARNESS_BUILD_TESTS "Build gpuharness's own tests" ${PROJECT_IS_TOP_LEVEL})
+option(GPUHARNESS_BUILD_TESTS "Build gpuharness's own tests (ON, OFF or unit)" ${PROJECT_IS_TOP_LEVEL})
 option(GPUHARNESS_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(GPUHARNESS_INSTALL "Add install rules for gpuharness" ${PROJECT_IS_TOP_LEVEL})
 option(GPUHARNESS_WERROR "Treat warnings in gpuharness's code as errors" OFF)
+string(COMPARE EQUAL "${GPUHARNESS_BUILD_TESTS}" unit gpuharness_unit_tests_only)
 
 include(GNUInstallDirs)
 include(cmake/build/dependencies.cmake)
@@ -20,6 +21,12 @@ add_subdirectory(tool)
 include(cmake/gpuharness_commands.cmake)
 if(GPUHARNESS_INSTALL)
   include(cmake/build/install.cmake)
+endif()
+
+if(gpuharness_unit_tests_only)
+  enable_testing()
+  add_subdirectory(tests)
+  return()
 endif()
 
 if(GPUHARNESS_BUILD_TESTS OR GPUHARNESS_BUILD_EXAMPLES)

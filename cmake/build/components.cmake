@@ -19,6 +19,16 @@ function(_gpuharness_own_code target)
     $<$<CONFIG:>:-O2> $<$<BOOL:${GPUHARNESS_HAS_TLS_DESCRIPTORS}>:-mtls-dialect=gnu2>)
 endfunction()
 
+# The quick preset parses the standard library's headers once for all components. Other builds do
+# not, so that they notice a missing #include.
+if(gpuharness_unit_tests_only)
+  file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/empty.cpp" CONTENT "")
+  add_library(gpuharness_precompiled OBJECT "${PROJECT_BINARY_DIR}/empty.cpp")
+  _gpuharness_own_code(gpuharness_precompiled)
+  target_precompile_headers(gpuharness_precompiled PRIVATE <algorithm> <chrono> <filesystem>
+    <functional> <map> <memory> <mutex> <optional> <set> <string> <thread> <vector>)
+endif()
+
 # Lets `target`, and whatever links it, include the headers in `folder`. The top of the source tree
 # is on no include path, so a file can include only what its target links. That is how the layers
 # of docs/architecture.md are enforced.
@@ -47,6 +57,9 @@ function(_gpuharness_component name)
   add_library(gpuharness_${name} STATIC ${sources})
   _gpuharness_own_code(gpuharness_${name})
   _gpuharness_expose_headers(gpuharness_${name} PUBLIC "${folder}")
+  if(gpuharness_unit_tests_only)
+    target_precompile_headers(gpuharness_${name} REUSE_FROM gpuharness_precompiled)
+  endif()
   target_link_libraries(gpuharness_${name} PUBLIC ${arg_USES})
 endfunction()
 

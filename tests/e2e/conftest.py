@@ -81,7 +81,12 @@ def make_machine(request, tmp_path, real):
         pytest.skip("this machine has no CUDA GPU")
     if not real and request.node.get_closest_marker("debugger") and not shutil.which("gdb"):
         pytest.skip("the stand-in debugger needs gdb")
-    return Machine(build, tmp_path, real)
+    machine = Machine(build, tmp_path, real)
+    if request.node.get_closest_marker("one_queue"):
+        # The CUDA driver creates one context at a time, which is what the GPU tests mostly wait
+        # for. With one work queue in place of eight, that takes half as long.
+        machine.env["CUDA_DEVICE_MAX_CONNECTIONS"] = "1"
+    return machine
 
 
 @pytest.fixture

@@ -101,11 +101,6 @@ class Machine:
             self.env["GPUHARNESS_CUPTI"] = str(build / "tests/standin/libcupti.so")
             self.env["GPUHARNESS_CUDA_GDB"] = str(SOURCE / "tests/standin/cuda-gdb")
 
-    def start_cuda_quickly(self):
-        """For tests that start many processes, each of which uses one stream. The CUDA driver
-        creates contexts one at a time, and is quicker if it has fewer work queues to set up."""
-        self.env["CUDA_DEVICE_MAX_CONNECTIONS"] = "1"
-
     def subject(self, name):
         return self.build / "tests/subjects" / name
 

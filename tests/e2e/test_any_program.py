@@ -106,6 +106,7 @@ def test_another_tools_hook_is_left_alone(standin):
     assert not standin.attempts()
 
 
+@pytest.mark.long
 def test_pytorch(gpu):
     if subprocess.run(
         ["python3", "-c", "import importlib.util as u; assert u.find_spec('torch')"]

@@ -55,6 +55,7 @@ def outcomes(machine):
 
 
 @pytest.mark.parametrize("profile", ["on", "off"])
+@pytest.mark.one_queue
 def test_a_fault_fails_only_its_own_case(machine, profile):
     ctest = batched(
         machine, "BATCH 8 TEST_FILTER Suite.*", SUBJECT_SUITE=20, SUBJECT_TROUBLE="fault"

@@ -94,6 +94,7 @@ def test_skip_with_error_fails_the_run(machine):
 
 
 @pytest.mark.alone  # Another test's debugger can stall a first launch past the deadline.
+@pytest.mark.one_queue
 def test_faults_and_hangs_are_blamed_and_the_rest_is_timed(machine):
     rows, output = run(
         machine, "Bad/(fault|hang)|Last", code=1, HANG_SECONDS=3 if machine.real else 1, REPLAYS=1
@@ -107,6 +108,7 @@ def test_faults_and_hangs_are_blamed_and_the_rest_is_timed(machine):
 
 @pytest.mark.debugger
 @pytest.mark.parametrize("when, profile", [("inside", "off"), ("after", "on")])
+@pytest.mark.one_queue
 def test_debugger_stops_in_a_failed_benchmark(machine, when, profile):
     _, output = run(machine, f"Bad/{when}", code=1, PROFILE=profile, DEBUG_SCRIPT=machine.script())
     assert output.count("value=81\n") == 1

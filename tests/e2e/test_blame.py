@@ -45,6 +45,7 @@ def strays(machine):
     return found
 
 
+@pytest.mark.one_queue
 def test_fault_fails_the_guilty_case_alone(machine):
     output = suite(machine, "fault", 100, "--gtest_output=xml:out.xml")
     assert [name for _, name in verdicts(output)] == [f"Suite.Case{i}" for i in range(1, 101)]
@@ -84,6 +85,7 @@ def test_fault_fails_the_guilty_case_alone(machine):
     ],
     ids=["store", "misaligned", "assert", "trap", "graph"],
 )
+@pytest.mark.one_queue
 def test_each_kind_of_fault(gpu, case, error, kernel):
     cuda_tool("compute-sanitizer")
     output = gpu.profile(f"Faults.{case}", code=1)
@@ -98,12 +100,14 @@ def test_each_kind_of_fault(gpu, case, error, kernel):
         assert fault["address"].startswith("0x") and "allocation" in fault["nearest_allocation"]
 
 
+@pytest.mark.one_queue
 def test_reset_does_not_hide_a_fault(gpu):
     assert failed(gpu.profile("Faults.HiddenByAReset", code=1, REPLAYS="off")) == [
         "Faults.HiddenByAReset"
     ]
 
 
+@pytest.mark.one_queue
 def test_candidates_until_triage_confirms(machine):
     assert "gpuharness triage" in suite(machine, "fault", 3, REPLAYS="off")
     before = machine.attempt("Suite.Case3")
@@ -158,6 +162,7 @@ def test_fail_fast_is_respected(standin):
     [("segv", "signal 11"), ("abort", "signal 6"), ("kill", "signal 9"), ("exit", "exit code 3")],
     ids=["segv", "abort", "kill", "exit"],
 )
+@pytest.mark.one_queue
 def test_crash_keeps_its_launches_and_the_run_goes_on(machine, trouble, cause):
     output = suite(machine, trouble, 4)
     assert failed(output) == ["Suite.Case3"] and "[  PASSED  ] 3 tests." in output
@@ -203,9 +208,9 @@ def test_journal_of_a_killed_supervisor_is_recovered(machine):
 
 @pytest.mark.long
 @pytest.mark.parametrize("part", range(4))
+@pytest.mark.one_queue
 def test_killed_at_random_moments(machine, part):
     """50 runs a part. The victim is the supervisor, the test process or both."""
-    machine.start_cuda_quickly()
     chance = random.Random(part)
     root = machine.results
     for number in range(50):
@@ -296,6 +301,7 @@ def test_hang_is_replayed_for_its_line_and_debugged(gpu, profile):
 
 @pytest.mark.debugger
 @pytest.mark.parametrize("profile", ["on", "off"])
+@pytest.mark.one_queue
 def test_break_on_a_fault_stops_in_the_guilty_kernel(machine, profile):
     if machine.real:
         output = machine.run(
@@ -345,6 +351,7 @@ def test_recoverable_error_is_a_finding(gpu):
 
 
 @pytest.mark.parametrize("by", ["gtest", "ctest"])
+@pytest.mark.one_queue
 def test_flaky_attempts_are_all_kept(machine, by):
     case, env = "Fails.OnlyTheFirstTime", {"SUBJECT_FLAG": "flag"}
     if by == "gtest":
@@ -373,6 +380,7 @@ def record_exit_code_of(machine, program):
 
 
 @pytest.mark.parametrize("tool_code, code", [(0, 0), (3, 1)])
+@pytest.mark.one_queue
 def test_triage_under_a_tool_fails_if_the_tool_does(standin, tool_code, code):
     tool = standin.tmp / "compute-sanitizer"
     tool.write_text(f'#!/bin/sh\nshift 2\n"$@"\nexit {tool_code}\n')

@@ -7,7 +7,7 @@ import pytest
 
 from support import Terminal, verdicts
 
-pytestmark = pytest.mark.debugger
+pytestmark = [pytest.mark.debugger, pytest.mark.one_queue]
 
 PROMPT = r"\((cuda-)?gdb\)$"
 

@@ -145,6 +145,7 @@ def test_bad_baselines_are_named_and_never_overwritten(standin):
 
 
 @pytest.mark.alone
+@pytest.mark.one_queue
 def test_no_false_alarm_and_no_miss(gpu):
     def record(folder, **env):
         options = {"PROFILE": "on", "DIR": folder, "env": env}
@@ -157,7 +158,6 @@ def test_no_false_alarm_and_no_miss(gpu):
         gpu.call([gpu.subject("gpu_benchmarks"), *repeated], **options)
         return folder
 
-    gpu.start_cuda_quickly()
     diff(gpu, "b.json", record("base"), "--update")
     for number in range(20):
         output = diff(gpu, "b.json", record(f"same {number}"))

@@ -156,6 +156,7 @@ def test_shaken_failure_prints_a_seed_that_repeats_it(bugs):
 
 
 @pytest.mark.debugger
+@pytest.mark.one_queue
 def test_first_nan(bugs):
     bugs.profile("FirstNan.*", code=1)
     output = bugs.call([bugs.tool, "triage", "FirstNan.Bug"], SCAN_MB=1)
@@ -168,6 +169,7 @@ def test_first_nan(bugs):
     assert re.search(r"stopped in launch 3 .*first-nan.*#0 .*divide_kernel", stop, re.S)
 
 
+@pytest.mark.one_queue
 def test_first_divergence(bugs):
     bugs.profile("FirstDivergence.*", "--gtest_repeat=2", code=1)
     assert "no launch was seen to write a NaN" in bugs.call(

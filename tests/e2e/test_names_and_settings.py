@@ -38,6 +38,7 @@ def odd(machine):
     return machine
 
 
+@pytest.mark.one_queue
 def test_awkward_names(odd):
     attempts = odd.attempts()
     assert [attempt["name"] for attempt in attempts] == [f"Odd.{name}" for name in NAMES]
@@ -55,6 +56,7 @@ def test_awkward_names(odd):
 
 
 @pytest.mark.debugger
+@pytest.mark.one_queue
 def test_awkward_names_reach_the_debugger_as_text(odd):
     name = f"Odd.{NAMES[8]}"
     output = odd.call([odd.tool, "debug", name, "--script", odd.script()])

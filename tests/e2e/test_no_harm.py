@@ -58,6 +58,7 @@ def test_last_error_and_contexts_are_untouched(gpu, setting):
 
 
 @pytest.mark.parametrize("case", ["FastDeath", "ThreadsafeDeath", "Fork", "UseTheGpuFirst"])
+@pytest.mark.one_queue
 def test_children_stay_out_of_it(machine, case):
     assert notices(machine.profile(f"Children.{case}", DEBUG="break")) == []
     assert machine.kernel_counts() == {f"Children.{case}": 2}
@@ -81,6 +82,7 @@ def test_children_stay_out_of_it(machine, case):
     ],
     ids=["nsys", "ncu", "sanitizer", "gdb"],
 )
+@pytest.mark.one_queue
 def test_stands_down_under_a_rival(gpu, tool, arguments, name, proof):
     commands = (
         "set cuda break_on_launch application\nrun\nset cuda break_on_launch none\ncontinue\n"

@@ -23,7 +23,7 @@ class Suite:
         """Runs ctest, and returns a Held for each case."""
         log = self.machine.tmp / "log"
         log.write_text("")
-        hold_ms = 1500 if self.machine.real else 600
+        hold_ms = 1000 if self.machine.real else 600
         env = {"SUBJECT_LOG": log, "SUBJECT_HOLD_MS": hold_ms} | (env or {})
         self.output = self.machine.call(
             ["ctest", "--test-dir", self.build, *arguments], env=env, **settings
@@ -43,6 +43,7 @@ def any_together(held):
 
 
 @pytest.mark.alone
+@pytest.mark.one_queue
 def test_two_large_cases_never_run_together(machine):
     suite = Suite(machine, FOUR)
     first = suite.run("-j16")

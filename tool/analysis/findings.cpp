@@ -8,7 +8,7 @@ bool ran_to_its_end(const journal::Scope& scope) {
   return !scope.fault && scope.end && scope.end->status != journal::Status::skipped;
 }
 
-Findings find_problems(const journal::Scope& scope, const journal::Names& names) {
+Findings apply_rules(const journal::Scope& scope, const journal::Names& names) {
   Findings findings;
   if (!ran_to_its_end(scope)) return findings;
   for (const RuleCheck& check : registered_checks()) {

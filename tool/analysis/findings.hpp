@@ -31,7 +31,7 @@ using Findings = std::vector<Finding>;
 bool ran_to_its_end(const journal::Scope& scope);
 
 /// Applies every rule but `leak`, problems and advice alike.
-Findings find_problems(const journal::Scope& scope, const journal::Names& names);
+Findings apply_rules(const journal::Scope& scope, const journal::Names& names);
 
 /// Reports the memory that a passing test allocated and did not free, other than inside NVIDIA's
 /// libraries. The finding has no message yet, because only a replay of the case can show whether

@@ -5,7 +5,7 @@
 
 #include "tool/analysis/findings.hpp"
 
-/// What a file in rules/ needs in order to add its check to those that find_problems() runs. Such a
+/// What a file in rules/ needs in order to add its check to those that apply_rules() runs. Such a
 /// file defines one RegisterCheck at namespace scope, and nothing else has to name the file.
 namespace gpuharness::analysis {
 

@@ -38,7 +38,7 @@ struct DiffArguments {
 
 int run(const os::Strings& command_line);
 int show(const CaseArgument& which, bool all_rows);
-int debug(const CaseArgument& which, const debugger::StopWish& wish, const std::string& script);
+int debug(const CaseArgument& which, const debugger::StopOptions& stop, const std::string& script);
 int triage(const CaseArgument& which, const std::string& tool, const os::Strings& tool_arguments);
 int doctor();
 int write_report(const os::Strings& folders, const Outputs& outputs);

@@ -8,18 +8,18 @@
 
 namespace gpuharness::commands {
 
-int debug(const CaseArgument& which, const debugger::StopOptions& wish, const std::string& script) {
+int debug(const CaseArgument& which, const debugger::StopOptions& stop, const std::string& script) {
   os::Variables settings_text = settings::gather();
   if (!script.empty()) settings_text["GPUHARNESS_DEBUG_SCRIPT"] = script;
   const settings::Settings settings = settings::parse(settings_text);
   // A malformed expression throws here, and not only after a replay that may take minutes.
-  if (wish.kernel) const support::Pattern checked(*wish.kernel);
+  if (stop.kernel) const support::Pattern checked(*stop.kernel);
 
   results::Attempt attempt = which.find_to_replay();
   support::hold_signals();
   replay::require_same_release(attempt.result);
   replay::Diagnosis diagnosis{
-      .occasion = replay::Occasion::debug, .attempt = attempt, .settings = settings, .stop = wish};
+      .occasion = replay::Occasion::debug, .attempt = attempt, .settings = settings, .stop = stop};
   replay::run_passes(diagnosis);
   return diagnosis.answered ? 0 : 1;
 }

@@ -198,7 +198,7 @@ class Parser {
   CaseArgument case_;
   Outputs outputs_;
   bool all_rows_ = false;
-  debugger::StopWish stop_;
+  debugger::StopOptions stop_;
   std::string script_;
   std::string under_;
   DiffArguments diff_;

@@ -16,7 +16,6 @@ struct StopOptions {
 
   bool any() const { return launch || kernel; }
 };
-using StopWish = StopOptions;
 
 struct Stop {
   std::uint64_t launch = 0;

@@ -5,7 +5,7 @@ namespace gpuharness::results {
 settings::Action JudgedScope::action_for(const std::string& rule,
                                          const settings::Rules& rules) const {
   const Result& result = attempt.result;
-  return rules.action(rule, os::Path(result.invocation.program).filename(), result.ref.name);
+  return rules.action(rule, result.case_id().program, result.ref.name);
 }
 
 void JudgedScope::add_finding(analysis::Finding finding, FoundBy found_by,

@@ -61,7 +61,7 @@ void Pipeline::process_scope(journal::Scope& scope, const ProcessFate& process) 
   if (!judged) return;
   // A result that the supervisor saved before it died may hold what its replays found.
   if (source_ == JournalSource::abandoned && exists(judged->attempt.result_file())) return;
-  analyser_.find_problems(*judged, scope, names);
+  analyser_.apply_rules(*judged, scope, names);
   judged->apply_verdict();
   writer_.write(*judged, scope, names);
   receive_(std::move(*judged));

@@ -51,8 +51,8 @@ std::optional<JudgedScope> ScopeAnalyser::describe(journal::Scope& scope,
   return judged;
 }
 
-void ScopeAnalyser::find_problems(JudgedScope& judged, const journal::Scope& scope,
-                                  const journal::Names& names) {
+void ScopeAnalyser::apply_rules(JudgedScope& judged, const journal::Scope& scope,
+                                const journal::Names& names) {
   add_fault(judged, scope, names);
   if (settings_.profiling() && scope.is_case()) add_findings(judged, scope, names);
 }
@@ -133,7 +133,7 @@ void ScopeAnalyser::add_findings(JudgedScope& judged, const journal::Scope& scop
     finding.line = has_line ? caller->line : result.line;
     return finding;
   };
-  for (auto& finding : analysis::find_problems(scope, names)) {
+  for (auto& finding : analysis::apply_rules(scope, names)) {
     judged.add_finding(with_place(std::move(finding)), JudgedScope::FoundBy::analysis,
                        settings_.rules);
   }

@@ -23,7 +23,7 @@ class ScopeAnalyser {
                                       const ProcessFate& process);
 
   /// Adds what is known of a fault or hang, and the findings.
-  void find_problems(JudgedScope& judged, const journal::Scope& scope, const journal::Names& names);
+  void apply_rules(JudgedScope& judged, const journal::Scope& scope, const journal::Names& names);
 
  private:
   Evidence evidence_from(const journal::Scope& scope, const ProcessFate& process) const;

@@ -8,7 +8,7 @@ namespace gpuharness::test {
 
 inline analysis::Findings findings_of(ScopeBuilder& builder) {
   if (!builder.scope.end) builder.end();
-  return analysis::find_problems(builder.scope, builder.names);
+  return analysis::apply_rules(builder.scope, builder.names);
 }
 
 /// Gives the rule of each finding, with spaces between them.

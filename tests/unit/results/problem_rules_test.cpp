@@ -29,7 +29,7 @@ TEST(Rules, JudgeOnlyACaseThatRanToItsEnd) {
   EXPECT_EQ(broken_rules(faulted), "");
 
   const ScopeBuilder crashed = with_error();
-  EXPECT_TRUE(analysis::find_problems(crashed.scope, crashed.names).empty());
+  EXPECT_TRUE(analysis::apply_rules(crashed.scope, crashed.names).empty());
 }
 
 TEST(GpuHealth, PassesOnWhatTheTestProcessFound) {
