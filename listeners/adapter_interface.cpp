@@ -8,6 +8,7 @@
 #include "harness/capture/nvtx_ranges.hpp"
 #include "listeners/benchmark/timed_loops.hpp"
 #include "listeners/session/startup.hpp"
+#include "listeners/unattached_interface.hpp"
 
 namespace {
 
@@ -38,9 +39,7 @@ void gpuharness_start(const gpuharness_adapter* adapter) {
   without_throwing([&] { listeners::start_attached(*adapter); });
 }
 
-/// This is not for adapters. Only libgpuharness_injection.so calls it.
-extern "C" __attribute__((visibility("default"))) void gpuharness_start_unattached(
-    bool only_in_replay) {
+void gpuharness_start_unattached(bool only_in_replay) {
   without_throwing([&] { listeners::start_unattached(only_in_replay); });
 }
 

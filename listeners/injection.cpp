@@ -1,8 +1,7 @@
 // libgpuharness_injection.so, through which the harness gets into a program that is not attached.
 #include <dlfcn.h>
 
-/// libgpuharness defines this. Only the first call that applies has an effect.
-extern "C" void gpuharness_start_unattached(bool only_in_replay);
+#include "unattached_interface.hpp"
 
 namespace {
 

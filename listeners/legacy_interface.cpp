@@ -5,8 +5,7 @@
 #include <gpuharness/adapter.h>
 
 #include "common/protocol/invocation.hpp"
-
-extern "C" void gpuharness_start_unattached(bool only_in_replay);
+#include "listeners/unattached_interface.hpp"
 
 #pragma GCC visibility push(default)
 namespace gpuharness::detail {

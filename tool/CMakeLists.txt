@@ -35,6 +35,16 @@ foreach(component IN LISTS components ITEMS
   target_sources(gpuharness_cli PRIVATE "$<TARGET_OBJECTS:${component}>")
 endforeach()
 target_link_libraries(gpuharness_cli PRIVATE gpuharness_commands)
+
+# The command starts two or three times in even the smallest ctest run, and loading the C++ library
+# is much of each start. Some distributions do not install its static form.
+include(CheckLinkerFlag)
+set(static_runtime -static-libstdc++ -static-libgcc)
+check_linker_flag(CXX "${static_runtime}" GPUHARNESS_HAS_STATIC_RUNTIME)
+if(GPUHARNESS_HAS_STATIC_RUNTIME)
+  target_link_options(gpuharness_cli PRIVATE ${static_runtime})
+endif()
+
 set_target_properties(gpuharness_cli PROPERTIES
   OUTPUT_NAME gpuharness EXPORT_NAME cli RUNTIME_OUTPUT_DIRECTORY "${gpuharness_bin_output}"
   DEBUG_POSTFIX "" INSTALL_RPATH_USE_LINK_PATH ON)

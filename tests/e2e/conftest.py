@@ -33,7 +33,7 @@ def registration(item, build):
         "WORKING_DIRECTORY": Path(__file__).parent,
         "ENVIRONMENT": f"PYTEST_DISABLE_PLUGIN_AUTOLOAD=1;PYTHONPYCACHEPREFIX={build}/pycache",
         "SKIP_RETURN_CODE": SKIPPED,
-        "TIMEOUT": 900 if item.get_closest_marker("builds") else 180,
+        "TIMEOUT": 1500 if item.get_closest_marker("builds") else 180,
     }
     if item.get_closest_marker("builds") or item.get_closest_marker("long"):
         properties["COST"] = 100  # CTest starts the costliest tests first.

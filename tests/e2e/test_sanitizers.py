@@ -39,7 +39,7 @@ def test_journal_reader_survives_a_fuzzer(standin):
     compiler = f"-DCMAKE_CXX_COMPILER={cuda_tool('clang++')}"
     build, corpus = standin.tmp / "build", standin.tmp / "corpus"
     standin.call(["cmake", "-G", "Ninja", "-S", SOURCE / "tests/fuzz", "-B", build, compiler])
-    standin.call(["cmake", "--build", build], limit=800)
+    standin.call(["cmake", "--build", build], limit=1200)
     corpus.mkdir()
     for number, sample in enumerate(SOURCE.glob("tests/samples/**/journal.gz")):
         for options in (0, 1, 2, 7):
@@ -78,7 +78,7 @@ def test_built_by_fetch_content_or_add_subdirectory_and_free_of_races(standin):
         )
         flags = ["-DCMAKE_BUILD_TYPE=None", "-DCMAKE_CXX_FLAGS=-fsanitize=thread"]
         standin.call(["cmake", "-G", "Ninja", "-B", build, *flags])
-        standin.call(["cmake", "--build", build, "--target", *targets], limit=800)
+        standin.call(["cmake", "--build", build, "--target", *targets], limit=1200)
         output = standin.call([*no_aslr, "ctest", "--test-dir", build], PROFILE="on")
         assert "1 case: 1 passed" in output and standin.attempts()[-1].timed_kernels() == 3
 

@@ -22,7 +22,8 @@ def test_capture_compiles_against_cuda_12(standin):
         sources + "static_assert(CUDA_VERSION / 1000 == 12 && CUPTI_API_VERSION < 100);\n"
     )
     flags = ["-std=c++20", "-fsyntax-only", "-Wall", "-Werror", '-DGPUHARNESS_CUPTI_DIR=""']
-    standin.call(["g++", *flags, f"-I{SOURCE}", "-isystem", headers, "all.cpp"], limit=300)
+    includes = [f"-I{SOURCE}", f"-I{SOURCE}/listeners/include"]
+    standin.call(["g++", *flags, *includes, "-isystem", headers, "all.cpp"], limit=300)
 
 
 def test_adapters_work_with_the_newest_frameworks(standin):

@@ -1,0 +1,7 @@
+#pragma once
+
+/// Starts the harness in a program that has no adapter. libgpuharness.so exports this function for
+/// libgpuharness_injection.so alone. With `only_in_replay`, it does nothing outside a replay.
+/// Only the first call that applies has an effect.
+extern "C" __attribute__((visibility("default"))) void gpuharness_start_unattached(
+    bool only_in_replay);
