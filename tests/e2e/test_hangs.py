@@ -1,0 +1,75 @@
+"""A kernel or a case that never ends is named before anything else times out."""
+import re
+
+import pytest
+
+from suites import failed, strays, suite
+from support import line_of
+
+
+@pytest.mark.parametrize("trouble", ["spin_and_wait", "spin"])
+def test_kernel_that_never_ends(machine, trouble):
+    output = suite(machine, trouble, 4, HANG_SECONDS=2.5 if machine.real else 0.5, REPLAYS=0)
+    assert failed(output) == ["Suite.Case3"] and "[  PASSED  ] 3 tests." in output
+    hung = machine.attempt("Suite.Case3")
+    spin = next(kernel for kernel in hung.events("kernel") if kernel["name"] == "spin_kernel()")
+    assert hung["status"] == "hung" and spin["args"]["timed"] is False
+    assert f"hang in spin_kernel(), launch 3 on stream {spin['args']['stream']}" in output
+    assert ("Synchronize" in hung["fault"].get("host_call", "")) == (trouble == "spin_and_wait")
+
+
+@pytest.mark.parametrize("profile", ["on", "off"])
+def test_case_that_blocks_on_the_host(machine, profile):
+    suite(
+        machine, "sleep", 4, HANG_SECONDS=2.5 if machine.real else 0.5, PROFILE=profile, REPLAYS=0
+    )
+    fault = machine.attempt("Suite.Case3")["fault"]
+    assert fault["host_call"] == "sleep" and fault["kernel"] is None
+    assert (
+        f"blame_cases.cpp:{line_of('blame_cases.cpp', 'sleep' + chr(34))}" in fault["host_stack"][0]
+    )
+    assert fault.get("gpu_idle", False) == (profile == "on") and strays(machine) == []
+
+
+@pytest.mark.parametrize("source", ["property", "flag"])
+def test_hang_is_named_before_ctest_times_out(machine, source):
+    folder = machine.ctest_folder(["Suite.Case3"], "TIMEOUT 5" if source == "property" else "")
+    command = [
+        "ctest",
+        "--test-dir",
+        folder,
+        "--output-on-failure",
+        "--timeout",
+        5 if source == "flag" else 99,
+    ]
+    output = machine.call(
+        command, code=8, env={"SUBJECT_SUITE": 3, "SUBJECT_TROUBLE": "spin_and_wait"}, PROFILE="on"
+    )
+    assert "***Failed" in output and "just before CTest's timeout of 5 s" in output
+    assert machine.attempt("Suite.Case3")["fault"]["kernel"] == "spin_kernel()"
+
+
+@pytest.mark.debugger
+@pytest.mark.parametrize("profile", ["on", "off"])
+def test_hang_is_replayed_for_its_line_and_debugged(gpu, profile):
+    script = gpu.script("backtrace\n")
+    output = gpu.run("Faults.Hangs", code=1, HANG_SECONDS=2, PROFILE=profile, DEBUG_SCRIPT=script)
+    fault = gpu.attempt("Faults.Hangs")["fault"]
+    assert fault["kernel"].startswith("flag_kernel")
+    assert fault["line"] in (
+        line_of("fault_cases.cu", "line of Hangs"),
+        line_of("spin.cuh", "globaltimer"),
+    )
+    assert re.search(
+        r"stopped in the kernel that Faults.Hangs hangs in.*#\d.*flag_kernel", output, re.S
+    )
+
+
+def test_hang_is_caught_before_the_timeout_of_include_ctest(standin):
+    build = standin.ctest_folder(
+        ["Process.Sleeps"], more="set(DART_TESTING_TIMEOUT 4)\ninclude(CTest)"
+    )
+    output = standin.call(
+        ["ctest", "--test-dir", build, "--output-on-failure"], code=8, PROFILE="on"
+    )
+    assert "just before CTest's timeout of 4 s" in output
