@@ -51,6 +51,11 @@ def test_lazy_workspace_is_no_leak(bugs):
     assert [attempt["capture"]["notes"] for attempt in bugs.attempts()] == [[], []]
 
 
+def test_lazy_workspace_is_no_leak_after_another_case(bugs):
+    assert notices(bugs.profile("Earlier.Passes:RuleLeak.Good", RULES="leak=fail")) == []
+    assert bugs.attempt("RuleLeak.Good")["capture"]["notes"] == []
+
+
 def test_rules_silence_and_fail(bugs):
     (bugs.tmp / "rules").write_text(
         "advice=warn\nleak=fail@hidden_bugs:RuleLeak.*\nsmall-grid=fail\n"

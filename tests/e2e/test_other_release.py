@@ -1,8 +1,6 @@
 """The tool meets a program whose library speaks another version of the protocol."""
 import json
-import os
 import sys
-import time
 
 import pytest
 

@@ -74,6 +74,8 @@ struct Stream {
   void run_##suite(bool bug)
 // NOLINTEND(bugprone-macro-parentheses)
 
+TEST(Earlier, Passes) { EXPECT_EQ(Buffer<int>().at(), 0); }
+
 TWINS(RuleLeak) {
   static void* workspace = nullptr;
   if (workspace == nullptr) cudaMalloc(&workspace, 1 << 20);

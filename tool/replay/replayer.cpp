@@ -63,6 +63,8 @@ protocol::CaseRef Replayer::target_for(Selection selection) const {
   if (selection == Selection::original_order) return target;
   target.iteration = selection == Selection::case_twice ? 1 : 0;
   target.first_seed = target.seed;
+  // The replay runs no other case, so it must not wait for the one that began the original process.
+  target.first_case.clear();
   return target;
 }
 
