@@ -42,7 +42,9 @@ def test_summary_names_faults_hunger_and_gaps(gpu):
     build = gpu.ctest_folder(["Faults.LastStore", "Cuda.Everything", "Storm.Launches"])
     options = {"env": {"SUBJECT_STORM": 200}, "PROFILE": "on", "MAX_EVENTS": 100}
     output = gpu.call(["ctest", "--test-dir", build], code=8, **options)
-    assert re.search(r"ILLEGAL_ADDRESS in last_store_kernel\(int\*\) at fault_cases.cu:\d+", output)
+    # The CUDA driver gives either error for this stray store, from one process to the next.
+    error = "(ILLEGAL_ADDRESS|INVALID_ADDRESS_SPACE)"
+    assert re.search(error + r" in last_store_kernel\(int\*\) at fault_cases.cu:\d+", output)
     assert re.search(r"hungriest +1.50 MiB  Cuda.Everything", output)
     assert re.search("incomplete capture of Storm.Launches: .*GPUHARNESS_MAX_EVENTS", output)
     (excerpt,) = gpu.attempt("Faults.LastStore")["sources"]
