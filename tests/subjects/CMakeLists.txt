@@ -68,3 +68,9 @@ foreach(program gpu_benchmarks gpu_benchmarks_plain)
   target_link_libraries(${program} PRIVATE portable_benchmarks cuda_benchmarks device_cuda)
 endforeach()
 gpuharness_attach(gpu_benchmarks)
+
+# Each of these files adds the programs for one subject.
+file(GLOB subjects CONFIGURE_DEPENDS *.cmake)
+foreach(subject IN LISTS subjects)
+  include("${subject}")
+endforeach()
