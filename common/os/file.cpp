@@ -1,10 +1,14 @@
 #include "common/os/file.hpp"
 
+#include <dirent.h>
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
+#include <atomic>
 #include <cerrno>
+#include <memory>
 #include <system_error>
 
 #include "common/os/environment.hpp"
@@ -23,6 +27,35 @@ std::string read_rest(const Fd& file, const Path& path, std::size_t limit) {
     if (count < 0 && errno != EINTR) throw_errno("cannot read " + path.string());
   }
   return content;
+}
+
+constexpr std::string_view partial_file_prefix = ".gpuharness-";
+constexpr std::string_view partial_file_suffix = ".partial";
+
+/// Processes on several machines may share a folder and a process id, so a name may be taken.
+std::pair<Path, Fd> create_partial_file(const Path& target) {
+  static std::atomic<unsigned> names_used = 0;
+  while (true) {
+    const std::string id = std::to_string(getpid()) + "-" + std::to_string(++names_used);
+    Path path = target.parent_path() /
+                (std::string(partial_file_prefix) + id + std::string(partial_file_suffix));
+    Fd file(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+    if (file) return {std::move(path), std::move(file)};
+    if (errno != EEXIST) throw_errno("cannot write " + target.string());
+  }
+}
+
+Strings regular_files_in(const Fd& folder) {
+  const auto close_listing = [](DIR* listing) { closedir(listing); };
+  const std::unique_ptr<DIR, decltype(close_listing)> listing(
+      fdopendir(openat(folder.get(), ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC)));
+  Strings names;
+  while (const dirent* entry = listing ? readdir(listing.get()) : nullptr) {
+    struct stat status = {};
+    const bool found = fstatat(folder.get(), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0;
+    if (found && S_ISREG(status.st_mode)) names.emplace_back(entry->d_name);
+  }
+  return names;
 }
 
 }  // namespace
@@ -80,13 +113,42 @@ std::string read_tail(const Path& path, std::size_t limit) {
 }
 
 void write_file(const Path& path, std::string_view content) {
-  const std::string partial = path.string() + ".partial";
-  const Fd file = open_file(partial, O_WRONLY | O_CREAT | O_TRUNC);
+  const auto [partial, file] = create_partial_file(path);
   if (write_all(file.get(), content) && rename(partial.c_str(), path.c_str()) == 0) return;
   const int error = errno;
   unlink(partial.c_str());
   errno = error;
   throw_errno("cannot write " + path.string());
+}
+
+bool is_partial_file_name(std::string_view name) {
+  return name.starts_with(partial_file_prefix) && name.ends_with(partial_file_suffix);
+}
+
+Fd open_folder_below(const Path& root, const Path& below) {
+  if (below.is_absolute()) return {};
+  constexpr int flags = O_PATH | O_DIRECTORY | O_CLOEXEC;
+  Fd folder(open(root.empty() ? "." : root.c_str(), flags));
+  for (const Path& step : below) {
+    if (!folder || step == "..") return {};
+    if (!step.empty()) folder = Fd(openat(folder.get(), step.c_str(), flags | O_NOFOLLOW));
+  }
+  return folder;
+}
+
+bool remove_own_files(const Path& root, const Path& below,
+                      const std::function<bool(const std::string& name)>& is_own) {
+  if (const Fd folder = open_folder_below(root, below)) {
+    for (const std::string& name : regular_files_in(folder)) {
+      if (is_own(name)) unlinkat(folder.get(), name.c_str(), 0);
+    }
+  }
+  return remove_empty_folder(root, below);
+}
+
+bool remove_empty_folder(const Path& root, const Path& below) {
+  const Fd parent = open_folder_below(root, below.parent_path());
+  return parent && unlinkat(parent.get(), below.filename().c_str(), AT_REMOVEDIR) == 0;
 }
 
 bool write_all(int fd, std::string_view bytes) {

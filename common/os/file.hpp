@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -54,8 +55,25 @@ std::string read_file(const Path& path, std::size_t limit = 64 << 20);
 /// Gives the last `limit` bytes of a file, or an empty text if it cannot be opened.
 std::string read_tail(const Path& path, std::size_t limit);
 
-/// Writes beside `path` and renames, so that no reader sees half a file.
+/// Writes a new file beside `path` and renames it, so that no reader sees half a file. Any number
+/// of processes may write the same path at once.
 void write_file(const Path& path, std::string_view content);
+
+/// Whether write_file() gives such a name to its new file, which stays behind if it is killed.
+bool is_partial_file_name(std::string_view name);
+
+/// Opens the folder `root`/`below`. `root` may be reached through links, but each step of `below`
+/// must be a real folder, and none may be "..". The result is empty if that does not hold.
+Fd open_folder_below(const Path& root, const Path& below);
+
+/// Deletes the regular files directly in `root`/`below` whose name `is_own` accepts, and then that
+/// folder if it is empty. It follows no link below `root`, as in open_folder_below(), and never
+/// deletes `root` itself. Whatever cannot be deleted stays. Returns whether the folder was deleted.
+bool remove_own_files(const Path& root, const Path& below,
+                      const std::function<bool(const std::string& name)>& is_own);
+
+/// Deletes the folder `root`/`below` if it is empty, following no link below `root`.
+bool remove_empty_folder(const Path& root, const Path& below);
 
 /// Returns false, with errno set, if not everything could be written.
 bool write_all(int fd, std::string_view bytes);
