@@ -77,8 +77,10 @@ struct ReplayRequest {
   /// The path of a program that is not attached. The harness is then preloaded into any tool that
   /// starts the program too, and must act only in the program itself.
   std::string unattached_program;
+  /// If it is not empty, the process runs only these of the cases that its arguments select.
+  os::Strings only_cases;
 
-  void fields(auto& visit) { visit(pass, target, journal, unattached_program); }
+  void fields(auto& visit) { visit(pass, target, journal, unattached_program, only_cases); }
 };
 
 }  // namespace gpuharness::protocol

@@ -30,6 +30,8 @@ struct Fault {
   std::string block;
   std::string address;
   std::string nearest_allocation;
+  /// The device functions that led to `file` and `line`, innermost first, each with its place.
+  os::Strings device_callers;
 
   // Only a hang has these.
   std::string host_call;   ///< The call in which the host is stuck.

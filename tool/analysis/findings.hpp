@@ -20,6 +20,8 @@ struct Finding {
   std::string file;
   std::uint32_t line = 0;
   std::uint64_t launch = 0;
+  /// Whether a replay has borne the finding out. It is empty for a rule that needs no replay.
+  std::optional<bool> confirmed;
   /// Identifies the CUDA call whose stack gives `file` and `line`. It is not stored.
   std::uint32_t correlation = 0;
 };
