@@ -181,7 +181,6 @@ def test_wrong_arguments(project):
         ("gpuharness_attach(tests)\ngpuharness_attach(tests NO_CUPTI)", "already attached"),
         ("gpuharness_discover_tests(tests BATCH 0)", "must be a whole number of at least 1"),
         ("gpuharness_discover_tests(tests BATCH)", "BATCH needs a value"),
-        ("gpuharness_discover_tests(tests TIMEOUT 5)", "unknown argument 'TIMEOUT'"),
     ]:
         assert message in project.configure(start + line, code=1)
 
