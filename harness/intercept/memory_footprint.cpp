@@ -2,6 +2,16 @@
 
 namespace gpuharness::intercept {
 
+CUresult MemoryFootprint::note_if_refused(CUresult result) const {
+  if (result == CUDA_ERROR_OUT_OF_MEMORY && on_refusal_) on_refusal_();
+  return result;
+}
+
+/// A launch may need memory for its kernel's code and for its threads' stacks.
+CUresult MemoryFootprint::launch(const LaunchCall& /*call*/, Next next) {
+  return note_if_refused(next());
+}
+
 CUresult MemoryFootprint::allocate(const AllocationCall& call, Next next) {
   const CUresult result = next();
   const bool granted = result == CUDA_SUCCESS;
@@ -9,7 +19,7 @@ CUresult MemoryFootprint::allocate(const AllocationCall& call, Next next) {
   if (!granted && result != CUDA_ERROR_OUT_OF_MEMORY) return result;
   const std::uint64_t address = granted && call.address != nullptr ? *call.address : 0;
   if (count_request(address, call.bytes, granted)) sample_current_device();
-  return result;
+  return note_if_refused(result);
 }
 
 /// Returns whether the request makes a new peak. `address` is 0 if no release will name it.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <mutex>
 #include <optional>
 #include <unordered_map>
@@ -26,15 +27,23 @@ class MemoryFootprint : public Interceptor {
   };
 
   /// The device's free memory says something about this process only if it is `alone` there.
-  MemoryFootprint(const Driver& driver, BoundedCalls& bounded_calls, bool alone)
-      : Interceptor(memory_calls), driver_(driver), bounded_calls_(bounded_calls), alone_(alone) {}
+  /// Any thread may call `on_refusal`, each time that the driver runs out of device memory.
+  MemoryFootprint(const Driver& driver, BoundedCalls& bounded_calls, bool alone,
+                  std::function<void()> on_refusal = {})
+      : Interceptor(on_refusal ? memory_calls | launch_calls : memory_calls),
+        driver_(driver),
+        bounded_calls_(bounded_calls),
+        alone_(alone),
+        on_refusal_(std::move(on_refusal)) {}
 
+  CUresult launch(const LaunchCall& call, Next next) override;
   CUresult allocate(const AllocationCall& call, Next next) override;
   CUresult release(const ReleaseCall& call, Next next) override;
 
   Use so_far();
 
  private:
+  CUresult note_if_refused(CUresult result) const;
   bool count_request(std::uint64_t address, std::uint64_t bytes, bool granted);
   void note_device(Devices devices, std::uint64_t used_bytes);
   void sample_current_device();
@@ -43,6 +52,7 @@ class MemoryFootprint : public Interceptor {
   const Driver& driver_;
   BoundedCalls& bounded_calls_;
   const bool alone_;
+  const std::function<void()> on_refusal_;
   std::optional<os::Stopwatch> since_last_sample_;
   std::mutex mutex_;
   std::unordered_map<std::uint64_t, std::uint64_t> bytes_at_address_;

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "common/protocol/ctest_variables.hpp"
+#include "common/protocol/refusal_log.hpp"
 #include "common/settings/origin.hpp"
 #include "harness/capture/rival_tool.hpp"
 #include "harness/intercept/entry_points.hpp"
@@ -12,6 +13,7 @@
 namespace gpuharness::listeners {
 namespace {
 
+using protocol::LogRecord;
 using protocol::MemoryNeed;
 
 std::uint64_t whole_mebibytes(std::uint64_t bytes) { return (bytes + (1 << 20) - 1) >> 20; }
@@ -64,21 +66,43 @@ std::optional<MemoryNeedMeter> MemoryNeedMeter::start_if_asked(intercept::Proces
   const auto ctest = settings::CtestRun::current();
   const auto file_name = os::env(protocol::memory_need_variable);
   if (!ctest || !file_name || capture::rival_tool()) return std::nullopt;
+  MemoryNeedMeter meter;
+  meter.run_ = ctest->id;
+  meter.refusal_log_ = os::env(protocol::refusal_log_variable).value_or("");
   // The ranks of an MPI test need the sum of their memory, which no one rank knows. Such a test
-  // stays unmeasured, and so runs alone.
-  if (settings::this_origin({}).ranks > 0) return std::nullopt;
+  // stays unmeasured.
+  if (settings::this_origin({}).ranks == 0) meter.file_ = ctest->folder / "needs" / *file_name;
+  if (meter.file_.empty() && meter.refusal_log_.empty()) return std::nullopt;
+
+  std::function<void()> on_refusal;
+  if (!meter.refusal_log_.empty()) {
+    on_refusal = [log = meter.refusal_log_, logged = meter.refusal_logged_] {
+      if (!logged->exchange(true)) append_to_refusal_log(log, LogRecord::refused);
+    };
+  }
   try {
     const bool alone = os::env(protocol::alone_variable).has_value();
-    auto& footprint = process.chain.add<intercept::MemoryFootprint>(intercept::Driver::require(),
-                                                                    process.bounded_calls, alone);
+    meter.footprint_ = &process.chain.add<intercept::MemoryFootprint>(
+        intercept::Driver::require(), process.bounded_calls, alone, std::move(on_refusal));
     intercept::redirect_entry_points(process);
-    return MemoryNeedMeter(footprint, ctest->folder / "needs" / *file_name, ctest->id);
+    return meter;
   } catch (const std::runtime_error&) {
     return std::nullopt;  // There is no CUDA driver, and so no GPU to share.
   }
 }
 
+void MemoryNeedMeter::begin_case(const std::string& name) {
+  append_to_refusal_log(refusal_log_, LogRecord::case_began, name);
+  *refusal_logged_ = false;
+}
+
+void MemoryNeedMeter::end_case(bool passed) {
+  append_to_refusal_log(refusal_log_, passed ? LogRecord::case_passed : LogRecord::case_failed);
+  *refusal_logged_ = false;
+}
+
 void MemoryNeedMeter::store_if_changed() {
+  if (file_.empty()) return;
   const auto use = footprint_->so_far();
   const MemoryNeed need{run_, static_cast<int>(use.devices), whole_mebibytes(use.allocated_bytes),
                         whole_mebibytes(use.overhead_bytes)};

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+#include <memory>
 #include <optional>
 
 #include "common/protocol/memory_need.hpp"
@@ -13,21 +15,28 @@ namespace gpuharness::listeners {
 /// Narrows CUDA_VISIBLE_DEVICES to the GPU that CTest has allocated to this test.
 void select_gpu_allocated_by_ctest();
 
-/// Measures how much GPU memory the test needs, and stores that for later runs of ctest.
+/// Measures how much GPU memory the test needs, and stores that for later runs of ctest. It also
+/// tells the test's gate when memory is refused, and what becomes of each case.
 class MemoryNeedMeter {
  public:
   /// It must be called before the program's first CUDA call.
   static std::optional<MemoryNeedMeter> start_if_asked(intercept::ProcessState& process);
 
+  void begin_case(const std::string& name);
+  /// A skipped case has `passed`.
+  void end_case(bool passed);
+
   /// It is called after every case, because the process may not live to its end.
   void store_if_changed();
 
  private:
-  MemoryNeedMeter(intercept::MemoryFootprint& footprint, os::Path file, std::string run)
-      : footprint_(&footprint), file_(std::move(file)), run_(std::move(run)) {}
+  MemoryNeedMeter() = default;
 
-  intercept::MemoryFootprint* footprint_;
-  os::Path file_;
+  intercept::MemoryFootprint* footprint_ = nullptr;
+  std::string refusal_log_;  ///< It is empty if the test has no gate.
+  /// One record is enough for a case, which may probe for free memory in a loop.
+  std::shared_ptr<std::atomic<bool>> refusal_logged_ = std::make_shared<std::atomic<bool>>();
+  os::Path file_;  ///< It is empty if the need is not to be stored.
   std::string run_;
   std::optional<protocol::MemoryNeed> stored_;
 };

@@ -1,0 +1,107 @@
+# Gives a test its claim on the GPUs and its gate. tool/ctest/gpu_sharing.hpp and
+# tool/ctest/gate/gate.hpp describe those.
+
+# Takes an attached program and then the arguments of add_test, and adds that test. The test will
+# measure the GPU memory that it needs, and claims what it needed last time.
+function(_gpuharness_add_measured_test program test executable)
+  # The tool does not know the names of tests, so the key that names a measurement is made here.
+  cmake_path(GET program FILENAME file_name)
+  string(MD5 key "${file_name} ${test}")
+  set(claim "")
+  set(may_use_gpu TRUE)
+  if(DEFINED _gpuharness_claim_${key})
+    set(claim _gpuharness_claim_${key})
+    if(${claim} STREQUAL "")
+      set(may_use_gpu FALSE)
+    endif()
+  elseif(NOT _gpuharness_shares_gpus OR DEFINED "_gpuharness_starts_alone_${program}")
+    set(claim _gpuharness_unmeasured_claim)
+  endif()
+
+  set(gate "")
+  if(DEFINED _gpuharness_gate_variable AND may_use_gpu)
+    _gpuharness_find_executable("${executable}" found)
+    if(found)
+      set(executable "${found}")
+      set(gate [["${_gpuharness_command}" gate ${key} "${test}"]])
+    endif()
+  endif()
+  set(arguments "")
+  set(index 3)
+  while(index LESS ARGC)
+    string(APPEND arguments " \"\${ARGV${index}}\"")
+    math(EXPR index "${index} + 1")
+  endwhile()
+  cmake_language(EVAL CODE "_add_test(\"\${test}\" ${gate} \"\${executable}\" ${arguments})")
+
+  _set_tests_properties("${test}" PROPERTIES
+    ENVIRONMENT "${_gpuharness_need_variable}=${key}" ${${claim}})
+  if(NOT gate STREQUAL "")
+    set_property(GLOBAL PROPERTY "_gpuharness_has_gate_${test}" TRUE)
+    _set_tests_properties("${test}" PROPERTIES
+      TIMEOUT_AFTER_MATCH "1000000;${_gpuharness_takeover_line}")
+    if(DEFINED "_gpuharness_lifted_timeout_${program}")
+      _gpuharness_tell_gate("${test}" NO_TIMEOUT 1)
+    endif()
+  endif()
+endfunction()
+
+# Sets `out` to the file that CTest would start, or to nothing if only CTest can tell. Such a test
+# gets no gate, so that CTest finds it, or reports it as not run, in its own way.
+function(_gpuharness_find_executable executable out)
+  set(${out} "" PARENT_SCOPE)
+  if(IS_ABSOLUTE "${executable}")
+    if(EXISTS "${executable}" AND NOT IS_DIRECTORY "${executable}")
+      set(${out} "${executable}" PARENT_SCOPE)
+    endif()
+  elseif(NOT executable MATCHES "/" AND NOT EXISTS "${CMAKE_CURRENT_BINARY_DIR}/${executable}")
+    find_program(_gpuharness_on_path "${executable}" NO_CACHE NO_DEFAULT_PATH PATHS ENV PATH)
+    if(_gpuharness_on_path)
+      set(${out} "${_gpuharness_on_path}" PARENT_SCOPE)
+    endif()
+  endif()
+endfunction()
+
+function(_gpuharness_tell_gate test ending value)
+  _set_tests_properties("${test}" PROPERTIES
+    ENVIRONMENT "${_gpuharness_gate_variable}${ending}=${value}")
+endfunction()
+
+# Tells a test's gate of one property, if that changes what the gate may do.
+function(_gpuharness_tell_gate_of_property test property value)
+  if(property STREQUAL "SKIP_RETURN_CODE")
+    _gpuharness_tell_gate("${test}" SKIP_CODE "${value}")
+  elseif(property STREQUAL "WILL_FAIL" AND value)
+    _gpuharness_tell_gate("${test}" NO_RERUN 1)
+  elseif(property STREQUAL "PASS_REGULAR_EXPRESSION" AND NOT value STREQUAL "")
+    _gpuharness_tell_gate("${test}" NO_RERUN 1)
+    # A line of the gate's would keep such a pattern from matching at the start of the output.
+    if(value MATCHES "(^|[^[])\\^")
+      _gpuharness_tell_gate("${test}" NO_WAIT 1)
+    endif()
+  elseif(property STREQUAL "TIMEOUT_AFTER_MATCH")
+    _gpuharness_tell_gate("${test}" NO_WAIT 1)
+  endif()
+endfunction()
+
+# Takes the arguments of set_tests_properties, and tells the gates of its tests.
+function(_gpuharness_tell_gates)
+  if(NOT "${ARGV}" MATCHES "SKIP_RETURN_CODE|WILL_FAIL|PASS_REGULAR_EXPRESSION|TIMEOUT_AFTER_MATCH")
+    return()
+  endif()
+  set(test_count 0)
+  while(test_count LESS ARGC AND NOT "${ARGV${test_count}}" STREQUAL "PROPERTIES")
+    math(EXPR test_count "${test_count} + 1")
+  endwhile()
+  set(test 0)
+  while(test LESS test_count)
+    get_property(has_gate GLOBAL PROPERTY "_gpuharness_has_gate_${ARGV${test}}")
+    math(EXPR value "${test_count} + 2")
+    while(has_gate AND value LESS ARGC)
+      math(EXPR name "${value} - 1")
+      _gpuharness_tell_gate_of_property("${ARGV${test}}" "${ARGV${name}}" "${ARGV${value}}")
+      math(EXPR value "${value} + 2")
+    endwhile()
+    math(EXPR test "${test} + 1")
+  endwhile()
+endfunction()
