@@ -121,7 +121,9 @@ class SecretFinder {
   }
 
   static bool joins_name_and_value(const std::string& name, const std::string& separator) {
-    if (separator.find('=') != std::string::npos) return true;
+    // In a script, `token = f(x)` is code, but `token = "x"` may be a secret.
+    const bool is_quoted = separator.ends_with('"') || separator.ends_with('\'');
+    if (separator.find('=') != std::string::npos) return separator == "=" || is_quoted;
     // A bare colon separates the items of many lists.
     if (separator.find(':') != std::string::npos) return separator.size() > 1;
     return name.starts_with('-') && separator.starts_with(' ');
@@ -164,8 +166,7 @@ std::string program_case_name(const std::string& program, const os::Strings& arg
 
 std::string case_name_without_secrets(const std::string& program_file, const std::string& name) {
   const bool is_command_line = name.starts_with(program_file + " ");
-  // A name that was cut short may end with a part of the mark.
-  const bool is_clean = name.find(withheld_mark) != std::string::npos || name.ends_with("...");
+  const bool is_clean = name.find(withheld_mark) != std::string::npos;
   if (!is_command_line || is_clean) return name;
   const os::Strings words = os::split(name, " ");
   const os::Strings cleaned = without_secrets(words);

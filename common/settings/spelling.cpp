@@ -1,5 +1,7 @@
 // Finds environment variables whose names are close to a setting's. A misspelt setting would
 // otherwise do nothing, without any sign of why.
+#include "common/settings/spelling.hpp"
+
 #include <algorithm>
 #include <numeric>
 
@@ -25,28 +27,33 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
   return row.back();
 }
 
-/// Returns the setting's variable that `name` is closest to, if any is close.
-std::optional<std::string> closest_setting(const std::string& name) {
+os::Strings setting_variables() {
+  os::Strings variables;
+  for (const Row& row : table()) variables.push_back(row.variable());
+  return variables;
+}
+
+}  // namespace
+
+std::optional<std::string> closest_spelling(const std::string& typed, const os::Strings& names) {
   std::optional<std::string> closest;
   std::size_t least = most_typing_errors + 1;
-  for (const Row& row : table()) {
-    const std::size_t distance = edit_distance(os::lower(name), os::lower(row.variable()));
+  for (const std::string& name : names) {
+    const std::size_t distance = edit_distance(os::lower(typed), os::lower(name));
     if (distance < least) {
       least = distance;
-      closest = row.variable();
+      closest = name;
     }
   }
   return closest;
 }
-
-}  // namespace
 
 os::Strings misspelt_names() {
   os::Strings lines;
   for (const auto& [name, value] : os::all_variables()) {
     // This runs at the start of every test process, so most variables are passed over at once.
     if (name.size() > 64 || !os::lower(name).starts_with("gpu")) continue;
-    const auto closest = closest_setting(name);
+    const auto closest = closest_spelling(name, setting_variables());
     if (closest && *closest != name) {
       lines.push_back(name + " is not a setting; did you mean " + *closest + "?");
     }

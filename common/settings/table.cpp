@@ -97,7 +97,7 @@ constexpr std::array rows = std::to_array<Row>({
     {"CUPTI", AsDefault::verbatim, InDoctor::inherited,
      [](Settings& to, const Value& value) { to.cupti = value.path(); }},
     {"CUDA_GDB", AsDefault::verbatim, InDoctor::inherited,
-     [](Settings& to, const Value& value) { to.cuda_gdb = os::trim(value.text); }},
+     [](Settings& to, const Value& value) { to.cuda_gdb = value.expanded(); }},
     {"RECORD_ENV", AsDefault::verbatim, InDoctor::inherited,
      [](Settings& to, const Value& value) { to.record_env = os::split(value.text, ",; "); }},
     {"BATCH", AsDefault::refused, InDoctor::inherited,

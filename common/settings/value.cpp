@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <initializer_list>
 
+#include "common/os/home.hpp"
 #include "common/settings/settings.hpp"
 
 namespace gpuharness::settings {
@@ -53,12 +54,18 @@ std::optional<std::uint64_t> Value::limit() const {
   return std::min<std::uint64_t>(count(1), 1 << 30);
 }
 
-os::Path Value::path() const {
-  return std::filesystem::absolute(os::trim(text)).lexically_normal();
+std::string Value::expanded() const {
+  try {
+    return os::expand_home(os::trim(text));
+  } catch (const std::runtime_error& error) {
+    throw SettingError(variable + ": " + error.what());
+  }
 }
 
+os::Path Value::path() const { return std::filesystem::absolute(expanded()).lexically_normal(); }
+
 os::Path Value::existing_file() const {
-  const os::Path where_typed = os::Path(os::env("PWD").value_or("")) / os::trim(text);
+  const os::Path where_typed = os::Path(os::env("PWD").value_or("")) / expanded();
   std::error_code error;
   for (const auto& candidate : {path(), where_typed}) {
     if (std::filesystem::is_regular_file(candidate, error)) return candidate;

@@ -36,6 +36,9 @@ struct Value {
   /// Returns a positive number, or nothing if the limit is turned off.
   std::optional<std::uint64_t> limit() const;
 
+  /// Returns the text without surrounding spaces, and with the home folder for a leading "~".
+  std::string expanded() const;
+
   /// Returns an absolute path, which need not exist.
   os::Path path() const;
 

@@ -14,8 +14,10 @@ namespace gpuharness::commands {
 
 /// A case as the user named it on the command line.
 struct CaseArgument {
-  std::string text;  ///< A case's name, or a path in an artifact folder.
-  std::string dir;   ///< The value of --dir, or nothing for the default folder.
+  std::string text;        ///< A case's name, or a path in an artifact folder.
+  std::string dir;         ///< The value of --dir, or nothing for the default folder.
+  std::string program;     ///< The value of --program, which is run in place of the recorded one.
+  bool confirmed = false;  ///< --yes was given.
 
   /// Returns a stored attempt at the case. Throws std::runtime_error if there is none.
   results::Attempt find(results::Prefer prefer) const;

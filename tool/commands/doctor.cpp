@@ -142,8 +142,13 @@ class Doctor {
   std::string cuda_gdb_version() const {
     const os::Path gdb = debugger::find_cuda_gdb(settings_);
     const auto lines = os::split(output_of(gdb, "--version"), "\n");
-    if (lines.empty()) return gdb;
-    return gdb.string() + ": " + lines[0];
+    // The toolkit's cuda-gdb is a script, which may say something before it starts the debugger.
+    for (const char* start : {"NVIDIA (R)", "GNU gdb"}) {
+      for (const auto& line : lines) {
+        if (line.starts_with(start)) return gdb.string() + ": " + line;
+      }
+    }
+    return gdb.string() + ": its version is not in what it prints";
   }
 
   std::string trace_a_kernel() const {

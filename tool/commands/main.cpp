@@ -4,11 +4,41 @@
 
 #include <CLI/CLI.hpp>
 
+#include "common/os/home.hpp"
+#include "common/settings/spelling.hpp"
 #include "tool/commands/commands.hpp"
 #include "tool/replay/under_tool.hpp"
 
 namespace gpuharness::commands {
 namespace {
+
+/// The empty text, which stands for an option's default, passes.
+std::string existing_folder(const std::string& text) {
+  std::string path = os::expand_home(text);
+  std::error_code error;
+  if (path.empty() || std::filesystem::is_directory(path, error)) return path;
+  throw std::runtime_error("--dir " + os::shell_quote(path) + " is not a folder");
+}
+
+std::string existing_script(const std::string& text) {
+  std::string path = os::expand_home(text);
+  std::error_code error;
+  if (path.empty() || std::filesystem::is_regular_file(path, error)) return path;
+  throw std::runtime_error("--script " + os::shell_quote(path) + " is not a file");
+}
+
+/// CLI11 never sees the words that some commands take, so it leaves them out of its usage line.
+class UsageWithExtraWords : public CLI::Formatter {
+ public:
+  explicit UsageWithExtraWords(std::string words) : words_(std::move(words)) {}
+
+  std::string make_usage(const CLI::App* app, std::string name) const override {
+    return os::trim(CLI::Formatter::make_usage(app, std::move(name))) + " " + words_ + "\n";
+  }
+
+ private:
+  std::string words_;
+};
 
 class Parser {
  public:
@@ -21,6 +51,15 @@ class Parser {
     if (first_word == "run" || first_word == "triage") argc = set_aside_passed_on_words(argc, argv);
     try {
       app_.parse(argc, argv);
+    } catch (const CLI::RequiredError& error) {
+      // CLI11 looks for what is missing first, but a word that it does not know is the likelier
+      // cause.
+      const os::Strings unknown = app_.remaining(/*recurse=*/true);
+      if (unknown.empty())
+        app_.exit(error);
+      else
+        app_.exit(CLI::ExtrasError(unknown));
+      return 2;
     } catch (const CLI::ParseError& error) {
       return app_.exit(error) == 0 ? 0 : 2;  // CLI11 also throws after --help, which is no error.
     }
@@ -39,7 +78,7 @@ class Parser {
   void add_subcommands(std::string_view first_word) {
     constexpr std::array subcommands = std::to_array<Subcommand>({
         {"doctor", "Check that this machine can trace and debug", &Parser::define_doctor},
-        {"run", "gpuharness run -- PROGRAM ARGS: trace any CUDA program", &Parser::define_run},
+        {"run", "Trace any CUDA program, as one case", &Parser::define_run},
         {"show", "Print a case's kernels and API calls", &Parser::define_show},
         {"debug", "Replay a case under cuda-gdb and stop in a kernel", &Parser::define_debug},
         {"triage", "Replay a case to find its guilty kernel and line", &Parser::define_triage},
@@ -53,6 +92,13 @@ class Parser {
     });
     const auto is_named = [&](const Subcommand& each) { return each.name == first_word; };
     const bool any_is_named = std::any_of(subcommands.begin(), subcommands.end(), is_named);
+    if (!any_is_named && !first_word.empty() && !first_word.starts_with('-')) {
+      os::Strings names;
+      for (const Subcommand& each : subcommands) {
+        if (each.description != nullptr) names.emplace_back(each.name);
+      }
+      refuse_command(std::string(first_word), names);
+    }
     for (const Subcommand& each : subcommands) {
       if (any_is_named && !is_named(each)) continue;
       CLI::App& command = *app_.add_subcommand(each.name);
@@ -63,6 +109,13 @@ class Parser {
       }
       (this->*each.define)(command);
     }
+  }
+
+  [[noreturn]] static void refuse_command(const std::string& word, const os::Strings& names) {
+    const auto closest = settings::closest_spelling(word, names);
+    throw std::runtime_error(
+        os::shell_quote(os::shorten(word, 80)) + " is not a command; " +
+        (closest ? "did you mean " + *closest + "?" : "the commands are " + os::join(names, ", ")));
   }
 
   /// `run` and `triage` give the words after "--" to another program. CLI11 would read a word such
@@ -76,13 +129,35 @@ class Parser {
 
   /// `action` runs once the subcommand's options have been parsed, and returns the exit code.
   void set_action(CLI::App& command, const std::function<int()>& action) {
-    command.callback([this, action] { exit_code_ = action(); });
+    command.callback([this, action] {
+      resolve_paths();
+      exit_code_ = action();
+    });
   }
 
   void add_case_options(CLI::App& command) {
     command.add_option("CASE", case_.text, "A case's name, or its artifact folder")->required();
     command.add_option("--dir", case_.dir,
                        "The artifact folder (default: GPUHARNESS_DIR, or nearby)");
+  }
+
+  void add_replay_options(CLI::App& command) {
+    add_case_options(command);
+    command
+        .add_option("--program", case_.program,
+                    "Replay with this program in place of the recorded one")
+        ->type_name("FILE");
+    command.add_flag("--yes", case_.confirmed,
+                     "Run the recorded command without asking, whatever it is");
+  }
+
+  void resolve_paths() {
+    case_.dir = existing_folder(case_.dir);
+    script_ = existing_script(script_);
+    for (std::string* path : {&case_.program, &outputs_.html, &outputs_.markdown, &outputs_.junit,
+                              &diff_.base, &diff_.next}) {
+      *path = os::expand_home(*path);
+    }
   }
 
   void add_output_options(CLI::App& command) {
@@ -103,6 +178,7 @@ class Parser {
 
   void define_run(CLI::App& command) {
     command.allow_extras();  // A user who forgets "--" then gets the message below, not CLI11's.
+    command.formatter(std::make_shared<UsageWithExtraWords>("-- PROGRAM [ARGS...]"));
     set_action(command, [&] {
       if (passed_on_.empty() || !command.remaining().empty()) {
         throw std::runtime_error("usage: gpuharness run -- PROGRAM ARGS");
@@ -118,7 +194,7 @@ class Parser {
   }
 
   void define_debug(CLI::App& command) {
-    add_case_options(command);
+    add_replay_options(command);
     auto* launch =
         command.add_option("--launch", stop_.launch, "Stop in this launch, counted from 1")
             ->check(CLI::Range(1LL, 1LL << 62).description("N"));
@@ -130,7 +206,8 @@ class Parser {
   }
 
   void define_triage(CLI::App& command) {
-    add_case_options(command);
+    add_replay_options(command);
+    command.formatter(std::make_shared<UsageWithExtraWords>("[-- TOOL_ARGUMENTS...]"));
     command
         .add_option("--under", under_, "Run it under this tool instead, which gets what follows --")
         ->check(CLI::IsMember(replay::tool_names()));
@@ -141,10 +218,12 @@ class Parser {
     // The folders are extra words, because an option would split one that is named like "[a,b]".
     command.allow_extras()->footer(
         "DIR...: artifact folders to merge (default: GPUHARNESS_DIR, or nearby)");
+    command.formatter(std::make_shared<UsageWithExtraWords>("[DIR...]"));
     add_output_options(command);
     set_action(command, [&] {
-      const os::Strings folders = command.remaining();
-      for (const auto& word : folders) {
+      os::Strings folders = command.remaining();
+      for (auto& word : folders) {
+        word = os::expand_home(word);
         if (word.starts_with('-')) throw std::runtime_error("report has no option " + word);
       }
       return write_report(folders, outputs_);

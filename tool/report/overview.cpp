@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "tool/report/terminal.hpp"
 #include "tool/report/units.hpp"
 
 namespace gpuharness::report {
@@ -67,7 +68,9 @@ Overview::Overview(const results::Catalogue& catalogue)
     if (!was_cut_short && lacks_records(result))
       incomplete[result.capture.reason].push_back(&entry);
     std::set<std::string> rules;
-    for (const auto& finding : result.findings) rules.insert(finding.rule);
+    for (const auto& finding : result.findings) {
+      if (!is_unconfirmed(finding)) rules.insert(finding.rule);
+    }
     for (const auto& rule : rules) ++cases_with_finding[rule];
   }
 }

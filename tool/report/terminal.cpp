@@ -92,6 +92,7 @@ std::string fault_lines(const analysis::Fault& fault) {
   if (fault.line != 0 && !fault.gpu_idle) {
     facts.push_back(fmt::format("at {}:{}", fault.file, fault.line));
   }
+  for (const auto& caller : fault.device_callers) facts.push_back("called from " + caller);
   if (!fault.detail.empty()) {
     facts.push_back(fault.address.empty() ? fault.detail : fault.detail + " at " + fault.address);
   }
@@ -118,6 +119,8 @@ std::string finding_line(const analysis::Finding& finding) {
   return terminal_text(line, 1000) + "\n";
 }
 
+bool is_unconfirmed(const analysis::Finding& finding) { return !finding.confirmed.value_or(true); }
+
 std::string cause_line(const results::Result& result) {
   if (const auto& fault = result.fault) {
     std::string line = fault->error;
@@ -134,13 +137,15 @@ std::string cause_line(const results::Result& result) {
   return terminal_text(line + os::join(words, " "), 200);
 }
 
-std::string cause_lines(const results::Result& result) {
+std::string cause_lines(const results::Result& result, bool with_unconfirmed) {
   std::string text;
   for (const auto& failure : result.failures) text += "\n" + failure_note_lines(failure);
   if (result.fault) text += "\n" + fault_lines(*result.fault);
-  if (!result.findings.empty()) text += "\n";
-  for (const auto& finding : result.findings) text += finding_line(finding);
-  return text;
+  std::string findings;
+  for (const auto& finding : result.findings) {
+    if (with_unconfirmed || !is_unconfirmed(finding)) findings += finding_line(finding);
+  }
+  return findings.empty() ? text : text + "\n" + findings;
 }
 
 std::string failure_lines(const results::Attempt& attempt, bool saved,
@@ -190,7 +195,7 @@ std::string case_tables(const results::Attempt& attempt, std::size_t max_rows) {
     text += "capture incomplete: " + os::printable(result.capture.reason) + "\n";
   }
   for (const auto& note : result.capture.notes) text += "note: " + os::printable(note) + "\n";
-  text += cause_lines(result);
+  text += cause_lines(result, /*with_unconfirmed=*/true);
   text += kernel_table_lines(result.kernels, max_rows);
   text += api_table_lines(result.api, max_rows);
   if (!result.trace.empty()) {

@@ -22,7 +22,10 @@ std::string finding_line(const analysis::Finding& finding);
 std::string cause_line(const results::Result& result);
 
 /// Lists every failure of an attempt, its fault and its findings.
-std::string cause_lines(const results::Result& result);
+std::string cause_lines(const results::Result& result, bool with_unconfirmed = false);
+
+/// Such a finding may describe correct code, so it appears only where the user looks at its case.
+bool is_unconfirmed(const analysis::Finding& finding);
 
 /// The text that is printed after a case that went wrong. `saved` is whether its result is on disk.
 /// `cut_short_by` says what ended the process, and is empty if the case reached its own end.

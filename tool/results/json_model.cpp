@@ -1,14 +1,38 @@
 #include "tool/results/json_model.hpp"
 
+#include <limits>
+
+#include "common/protocol/secrets.hpp"
 #include "tool/frameworks/invocations.hpp"
 
 namespace gpuharness::results {
 namespace {
 
+/// The library would read -1 as a huge count, and 1.5 as 1.
+void require_json_count(const Json& json, const char* key, std::uint64_t most) {
+  if (json.is_number_unsigned() && json.get<std::uint64_t>() <= most) return;
+  throw std::runtime_error(json_string(key) + " must be a whole number from 0 to " +
+                           std::to_string(most));
+}
+
 template <class Value>
 void read_json_member(const Json& json, const char* key, Value& value) {
+  if (!json.is_object() && !json.is_null()) {
+    throw std::runtime_error("an object with " + json_string(key) + " is expected in place of " +
+                             os::shorten(json_text(json), 40));
+  }
   const auto found = json.find(key);
-  if (found != json.end() && !found->is_null()) found->get_to(value);
+  if (found == json.end() || found->is_null()) return;
+  if constexpr (std::is_unsigned_v<Value> && !std::is_same_v<Value, bool>) {
+    require_json_count(*found, key, std::numeric_limits<Value>::max());
+  }
+  found->get_to(value);
+}
+
+template <class Value>
+void read_json_member(const Json& json, const char* key, std::optional<Value>& value) {
+  const auto found = json.find(key);
+  if (found != json.end() && !found->is_null()) read_json_member(json, key, value.emplace());
 }
 
 template <class Value>
@@ -20,6 +44,16 @@ template <class Value>
 void write_json_member_if_set(Json& json, const char* key, const Value& value) {
   // NOLINTNEXTLINE(readability-container-size-empty): the value may also be a number.
   if (value != Value{}) json[key] = value;
+}
+
+template <class Value>
+void write_json_member_if_set(Json& json, const char* key, const std::optional<Value>& value) {
+  if (value) json[key] = *value;
+}
+
+protocol::Invocation invocation_to_store(protocol::Invocation invocation) {
+  invocation.arguments = protocol::without_secrets(std::move(invocation.arguments));
+  return invocation;
 }
 
 }  // namespace
@@ -47,7 +81,17 @@ void write_json_member_if_set(Json& json, const char* key, const Value& value) {
 // The library finds the conversions of a type only in that type's namespace.
 
 namespace gpuharness::protocol {
-GPUHARNESS_JSON(Invocation, framework, program, arguments, directory, environment)
+
+inline void to_json(results::Json& json, const Invocation& invocation) {
+  const Invocation value = results::invocation_to_store(invocation);
+  NLOHMANN_JSON_EXPAND(
+      NLOHMANN_JSON_PASTE(GPUHARNESS_WRITE, framework, program, arguments, directory, environment))
+}
+
+inline void from_json(const results::Json& json, Invocation& value){
+    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(GPUHARNESS_READ, framework, program, arguments,
+                                             directory, environment))}
+
 GPUHARNESS_JSON(CaseRef, iteration, seed, first_seed, earlier_cases, first_case)
 }  // namespace gpuharness::protocol
 
@@ -60,9 +104,10 @@ namespace gpuharness::analysis {
 GPUHARNESS_JSON(CaptureState, complete, dropped, reason, totals_exact, notes)
 GPUHARNESS_JSON(ApiRow, name, count, total_ns, max_ns)
 GPUHARNESS_JSON(LaunchNote, number, kernel, grid, block, stream, refused)
-GPUHARNESS_SPARSE_JSON(Finding, rule, message, kernel, launch, bytes, file, line)
+GPUHARNESS_SPARSE_JSON(Finding, rule, message, kernel, launch, bytes, file, line, confirmed)
 GPUHARNESS_SPARSE_JSON(Fault, error, kernel, candidates, launch, stream, file, line, detail, thread,
-                       block, address, nearest_allocation, host_call, host_stack, gpu_idle, replay)
+                       block, address, nearest_allocation, host_call, host_stack, gpu_idle, replay,
+                       device_callers)
 
 inline void to_json(results::Json& json, const Totals& totals) {
   for (const auto& metric : total_metrics()) json[metric.name] = totals.*metric.member;
@@ -84,8 +129,9 @@ inline void to_json(results::Json& json, const KernelRow& row) {
 inline void from_json(const results::Json& json, KernelRow& row) {
   results::read_json_member(json, "name", row.id.name);
   for (const auto& metric : kernel_metrics()) {
-    const auto found = json.find(metric.name);
-    if (found != json.end() && !found->is_null()) row.set(metric.name, found->get<std::uint64_t>());
+    std::optional<std::uint64_t> value;
+    results::read_json_member(json, metric.name, value);
+    if (value) row.set(metric.name, *value);
   }
 }
 
@@ -99,7 +145,8 @@ GPUHARNESS_JSON(Excerpt, file, first_line, lines)
 GPUHARNESS_JSON(RunInfo, id, invocation, settings, timing_pass, origin)
 // The functions below handle the other members of a result, which do not map one to one.
 GPUHARNESS_JSON(Result, capture, totals, failures, findings, sources, file, line, run, origin,
-                started_unix_ms, duration_ns, gpus, kernels, api, last_launches, invocation)
+                started_unix_ms, duration_ns, gpus, kernels, api, last_launches, invocation,
+                folder_stamp)
 
 Json result_to_json(const Result& result) {
   Json json = roomy_object();
@@ -107,8 +154,8 @@ Json result_to_json(const Result& result) {
   json["name"] = result.ref.name;
   json["status"] = name_of(result.status);
   json["trace"] = result.trace.empty() ? Json() : Json(result.trace);
-  json["rerun"] = frameworks::shell_command(
-      result.is_setup ? result.invocation : frameworks::alone(result.invocation, result.ref));
+  json["rerun"] = frameworks::shell_command(invocation_to_store(
+      result.is_setup ? result.invocation : frameworks::alone(result.invocation, result.ref)));
   if (result.fault) {
     // The schema promises these two members even when they are not known.
     json["fault"]["error"] = "";

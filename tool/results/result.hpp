@@ -70,6 +70,8 @@ struct Result {
       trace;  ///< The name of the trace file beside the result. It is empty if none is kept.
   protocol::Invocation invocation;
   std::optional<BenchmarkPass> benchmark;
+  /// Identifies the folder in which the result was made. A copy of that folder has another stamp.
+  std::string folder_stamp;
 
   /// Whether the attempt failed, crashed or hung.
   bool went_wrong() const {
