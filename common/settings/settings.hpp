@@ -64,6 +64,7 @@ struct Settings {
   std::string only_case;
   bool allow_batches = true;
   bool share_gpus = true;
+  bool measure_alone = false;  ///< RESOURCES=on was given, so an unmeasured test runs alone.
   bool batch = false;  ///< This process is a batch, so a fault in one case must not end the rest.
 
   bool profiling() const { return profile != Profile::off; }

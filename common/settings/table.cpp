@@ -103,7 +103,7 @@ constexpr std::array rows = std::to_array<Row>({
     {"BATCH", AsDefault::refused, InDoctor::inherited,
      [](Settings& to, const Value& value) { to.allow_batches = value.flag(); }},
     {"RESOURCES", AsDefault::verbatim, InDoctor::inherited,
-     [](Settings& to, const Value& value) { to.share_gpus = value.flag(); }},
+     [](Settings& to, const Value& value) { to.share_gpus = to.measure_alone = value.flag(); }},
     {"CASE", AsDefault::refused, InDoctor::inherited,
      [](Settings& to, const Value& value) { to.only_case = value.text; }},
 });

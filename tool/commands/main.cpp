@@ -7,6 +7,7 @@
 #include "common/os/home.hpp"
 #include "common/settings/spelling.hpp"
 #include "tool/commands/commands.hpp"
+#include "tool/ctest/gate/gate.hpp"
 #include "tool/replay/under_tool.hpp"
 
 namespace gpuharness::commands {
@@ -86,6 +87,7 @@ class Parser {
         {"diff", "Compare a run with another or with a baseline; exit 1 on a regression",
          &Parser::define_diff},
         {"supervise", nullptr, &Parser::define_supervise},
+        {"gate", nullptr, &Parser::define_gate},
         {"before-ctest", nullptr, &Parser::define_before_ctest},
         {"plan-batches", nullptr, &Parser::define_plan_batches},
         {"after-ctest", nullptr, &Parser::define_after_ctest},
@@ -252,6 +254,11 @@ class Parser {
     // and all after it arrive untouched, whatever they hold.
     command.prefix_command();
     set_action(command, [&] { return supervise(command.remaining()); });
+  }
+
+  void define_gate(CLI::App& command) {
+    command.prefix_command();
+    set_action(command, [&] { return ctest::run_gate(command.remaining()); });
   }
 
   void define_before_ctest(CLI::App& command) {
