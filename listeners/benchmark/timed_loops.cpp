@@ -117,4 +117,12 @@ void TimedLoops::fail(const gpuharness_benchmark_run& run, const char* message) 
   end_scope(Status::failed, 0);
 }
 
+/// A skip outside the loop gets a scope of its own, so that the benchmark's result shows it.
+void TimedLoops::skip(const gpuharness_benchmark_run& run) {
+  const std::lock_guard lock(mutex_);
+  arrived_threads_ = 0;
+  if (!in_scope_) begin_scope(names_.identify(run, true));
+  end_scope(Status::skipped, 0);
+}
+
 }  // namespace gpuharness::listeners

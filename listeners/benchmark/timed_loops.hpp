@@ -28,6 +28,7 @@ class TimedLoops {
   void pause() const;
   void resume() const;
   void fail(const gpuharness_benchmark_run& run, const char* message);
+  void skip(const gpuharness_benchmark_run& run);
 
  private:
   void begin_scope(const std::string& name);
