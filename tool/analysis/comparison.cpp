@@ -4,6 +4,7 @@
 #include <set>
 
 #include "tool/analysis/kernel_metrics.hpp"
+#include "tool/analysis/pairing.hpp"
 #include "tool/analysis/totals.hpp"
 
 namespace gpuharness::analysis {
@@ -118,6 +119,20 @@ void compare_case(const CaseId& id, const Measures& base, const Measures& next, 
   if (!changes.empty()) comparison.changed[id] = std::move(changes);
 }
 
+/// A case on a GPU model that the base lacks has regressed only if it has against every model.
+const CaseId& most_lenient_entry(const std::vector<CaseId>& entries, const RunMeasures& base,
+                                 const Measures& next, double tolerance) {
+  if (entries.size() == 1) return entries[0];
+  for (const CaseId& entry : entries) {
+    Comparison trial;
+    compare_case(entry, base.at(entry), next, tolerance, trial);
+    if (trial.compared > 0 && trial.cases_with(Direction::worse) == 0) return entry;
+  }
+  const auto measured = std::find_if(entries.begin(), entries.end(),
+                                     [&](const CaseId& id) { return base.at(id).measured(); });
+  return measured != entries.end() ? *measured : entries[0];
+}
+
 }  // namespace
 
 std::optional<Direction> compare_times(const Times& base, const Times& next, double tolerance) {
@@ -146,15 +161,24 @@ std::size_t Comparison::cases_with(Direction direction) const {
 
 Comparison compare(const RunMeasures& base, const RunMeasures& next, double tolerance) {
   Comparison comparison;
-  for (const auto& [id, measures] : base) {
-    if (!next.contains(id)) comparison.missing.push_back(id);
-  }
+  const Pairing pairing = pair_cases(base, next);
+  std::map<CaseId, std::set<Variant>> variants_by_entry;
   for (const auto& [id, measures] : next) {
-    if (const auto in_base = base.find(id); in_base != base.end()) {
-      compare_case(id, in_base->second, measures, tolerance, comparison);
-    } else {
+    const auto paired = pairing.find(id);
+    if (paired == pairing.end()) {
       comparison.added.push_back(id);
+      continue;
     }
+    for (const CaseId& entry : paired->second) variants_by_entry[entry].insert(id.variant);
+    const CaseId& entry = most_lenient_entry(paired->second, base, measures, tolerance);
+    comparison.base_of[id] = entry;
+    compare_case(id, base.at(entry), measures, tolerance, comparison);
+  }
+  for (const auto& [id, measures] : base) {
+    if (!variants_by_entry.contains(id)) comparison.missing.push_back(id);
+  }
+  for (const auto& [id, entry] : comparison.base_of) {
+    if (variants_by_entry.at(entry).size() > 1) comparison.sharing_an_entry.push_back(id);
   }
   return comparison;
 }

@@ -42,6 +42,9 @@ struct Comparison {
   std::size_t compared = 0;      ///< The number of cases that were compared.
   std::size_t timed = 0;         ///< How many of those had times that could be compared too.
   std::size_t on_other_gpu = 0;  ///< How many of those ran on another GPU model than in the base.
+  std::map<CaseId, CaseId> base_of;  ///< The entry of the base, for each case that has one.
+  /// The variants that were compared with an entry that stands for other variants too.
+  std::vector<CaseId> sharing_an_entry;
   std::vector<CaseId> added;
   std::vector<CaseId> missing;
   std::map<CaseId, std::string> not_compared;  ///< Cases on both sides, each with the reason.

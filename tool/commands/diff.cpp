@@ -1,8 +1,6 @@
 // `gpuharness diff`: compares a run with an earlier run or with a baseline file, and with --update
 // rewrites that file.
 
-#include <algorithm>
-
 #include "tool/commands/commands.hpp"
 #include "tool/report/differences.hpp"
 #include "tool/results/baseline.hpp"
@@ -42,10 +40,10 @@ DiffSide read_base_to_diff(const DiffArguments& arguments) {
 
 /// Returns the text that tells the user what was written.
 std::string update_baseline_file(const os::Path& file, const analysis::RunMeasures& old,
-                                 const analysis::RunMeasures& next, double tolerance) {
+                                 const analysis::RunMeasures& next, double tolerance, std::size_t removed) {
   os::Strings unmeasured;
   for (const auto& [id, measures] : next) {
-    if (!measures.measured()) unmeasured.push_back(id.name + ": " + measures.why_unmeasured);
+    if (!measures.measured()) unmeasured.push_back(id.title() + ": " + measures.why_unmeasured);
   }
   if (unmeasured.size() == next.size()) {
     const std::string example = unmeasured.empty() ? "" : "; " + unmeasured[0];
@@ -62,8 +60,6 @@ std::string update_baseline_file(const os::Path& file, const analysis::RunMeasur
   for (const auto& line : unmeasured) text += "Not updated: " + os::printable(line) + "\n";
   text += "Wrote " + os::counted(updated.size(), "case", "cases") + " to " +
           os::printable(file.string());
-  const auto removed = std::count_if(
-      old.begin(), old.end(), [&](const auto& entry) { return !next.contains(entry.first); });
   if (removed > 0) {
     text += ", and removed " + std::to_string(removed) + " that the run does not have";
   }
@@ -99,7 +95,7 @@ int diff(const DiffArguments& arguments, const Outputs& outputs) {
     throw std::runtime_error(arguments.base + " is not written, as some results cannot be read");
   }
   os::write_all(outputs.console(),
-                update_baseline_file(arguments.base, base.measures, next.measures, tolerance));
+                update_baseline_file(arguments.base, base.measures, next.measures, tolerance, comparison.missing.size()));
   return 0;
 }
 

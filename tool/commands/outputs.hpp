@@ -11,6 +11,8 @@ struct Outputs {
   std::string markdown;
   std::string junit;
   std::uint64_t trace_megabytes = report::PageOptions{}.trace_megabytes;
+  /// Whether JUnit's attachments are relative to the working folder where no CI server is known.
+  bool attach_from_working_folder = true;
 
   /// The descriptor for messages to the user. It is standard error if a report goes to standard
   /// output, so that the messages do not end up in that report.

@@ -21,6 +21,15 @@ std::string shell_command(const protocol::Invocation& invocation) {
   return line + ")";
 }
 
+os::Strings own_arguments(const protocol::Invocation& invocation) {
+  os::Strings own;
+  for (const std::string& argument : invocation.arguments) {
+    const std::string flag = protocol::flag_name(argument);
+    if (!flag.starts_with("gtest_") && !flag.starts_with("benchmark_")) own.push_back(argument);
+  }
+  return own;
+}
+
 // The two functions below ask every driver, because a program that is not attached may use any
 // framework without the tool knowing it.
 

@@ -42,7 +42,7 @@ std::string note_on_cases(const std::vector<analysis::CaseId>& cases, const std:
   constexpr std::size_t most_named = 5;
   os::Strings names;
   for (std::size_t i = 0; i < std::min(cases.size(), most_named); ++i) {
-    names.push_back(os::shorten(cases[i].name, 100));
+    names.push_back(os::shorten(cases[i].title(), 100));
   }
   if (cases.size() > most_named) names.emplace_back("...");
   return os::counted(cases.size(), "case is ", "cases are ") + state + ": " + os::join(names, ", ");
@@ -67,11 +67,11 @@ std::string change_text(const analysis::Change& change) {
 
 os::Strings change_lines(const analysis::Comparison& comparison, Direction direction) {
   std::map<std::string, int> programs_by_case_name;
-  for (const auto& [id, changes] : comparison.changed) ++programs_by_case_name[id.name];
+  for (const auto& [id, changes] : comparison.changed) ++programs_by_case_name[id.title()];
   os::Strings lines;
   for (const auto& [id, changes] : comparison.changed) {
-    const bool is_ambiguous = programs_by_case_name[id.name] > 1;
-    const std::string name = is_ambiguous ? id.program + ":" + id.name : id.name;
+    const bool is_ambiguous = programs_by_case_name[id.title()] > 1;
+    const std::string name = is_ambiguous ? id.program + ":" + id.title() : id.title();
     for (const auto& change : changes) {
       if (change.direction == direction) lines.push_back(name + ": " + change_text(change));
     }
@@ -84,6 +84,9 @@ os::Strings comparison_notes(const analysis::Comparison& comparison) {
   if (!comparison.added.empty()) notes.push_back(note_on_cases(comparison.added, "new"));
   if (!comparison.missing.empty()) {
     notes.push_back(note_on_cases(comparison.missing, "not in the new run"));
+  }
+  if (!comparison.sharing_an_entry.empty()) {
+    notes.push_back(note_on_cases(comparison.sharing_an_entry, "not told apart in the base"));
   }
   std::map<std::string, std::vector<analysis::CaseId>> cases_by_reason;
   for (const auto& [id, reason] : comparison.not_compared) cases_by_reason[reason].push_back(id);

@@ -6,7 +6,6 @@
 #include "tool/report/differences.hpp"
 #include "tool/report/overview.hpp"
 #include "tool/report/terminal.hpp"
-#include "tool/results/measures.hpp"
 
 namespace gpuharness::report {
 namespace {
@@ -69,28 +68,45 @@ void add_optional_case_members(const results::Case& entry, Json& json) {
   if (entry.earlier_run) json["earlier"] = true;
   if (lacks_records(result)) json["incomplete"] = true;
   if (result.benchmark) json["iterations"] = result.benchmark->iterations;
-  for (const auto& finding : result.findings) json["rules"].push_back(finding.rule);
+  for (const auto& finding : result.findings) {
+    json["rules"].push_back(finding.rule + (is_unconfirmed(finding) ? " (unconfirmed)" : ""));
+  }
 }
 
 }  // namespace
 
 PageIndex::PageIndex(const results::Catalogue& catalogue, const PageOptions& options)
     : catalogue_(catalogue), options_(options) {
+  if (options.comparison != nullptr) ids_.emplace(catalogue);
   if (options.base == nullptr) return;
+  const results::ComparisonIds base_ids(*options.base);
   for (const auto& entry : options.base->cases) {
-    base_cases_.try_emplace(results::comparison_id(entry), &entry);
+    base_attempts_.try_emplace(base_ids.of(entry, entry.shown()), &entry.shown());
+    for (auto each = entry.attempts.rbegin(); each != entry.attempts.rend(); ++each) {
+      base_attempts_.try_emplace(base_ids.of(entry, *each), &*each);
+    }
   }
 }
 
-const std::vector<analysis::Change>* PageIndex::changes_of(const results::Case& entry) const {
-  if (options_.comparison == nullptr) return nullptr;
-  const auto found = options_.comparison->changed.find(results::comparison_id(entry));
-  return found == options_.comparison->changed.end() ? nullptr : &found->second;
+PageIndex::ChangesByGpu PageIndex::changes_of(const results::Case& entry) const {
+  ChangesByGpu changes;
+  if (!ids_) return changes;
+  for (const auto& attempt : entry.attempts) {
+    const auto found = options_.comparison->changed.find(ids_->of(entry, attempt));
+    if (found != options_.comparison->changed.end()) changes[found->first.gpu] = &found->second;
+  }
+  return changes;
 }
 
 const results::Attempt* PageIndex::base_attempt_of(const results::Case& entry) const {
-  const auto found = base_cases_.find(results::comparison_id(entry));
-  return found == base_cases_.end() ? nullptr : &found->second->shown();
+  if (!ids_) return nullptr;
+  // Set-up is not compared, so it has no entry, and is looked for under its own id.
+  const analysis::CaseId id = ids_->of(entry, entry.shown());
+  const auto paired = options_.comparison->base_of.find(id);
+  const bool is_paired = paired != options_.comparison->base_of.end();
+  if (!is_paired && !entry.result().is_setup) return nullptr;
+  const auto found = base_attempts_.find(is_paired ? paired->second : id);
+  return found == base_attempts_.end() ? nullptr : found->second;
 }
 
 std::vector<const results::Attempt*> PageIndex::attempts_by_importance() const {
@@ -98,7 +114,7 @@ std::vector<const results::Attempt*> PageIndex::attempts_by_importance() const {
   enum Rank { notable_shown, notable_other, plain_shown, plain_other, plain_base };
   std::multimap<Rank, const results::Attempt*> ranked;
   for (const auto& entry : catalogue_.cases) {
-    const bool notable = entry.result().went_wrong() || changes_of(entry) != nullptr;
+    const bool notable = entry.result().went_wrong() || !changes_of(entry).empty();
     for (const auto& attempt : entry.attempts) {
       if (&attempt == &entry.shown()) {
         ranked.emplace(notable ? notable_shown : plain_shown, &attempt);
@@ -163,13 +179,13 @@ Json PageIndex::case_json(const results::Case& entry, const Payload& payload) {
 void PageIndex::add_comparison(const results::Case& entry, const Payload& payload,
                                Json& json) const {
   if (const auto* base = base_attempt_of(entry)) json["base"] = attempt_json(*base, payload);
-  const auto* changes = changes_of(entry);
-  if (changes == nullptr) return;
-  for (const analysis::Change& change : *changes) {
-    Json item;
-    item["direction"] = page_direction_names.at(static_cast<std::size_t>(change.direction));
-    item["text"] = change_text(change);
-    json["changes"].push_back(std::move(item));
+  for (const auto& [gpu, changes] : changes_of(entry)) {
+    for (const analysis::Change& change : *changes) {
+      Json item;
+      item["direction"] = page_direction_names.at(static_cast<std::size_t>(change.direction));
+      item["text"] = change_text(change) + (gpu.empty() ? "" : " on " + gpu);
+      json["changes"].push_back(std::move(item));
+    }
   }
 }
 

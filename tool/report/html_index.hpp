@@ -6,6 +6,7 @@
 #include "tool/report/html.hpp"
 #include "tool/report/html_payload.hpp"
 #include "tool/results/json.hpp"
+#include "tool/results/measures.hpp"
 
 namespace gpuharness::report {
 
@@ -24,8 +25,11 @@ class PageIndex {
   void append_element(const Payload& payload, std::string& html);
 
  private:
-  // These give null if the case has no changes, or no attempt in the base.
-  const std::vector<analysis::Change>* changes_of(const results::Case& entry) const;
+  /// The key is empty unless the case ran on several GPU models.
+  using ChangesByGpu = std::map<std::string, const std::vector<analysis::Change>*>;
+  ChangesByGpu changes_of(const results::Case& entry) const;
+
+  /// Gives null if the case has no attempt in the base.
   const results::Attempt* base_attempt_of(const results::Case& entry) const;
 
   results::Json kernel_uses_json(const results::Result& result);
@@ -36,7 +40,8 @@ class PageIndex {
 
   const results::Catalogue& catalogue_;
   const PageOptions& options_;
-  std::map<analysis::CaseId, const results::Case*> base_cases_;
+  std::optional<results::ComparisonIds> ids_;  ///< Only the page of a comparison has them.
+  std::map<analysis::CaseId, const results::Attempt*> base_attempts_;
 
   // Kernel names are long, so the index lists each one once, and cases refer to it by position.
   os::Strings kernel_names_;

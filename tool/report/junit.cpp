@@ -67,32 +67,31 @@ std::string verdict_element(const results::Case& entry) {
                      xml_escape(os::trim(cause_lines(result)), true));
 }
 
-/// `working_folder` ends with a slash.
-std::string attachments_element(const results::Attempt& attempt,
-                                const std::string& working_folder) {
+/// The trace comes first, because GitLab shows only one attachment.
+std::string attachments_element(const results::Attempt& attempt, const os::Path& base) {
+  const std::string prefix = base / "";
   const auto attachment = [&](std::string path) {
-    if (path.starts_with(working_folder)) path.erase(0, working_folder.size());
+    if (path.starts_with(prefix)) path.erase(0, prefix.size());
     return "[[ATTACHMENT|" + xml_escape(path) + "]]\n";
   };
-  std::string text = "      <system-out>\n" + attachment(attempt.result_file());
+  std::string text = "      <system-out>\n";
   if (!attempt.result.trace.empty()) text += attachment(attempt.folder / attempt.result.trace);
-  return text + "      </system-out>\n";
+  return text + attachment(attempt.result_file()) + "      </system-out>\n";
 }
 
-std::string case_element(const results::Case& entry, const std::string& working_folder) {
+std::string case_element(const results::Case& entry, const os::Path& attachment_base) {
   const results::Result& result = entry.result();
   const std::string start_tag =
       fmt::format(R"(    <testcase name="{}" classname="{}" file="{}" line="{}" time="{:.6f}">)",
                   xml_escape(entry.title()), xml_escape(entry.id.program), xml_escape(result.file),
                   result.line, junit_seconds(result));
   return start_tag + "\n" + properties_element(entry) + verdict_element(entry) +
-         attachments_element(entry.shown(), working_folder) + "    </testcase>\n";
+         attachments_element(entry.shown(), attachment_base) + "    </testcase>\n";
 }
 
 }  // namespace
 
-std::string junit(const results::Catalogue& catalogue) {
-  const std::string working_folder = std::filesystem::current_path() / "";
+std::string junit(const results::Catalogue& catalogue, const os::Path& attachment_base) {
   JunitCounts all;
   std::map<std::string, JunitSuite> suite_by_program;
   for (const auto& entry : catalogue.cases) {
@@ -101,7 +100,7 @@ std::string junit(const results::Catalogue& catalogue) {
     JunitSuite& suite = suite_by_program[entry.id.program];
     all.add(result);
     suite.counts.add(result);
-    suite.case_elements += case_element(entry, working_folder);
+    suite.case_elements += case_element(entry, attachment_base);
   }
   std::string text = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n";
   text += "<testsuites " + all.attributes() + ">\n";

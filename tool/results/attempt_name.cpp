@@ -65,6 +65,7 @@ std::optional<AttemptName> AttemptName::parse(const std::string& name) {
   const bool has_job = pieces.size() == 4;
   if ((pieces.size() != 3 && !has_job) || !os::to_unsigned(pieces.back())) return std::nullopt;
   if (has_job) parsed.job = pieces[1];
+  parsed.process = pieces[pieces.size() - 2];
   return parsed;
 }
 

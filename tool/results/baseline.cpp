@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "tool/analysis/kernel_metrics.hpp"
+#include "tool/analysis/pairing.hpp"
 #include "tool/analysis/totals.hpp"
 #include "tool/results/json_text.hpp"
 
@@ -43,8 +44,19 @@ os::Strings baseline_kernel_lines(const analysis::Measures& measures) {
   return lines;
 }
 
-os::Strings baseline_case_members(const analysis::Measures& measures) {
-  os::Strings members;
+/// The key of a case with a label is its title, so these members say what the title is made of.
+os::Strings baseline_identity_members(const analysis::CaseId& id) {
+  if (id.label().empty()) return {};
+  os::Strings members{"\"case\": " + json_string(id.name)};
+  if (!id.variant.folder.empty()) members.push_back("\"folder\": " + json_string(id.variant.folder));
+  os::Strings arguments;
+  for (const auto& argument : id.variant.arguments) arguments.push_back(json_string(argument));
+  if (!arguments.empty()) members.push_back("\"arguments\": [" + os::join(arguments, ", ") + "]");
+  return members;
+}
+
+os::Strings baseline_case_members(const analysis::CaseId& id, const analysis::Measures& measures) {
+  os::Strings members = baseline_identity_members(id);
   if (!measures.gpu.empty()) members.push_back("\"gpu\": " + json_string(measures.gpu));
   if (measures.cold_l2) members.emplace_back("\"cold_l2\": true");
   if (measures.launches_only) members.emplace_back("\"launches_only\": true");
@@ -76,7 +88,7 @@ std::string baseline_text(const analysis::RunMeasures& measures) {
   std::map<std::string, os::Strings> cases_by_program;
   for (const auto& [id, of_case] : measures) {
     cases_by_program[id.program].push_back(
-        multi_line_object(id.name, baseline_case_members(of_case), 3));
+        multi_line_object(id.title(), baseline_case_members(id, of_case), 3));
   }
   os::Strings programs;
   for (const auto& [program, cases] : cases_by_program) {
@@ -88,16 +100,20 @@ std::string baseline_text(const analysis::RunMeasures& measures) {
 
 analysis::RunMeasures updated_baseline(const analysis::RunMeasures& old, analysis::RunMeasures next,
                                        double tolerance) {
-  for (auto& [id, measures] : next) {
-    const auto in_old = old.find(id);
-    if (in_old == old.end()) continue;
-    if (!measures.measured()) {
-      measures = in_old->second;
-    } else if (old_time_still_holds(in_old->second, measures, tolerance)) {
-      measures.gpu_ns = in_old->second.gpu_ns;
+  analysis::RunMeasures kept;
+  for (const auto& [id, entries] : analysis::pair_cases(old, next)) {
+    analysis::Measures& measures = next.at(id);
+    for (const analysis::CaseId& entry : entries) {
+      const analysis::Measures& in_old = old.at(entry);
+      if (measures.measured()) {
+        if (old_time_still_holds(in_old, measures, tolerance)) measures.gpu_ns = in_old.gpu_ns;
+      } else if (id.gpu.empty() || id.gpu == in_old.gpu) {
+        kept[{id.program, id.name, id.variant, entries.size() > 1 ? entry.gpu : id.gpu}] = in_old;
+      }
     }
   }
   std::erase_if(next, [](const auto& entry) { return !entry.second.measured(); });
+  next.merge(kept);
   return next;
 }
 

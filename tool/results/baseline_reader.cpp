@@ -1,7 +1,9 @@
 // Reads a baseline. People edit these files, so a misspelt key is an error and not a lost check.
 
+#include <algorithm>
 #include <set>
 
+#include "common/protocol/secrets.hpp"
 #include "tool/analysis/kernel_metrics.hpp"
 #include "tool/analysis/totals.hpp"
 #include "tool/results/baseline.hpp"
@@ -36,6 +38,16 @@ class BaselineObject {
     if (!has(key)) return {};
     if (!json_.at(key).is_string()) reject(key, "text");
     return json_.at(key).get<std::string>();
+  }
+
+  os::Strings texts(const std::string& key) const {
+    if (!has(key)) return {};
+    const Json& list = json_.at(key);
+    const auto is_text = [](const Json& item) { return item.is_string(); };
+    if (!list.is_array() || !std::all_of(list.begin(), list.end(), is_text)) {
+      reject(key, "a list of texts");
+    }
+    return list.get<os::Strings>();
   }
 
   bool flag(const std::string& key) const {
@@ -93,7 +105,7 @@ analysis::Times read_baseline_times(const BaselineObject& times) {
 }
 
 analysis::Measures read_baseline_case(const BaselineObject& entry) {
-  std::set<std::string> keys{"gpu", "cold_l2", "launches_only", "gpu_ns", "kernels"};
+  std::set<std::string> keys{"case", "folder", "arguments", "gpu", "cold_l2", "launches_only", "gpu_ns", "kernels"};
   for (const auto& total : analysis::compared_totals()) keys.insert(total.diff.baseline_key);
   entry.allow_only(keys);
 
@@ -114,49 +126,43 @@ analysis::Measures read_baseline_case(const BaselineObject& entry) {
   return measures;
 }
 
-/// A parser callback that moves each case out of the document as soon as it has been parsed. Json
-/// searches an object's keys one by one, so a program with many cases would take quadratic time.
-struct BaselineCaseCollector {
-  /// The depths of the keys in {"baseline": {PROGRAM: {CASE: ...}}}.
-  enum Depth { section_depth = 1, program_depth, case_depth };
+analysis::CaseId read_baseline_id(const std::string& program, const std::string& key,
+                                  const BaselineObject& entry) {
+  analysis::CaseId id{program, entry.has("case") ? entry.text("case") : key,
+                      {entry.text("folder"), entry.texts("arguments")}};
+  // The key goes on to name the GPU model if the case has an entry for each model.
+  if (key != id.title() && entry.has("case")) id.gpu = entry.text("gpu");
+  return id;
+}
 
-  std::map<analysis::CaseId, Json>& cases;
-  bool in_baseline = false;
-  analysis::CaseId current;
-
-  /// Returns whether the parser keeps `parsed` in the document.
-  bool operator()(int depth, Json::parse_event_t event, Json& parsed) {
-    if (event == Json::parse_event_t::key) {
-      if (depth == section_depth) in_baseline = parsed.get<std::string>() == "baseline";
-      if (depth == program_depth) parsed.get_to(current.program);
-      if (depth == case_depth) parsed.get_to(current.name);
+void read_baseline_program(const std::string& program, const BaselineObject& cases,
+                           analysis::RunMeasures& run) {
+  for (const auto& [key, value] : cases.members()) {
+    const BaselineObject entry = cases.child(key, value);
+    analysis::CaseId id = read_baseline_id(program, key, entry);
+    analysis::Measures measures = read_baseline_case(entry);
+    measures.recorded = id.variant;
+    // Release 0.1.0 may have written one command twice, with different secrets in its name.
+    id.name = protocol::case_name_without_secrets(program, id.name);
+    const bool may_repeat = id.name.find(protocol::withheld_mark) != std::string::npos;
+    if (!run.try_emplace(std::move(id), std::move(measures)).second && !may_repeat) {
+      cases.reject(key, "the only entry for its case");
     }
-    if (!in_baseline || depth != case_depth || event != Json::parse_event_t::object_end)
-      return true;
-    cases[current] = std::move(parsed);
-    return false;
   }
-};
+}
 
 }  // namespace
 
 analysis::RunMeasures read_baseline(const os::Path& file) {
-  std::map<analysis::CaseId, Json> cases;
-  analysis::RunMeasures measures;
-  const auto read_cases = [&](const Json& json) {
+  analysis::RunMeasures run;
+  read_json_file(file, baseline_format, [&](const Json& json) {
     if (!json.contains("baseline")) throw std::runtime_error("it is not a gpuharness baseline");
     const BaselineObject programs(json.at("baseline"), "baseline");
-    // A case that is still in the document is not an object, and is rejected below.
-    for (const auto& [program, value] : programs.members()) {
-      const BaselineObject left_over = programs.child(program, value);
-      for (const auto& [name, entry] : left_over.members()) cases[{program, name}] = entry;
+    for (const auto& [program, cases] : programs.members()) {
+      read_baseline_program(program, programs.child(program, cases), run);
     }
-    for (const auto& [id, entry] : cases) {
-      measures[id] = read_baseline_case(programs.child(id.program).child(id.name, entry));
-    }
-  };
-  read_json_file(file, baseline_format, read_cases, BaselineCaseCollector{cases});
-  return measures;
+  });
+  return run;
 }
 
 }  // namespace gpuharness::results

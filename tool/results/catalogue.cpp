@@ -5,6 +5,7 @@
 #include <set>
 #include <tuple>
 
+#include "tool/analysis/variants.hpp"
 #include "tool/results/attempt_name.hpp"
 #include "tool/results/current_run.hpp"
 #include "tool/results/recovery.hpp"
@@ -89,6 +90,20 @@ void add_catalogue_cases(std::vector<Attempt> attempts, const std::string& label
   for (auto& [key, entry] : by_id_and_place) catalogue.cases.push_back(std::move(entry));
 }
 
+/// `sources` numbers the artifact folder of each case.
+void shorten_variants(std::vector<Case>& cases, const std::vector<std::size_t>& sources) {
+  std::vector<analysis::RecordedCase> recorded;
+  recorded.reserve(cases.size());
+  for (std::size_t i = 0; i < cases.size(); ++i) recorded.push_back({cases[i].id, sources[i]});
+  auto variants = analysis::short_variants(recorded);
+  for (std::size_t i = 0; i < cases.size(); ++i) {
+    Case& entry = cases[i];
+    entry.id.variant = std::move(variants[i]);
+    const std::string label = entry.id.label();
+    if (!label.empty()) entry.place = entry.place.empty() ? label : label + ", " + entry.place;
+  }
+}
+
 auto catalogue_order(const Case& entry) {
   return std::tuple<bool, bool, const analysis::CaseId&, const std::string&>(
       !entry.result().went_wrong(), entry.flaky(), entry.id, entry.place);
@@ -121,12 +136,16 @@ Catalogue read_catalogue(const std::vector<os::Path>& folders, const std::string
     search_for_attempts(real, 0, found);
   }
   Catalogue catalogue;
+  std::vector<std::size_t> sources;
   for (const auto& [root, attempts] : found) {
     CurrentRun run = read_current_run({attempts.begin(), attempts.end()}, job);
     catalogue.outdated += run.outdated;
     catalogue.problems.insert(catalogue.problems.end(), run.problems.begin(), run.problems.end());
     add_catalogue_cases(std::move(run.attempts), root_label(root, found), catalogue);
+    const std::size_t first_case_of_root = sources.size();
+    sources.resize(catalogue.cases.size(), first_case_of_root);
   }
+  shorten_variants(catalogue.cases, sources);
   std::sort(catalogue.cases.begin(), catalogue.cases.end(),
             [](const Case& a, const Case& b) { return catalogue_order(a) < catalogue_order(b); });
   return catalogue;

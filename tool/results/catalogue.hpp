@@ -10,9 +10,9 @@ namespace gpuharness::results {
 
 /// The attempts at one case, or at one stretch of set-up, in one artifact folder and on one rank.
 struct Case {
-  analysis::CaseId id;
-  /// Distinguishes entries with the same id. It names the artifact folder if there are several,
-  /// and the rank if there are ranks.
+  analysis::CaseId id;  ///< It has the short variant.
+  /// Distinguishes entries with the same name and program. It names the variant and the artifact
+  /// folder if there are several, and the rank if there are ranks.
   std::string place;
   std::vector<Attempt> attempts;  ///< They are of one run, oldest first. There is at least one.
   bool earlier_run = false;       ///< The folder has a newer run, which did not include this case.

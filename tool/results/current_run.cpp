@@ -7,6 +7,7 @@
 
 #include "tool/frameworks/invocations.hpp"
 #include "tool/results/attempt_name.hpp"
+#include "tool/results/own_files.hpp"
 #include "tool/support/progress_meter.hpp"
 #include "tool/support/thread_pool.hpp"
 
@@ -25,6 +26,15 @@ Attempt read_attempt_in(const os::Path& folder) {
   const auto file = result_in(folder);
   if (!file) throw std::runtime_error(folder.string() + " has no result.json");
   return {folder, read_result(*file)};
+}
+
+/// Pruning leaves the folder of an attempt behind if the user has put a file into it.
+bool holds_artifacts(const os::Path& folder) {
+  std::error_code error;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, error)) {
+    if (is_artifact_name(entry.path().filename())) return true;
+  }
+  return error && error != std::errc::no_such_file_or_directory;
 }
 
 /// Gives the time at which the newest run of the whole suite began, or an empty text if there is no
@@ -131,7 +141,7 @@ CurrentRun read_attempts_in_parallel(const std::vector<os::Path>& folders) {
     try {
       run.attempts[index] = read_attempt_in(folders[index]);
     } catch (const std::exception& error) {
-      run.problems[index] = error.what();
+      if (holds_artifacts(folders[index])) run.problems[index] = error.what();
     }
     meter.advance();
   });

@@ -2,32 +2,16 @@
 
 #include <algorithm>
 
+#include "tool/results/json_parser.hpp"
+
 namespace gpuharness::results {
 namespace {
 
-/// The library copies values by recursion, so a very deep file would overflow the stack. Counting
-/// brackets here is far faster than counting them in the parser's callback.
-bool nests_deeper_than(std::string_view text, int limit) {
-  int depth = 0;
-  bool in_string = false;
-  for (std::size_t i = 0; i < text.size() && depth <= limit; ++i) {
-    const char c = text[i];
-    if (c == '"') {
-      in_string = !in_string;
-    } else if (in_string) {
-      if (c == '\\') ++i;
-    } else if (c == '[' || c == '{') {
-      ++depth;
-    } else if (c == ']' || c == '}') {
-      --depth;
-    }
-  }
-  return depth > limit;
-}
-
 void check_json_format(const Json& json, int newest_format) {
-  if (!json.contains("format") || !json.at("format").is_number_unsigned()) {
-    throw std::runtime_error("it is not a gpuharness file");
+  if (!json.contains("format")) throw std::runtime_error("it is not a gpuharness file");
+  if (!json.at("format").is_number_unsigned()) {
+    throw std::runtime_error("its \"format\" must be a whole number such as 1, but is " +
+                             json_text(json.at("format")));
   }
   if (json.at("format") > newest_format) {
     throw std::runtime_error("its format " + json_text(json.at("format")) +
@@ -64,17 +48,15 @@ std::string valid_utf8(std::string_view text) {
 }
 
 void read_json_file(const os::Path& file, int newest_format,
-                    const std::function<void(const Json&)>& use,
-                    const Json::parser_callback_t& filter) {
+                    const std::function<void(const Json&)>& use) {
   const std::string text = os::read_file(file);
   try {
     if (text.find('\0') != std::string::npos) throw std::runtime_error("it is not UTF-8 text");
-    if (nests_deeper_than(text, 32)) {
-      throw std::runtime_error("it is nested more than 32 levels deep");
-    }
-    const Json json = Json::parse(text, filter);
+    const Json json = parse_json(text);
     check_json_format(json, newest_format);
     use(json);
+  } catch (const std::bad_alloc&) {
+    throw std::runtime_error("cannot read " + file.string() + ": there is not enough memory");
   } catch (const std::exception& error) {
     throw std::runtime_error("cannot read " + file.string() + ": " + readable_cause(error.what()));
   }

@@ -20,10 +20,9 @@ Json roomy_object();
 std::string json_text(const Json& json, int indent = -1);
 
 /// Parses one of gpuharness's JSON files, checks that its format is at most `newest_format`, and
-/// passes it to `use`. `filter` is the library's parser callback. Any failure, including what `use`
+/// passes it to `use`. Any failure, including what `use`
 /// throws, becomes a std::runtime_error that names the file.
 void read_json_file(const os::Path& file, int newest_format,
-                    const std::function<void(const Json&)>& use,
-                    const Json::parser_callback_t& filter = nullptr);
+                    const std::function<void(const Json&)>& use);
 
 }  // namespace gpuharness::results

@@ -12,8 +12,7 @@ using analysis::ValueRange;
 /// The results of the attempts at one case.
 using CaseResults = std::vector<const Result*>;
 
-std::string gpu_models_used(const Result& result) {
-  if (result.totals.kernels == 0 && result.totals.gpu_ns == 0) return {};
+std::string gpu_models_of(const Result& result) {
   const std::set<std::string> models(result.gpus.begin(), result.gpus.end());
   return os::join({models.begin(), models.end()}, ", ");
 }
@@ -146,12 +145,14 @@ std::string why_unmeasurable(const Result& result) {
 
 analysis::Measures measure_case(const CaseResults& all) {
   analysis::Measures measures;
-  CaseResults usable;  // These all ran on the same GPU models as the first of them.
+  measures.recorded = all[0]->case_id().variant;
+  CaseResults usable;
   for (const Result* result : all) {
     measures.went_wrong = measures.went_wrong || result->went_wrong();
     if (!why_unmeasurable(*result).empty()) continue;
-    if (usable.empty()) measures.gpu = gpu_models_used(*result);
-    if (gpu_models_used(*result) == measures.gpu) usable.push_back(result);
+    usable.push_back(result);
+    const bool used_gpu = result->totals.kernels > 0 || result->totals.gpu_ns > 0;
+    if (used_gpu && measures.gpu.empty()) measures.gpu = gpu_models_of(*result);
   }
   if (usable.empty()) {
     measures.why_unmeasured = why_unmeasurable(*all.back());
@@ -175,24 +176,57 @@ analysis::Measures measure_case(const CaseResults& all) {
   return measures;
 }
 
-}  // namespace
-
-analysis::CaseId comparison_id(const Case& entry) {
+analysis::CaseId id_with_rank(const Case& entry) {
   analysis::CaseId id = entry.id;
   const settings::Origin& origin = entry.result().origin;
   if (origin.ranks > 0) id.name += " (rank " + std::to_string(origin.rank) + ")";
   return id;
 }
 
+/// An attempt that ended before it saw a GPU counts for the model of the others in its folder.
+std::string gpu_models_of(const Attempt& attempt, const Case& entry) {
+  if (!attempt.result.gpus.empty()) return gpu_models_of(attempt.result);
+  for (const Attempt& other : entry.attempts) {
+    if (!other.result.gpus.empty()) return gpu_models_of(other.result);
+  }
+  return {};
+}
+
+}  // namespace
+
+ComparisonIds::ComparisonIds(const Catalogue& catalogue) {
+  std::map<analysis::CaseId, std::string> first_models;
+  for (const auto& entry : catalogue.cases) {
+    const analysis::CaseId id = id_with_rank(entry);
+    std::string& first = first_models[id];
+    for (const auto& attempt : entry.attempts) {
+      const std::string models = gpu_models_of(attempt.result);
+      if (first.empty()) first = models;
+      if (!models.empty() && models != first) on_several_models_.insert(id);
+    }
+  }
+}
+
+analysis::CaseId ComparisonIds::of(const Case& entry, const Attempt& attempt) const {
+  analysis::CaseId id = id_with_rank(entry);
+  if (on_several_models_.contains(id)) id.gpu = gpu_models_of(attempt, entry);
+  return id;
+}
+
 analysis::RunMeasures measures_of(const Catalogue& catalogue) {
+  const ComparisonIds ids(catalogue);
   std::map<analysis::CaseId, CaseResults> results_by_case;
   for (const auto& entry : catalogue.cases) {
     if (entry.result().is_setup) continue;
-    CaseResults& results = results_by_case[comparison_id(entry)];
-    for (const auto& attempt : entry.attempts) results.push_back(&attempt.result);
+    for (const auto& attempt : entry.attempts) {
+      results_by_case[ids.of(entry, attempt)].push_back(&attempt.result);
+    }
   }
   analysis::RunMeasures measures;
-  for (const auto& [id, results] : results_by_case) measures[id] = measure_case(results);
+  for (const auto& [id, results] : results_by_case) {
+    analysis::Measures& of_case = measures[id] = measure_case(results);
+    if (!id.gpu.empty()) of_case.gpu = id.gpu;
+  }
   return measures;
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "common/protocol/secrets.hpp"
+#include "tool/frameworks/invocations.hpp"
 #include "tool/results/json_model.hpp"
 
 namespace gpuharness::results {
@@ -14,7 +16,10 @@ constexpr std::array status_names{"passed", "failed", "skipped", "crashed", "hun
 }  // namespace
 
 analysis::CaseId Result::case_id() const {
-  return {os::Path(invocation.program).filename(), ref.name};
+  const os::Path program = os::Path(invocation.program).lexically_normal();
+  const std::string file_name = program.filename();
+  return {file_name, protocol::case_name_without_secrets(file_name, ref.name),
+          {program.parent_path(), protocol::without_secrets(frameworks::own_arguments(invocation))}};
 }
 
 std::uint64_t Result::iterations() const {

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "tool/results/attempt_name.hpp"
-#include "tool/results/store.hpp"
+#include "tool/results/own_files.hpp"
 
 namespace gpuharness::results {
 namespace {
@@ -26,12 +26,13 @@ std::vector<StoredAttempt> stored_attempts_of_case(const os::Path& case_folder) 
   return attempts;
 }
 
-/// Counts whole disk blocks, because most of the files are small.
+/// Counts only artifacts, and in whole disk blocks, because most of them are small.
 std::int64_t disk_bytes_of(const os::Path& folder) {
   constexpr std::uintmax_t block = 4096;
   std::uintmax_t bytes = block;
   std::error_code error;
   for (const auto& entry : std::filesystem::directory_iterator(folder, error)) {
+    if (entry.is_symlink(error) || !is_artifact_name(entry.path().filename())) continue;
     const auto size = entry.file_size(error);
     if (!error) bytes += (size + block - 1) / block * block;
   }
@@ -51,24 +52,16 @@ std::vector<StoredAttempt> stored_attempts_with_sizes(const os::Path& root) {
   return attempts;
 }
 
-void delete_attempt(const os::Path& folder) {
-  std::error_code ignored;
-  std::filesystem::remove_all(folder, ignored);
-  // This removes the folder of the case only if it is now empty.
-  std::filesystem::remove(folder.parent_path(), ignored);
-}
-
 /// Deletes the trace of an attempt that did not go wrong, and notes that in its result. Returns
 /// whether it did.
 bool delete_trace_of_pass(const os::Path& folder) {
   try {
-    Attempt attempt{folder, read_result(result_in(folder).value())};
-    if (attempt.result.went_wrong() || attempt.result.trace.empty()) return false;
-    const os::Path trace = folder / std::exchange(attempt.result.trace, {});
-    attempt.result.capture.notes.emplace_back(
+    auto attempt = own_attempt_in(folder);
+    if (!attempt || attempt->result.went_wrong() || attempt->result.trace.empty()) return false;
+    attempt->result.capture.notes.emplace_back(
         "the trace was deleted to stay within GPUHARNESS_KEEP_MB");
-    attempt.save();
-    return std::filesystem::remove(trace);
+    remove_trace(*attempt);
+    return true;
   } catch (const std::exception&) {
     return false;
   }
@@ -84,17 +77,53 @@ bool may_be_other_part_of(const settings::Origin& current, const StoredAttempt& 
   return last_write_time(attempt.folder, error) > a_day_ago;
 }
 
+/// Counts runs, newest first, up to a limit. The current run is always among them.
+class KeptRuns {
+ public:
+  KeptRuns(const std::string& current_job, std::uint64_t most) : jobs_{current_job}, most_(most) {}
+
+  bool has(const std::string& job) const { return jobs_.contains(job); }
+
+  /// Returns whether the run is kept.
+  bool admit(const std::string& job) {
+    if (jobs_.size() < most_) jobs_.insert(job);
+    return has(job);
+  }
+
+ private:
+  std::set<std::string> jobs_;
+  std::uint64_t most_;
+};
+
 }  // namespace
 
 void keep_newest_runs(const os::Path& attempt_folder, std::uint64_t runs) {
-  const AttemptName own = AttemptName::parse(attempt_folder.filename()).value();
+  const AttemptName own_name = AttemptName::parse(attempt_folder.filename()).value();
   auto attempts = stored_attempts_of_case(attempt_folder.parent_path());
+  std::erase_if(attempts, [&](const StoredAttempt& each) {
+    return each.name.rank_and_shard != own_name.rank_and_shard || each.name.job == own_name.job;
+  });
   std::reverse(attempts.begin(), attempts.end());
-  std::set<std::string> kept_jobs{own.job};
-  for (const auto& attempt : attempts) {
-    if (attempt.name.rank_and_shard != own.rank_and_shard) continue;
-    if (kept_jobs.size() < runs) kept_jobs.insert(attempt.name.job);
-    if (!kept_jobs.contains(attempt.name.job)) delete_attempt(attempt.folder);
+  KeptRuns by_name(own_name.job, runs);
+  const auto is_kept = [&](const StoredAttempt& each) { return by_name.admit(each.name.job); };
+  if (std::all_of(attempts.begin(), attempts.end(), is_kept)) return;
+  const auto own = own_attempt_in(attempt_folder);
+  if (!own) return;
+
+  // The variants of a case share a folder. A run of the whole suite outdates them all, but a
+  // command by hand leaves the others current. They are bounded too, since an argument such as a
+  // seed may make each run a variant of its own.
+  constexpr std::uint64_t most_variants = 20;
+  const bool spares_variants = !own->result.origin.whole_suite;
+  const analysis::CaseId own_id = own->result.case_id();
+  KeptRuns of_this_case(own_name.job, runs);
+  KeptRuns of_other_variants(own_name.job, runs * most_variants);
+  for (const auto& [folder, name, bytes] : attempts) {
+    if (of_this_case.has(name.job)) continue;
+    const auto attempt = own_attempt_in(folder);
+    if (!attempt) continue;
+    const bool is_spared = spares_variants && attempt->result.case_id() != own_id;
+    if (!(is_spared ? of_other_variants : of_this_case).admit(name.job)) remove_attempt(*attempt);
   }
 }
 
@@ -114,7 +143,8 @@ std::size_t keep_within(const os::Path& root, std::uint64_t megabytes,
   std::sort(attempts.begin(), first_current,
             [](const auto& a, const auto& b) { return a.name.time < b.name.time; });
   for (auto old = attempts.begin(); old != first_current && excess_bytes > 0; ++old) {
-    delete_attempt(old->folder);
+    // A folder that is not gpuharness's own stays, and does not count towards the limit.
+    remove_attempt(old->folder);
     excess_bytes -= old->bytes;
   }
 

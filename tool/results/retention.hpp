@@ -2,8 +2,8 @@
 
 #include "common/settings/origin.hpp"
 
-/// Bounds the disk use of an artifact folder. Only folders whose name gpuharness composed are ever
-/// deleted, and no link is followed. Whatever cannot be deleted is left without an error.
+/// Bounds the disk use of an artifact folder. own_files.hpp decides what may be deleted.
+/// Whatever cannot be deleted is left without an error.
 namespace gpuharness::results {
 
 /// Deletes old attempts beside `attempt_folder`, so that the newest `runs` runs of its case remain,

@@ -21,8 +21,11 @@ RunFolder::RunFolder(const os::Path& root, RunInfo& run) {
 RunFolder::~RunFolder() { remove(); }
 
 void RunFolder::create(const os::Path& parent, const RunInfo& run) {
+  std::filesystem::create_directories(parent);
+  if (!std::filesystem::create_directory(parent / run.id)) {
+    throw std::runtime_error("another run has the id " + run.id);
+  }
   path_ = parent / run.id;
-  std::filesystem::create_directories(path_);
   lock_ = os::open_file(journal(), O_RDWR | O_CREAT | O_EXCL);
   flock(lock_.get(), LOCK_EX);
   // This file comes after the lock, so that a folder with the file and no lock is surely abandoned.
@@ -30,10 +33,18 @@ void RunFolder::create(const os::Path& parent, const RunInfo& run) {
 }
 
 void RunFolder::remove() {
-  std::error_code ignored;
+  if (!path_.empty()) remove_files(path_.parent_path(), path_.filename());
+  path_.clear();
+}
+
+void RunFolder::remove_files(const os::Path& root, const os::Path& below) {
   // This file goes first, so that nobody tries to recover a folder that is half removed.
-  std::filesystem::remove(path_ / info_name, ignored);
-  std::filesystem::remove_all(path_, ignored);
+  os::remove_own_files(root, below, [](const std::string& name) { return name == info_name; });
+  os::remove_own_files(root, below, [](const std::string& name) {
+    const bool is_growing_trace = name.starts_with("trace-") && name.ends_with(".partial");
+    return name == journal_name || is_growing_trace || name == "run.json.partial" ||
+           os::is_partial_file_name(name);
+  });
 }
 
 }  // namespace gpuharness::results

@@ -25,6 +25,10 @@ class RunFolder {
 
   os::Path journal() const { return path_ / journal_name; }
 
+  /// Deletes the files that a run puts into its folder `root`/`below`, and the folder if nothing
+  /// else is in it. The caller must know that it is a run's folder.
+  static void remove_files(const os::Path& root, const os::Path& below);
+
  private:
   void create(const os::Path& parent, const RunInfo& run);
   void remove();

@@ -60,8 +60,8 @@ std::string file_name_for(std::string_view name) {
 }
 
 os::Path attempt_folder(const os::Path& root, const Result& result, journal::ScopeId scope) {
-  const analysis::CaseId id = result.case_id();
-  return root / portable_name(id.program) / file_name_for(id.name) /
+  const std::string program = os::Path(result.invocation.program).filename();
+  return root / portable_name(program) / file_name_for(result.ref.name) /
          AttemptName::compose(result, scope);
 }
 

@@ -4,7 +4,10 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <set>
 
+#include "tool/results/attempt_name.hpp"
+#include "tool/results/catalogue.hpp"
 #include "tool/results/store.hpp"
 
 namespace gpuharness::results {
@@ -20,23 +23,74 @@ bool is_preferred(const Result& result, Prefer prefer) {
   return true;
 }
 
-/// An attempt that cannot be read is named on standard error and skipped.
-std::optional<Attempt> choose_attempt(const os::Path& case_folder, Prefer prefer) {
+/// Calls `visit` with each attempt in a case's folder, newest first, until it returns false. If `job`
+/// is given, only that run's attempts are read. One that cannot be read is then skipped in silence,
+/// and is otherwise named on standard error.
+void visit_attempts(const os::Path& case_folder, const std::optional<std::string>& job,
+                    const std::function<bool(Attempt&&)>& visit) {
   auto newest_first = folders_in(case_folder);
   std::reverse(newest_first.begin(), newest_first.end());
-  std::optional<Attempt> newest;
   for (const auto& folder : newest_first) {
+    const auto name = AttemptName::parse(folder.filename());
+    if (job && (!name || name->job != job_hash(*job))) continue;
     const auto file = result_in(folder);
     if (!file) continue;
     try {
-      Attempt attempt = load_attempt(*file);
-      if (is_preferred(attempt.result, prefer)) return attempt;
-      if (!newest) newest = std::move(attempt);
+      if (!visit(load_attempt(*file))) return;
     } catch (const std::exception& error) {
-      os::say(STDERR_FILENO, error.what());
+      if (!job) os::say(STDERR_FILENO, error.what());
     }
   }
-  return newest;
+}
+
+std::optional<Attempt> choose_attempt(const os::Path& case_folder, Prefer prefer) {
+  std::optional<Attempt> chosen;
+  visit_attempts(case_folder, std::nullopt, [&](Attempt&& attempt) {
+    const bool preferred = is_preferred(attempt.result, prefer);
+    if (preferred || !chosen) chosen = std::move(attempt);
+    return !preferred;
+  });
+  return chosen;
+}
+
+/// Adds the attempt that choose_attempt() gives, and one for each other variant of the case that
+/// fits as well and was part of the same run.
+void add_choices(const os::Path& case_folder, Prefer prefer, std::vector<Attempt>& choices) {
+  auto chosen = choose_attempt(case_folder, prefer);
+  if (!chosen) return;
+  const bool needs_preferred = is_preferred(chosen->result, prefer);
+  const std::string job = chosen->result.origin.job;
+  std::set<analysis::CaseId> seen{chosen->result.case_id()};
+  choices.push_back(std::move(*chosen));
+  visit_attempts(case_folder, job, [&](Attempt&& other) {
+    const bool fits = !needs_preferred || is_preferred(other.result, prefer);
+    if (fits && seen.insert(other.result.case_id()).second) choices.push_back(std::move(other));
+    return true;
+  });
+}
+
+/// Takes a title as reports print it, such as "Gemm.Accurate (fp16)".
+void add_choices_by_title(const os::Path& program, const std::string& title, Prefer prefer,
+                          std::vector<Attempt>& choices) {
+  for (auto at = title.find(" ("); at != std::string::npos; at = title.find(" (", at + 1)) {
+    const os::Path case_folder = program / file_name_for(title.substr(0, at));
+    if (!is_directory(case_folder)) continue;
+    for (const Case& entry : read_catalogue({case_folder}).cases) {
+      if (entry.title() != title) continue;
+      choices.push_back(prefer == Prefer::newest_failure ? entry.shown() : entry.attempts.back());
+    }
+  }
+}
+
+Attempt only_choice(const std::vector<Attempt>& choices) {
+  if (choices.size() == 1) return choices[0];
+  std::string message =
+      "several programs, or several sets of arguments, have a case of that name; give one of these folders:";
+  for (const auto& [folder, result] : choices) {
+    const analysis::CaseId id = result.case_id();
+    message += "\n  " + os::shell_quote(folder.string()) + "  # " + os::printable(id.label());
+  }
+  throw std::runtime_error(message);
 }
 
 /// Gives a "did you mean" line for each of the first few cases whose name contains `text`.
@@ -58,20 +112,19 @@ std::string suggest_case_names(const os::Path& root, const std::string& text) {
 }
 
 Attempt find_attempt_by_name(const os::Path& root, const std::string& name, Prefer prefer) {
+  std::error_code error;
+  if (!is_directory(root, error)) throw std::runtime_error(root.string() + " is not a folder");
+  const std::vector<os::Path> programs = folders_in(root);
   std::vector<Attempt> found;
-  for (const auto& program : folders_in(root)) {
-    if (auto attempt = choose_attempt(program / file_name_for(name), prefer)) {
-      found.push_back(std::move(*attempt));
-    }
+  for (const auto& program : programs) add_choices(program / file_name_for(name), prefer, found);
+  if (found.empty()) {
+    for (const auto& program : programs) add_choices_by_title(program, name, prefer, found);
   }
-  if (found.size() == 1) return found[0];
   if (found.empty()) {
     throw std::runtime_error("no case named " + os::shell_quote(name) + " in " + root.string() +
                              suggest_case_names(root, name));
   }
-  std::string message = "several programs have a case of that name; give one of these folders:";
-  for (const auto& attempt : found) message += "\n  " + os::shell_quote(attempt.folder.string());
-  throw std::runtime_error(message);
+  return only_choice(found);
 }
 
 bool holds_artifact_folder(const os::Path& folder) {
@@ -112,11 +165,14 @@ os::Path discover_root() {
 }
 
 std::optional<Attempt> newest_passing_beside(const Attempt& attempt) {
-  auto other = choose_attempt(attempt.folder.parent_path(), Prefer::newest_pass);
-  if (!other || other->result.went_wrong()) return std::nullopt;
-  // The user may have copied the attempt into a folder with those of other cases.
-  if (other->result.ref.name != attempt.result.ref.name) return std::nullopt;
-  return other;
+  // The folder also holds the other variants of the case, and whatever the user has copied there.
+  const analysis::CaseId id = attempt.result.case_id();
+  std::optional<Attempt> passing;
+  visit_attempts(attempt.folder.parent_path(), std::nullopt, [&](Attempt&& other) {
+    if (!other.result.went_wrong() && other.result.case_id() == id) passing = std::move(other);
+    return !passing;
+  });
+  return passing;
 }
 
 Attempt find_attempt(const std::string& text, const std::function<os::Path()>& get_root,
@@ -124,7 +180,9 @@ Attempt find_attempt(const std::string& text, const std::function<os::Path()>& g
   std::error_code error;
   if (std::filesystem::is_regular_file(text, error)) return load_attempt(text);
   if (const auto file = result_in(text)) return load_attempt(*file);
-  if (auto attempt = choose_attempt(text, prefer)) return *attempt;
+  std::vector<Attempt> in_folder;
+  add_choices(text, prefer, in_folder);
+  if (!in_folder.empty()) return only_choice(in_folder);
   return find_attempt_by_name(get_root(), text, prefer);
 }
 

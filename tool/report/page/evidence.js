@@ -33,6 +33,7 @@ function faultEvidence(result) {
     fault.error === "hang" ? ["Hang", whereItHangs] : ["Device fault", fault.error],
     ["Guilty kernel", fault.kernel && fault.kernel + launch],
     [fault.kernel ? "Also unfinished" : "Candidates", fault.candidates?.join("\n")],
+    ["Called from", fault.device_callers?.join("\n")],
     ["Access", fault.detail && fault.detail + address],
     ["Thread", fault.thread && `${fault.thread} in block ${fault.block}`],
     ["Memory", fault.nearest_allocation],
@@ -63,7 +64,7 @@ export function findingList(result) {
       h(
         "p",
         {},
-        pill(finding.rule),
+        pill(finding.confirmed === false ? `${finding.rule} (unconfirmed)` : finding.rule),
         finding.kernel &&
           h("b", { class: "mono", title: finding.kernel }, ` ${shortKernel(finding.kernel)}:`),
         ` ${finding.message} `,

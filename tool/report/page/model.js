@@ -23,7 +23,7 @@
  * @typedef {object} Case Its figures are those of the attempt at the position `shown`.
  * @property {string} program
  * @property {string} name
- * @property {string} place The artifact folder and the rank, if there are several.
+ * @property {string} place The variant, the artifact folder and the rank, if there are several.
  * @property {string} status
  * @property {number} ns How long the case took on the host.
  * @property {number} gpuNs
@@ -68,9 +68,9 @@
  * @property {{host: string}} origin
  * @property {{complete: boolean, reason: string, notes: string[]}} capture
  * @property {Record<string, number>} totals
- * @property {SourcePlace & {error: string, kernel: string | null, candidates?: string[], host_stack?: string[]} & Record<string, any>} [fault]
+ * @property {SourcePlace & {error: string, kernel: string | null, candidates?: string[], host_stack?: string[], device_callers?: string[]} & Record<string, any>} [fault]
  * @property {(SourcePlace & {message: string})[]} failures
- * @property {(SourcePlace & {rule: string, message: string, kernel?: string})[]} findings
+ * @property {(SourcePlace & {rule: string, message: string, kernel?: string, confirmed?: boolean})[]} findings
  * @property {{file: string, first_line: number, lines: string[]}[]} sources
  * @property {{number: number, kernel: string, grid: number[], block: number[], refused: boolean}[]} last_launches
  * @property {KernelRow[]} kernels
