@@ -48,7 +48,7 @@ struct Measures {
   std::optional<Times> gpu_ns;
   bool cold_l2 = false;
   bool launches_only = false;  ///< With GPUHARNESS_DETAIL=launches, kernels in graphs are missing.
-  Variant recorded;  ///< The case's variant in full. A baseline knows only the short one.
+  Variant recorded;            ///< The case's variant in full. A baseline knows only the short one.
 
   bool measured() const { return why_unmeasured.empty(); }
 };

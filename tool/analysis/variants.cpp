@@ -53,7 +53,8 @@ bool shorten_if_still_distinct(const Variants& variants, const auto& shorten) {
   std::vector<os::Strings> lists;
   lists.reserve(variants.size());
   for (const Variant* variant : variants) lists.push_back(shorten(variant->arguments));
-  if (std::set(lists.begin(), lists.end()).size() != distinct_argument_lists(variants)) return false;
+  if (std::set(lists.begin(), lists.end()).size() != distinct_argument_lists(variants))
+    return false;
   for (std::size_t i = 0; i < variants.size(); ++i) variants[i]->arguments = std::move(lists[i]);
   return true;
 }

@@ -4,8 +4,9 @@
 
 #include "tool/analysis/identity.hpp"
 
-/// A recorded variant holds the paths of one machine, and arguments that all variants share. Reports
-/// and baselines use a short variant, which holds only what tells a case from the others of its name.
+/// A recorded variant holds the paths of one machine, and arguments that all variants share.
+/// Reports and baselines use a short variant, which holds only what tells a case from the others of
+/// its name.
 namespace gpuharness::analysis {
 
 struct RecordedCase {
@@ -13,8 +14,8 @@ struct RecordedCase {
   std::size_t source = 0;  ///< Numbers the artifact folder. Two of them may be of different trees.
 };
 
-/// Gives the short variant of each case. That of a case with no namesake is empty. Two cases get the
-/// same one only if they are the same case, recorded in different build trees.
+/// Gives the short variant of each case. That of a case with no namesake is empty. Two cases get
+/// the same one only if they are the same case, recorded in different build trees.
 std::vector<Variant> short_variants(const std::vector<RecordedCase>& cases);
 
 /// Whether `recorded` has everything that the short variant `brief` names.

@@ -13,8 +13,9 @@ bool holds_text(std::string_view text, std::string_view part) {
 }
 
 bool is_own_page(std::string_view start) {
-  return holds_text(start, "img-src data:\">\n<link rel=\"icon\" href=\"data:,\">\n"
-                           "<title>GPU tests</title>");
+  return holds_text(start,
+                    "img-src data:\">\n<link rel=\"icon\" href=\"data:,\">\n"
+                    "<title>GPU tests</title>");
 }
 
 /// GoogleTest's own XML has gpuharness's properties too, but other attributes on its first element.
@@ -35,8 +36,9 @@ std::string free_or_own(const os::Path& file, bool (*is_own)(std::string_view st
     const os::Fd opened(open(file.c_str(), O_RDONLY | O_CLOEXEC));
     if (read(opened.get(), start.data(), start.size()) > 0 && is_own(start)) return file;
   }
-  os::say(STDOUT_FILENO, file.string() + " is not replaced, because gpuharness did not write it; "
-                                         "`gpuharness report` can write to another file");
+  os::say(STDOUT_FILENO, file.string() +
+                             " is not replaced, because gpuharness did not write it; "
+                             "`gpuharness report` can write to another file");
   return {};
 }
 

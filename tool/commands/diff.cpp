@@ -40,7 +40,8 @@ DiffSide read_base_to_diff(const DiffArguments& arguments) {
 
 /// Returns the text that tells the user what was written.
 std::string update_baseline_file(const os::Path& file, const analysis::RunMeasures& old,
-                                 const analysis::RunMeasures& next, double tolerance, std::size_t removed) {
+                                 const analysis::RunMeasures& next, double tolerance,
+                                 std::size_t removed) {
   os::Strings unmeasured;
   for (const auto& [id, measures] : next) {
     if (!measures.measured()) unmeasured.push_back(id.title() + ": " + measures.why_unmeasured);
@@ -95,7 +96,8 @@ int diff(const DiffArguments& arguments, const Outputs& outputs) {
     throw std::runtime_error(arguments.base + " is not written, as some results cannot be read");
   }
   os::write_all(outputs.console(),
-                update_baseline_file(arguments.base, base.measures, next.measures, tolerance, comparison.missing.size()));
+                update_baseline_file(arguments.base, base.measures, next.measures, tolerance,
+                                     comparison.missing.size()));
   return 0;
 }
 

@@ -24,11 +24,12 @@ void write_report_file(const os::Path& file, const std::string& content) {
   }
 }
 
-/// GitLab takes only paths that are relative to its project folder. Jenkins takes absolute ones, and
-/// would start a relative one from the folder in which its `junit` step runs.
+/// GitLab takes only paths that are relative to its project folder. Jenkins takes absolute ones,
+/// and would start a relative one from the folder in which its `junit` step runs.
 os::Path attachment_base(bool from_working_folder) {
   std::error_code error;
-  if (const auto project = os::env("CI_PROJECT_DIR")) return std::filesystem::canonical(*project, error);
+  if (const auto project = os::env("CI_PROJECT_DIR"))
+    return std::filesystem::canonical(*project, error);
   if (os::env("JENKINS_URL") || os::env("JENKINS_HOME") || !from_working_folder) return {};
   return std::filesystem::current_path(error);
 }
@@ -58,7 +59,8 @@ void Outputs::write(const results::Catalogue& catalogue, const analysis::Compari
     write_report_file(html, page.html);
   }
   if (!markdown.empty()) write_report_file(markdown, report::markdown(catalogue, comparison));
-  if (!junit.empty()) write_report_file(junit, report::junit(catalogue, attachment_base(attach_from_working_folder)));
+  if (!junit.empty())
+    write_report_file(junit, report::junit(catalogue, attachment_base(attach_from_working_folder)));
 }
 
 results::Catalogue read_results(const std::vector<os::Path>& folders) {

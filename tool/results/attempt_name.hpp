@@ -11,8 +11,8 @@ namespace gpuharness::results {
 /// run was split. The name alone identifies the run, so old runs can be skipped without reading
 /// a file.
 struct AttemptName {
-  std::string time;  ///< When the attempt started, in UTC and in a form that sorts as text.
-  std::string job;   ///< The job_hash() of the run. It is empty for a result that has no job.
+  std::string time;     ///< When the attempt started, in UTC and in a form that sorts as text.
+  std::string job;      ///< The job_hash() of the run. It is empty for a result that has no job.
   std::string process;  ///< The RunInfo::id of the test process.
   std::string rank_and_shard;  ///< Equal for the same part of a split run, and otherwise empty.
 

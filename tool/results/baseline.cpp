@@ -48,7 +48,8 @@ os::Strings baseline_kernel_lines(const analysis::Measures& measures) {
 os::Strings baseline_identity_members(const analysis::CaseId& id) {
   if (id.label().empty()) return {};
   os::Strings members{"\"case\": " + json_string(id.name)};
-  if (!id.variant.folder.empty()) members.push_back("\"folder\": " + json_string(id.variant.folder));
+  if (!id.variant.folder.empty())
+    members.push_back("\"folder\": " + json_string(id.variant.folder));
   os::Strings arguments;
   for (const auto& argument : id.variant.arguments) arguments.push_back(json_string(argument));
   if (!arguments.empty()) members.push_back("\"arguments\": [" + os::join(arguments, ", ") + "]");

@@ -105,7 +105,8 @@ analysis::Times read_baseline_times(const BaselineObject& times) {
 }
 
 analysis::Measures read_baseline_case(const BaselineObject& entry) {
-  std::set<std::string> keys{"case", "folder", "arguments", "gpu", "cold_l2", "launches_only", "gpu_ns", "kernels"};
+  std::set<std::string> keys{"case",    "folder",        "arguments", "gpu",
+                             "cold_l2", "launches_only", "gpu_ns",    "kernels"};
   for (const auto& total : analysis::compared_totals()) keys.insert(total.diff.baseline_key);
   entry.allow_only(keys);
 
@@ -128,7 +129,8 @@ analysis::Measures read_baseline_case(const BaselineObject& entry) {
 
 analysis::CaseId read_baseline_id(const std::string& program, const std::string& key,
                                   const BaselineObject& entry) {
-  analysis::CaseId id{program, entry.has("case") ? entry.text("case") : key,
+  analysis::CaseId id{program,
+                      entry.has("case") ? entry.text("case") : key,
                       {entry.text("folder"), entry.texts("arguments")}};
   // The key goes on to name the GPU model if the case has an entry for each model.
   if (key != id.title() && entry.has("case")) id.gpu = entry.text("gpu");

@@ -8,9 +8,9 @@
 /// Reduces the attempts of a run to the measures that `gpuharness diff` compares.
 namespace gpuharness::results {
 
-/// The ids under which the attempts of a run are compared and kept in a baseline. Each rank and each
-/// GPU model is a case of its own. The artifact folder does not count, so attempts in several folders
-/// are repeats of one case.
+/// The ids under which the attempts of a run are compared and kept in a baseline. Each rank and
+/// each GPU model is a case of its own. The artifact folder does not count, so attempts in several
+/// folders are repeats of one case.
 class ComparisonIds {
  public:
   explicit ComparisonIds(const Catalogue& catalogue);

@@ -18,8 +18,10 @@ constexpr std::array status_names{"passed", "failed", "skipped", "crashed", "hun
 analysis::CaseId Result::case_id() const {
   const os::Path program = os::Path(invocation.program).lexically_normal();
   const std::string file_name = program.filename();
-  return {file_name, protocol::case_name_without_secrets(file_name, ref.name),
-          {program.parent_path(), protocol::without_secrets(frameworks::own_arguments(invocation))}};
+  return {
+      file_name,
+      protocol::case_name_without_secrets(file_name, ref.name),
+      {program.parent_path(), protocol::without_secrets(frameworks::own_arguments(invocation))}};
 }
 
 std::uint64_t Result::iterations() const {

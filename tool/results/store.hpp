@@ -55,9 +55,9 @@ enum class Prefer { newest, newest_failure, newest_pass };
 /// Finds the newest attempt at the same case that did not go wrong.
 std::optional<Attempt> newest_passing_beside(const Attempt& attempt);
 
-/// `text` is a case's name or title, or the path of an attempt, of its result or of the case's folder.
-/// `get_root` is called only if it is a name. Throws std::runtime_error, which suggests similar
-/// names if there are any.
+/// `text` is a case's name or title, or the path of an attempt, of its result or of the case's
+/// folder. `get_root` is called only if it is a name. Throws std::runtime_error, which suggests
+/// similar names if there are any.
 Attempt find_attempt(const std::string& text, const std::function<os::Path()>& get_root,
                      Prefer prefer);
 

@@ -23,9 +23,9 @@ bool is_preferred(const Result& result, Prefer prefer) {
   return true;
 }
 
-/// Calls `visit` with each attempt in a case's folder, newest first, until it returns false. If `job`
-/// is given, only that run's attempts are read. One that cannot be read is then skipped in silence,
-/// and is otherwise named on standard error.
+/// Calls `visit` with each attempt in a case's folder, newest first, until it returns false. If
+/// `job` is given, only that run's attempts are read. One that cannot be read is then skipped in
+/// silence, and is otherwise named on standard error.
 void visit_attempts(const os::Path& case_folder, const std::optional<std::string>& job,
                     const std::function<bool(Attempt&&)>& visit) {
   auto newest_first = folders_in(case_folder);
@@ -85,7 +85,8 @@ void add_choices_by_title(const os::Path& program, const std::string& title, Pre
 Attempt only_choice(const std::vector<Attempt>& choices) {
   if (choices.size() == 1) return choices[0];
   std::string message =
-      "several programs, or several sets of arguments, have a case of that name; give one of these folders:";
+      "several programs, or several sets of arguments, have a case of that name; give one of these "
+      "folders:";
   for (const auto& [folder, result] : choices) {
     const analysis::CaseId id = result.case_id();
     message += "\n  " + os::shell_quote(folder.string()) + "  # " + os::printable(id.label());

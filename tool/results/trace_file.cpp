@@ -45,7 +45,8 @@ void TraceFile::write(std::string_view bytes) {
 void TraceFile::start_gzip_file() {
   static std::atomic<int> files_started{0};
   temporary_path_ = scratch_ / ("trace-" + std::to_string(++files_started) + ".partial");
-  file_ = os::Fd(open(temporary_path_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666));
+  file_ = os::Fd(
+      open(temporary_path_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666));
   if (!file_) first_errno_ = errno;
   write(gzip_header);
 }
