@@ -1,12 +1,13 @@
 #include "debughooks/ide_wait.hpp"
 
 #include <fcntl.h>
-#include <sys/prctl.h>
 #include <unistd.h>
 
+#include <optional>
 #include <thread>
 
 #include "common/os/environment.hpp"
+#include "debughooks/ptracer.hpp"
 
 namespace gpuharness::debughooks {
 namespace {
@@ -37,7 +38,7 @@ bool wait_for_ide(const std::string& description, os::Seconds wait_limit) {
   const std::string pid = std::to_string(getpid());
 
   // An IDE is not an ancestor of this process, so under Yama it may attach only with this grant.
-  prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
+  std::optional<PtracerGrant> grant(PtracerGrant::anyone);
   say("paused before " + description + "\nwaiting for a debugger to attach to pid " + pid +
       (terminal ? "" : ", for " + os::seconds_text(limit.count()) + " as there is no terminal") +
       "\nshell: cuda-gdb -p " + pid + " -ex 'set cuda break_on_launch application' -ex continue" +
@@ -49,14 +50,13 @@ bool wait_for_ide(const std::string& description, os::Seconds wait_limit) {
   while (os::tracer_of(getpid()) == 0 && (terminal || watch.elapsed() < limit)) {
     std::this_thread::sleep_for(step);
   }
-  prctl(PR_SET_PTRACER, 0);
+  grant.reset();
   if (os::tracer_of(getpid()) == 0) {
     say("no debugger attached; going on");
     return false;
   }
   // cuda-gdb stops and restarts the process while it attaches, and the launch must wait until it
-  // has
-  // finished. Many short sleeps, unlike one long one, count only the time spent running.
+  // has finished. Many short sleeps, unlike one long one, count only the time spent running.
   for (int i = 0; i < steps_to_finish_attaching; ++i) std::this_thread::sleep_for(step);
   return true;
 }

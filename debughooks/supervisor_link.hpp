@@ -10,7 +10,7 @@ namespace gpuharness::debughooks {
 
 /// A test process's connection to its supervisor. It has two sockets: one for the messages of
 /// protocol/messages.hpp, and the *alarm*, on which the supervisor announces a hang deadline.
-/// Any thread may use it.
+/// If the program closes them, the link connects again. Any thread may use it.
 class SupervisorLink {
  public:
   SupervisorLink(pid_t supervisor, os::Channel messages, os::Channel alarm)
@@ -24,14 +24,20 @@ class SupervisorLink {
   static std::unique_ptr<SupervisorLink> connect(const std::string& listener);
   void connect_alarm(const std::string& listener);
 
-  /// Keeps the sockets from any program that this process executes from now on.
-  void close_on_exec() const;
+  /// Sets the name under which the supervisor listens for a process that has lost its sockets.
+  void reconnect_through(const std::string& listener) { listener_ = listener; }
 
-  const os::Channel& alarm() const { return alarm_; }
+  /// Keeps the sockets from any program that this process executes from now on.
+  void close_on_exec();
+
+  /// Waits for a hang deadline, and gives the channel on which to answer. Gives null if the
+  /// supervisor is gone. Only the watchdog's thread may call it.
+  const os::Channel* wait_for_alarm();
 
   template <class Message>
   void send(const Message& message) {
     const std::lock_guard lock(mutex_);
+    reconnect_if_closed();
     protocol::send(messages_, message);
   }
 
@@ -40,6 +46,7 @@ class SupervisorLink {
   template <class Reply, class Message>
   std::optional<Reply> ask(const Message& message) {
     const std::lock_guard lock(mutex_);
+    reconnect_if_closed();
     discard_pending_ack();
     if (!protocol::send(messages_, message)) return std::nullopt;
     os::spin_briefly([&] { return messages_.readable({}); });
@@ -52,9 +59,11 @@ class SupervisorLink {
   bool request_stop(const std::string& description);
 
  private:
+  void reconnect_if_closed();
   void discard_pending_ack();
 
   pid_t supervisor_;
+  std::string listener_;
   std::mutex mutex_;
   os::Channel messages_;
   os::Channel alarm_;

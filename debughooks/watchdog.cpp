@@ -44,9 +44,10 @@ os::Stack freeze_thread(pid_t thread) {
 
 }  // namespace
 
-void Watchdog::start(const os::Channel& alarm, capture::Capture& capture) {
-  os::start_helper_thread([this, &alarm, &capture] {
-    if (!alarm.receive()) return;
+void Watchdog::start(SupervisorLink& supervisor, capture::Capture& capture) {
+  os::start_helper_thread([this, &supervisor, &capture] {
+    const os::Channel* alarm = supervisor.wait_for_alarm();
+    if (alarm == nullptr) return;
     // The flush comes first, because the thread may be frozen while it holds a lock of the
     // driver's.
     capture.flush();
@@ -54,7 +55,7 @@ void Watchdog::start(const os::Channel& alarm, capture::Capture& capture) {
       std::fflush(stdout);
       funlockfile(stdout);
     }
-    protocol::send(alarm, protocol::HangEvidence{freeze_thread(watched_)});
+    protocol::send(*alarm, protocol::HangEvidence{freeze_thread(watched_)});
   });
 }
 

@@ -4,7 +4,7 @@
 
 #include <atomic>
 
-#include "common/os/channel.hpp"
+#include "debughooks/supervisor_link.hpp"
 #include "harness/capture/capture.hpp"
 
 namespace gpuharness::debughooks {
@@ -13,9 +13,9 @@ namespace gpuharness::debughooks {
 /// CUPTI's records, freezes the case's thread, and sends that thread's stack.
 class Watchdog {
  public:
-  /// Starts a thread that waits for a message on `alarm`. The watchdog and both arguments must then
-  /// live to the end of the process.
-  void start(const os::Channel& alarm, capture::Capture& capture);
+  /// Starts a thread that waits for the supervisor's alarm. The watchdog and both arguments must
+  /// then live to the end of the process.
+  void start(SupervisorLink& supervisor, capture::Capture& capture);
 
   /// Chooses the thread whose stack is taken.
   void watch_thread(pid_t thread) { watched_ = thread; }

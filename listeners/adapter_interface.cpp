@@ -62,7 +62,7 @@ void gpuharness_begin_iteration(const gpuharness_iteration* iteration) {
 
 int gpuharness_wants_case(const char* name) {
   bool wanted = true;
-  with_session([&](Session& session) { wanted = session.picker().wants(name); });
+  with_session([&](Session& session) { wanted = session.wants_case(name); });
   return wanted ? 1 : 0;
 }
 
@@ -98,7 +98,10 @@ gpuharness_verdict gpuharness_end_case(gpuharness_status status,
 
 const gpuharness_case_result* gpuharness_earlier_result(const char* name) {
   const gpuharness_case_result* result = nullptr;
-  with_session([&](Session& session) { result = session.picker().earlier_result(name); });
+  with_session([&](Session& session) {
+    if (*name == '\0') session.end_iteration();
+    result = session.picker().earlier_result(name);
+  });
   return result;
 }
 
@@ -127,4 +130,8 @@ void gpuharness_resume_loop() {
 
 void gpuharness_fail_benchmark(const gpuharness_benchmark_run* run, const char* message) {
   with_session([&](Session& session) { session.timed_loops().fail(*run, message); });
+}
+
+void gpuharness_skip_benchmark(const gpuharness_benchmark_run* run) {
+  with_session([&](Session& session) { session.timed_loops().skip(*run); });
 }

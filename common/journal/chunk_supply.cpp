@@ -19,24 +19,43 @@ constexpr std::size_t smallest_page = 4096;
 
 }  // namespace
 
-ChunkSupply::ChunkSupply(int file) : file_(file) {
+ChunkSupply::ChunkSupply(os::Fd file)
+    : file_(os::move_to_high_number(std::move(file))), file_id_(os::FileId::of(file_.get())) {
+  std::error_code unknown;
+  path_ = std::filesystem::read_symlink("/proc/self/fd/" + std::to_string(file_.get()), unknown);
   rlimit limit{};
   getrlimit(RLIMIT_FSIZE, &limit);
   size_limit_ = limit.rlim_cur;
 }
 
+/// The program may have closed the journal's descriptor, and have its number for a file of its own.
+/// Returns false, with errno set, if the journal cannot be opened again.
+bool ChunkSupply::reopen_if_closed() {
+  if (os::FileId::of(file_.get()) == file_id_) return true;
+  file_.release();
+  os::Fd again(open(path_.c_str(), O_RDWR | O_CLOEXEC));
+  if (!again) return false;
+  if (os::FileId::of(again.get()) != file_id_) {
+    errno = ESTALE;
+    return false;
+  }
+  file_ = os::move_to_high_number(std::move(again));
+  return true;
+}
+
 /// Reserves the disk blocks first: a store into a hole on a full disk would raise SIGBUS.
 void* ChunkSupply::map_next() {
+  if (!reopen_if_closed()) return nullptr;
   const auto offset = static_cast<off_t>(mapped_ * format::chunk_bytes);
   int error = EFBIG;  // Growing past the limit would raise SIGXFSZ.
   if (offset + format::chunk_bytes <= size_limit_) {
-    do error = posix_fallocate(file_, offset, format::chunk_bytes);
+    do error = posix_fallocate(file_.get(), offset, format::chunk_bytes);
     while (error == EINTR);
   }
   errno = error;
   if (error != 0) return nullptr;
   void* memory =
-      mmap(nullptr, format::chunk_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file_, offset);
+      mmap(nullptr, format::chunk_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file_.get(), offset);
   if (memory == MAP_FAILED) return nullptr;
   ++mapped_;
   return memory;

@@ -6,6 +6,8 @@
 #include <mutex>
 #include <vector>
 
+#include "common/os/descriptors.hpp"
+
 namespace gpuharness::journal {
 
 /// Hands out a journal's chunks, mapped and in file order. Faulting in a chunk's pages costs about
@@ -13,7 +15,7 @@ namespace gpuharness::journal {
 /// helper thread does that ahead of time. It must never be destroyed.
 class ChunkSupply {
  public:
-  explicit ChunkSupply(int file);
+  explicit ChunkSupply(os::Fd file);
 
   /// Gives null, with errno set, if the file cannot grow.
   void* take();
@@ -22,10 +24,13 @@ class ChunkSupply {
   void give_back(void* chunk);
 
  private:
+  bool reopen_if_closed();
   void* map_next();
   void work_ahead();
 
-  int file_;
+  os::Fd file_;
+  std::optional<os::FileId> file_id_;
+  os::Path path_;
   std::uint64_t size_limit_ = 0;
   std::uint64_t mapped_ = 0;
 

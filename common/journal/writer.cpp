@@ -43,10 +43,9 @@ Writer::ThreadState& Writer::this_thread() {
 }
 
 void Writer::open(os::Fd file) {
-  chunks_ = new ChunkSupply(file.get());
+  chunks_ = new ChunkSupply(std::move(file));
   header_ = static_cast<format::FileHeader*>(chunks_->take());
   if (header_ == nullptr) os::throw_errno("cannot write the journal");
-  file.release();
   header_->version = format::version;
   publish(header_->magic, format::file_magic);
   pthread_key_create(&thread_exit_, [](void* writer) {

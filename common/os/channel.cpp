@@ -7,6 +7,7 @@
 
 #include <array>
 #include <cerrno>
+#include <random>
 
 namespace gpuharness::os {
 namespace {
@@ -41,6 +42,11 @@ Listener::Listener(const std::string& name) : socket_(socket_at(name, SOCK_NONBL
   if (listen(fd(), SOMAXCONN) != 0) throw_errno("cannot listen on " + name);
 }
 
+std::string Listener::random_name() {
+  std::random_device random;
+  return "gpuharness-" + std::to_string(random()) + "-" + std::to_string(random());
+}
+
 Channel Listener::accept() const {
   Fd caller(accept4(fd(), nullptr, nullptr, SOCK_CLOEXEC));
   ucred who{};
@@ -50,14 +56,17 @@ Channel Listener::accept() const {
   return own ? Channel(std::move(caller)) : Channel();
 }
 
-Channel Channel::connect(const std::string& name) { return Channel(socket_at(name, 0, ::connect)); }
+Channel Channel::connect(const std::string& name) {
+  return Channel(move_to_high_number(socket_at(name, 0, ::connect)));
+}
 
 std::pair<Channel, Channel> Channel::pair() {
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
     throw_errno("cannot create a socket pair");
   }
-  return {Channel(Fd(ends[0])), Channel(Fd(ends[1]))};
+  // A test process inherits the second end under the same number.
+  return {Channel(Fd(ends[0])), Channel(move_to_high_number(Fd(ends[1])))};
 }
 
 bool Channel::send(std::string_view message) const {

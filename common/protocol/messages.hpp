@@ -18,6 +18,8 @@ namespace gpuharness::protocol {
 enum class Kind : char {
   hello,
   iteration_began,
+  case_selected,
+  iteration_ended,
   phase_began,
   case_ended,
   faulted,
@@ -99,7 +101,9 @@ struct Welcome {
   bool has_deadline = false;  ///< The supervisor watches for hangs, so the watchdog must run.
   Resume resume;
   BenchmarkPass pass;
-  void fields(auto& visit) { visit(journal, problem, has_deadline, resume, pass); }
+  /// The name under which the supervisor listens, should the program close the harness's sockets.
+  std::string listener;
+  void fields(auto& visit) { visit(journal, problem, has_deadline, resume, pass, listener); }
 };
 
 /// The framework begins a round of all selected cases. There is no answer.
@@ -110,6 +114,21 @@ struct IterationBegan {
   std::uint32_t seed = 0;
   bool stops_at_failure = false;
   void fields(auto& visit) { visit(iteration, iterations, seed, stops_at_failure); }
+};
+
+/// The run is to include this case. The run's first process sends one of these for each case, in
+/// its first iteration and before any set-up. There is no answer.
+struct CaseSelected {
+  static constexpr Kind kind = Kind::case_selected;
+  std::string name;
+  void fields(auto& visit) { visit(name); }
+};
+
+/// The framework has come to the end of a round, and is about to print its summary. There is no
+/// answer.
+struct IterationEnded {
+  static constexpr Kind kind = Kind::iteration_ended;
+  void fields(auto& /*visit*/) {}
 };
 
 enum class Phase { program, suite_set_up, test, suite_tear_down };

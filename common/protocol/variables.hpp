@@ -19,6 +19,9 @@ constexpr const char* replay_variable = "GPUHARNESS_INTERNAL_PLAN";
 constexpr const char* listener_variable = "GPUHARNESS_INTERNAL_LISTENER";
 constexpr const char* alarm_suffix = "-alarm";
 
+/// The test's SKIP_RETURN_CODE, if it has that property. gpuharness's CTest scripts set this.
+constexpr const char* skip_code_variable = "GPUHARNESS_INTERNAL_SKIP_CODE";
+
 /// The library that CUDA and NVTX load into a program that is not attached, and the variables that
 /// make them do so. A replay of such a program has the library preloaded instead.
 constexpr const char* injection_library = "libgpuharness_injection.so";

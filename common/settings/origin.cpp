@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 
 namespace gpuharness::settings {
@@ -34,6 +35,17 @@ void read_rank(Origin& origin) {
   }
 }
 
+/// As in GoogleTest, the last flag counts, and the variable only if there is no flag.
+std::uint32_t number_in(const os::Strings& arguments, const std::string& flag,
+                        const char* variable) {
+  std::uint32_t number = number_in(variable);
+  for (const std::string& argument : arguments) {
+    if (argument.starts_with(flag))
+      number = os::to_unsigned(argument.substr(flag.size())).value_or(0);
+  }
+  return number;
+}
+
 std::string host_name() {
   std::array<char, 256> name{};
   gethostname(name.data(), name.size() - 1);
@@ -54,7 +66,13 @@ std::optional<CtestRun> CtestRun::current() {
   return CtestRun{*id, *folder};
 }
 
-Origin this_origin(const Settings& settings) {
+bool has_rank() {
+  return std::any_of(launchers.begin(), launchers.end(), [](const RankVariables& launcher) {
+    return os::env(launcher.rank) && number_in(launcher.ranks) > 0;
+  });
+}
+
+Origin this_origin(const Settings& settings, const os::Strings& arguments) {
   Origin origin{.whole_suite = true, .host = host_name()};
   if (!settings.job.empty()) {
     origin.job = settings.job;
@@ -65,8 +83,8 @@ Origin this_origin(const Settings& settings) {
     origin.whole_suite = false;
   }
   read_rank(origin);
-  origin.shard = number_in("GTEST_SHARD_INDEX");
-  origin.shards = number_in("GTEST_TOTAL_SHARDS");
+  origin.shard = number_in(arguments, "--gtest_shard_index=", "GTEST_SHARD_INDEX");
+  origin.shards = number_in(arguments, "--gtest_total_shards=", "GTEST_TOTAL_SHARDS");
   return origin;
 }
 

@@ -23,8 +23,12 @@ struct Origin {
   std::uint32_t shards = 0;  ///< It is 0 unless GoogleTest's sharding is in use.
 };
 
-/// Returns the origin of the calling process, which is read from its environment.
-Origin this_origin(const Settings& settings);
+/// Returns the origin of the calling process, which is read from its environment. The
+/// `arguments` of the test program may name its shard too, as they can from GoogleTest 1.18 on.
+Origin this_origin(const Settings& settings, const os::Strings& arguments = {});
+
+/// Whether MPI or Slurm has started the calling process, even if as the only rank.
+bool has_rank();
 
 /// One run of ctest. Every process that ctest starts learns of it through two variables.
 struct CtestRun {

@@ -34,6 +34,7 @@ bool CasePicker::wants(const std::string& name) {
     before_first_case_ = false;
   if (before_first_case_ || past_target_) return false;
   if (!only_.empty() && name != only_) return false;
+  if (!only_these_.empty() && !only_these_.contains(name)) return false;
   past_target_ = is_replay_target(name);
   return !resume_.summary_only && find_finished(name) == nullptr;
 }
@@ -43,8 +44,9 @@ const gpuharness_case_result* CasePicker::earlier_result(const std::string& name
   if (finished == nullptr) return nullptr;
   parts_.clear();
   for (const auto& part : finished->parts) {
-    parts_.push_back({static_cast<int>(part.type), part.file.empty() ? nullptr : part.file.c_str(),
-                      part.line, part.message.c_str()});
+    // An unknown file is an empty text, because GoogleTest 1.18 crashes on a null pointer there.
+    parts_.push_back(
+        {static_cast<int>(part.type), part.file.c_str(), part.line, part.message.c_str()});
   }
   properties_.clear();
   for (const auto& text : finished->properties) properties_.push_back(text.c_str());

@@ -4,6 +4,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -19,12 +20,16 @@ class CasePicker {
   /// Runs no case but the one with this name, unless the name is empty.
   void run_only(const std::string& name) { only_ = name; }
 
+  /// Runs no case but those with these names, unless there are none.
+  void run_only_these(const os::Strings& names) { only_these_ = {names.begin(), names.end()}; }
+
   /// Runs the cases from the original process's first up to `target`, and none after it.
   void replay(const protocol::CaseRef& target);
 
   /// Passes over the cases that earlier processes of the run have finished.
   void resume(protocol::Resume resume);
 
+  bool is_resumed() const { return resume_.resumed; }
   int iterations_left(int iterations) const {
     return resume_.resumed ? resume_.iterations : iterations;
   }
@@ -39,6 +44,7 @@ class CasePicker {
   const protocol::CaseResult* find_finished(const std::string& name) const;
 
   std::string only_;
+  std::set<std::string> only_these_;
   int iteration_ = 0;
 
   std::optional<protocol::CaseRef> target_;

@@ -30,6 +30,19 @@ void Session::begin_iteration(const gpuharness_iteration& iteration) {
                                              iteration.stops_at_failure != 0});
 }
 
+bool Session::wants_case(const std::string& name) {
+  if (!picker_.wants(name)) return false;
+  ++cases_left_;
+  const bool first_round_of_run = iteration_.index == 0 && !picker_.is_resumed();
+  if (supervisor_ != nullptr && first_round_of_run) supervisor_->send(protocol::CaseSelected{name});
+  return true;
+}
+
+void Session::end_iteration() {
+  cases_left_ = 0;
+  if (supervisor_ != nullptr) supervisor_->send(protocol::IterationEnded{});
+}
+
 void Session::begin_scope(journal::ScopeBegin begin) {
   const auto since_epoch = std::chrono::system_clock::now().time_since_epoch();
   begin.unix_ms = std::chrono::duration_cast<std::chrono::milliseconds>(since_epoch).count();
@@ -60,6 +73,7 @@ void Session::end_setup_scope(Phase next, const std::string& name) {
 void Session::begin_suite(const std::string& name) {
   if (!process_.journal.is_open()) return;
   suite_ = name;
+  in_suite_ = true;
   end_setup_scope(Phase::suite_set_up, name);
   begin_setup_scope(name + " (set-up)");
 }
@@ -67,6 +81,7 @@ void Session::begin_suite(const std::string& name) {
 void Session::end_suite() {
   if (memory_need_) memory_need_->store_if_changed();
   if (!process_.journal.is_open()) return;
+  in_suite_ = false;
   end_setup_scope(Phase::program, "");
   begin_setup_scope("(global tear-down and exit)");
 }
@@ -109,6 +124,8 @@ journal::ScopeId Session::end_case_scope(journal::ScopeEnd end, const std::strin
 }
 
 void Session::begin_case(const std::string& name, const char* file, int line) {
+  if (memory_need_) memory_need_->begin_case(name);
+  if (cases_left_ > 0) --cases_left_;
   if (process_.journal.is_open()) begin_case_scope(name, file, line);
 }
 
@@ -133,6 +150,7 @@ gpuharness_verdict Session::end_case(Status status, const gpuharness_case_result
     verdict_properties_.insert(verdict_properties_.end(), {name.c_str(), value.c_str()});
   verdict_properties_.push_back(nullptr);
   const bool fails = !verdict_.failure_message.empty();
+  if (memory_need_) memory_need_->end_case(status != Status::failed && !fails);
   expects_verdict_echo_ = fails;
   return {fails ? verdict_.failure_message.c_str() : nullptr, verdict_properties_.data()};
 }
@@ -192,8 +210,10 @@ void Session::request_break() {
 void Session::end_process(int status) {
   const bool ends_the_case = unit_ == Unit::whole_program;
   if (ends_the_case) process_.chain.end_case();
-  // A case that calls exit() is left without an end, and so counts as crashed.
-  if (ends_the_case || !in_case_) {
+  // A case that calls exit() is left without an end, so that the exit code decides its verdict. So
+  // is a suite's set-up or tear-down that exits with an error.
+  const bool cut_short = in_case_ || (in_suite_ && status != 0);
+  if (ends_the_case || !cut_short) {
     capture_.wait_and_flush(settings_.wait);
     const bool failed = ends_the_case && status != 0;
     process_.journal.append(

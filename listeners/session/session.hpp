@@ -46,6 +46,8 @@ class Session {
 
   void begin_program();
   void begin_iteration(const gpuharness_iteration& iteration);
+  bool wants_case(const std::string& name);
+  void end_iteration();
   void begin_suite(const std::string& name);
   void end_suite();
   void begin_case(const std::string& name, const char* file = nullptr, int line = 0);
@@ -66,6 +68,9 @@ class Session {
 
   /// How long the device may take to finish the work that a case has left running.
   os::Seconds wait_limit() const;
+
+  /// How many cases of the current iteration are selected and have not begun.
+  std::size_t cases_left() const { return cases_left_; }
 
   bool is_supervised() const { return supervisor_ != nullptr; }
   const settings::Settings& settings() const { return settings_; }
@@ -112,6 +117,8 @@ class Session {
 
   gpuharness_iteration iteration_{};
   int first_seed_ = 0;
+  std::size_t cases_left_ = 0;
+  bool in_suite_ = false;
   std::string suite_;
   std::string case_;
   std::uint64_t scope_began_at_ = 0;

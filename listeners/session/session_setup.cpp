@@ -4,7 +4,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "common/protocol/secrets.hpp"
 #include "common/settings/origin.hpp"
+#include "debughooks/ptracer.hpp"
 #include "debughooks/replay_passes.hpp"
 #include "harness/capture/nvtx_collector.hpp"
 #include "harness/intercept/entry_points.hpp"
@@ -16,16 +18,7 @@
 namespace gpuharness::listeners {
 namespace {
 
-/// A program that is one case is named after its command line.
-std::string case_name_of(const protocol::Invocation& invocation) {
-  os::Strings words = invocation.arguments;
-  words.insert(words.begin(), os::Path(invocation.program).filename());
-  return os::shorten(os::join(words, " "), 200);
-}
-
-bool is_mpi_rank(const settings::Settings& settings) {
-  return settings::this_origin(settings).ranks > 0 && dlsym(RTLD_DEFAULT, "MPI_Init") != nullptr;
-}
+bool is_mpi_rank() { return settings::has_rank() && dlsym(RTLD_DEFAULT, "MPI_Init") != nullptr; }
 
 }  // namespace
 
@@ -44,9 +37,10 @@ void Session::join_supervisor(std::unique_ptr<debughooks::SupervisorLink> superv
   supervisor_ = std::move(supervisor);
   const auto invocation = protocol::this_invocation(framework_, settings_);
   const auto welcome = supervisor_->ask<protocol::Welcome>(
-      protocol::Hello{invocation, settings_text, is_mpi_rank(settings_)});
+      protocol::Hello{invocation, settings_text, is_mpi_rank()});
   if (!welcome) throw std::runtime_error("the supervisor does not answer");
   if (!welcome->problem.empty()) throw std::runtime_error(welcome->problem);
+  supervisor_->reconnect_through(welcome->listener);
   picker_.resume(welcome->resume);
   has_deadline_ = welcome->has_deadline;
   benchmark_pass_ = welcome->pass;
@@ -56,7 +50,7 @@ void Session::join_supervisor(std::unique_ptr<debughooks::SupervisorLink> superv
     supervisor_->connect_alarm(os::env(protocol::listener_variable).value_or(""));
     // This runs inside cuInit. The case begins before CUPTI starts, because afterwards beginning it
     // would call into a driver that is still starting.
-    begin_case(case_name_of(invocation));
+    begin_case(protocol::program_case_name(invocation.program, invocation.arguments));
     watchdog_.watch_thread(getpid());
   }
   try {
@@ -66,7 +60,7 @@ void Session::join_supervisor(std::unique_ptr<debughooks::SupervisorLink> superv
     process_.journal.notice(journal::NoticeKind::unavailable, error.what());
     report_not_recording(error.what());
   }
-  if (has_deadline_) watchdog_.start(supervisor_->alarm(), capture_);
+  if (has_deadline_) watchdog_.start(*supervisor_, capture_);
 }
 
 void Session::start_recording() {
@@ -95,6 +89,7 @@ void Session::start_intercepting() {
   shake::add_interceptors(process_, settings_);
   process_.chain.add<intercept::LaunchRecorder>(process_);
   if (settings_.debug != settings::Debug::off) {
+    debughooks::remember_programs_ptracer();
     live_stop_ = &process_.chain.add<debughooks::StopAfterFailure>(
         debughooks::LaunchWait(process_, settings_.wait), *supervisor_,
         settings_.debug == settings::Debug::wait);
@@ -107,6 +102,7 @@ void Session::start_replay(const protocol::ReplayRequest& request) {
   settings_.strict = false;
   settings_.profile = settings::Profile::off;
   picker_.replay(request.target);
+  picker_.run_only_these(request.only_cases);
   benchmark_pass_.names = {request.target.name};
   open_journal(request.journal);
   debughooks::add_interceptors_for(request.pass, process_, settings_);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -27,6 +28,17 @@ class TwoPassCommands {
 
   /// Makes the program run exactly the cases in `names`.
   virtual os::Strings with_cases(os::Strings arguments, const os::Strings& names) const = 0;
+
+  /// Drops the user's selection of cases.
+  virtual os::Strings with_all_cases(os::Strings arguments) const { return arguments; }
+
+  /// Like with_cases(), but gives nothing if the command line would be too long. It can be much
+  /// shorter if `all` lists every case of the program, and `all` is empty otherwise.
+  virtual std::optional<os::Strings> with_cases_among(os::Strings arguments,
+                                                      const os::Strings& names,
+                                                      const os::Strings& /*all*/) const {
+    return with_cases(std::move(arguments), names);
+  }
 
   /// Whether the arguments ask for a report whose columns are those of its first row.
   virtual bool first_row_fixes_columns(const os::Strings& arguments) const = 0;
@@ -69,7 +81,7 @@ class Driver {
     return arguments;
   }
 
-  /// Whether `argument` only sets the framework's random seed.
+  /// Whether `argument` only sets the framework's random seed, or its shard.
   virtual bool is_seed_argument(const std::string& /*argument*/) const { return false; }
 
   /// The environment variable that selects cases, or null if there is none.

@@ -52,7 +52,9 @@ class GtestDriver : public Driver {
   }
 
   bool is_seed_argument(const std::string& argument) const override {
-    return argument.starts_with("--gtest_random_seed");
+    const std::string flag = protocol::flag_name(argument);
+    return flag == "gtest_random_seed" || flag == "gtest_shard_index" ||
+           flag == "gtest_total_shards";
   }
 
   const char* filter_variable() const override { return "GTEST_FILTER"; }

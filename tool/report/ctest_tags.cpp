@@ -1,8 +1,10 @@
 #include "tool/report/ctest_tags.hpp"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 #include "tool/report/markup.hpp"
@@ -52,6 +54,28 @@ std::string CtestTags::text() const {
                     name, value);
   }
   return text;
+}
+
+bool is_dashboard_command(const os::Strings& ctest_words) {
+  constexpr std::array options{"-T",          "-D",           "-M",      "-S", "--test-action",
+                               "--dashboard", "--test-model", "--script"};
+  return std::any_of(ctest_words.begin(), ctest_words.end(), [&](const std::string& word) {
+    return std::any_of(options.begin(), options.end(),
+                       [&](const char* option) { return word.starts_with(option); });
+  });
+}
+
+bool ctest_may_keep_tags() {
+  // CTest sets one of these two for every test that it starts. Which one says nothing certain about
+  // the kind of run, because `ctest -T Test` of CMake 3.25 sets the first.
+  if (!os::env("CTEST_INTERACTIVE_DEBUG_MODE") && !os::env("DASHBOARD_TEST_FROM_CTEST"))
+    return false;
+  for (pid_t pid = getppid(); pid > 0; pid = os::parent_of(pid)) {
+    if (os::status_field(pid, "Name").starts_with("ctest")) {
+      return is_dashboard_command(os::command_line_of(pid));
+    }
+  }
+  return true;
 }
 
 }  // namespace gpuharness::report

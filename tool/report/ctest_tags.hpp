@@ -30,4 +30,12 @@ class CtestTags {
   std::vector<File> other_files_;
 };
 
+/// Whether a ctest with this command line writes a dashboard's Test.xml. Only that file keeps the
+/// tags. Any other run would merely show them, as they are, under --output-on-failure.
+bool is_dashboard_command(const os::Strings& ctest_words);
+
+/// Whether this process runs under a ctest that writes a dashboard, or under one of which that
+/// cannot be learnt.
+bool ctest_may_keep_tags();
+
 }  // namespace gpuharness::report

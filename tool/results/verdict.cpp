@@ -8,10 +8,12 @@ journal::Status status_from_exit(const support::Exit& exit) {
   return exit.ok() ? journal::Status::passed : journal::Status::failed;
 }
 
-/// A framework never ends the process in a case, and does so in a suite's set-up or tear-down only
-/// if all is well. Outside the suites, any exit code is the normal way to end.
-bool exit_is_a_crash(const ProcessFate& process) {
-  if (process.exit.signal != 0 || process.phase == protocol::Phase::test) return true;
+/// A test that exits with 0 passes, as it does under CTest in a process of its own, but a timed
+/// loop that exits has measured nothing. Outside the suites, any exit code is a normal way to end.
+bool exit_is_a_crash(const Evidence& evidence) {
+  const ProcessFate& process = evidence.process;
+  const bool is_timed_loop = evidence.totals_suffice;
+  if (process.exit.signal != 0 || is_timed_loop) return true;
   return !process.exit.ok() && process.phase != protocol::Phase::program;
 }
 
@@ -23,8 +25,9 @@ journal::Status status_from_process(const Evidence& evidence) {
     case Kind::running:
       return Status::passed;
     case Kind::exited:
+      if (process.exit_means_skip) return evidence.is_case ? Status::skipped : Status::passed;
       if (evidence.program_is_the_case) return status_from_exit(process.exit);
-      return exit_is_a_crash(process) ? Status::crashed : Status::passed;
+      return exit_is_a_crash(evidence) ? Status::crashed : Status::passed;
     case Kind::killed_after_fault:
       // The fault fails the scope in which it happened. The kill itself is no crash of the test.
       return evidence.program_is_the_case ? status_from_exit(process.exit) : Status::passed;
@@ -79,6 +82,7 @@ Verdict judge(const Evidence& evidence) {
   if (no_framework_explained && counts_as_failure(verdict.status)) {
     fail(evidence.process.description);
   }
+  if (!evidence.why_not_run.empty()) fail("the case was not run: " + evidence.why_not_run);
   if (evidence.device_fault) fail("the device faulted with " + *evidence.device_fault);
   for (const auto& message : evidence.failing_findings) fail(message);
 

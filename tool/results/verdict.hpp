@@ -30,6 +30,7 @@ struct ProcessFate {
   protocol::Phase phase = protocol::Phase::program;  ///< Where the process last said that it was.
   std::uint64_t time = 0;                            ///< When it ended, or 0 if that is not known.
   os::Stack hung_stack;                              ///< The stack of a hung case's thread.
+  bool exit_means_skip = false;  ///< The exit code is the test's SKIP_RETURN_CODE.
 };
 
 /// Everything that bears on the verdict of one scope.
@@ -59,6 +60,7 @@ struct Evidence {
   std::string capture_gaps;       ///< What the capture lacks, and why.
   std::string first_write_error;  ///< Why an artifact of this scope could not be written.
   std::string why_unrecorded;     ///< Why the journal holds nothing at all of this case.
+  std::string why_not_run;        ///< Why the case never began, if that is to fail it.
 };
 
 struct Verdict {

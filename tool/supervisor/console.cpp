@@ -17,6 +17,11 @@ std::string why_cut_short(const results::JudgedScope& scope) {
   return message.substr(0, message.find('\n'));
 }
 
+bool exited_in_case(const results::JudgedScope& scope) {
+  return scope.evidence.is_case && scope.cut_short() &&
+         scope.evidence.process.kind == results::ProcessFate::Kind::exited;
+}
+
 }  // namespace
 
 void Console::report(const results::JudgedScope& scope) {
@@ -32,8 +37,12 @@ void Console::report(const results::JudgedScope& scope) {
   }
   if (result.went_wrong()) {
     os::say(STDOUT_FILENO, report::failure_lines(scope.attempt, scope.saved, why_cut_short(scope)));
-  } else if (scope.evidence.program_is_the_case && scope.saved) {
-    os::say(STDOUT_FILENO, report::pass_lines(scope.attempt));
+  } else if (scope.evidence.program_is_the_case) {
+    if (scope.saved) os::say(STDOUT_FILENO, report::pass_lines(scope.attempt));
+  } else if (exited_in_case(scope)) {
+    os::say(STDOUT_FILENO, os::printable(os::shorten(result.ref.name, 200)) + " counts as " +
+                               results::name_of(result.status) + ": " +
+                               scope.evidence.process.description + " in it");
   }
   if (result.benchmark && !scope.cut_short() && !result.failures.empty() && !result.fault) {
     os::say(STDOUT_FILENO, "error: " + result.failures[0].message);
@@ -42,6 +51,7 @@ void Console::report(const results::JudgedScope& scope) {
 }
 
 void Console::close_case(const results::Result& result) {
+  if (result.status == journal::Status::skipped) return;
   const frameworks::Driver& driver = frameworks::driver_for(result.invocation);
   os::write_all(STDOUT_FILENO, driver.closing_line(result.ref.name, result.went_wrong(),
                                                    result.duration_ns / 1'000'000));
@@ -52,10 +62,8 @@ void Console::report_problem_once(const std::string& message) {
 }
 
 void Console::print_ctest_tags() const {
-  // CTest sets one of these for every test that it starts.
-  if (os::env("CTEST_INTERACTIVE_DEBUG_MODE") || os::env("DASHBOARD_TEST_FROM_CTEST")) {
-    os::write_all(STDOUT_FILENO, tags_.text());
-  }
+  const std::string text = tags_.text();
+  if (!text.empty() && report::ctest_may_keep_tags()) os::write_all(STDOUT_FILENO, text);
 }
 
 }  // namespace gpuharness::supervisor

@@ -20,7 +20,8 @@ class Console {
   /// full disk, for example, would otherwise be reported for every case.
   void report_problem_once(const std::string& message);
 
-  /// Under CTest, hands it the files and totals of all cases. Call it once, at the end of the run.
+  /// In a dashboard run of CTest, hands it the files and totals of all cases. Call it once, at the
+  /// end of the run.
   void print_ctest_tags() const;
 
  private:

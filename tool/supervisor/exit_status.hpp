@@ -14,9 +14,10 @@ struct RunEnd {
   bool killed_by_supervisor = false;  ///< The supervisor ended it, after a fault or at a deadline.
   /// How the latest process that had to be resumed ended, if it ended by itself.
   std::optional<support::Exit> earlier_crash;
-  std::uint64_t cases_run = 0;
+  std::uint64_t cases_run = 0;  ///< It includes the cases that were reported as not run.
   /// Something failed that the exit code of the last process may not show.
   bool failure_outside_exit_code = false;
+  bool asked_to_end = false;  ///< The user or CTest has interrupted the run.
 };
 
 inline support::Exit exit_status_of(const RunEnd& end) {

@@ -1,22 +1,10 @@
 #include "tool/supervisor/injection.hpp"
 
-#include <fmt/format.h>
-
-#include <random>
-
 #include "tool/debugger/tools.hpp"
 
 namespace gpuharness::supervisor {
-namespace {
 
-std::string random_socket_name() {
-  std::random_device random;
-  return fmt::format("gpuharness-{:08x}{:08x}", random(), random());
-}
-
-}  // namespace
-
-Injection::Injection(support::Command& command) : name_(random_socket_name()) {
+Injection::Injection(support::Command& command) : name_(os::Listener::random_name()) {
   const os::Path library = debugger::find_injection_library();
   command.environment[protocol::listener_variable] = name_;
   for (const char* variable : protocol::injection_variables) {

@@ -1,5 +1,9 @@
 #include "tool/supervisor/progress.hpp"
 
+#include <algorithm>
+#include <unordered_set>
+
+#include "common/journal/format.hpp"
 #include "tool/report/terminal.hpp"
 
 namespace gpuharness::supervisor {
@@ -23,6 +27,8 @@ protocol::CaseResult report_from_journal(const results::Result& result) {
       .start_ms = static_cast<std::int64_t>(result.started_unix_ms),
       .elapsed_ms = static_cast<std::int64_t>(result.duration_ns / 1'000'000)};
   for (const auto& failure : result.failures) {
+    // A case that exits with 0 passes, whatever became of its assertions.
+    if (!result.went_wrong()) break;
     // A failure without a file is the harness's own, which harness_failure() gives in full.
     if (failure.file.empty()) continue;
     report.parts.push_back(
@@ -36,15 +42,17 @@ protocol::CaseResult report_from_journal(const results::Result& result) {
 
 void Progress::process_began() {
   resume_.resumed = process_advanced_;
-  // A run is resumed only after a failure. The last process knows nothing of that failure if it was
-  // in an earlier iteration.
-  if (resume_.resumed) failure_outside_exit_code_ = true;
+  // The last process knows nothing of a failure that was in an earlier iteration.
+  if (resume_.resumed && anything_went_wrong_) failure_outside_exit_code_ = true;
   process_advanced_ = false;
+  process_died_in_a_scope_ = false;
+  inside_iteration_ = false;
   phase_ = {};
 }
 
 void Progress::iteration_began(const protocol::IterationBegan& began) {
   iteration_ = began;
+  inside_iteration_ = true;
   const bool endless = began.iterations < 0;
   resume_.iterations = endless ? began.iterations : began.iterations - began.iteration;
   // A process's first iteration continues the interrupted one. Any later one starts afresh.
@@ -57,7 +65,13 @@ void Progress::case_ended(const results::JudgedScope& scope,
                           std::optional<protocol::CaseResult> reported,
                           const os::Variables& properties) {
   const results::Result& result = scope.attempt.result;
+  note_outcome(scope);
+  // The framework has not heard the verdict of a case that it did not report.
+  if (!reported && !scope.verdict.failures.empty()) failure_outside_exit_code_ = true;
   protocol::CaseResult report = reported ? std::move(*reported) : report_from_journal(result);
+  // The journal cuts a very long name, by which the next process would not know the case.
+  const bool name_is_cut = report.name.size() == journal::format::longest_text;
+  if (name_is_cut && phase_.name.starts_with(report.name)) report.name = phase_.name;
   const bool would_look_passed = result.went_wrong() && report.parts.empty();
   if (!scope.verdict.failures.empty() || would_look_passed) {
     report.parts.push_back(harness_failure(scope));
@@ -74,7 +88,57 @@ void Progress::case_ended(const results::JudgedScope& scope,
 }
 
 void Progress::unrecorded_case_ended(protocol::CaseResult reported) {
+  for (const auto& part : reported.parts) {
+    if (part.type != protocol::ResultPart::Type::skip) anything_went_wrong_ = true;
+  }
   add_case(std::move(reported));
+}
+
+void Progress::end_case_without_records(const support::Exit& exit) {
+  if (phase() != protocol::Phase::test || !inside_iteration_) return;
+  protocol::CaseResult report{.name = phase_.name};
+  if (!exit.ok()) {
+    report.parts.push_back({.message = "the process ended with " + exit.describe()});
+    anything_went_wrong_ = true;
+  }
+  add_case(std::move(report));
+}
+
+void Progress::case_not_run(const std::string& name, const std::string& why, bool fails) {
+  using Type = protocol::ResultPart::Type;
+  protocol::CaseResult report{.name = name};
+  for (const auto& suite : resume_.suites) {
+    if (name.starts_with(suite.name + ".")) report.parts = suite.parts;
+  }
+  report.parts.push_back({.type = fails ? Type::failure : Type::skip, .message = why});
+  resume_.cases.push_back(std::move(report));
+  process_advanced_ = true;
+  ++cases_run_;
+  if (fails) anything_went_wrong_ = failure_outside_exit_code_ = true;
+}
+
+os::Strings Progress::cases_left() const {
+  std::unordered_set<std::string_view> done;
+  for (const auto& result : resume_.cases) done.insert(result.name);
+  os::Strings left;
+  std::copy_if(selected_.begin(), selected_.end(), std::back_inserter(left),
+               [&](const std::string& name) { return !done.contains(name); });
+  return left;
+}
+
+bool Progress::can_resume() const {
+  return process_advanced_ && (phase() != protocol::Phase::program || !cases_left().empty());
+}
+
+bool Progress::explains(const support::Exit& exit) const {
+  const bool is_frameworks_failure_code = exit.signal == 0 && exit.code == 1;
+  return process_died_in_a_scope_ || (is_frameworks_failure_code && anything_went_wrong_);
+}
+
+void Progress::note_outcome(const results::JudgedScope& scope) {
+  if (!scope.attempt.result.went_wrong()) return;
+  anything_went_wrong_ = true;
+  if (scope.cut_short()) process_died_in_a_scope_ = true;
 }
 
 void Progress::add_case(protocol::CaseResult result) {
@@ -86,6 +150,7 @@ void Progress::add_case(protocol::CaseResult result) {
 }
 
 void Progress::setup_failed(const results::JudgedScope& scope, bool ended_the_process) {
+  note_outcome(scope);
   protocol::CaseResult report = report_from_journal(scope.attempt.result);
   if (!scope.verdict.failures.empty()) report.parts.push_back(harness_failure(scope));
   if (scope.attempt.result.fault) failure_outside_exit_code_ = true;
@@ -101,6 +166,7 @@ void Progress::setup_failed(const results::JudgedScope& scope, bool ended_the_pr
 }
 
 void Progress::stop_running_cases(const std::string& why) {
+  reason_to_stop_ = why;
   resume_.summary_only = true;
   resume_.iterations = 1;
   if (!why.empty()) resume_.outside_cases.parts.push_back({.message = why});

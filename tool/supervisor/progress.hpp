@@ -15,6 +15,8 @@ class Progress {
  public:
   void process_began();
   void iteration_began(const protocol::IterationBegan& began);
+  void case_selected(std::string name) { selected_.push_back(std::move(name)); }
+  void iteration_ended() { inside_iteration_ = false; }
   void phase_began(const protocol::PhaseBegan& began) { phase_ = began; }
 
   /// `reported` is what the framework said of the case, if its process lived that long.
@@ -26,6 +28,13 @@ class Progress {
   /// is.
   void unrecorded_case_ended(protocol::CaseResult reported);
 
+  /// The process has ended by itself. If it was in a case of which the journal holds nothing, that
+  /// case ends too, so that the next process does not run it again.
+  void end_case_without_records(const support::Exit& exit);
+
+  /// A case will not be run. The framework is to report it as failed, or else as skipped.
+  void case_not_run(const std::string& name, const std::string& why, bool fails);
+
   /// A set-up or tear-down failed, faulted, hung or crashed.
   void setup_failed(const results::JudgedScope& scope, bool ended_the_process);
 
@@ -35,8 +44,22 @@ class Progress {
 
   protocol::Phase phase() const { return phase_.phase; }
 
+  /// The name of the suite or case to which the phase belongs.
+  const std::string& phase_name() const { return phase_.name; }
+  bool inside_iteration() const { return inside_iteration_; }
+
+  /// All cases of the run, and those of them that the current iteration has not dealt with.
+  const os::Strings& selected_cases() const { return selected_; }
+  os::Strings cases_left() const;
+
   /// Whether a fresh process would get further than the last one did.
-  bool can_resume() const { return process_advanced_ && phase() != protocol::Phase::program; }
+  bool can_resume() const;
+
+  /// What was given to stop_running_cases().
+  const std::string& reason_to_stop() const { return reason_to_stop_; }
+
+  /// Whether a result of this run accounts for a process that ends in this way.
+  bool explains(const support::Exit& exit) const;
 
   /// What to tell the next process, and the random seed of the iteration that it continues.
   const protocol::Resume& resume() const { return resume_; }
@@ -44,11 +67,20 @@ class Progress {
 
   /// Whether something failed that the exit code of the last process may not show.
   bool failure_outside_exit_code() const { return failure_outside_exit_code_; }
+  void note_failure_outside_exit_code() { failure_outside_exit_code_ = true; }
+
+  /// The count includes the cases that were reported as not run.
   std::uint64_t cases_run() const { return cases_run_; }
 
  private:
   void add_case(protocol::CaseResult result);
+  void note_outcome(const results::JudgedScope& scope);
 
+  os::Strings selected_;
+  std::string reason_to_stop_;
+  bool inside_iteration_ = false;
+  bool anything_went_wrong_ = false;
+  bool process_died_in_a_scope_ = false;
   protocol::Resume resume_;
   protocol::IterationBegan iteration_;
   protocol::PhaseBegan phase_;

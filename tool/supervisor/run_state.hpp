@@ -23,8 +23,16 @@ struct RunState {
   support::Orphans orphans;
   std::uint64_t bytes_written = 0;
 
-  /// These three are known once a process has greeted.
+  /// CTest takes this exit code to mean that the test is skipped.
+  std::optional<std::uint64_t> skip_code =
+      os::to_unsigned(os::env(protocol::skip_code_variable).value_or(""));
+  bool means_skip(const support::Exit& exit) const {
+    return exit.signal == 0 && skip_code == static_cast<std::uint64_t>(exit.code);
+  }
+
+  /// These four are known once a process has greeted.
   std::optional<settings::Settings> settings;
+  protocol::Invocation invocation;
   const frameworks::Driver* driver = nullptr;
   bool in_mpi_job = false;  ///< A rank cannot run alone, so nothing is replayed or resumed.
 

@@ -3,10 +3,13 @@
 #include <malloc.h>
 #include <unistd.h>
 
+#include "common/os/descriptors.hpp"
 #include "tool/ctest/housekeeping.hpp"
 #include "tool/supervisor/exit_status.hpp"
+#include "tool/supervisor/not_run.hpp"
 #include "tool/supervisor/test_process.hpp"
 #include "tool/supervisor/two_pass_run.hpp"
+#include "tool/supervisor/unjournalled.hpp"
 #include "tool/support/signals.hpp"
 
 namespace gpuharness::supervisor {
@@ -19,19 +22,37 @@ void keep_large_buffers_on_the_heap() {
   mallopt(M_TRIM_THRESHOLD, 4 << 20);
 }
 
+bool should_resume(const ProcessEnd& end, const RunState& run) {
+  // A lone case that exits without an error keeps its exit code, and has no summary to wait for.
+  const bool exited_well = end.exit.ok() || run.means_skip(end.exit);
+  if (exited_well && run.progress.selected_cases().size() <= 1) return false;
+  return end.resumable && !end.asked_to_end && run.progress.can_resume();
+}
+
 /// Starts the program, and starts it again for the remaining cases whenever its process ends early.
 RunEnd run_all_cases(support::Command command, RunState& run) {
   RunEnd run_end;
   while (true) {
-    const ProcessEnd end = TestProcess(command, run).watch();
+    ProcessEnd end = TestProcess(command, run).watch();
     // The first process of a two-pass program serves only to show that it is one.
     if (run.two_pass_greeting) return run_in_two_passes(command, run);
     run_end.last_exit = end.exit;
     run_end.killed_by_supervisor = end.killed_by_supervisor;
-    if (!end.resumable || !run.progress.can_resume() || support::interrupted()) break;
+    if (support::interrupted()) end.asked_to_end = true;
+    run_end.asked_to_end = end.asked_to_end;
+    report_cases_of_ended_suite(end, run);
+    if (!should_resume(end, run)) {
+      report_cases_after_last_process(end, run);
+      break;
+    }
 
-    if (!end.killed_by_supervisor) run_end.earlier_crash = end.exit;
-    if (!run.progress.resume().summary_only) {
+    if (!end.exit.ok() && !run.means_skip(end.exit)) {
+      run.progress.note_failure_outside_exit_code();
+      if (!end.killed_by_supervisor) run_end.earlier_crash = end.exit;
+    }
+    if (run.progress.resume().summary_only) {
+      report_cases_after_stop(run);
+    } else {
       os::say(STDOUT_FILENO, "starting a fresh process for any remaining cases and the summary");
     }
     command.argv = run.driver->for_resume(command.argv, run.progress.seed());
@@ -39,6 +60,28 @@ RunEnd run_all_cases(support::Command command, RunState& run) {
   run_end.cases_run = run.progress.cases_run();
   run_end.failure_outside_exit_code = run.progress.failure_outside_exit_code();
   return run_end;
+}
+
+/// Names the end of a process after the cases that it was to run, so that the results of the many
+/// processes of one program stay apart.
+std::string name_of_exit(const os::Strings& cases) {
+  if (cases.empty()) return "(exit)";
+  const std::string last = cases.size() > 1 ? ".." + cases.back() : "";
+  return cases.front() + last + " (exit)";
+}
+
+/// A sanitizer, main() or an exit handler can fail the process although every case has passed. A
+/// summary that is made from the results would then be green.
+void report_unexplained_exit(const RunEnd& end, RunState& run) {
+  const support::Exit& exit = end.last_exit;
+  if (!run.settings || run.driver->program_is_the_case()) return;
+  if (exit.ok() || run.means_skip(exit) || end.killed_by_supervisor || end.asked_to_end) return;
+  if (run.progress.explains(exit)) return;
+  const std::string name = name_of_exit(run.progress.selected_cases());
+  const std::string what_happened = "the process ended with " + exit.describe() +
+                                    ", which no case's result explains; its output may say why";
+  UnjournalledResults(run).add_failed_exit(name, what_happened);
+  os::say(STDOUT_FILENO, what_happened);
 }
 
 void explain_why_nothing_was_recorded(const support::Command& command) {
@@ -53,18 +96,21 @@ void explain_why_nothing_was_recorded(const support::Command& command) {
 void trim_artifact_folder(const RunState& run) {
   if (run.bytes_written == 0 || settings::CtestRun::current()) return;
   ctest::trim_if_due(ctest::UsedFolder::of(*run.settings), run.bytes_written,
-                     settings::this_origin(*run.settings));
+                     settings::this_origin(*run.settings, run.invocation.arguments));
 }
 
 }  // namespace
 
 int supervise(support::Command command, bool inject) {
+  os::reserve_standard_streams();
   keep_large_buffers_on_the_heap();
   support::hold_signals();
   RunState run;
   if (inject) run.injection.emplace(command);
 
-  const support::Exit exit = exit_status_of(run_all_cases(command, run));
+  const RunEnd end = run_all_cases(command, run);
+  report_unexplained_exit(end, run);
+  const support::Exit exit = exit_status_of(end);
 
   const bool greeted = run.settings || run.library_of_other_release;
   if (inject && !greeted && exit.ok() && !protocol::is_side_run(command.argv)) {

@@ -16,6 +16,18 @@ os::Fd open_relayed_signals() {
   return os::Fd(signalfd(-1, &relayed, SFD_CLOEXEC | SFD_NONBLOCK));
 }
 
+bool output_has_no_reader() {
+  std::array<pollfd, 2> streams{{{STDOUT_FILENO, 0, 0}, {STDERR_FILENO, 0, 0}}};
+  return poll(streams.data(), streams.size(), 0) > 0;
+}
+
+std::optional<os::Stack> ask_watchdog(const os::Channel& alarm, os::Seconds patience) {
+  if (!alarm.send("deadline") || !alarm.readable(patience)) return std::nullopt;
+  const auto reply = alarm.receive();
+  if (!reply) return std::nullopt;
+  return protocol::decode<protocol::HangEvidence>(*reply).stack;
+}
+
 }  // namespace
 
 TestProcess::TestProcess(support::Command command, RunState& run)
@@ -27,14 +39,18 @@ TestProcess::TestProcess(support::Command command, RunState& run)
 ProcessEnd TestProcess::watch() {
   serve_until_exit();
   // The messages that the process sent last say which case it was in.
-  while (!killed_ && process_.channel && process_.channel.readable({})) serve_message();
+  do serve_waiting_messages();
+  while (accept_reconnection());
   relay_signals();
 
   const support::Exit exit = *child().poll();
   const bool inside_a_suite = run_.progress.phase() != protocol::Phase::program;
-  const bool ended_early = killed_ || exit.signal != 0 || (!exit.ok() && inside_a_suite);
-  if (ended_early) run_.orphans.kill_all();
-  if (support::asks_to_end(exit.signal) || exit.signal == SIGPIPE) asked_to_end_ = true;
+  const bool exited_with_error = !exit.ok() && !run_.means_skip(exit);
+  const bool crashed = killed_ || exit.signal != 0 || (exited_with_error && inside_a_suite);
+  const bool ended_early = crashed || run_.progress.inside_iteration();
+  if (crashed) run_.orphans.kill_all();
+  // Any other signal that reached the test process alone is a crash of its case, even SIGTERM.
+  if (exit.signal == SIGPIPE && output_has_no_reader()) asked_to_end_ = true;
   if (journal_) finish_journal(exit);
 
   const bool replaceable = !run_.in_mpi_job && !run_.is_injected();
@@ -48,11 +64,12 @@ void TestProcess::serve_until_exit() {
   constexpr int journal_interval_ms = 10;
   bool journal_has_more = false;
   while (!child().poll()) {
-    std::array<pollfd, 3> events{{{signals_.get(), POLLIN, 0},
+    std::array<pollfd, 4> events{{{signals_.get(), POLLIN, 0},
                                   {process_.channel.fd(), POLLIN, 0},
-                                  {run_.injection ? run_.injection->fd() : -1, POLLIN, 0}}};
+                                  {run_.injection ? run_.injection->fd() : -1, POLLIN, 0},
+                                  {reconnection_ ? reconnection_->messages.fd() : -1, POLLIN, 0}}};
     poll(events.data(), events.size(), journal_has_more ? 0 : journal_interval_ms);
-    const auto& [signal, message, caller] = events;
+    const auto& [signal, message, caller, reconnection] = events;
     if (signal.revents != 0) relay_signals();
     if (message.revents != 0) {
       serve_message();
@@ -60,6 +77,8 @@ void TestProcess::serve_until_exit() {
       os::spin_briefly([&] { return !process_.channel || process_.channel.readable({}); });
     } else if (caller.revents != 0) {
       accept_injected_caller();
+    } else if (reconnection.revents != 0) {
+      accept_reconnection();
     } else if (journal_) {
       journal_has_more = journal_->read_some();
       check_deadlines();
@@ -67,15 +86,33 @@ void TestProcess::serve_until_exit() {
   }
 }
 
+void TestProcess::serve_waiting_messages() {
+  while (!killed_ && process_.channel && process_.channel.readable({})) serve_message();
+}
+
+bool TestProcess::accept_reconnection() {
+  os::Channel channel = reconnection_ ? reconnection_->messages.accept() : os::Channel();
+  if (!channel) return false;
+  serve_waiting_messages();  // Those on the old channel were sent first.
+  process_.channel = std::move(channel);
+  return true;
+}
+
 void TestProcess::relay_signals() {
   signalfd_siginfo info{};
   while (read(signals_.get(), &info, sizeof info) == sizeof info) {
     const auto signal = static_cast<int>(info.ssi_signo);
+    if (signal == SIGCHLD) {
+      support::Orphans::reap_all_but(child().pid());
+      continue;
+    }
+    // A case that signals its own process group has had the signal, and asks nothing of the run.
+    if (static_cast<pid_t>(info.ssi_pid) == child().pid()) continue;
     if (support::asks_to_end(signal)) asked_to_end_ = true;
     // The terminal signals the whole process group, so the child has had those signals already.
     const bool from_keyboard =
         info.ssi_code == SI_KERNEL && (signal == SIGINT || signal == SIGQUIT);
-    if (signal != SIGCHLD && !from_keyboard) child().signal(signal);
+    if (!from_keyboard) child().signal(signal);
   }
 }
 
@@ -118,9 +155,14 @@ os::Stack TestProcess::stack_of_hung_case() {
   os::Channel& alarm = process_.alarm;
   if (run_.is_injected()) alarm = run_.injection->accept_alarm();
   const os::Seconds patience = run_.deadlines.allowance(os::Seconds(2));
-  if (!alarm.send("deadline") || !alarm.readable(patience)) return {};
-  const auto reply = alarm.receive();
-  return reply ? protocol::decode<protocol::HangEvidence>(*reply).stack : os::Stack{};
+  const os::Stopwatch watch;
+  if (auto stack = ask_watchdog(alarm, patience)) return *stack;
+  if (!reconnection_) return {};
+  // If the program has closed the alarm's socket, the watchdog has noticed now, and connects again.
+  const auto time_left = [&] { return std::max(patience - watch.elapsed(), os::Seconds(0)); };
+  pollfd caller{reconnection_->alarms.fd(), POLLIN, 0};
+  poll(&caller, 1, static_cast<int>(time_left().count() * 1000));
+  return ask_watchdog(reconnection_->alarms.accept(), time_left()).value_or(os::Stack{});
 }
 
 void TestProcess::kill() {
@@ -135,7 +177,8 @@ results::ProcessFate TestProcess::fate(const support::Exit& exit) const {
           .description = "the process ended with " + exit.describe(),
           .exit = exit,
           .phase = run_.progress.phase(),
-          .time = os::now_ns()};
+          .time = os::now_ns(),
+          .exit_means_skip = run_.means_skip(exit)};
 }
 
 void TestProcess::finish_journal(const support::Exit& exit) {
@@ -145,6 +188,7 @@ void TestProcess::finish_journal(const support::Exit& exit) {
   }
   LiveJournal::Remainder remainder = journal_->finish(fate(exit));
   report_unannounced(std::move(remainder.scopes), /*process_has_ended=*/true);
+  if (!killed_) run_.progress.end_case_without_records(exit);
   if (!remainder.late_write_error.empty()) {
     run_.console.report_problem_once("artifacts are being lost: " + remainder.late_write_error);
   }

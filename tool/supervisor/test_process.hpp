@@ -6,17 +6,11 @@
 #include "tool/replay/live_debugging.hpp"
 #include "tool/replay/supervised_child.hpp"
 #include "tool/supervisor/live_journal.hpp"
+#include "tool/supervisor/process_end.hpp"
+#include "tool/supervisor/reconnection.hpp"
 #include "tool/supervisor/run_state.hpp"
 
 namespace gpuharness::supervisor {
-
-/// How one test process ended.
-struct ProcessEnd {
-  support::Exit exit;
-  bool killed_by_supervisor = false;  ///< That happens after a fault, and at a deadline.
-  bool asked_to_end = false;  ///< The user or CTest sent a signal, or the output pipe was closed.
-  bool resumable = false;     ///< It ended early, and a fresh process may take its place.
-};
 
 /// One test process under supervision. This class relays signals to it, follows its journal,
 /// answers its messages, and kills it after a fault or at a deadline. The answers to the messages
@@ -32,6 +26,8 @@ class TestProcess {
  private:
   support::Child& child() { return *process_.child; }
   void serve_until_exit();
+  void serve_waiting_messages();
+  bool accept_reconnection();
   void relay_signals();
   void accept_injected_caller();
   void check_deadlines();
@@ -55,6 +51,7 @@ class TestProcess {
   RunState& run_;
   os::Fd signals_;
   std::optional<LiveJournal> journal_;  ///< There is none until the process has greeted.
+  std::optional<Reconnection> reconnection_;
   replay::SupervisedChild process_;
   replay::LiveSession live_session_;  ///< That of the current case.
   std::optional<results::ProcessFate> fate_at_deadline_;

@@ -7,6 +7,7 @@
 
 #include "tool/ctest/housekeeping.hpp"
 #include "tool/supervisor/after_scope.hpp"
+#include "tool/supervisor/not_run.hpp"
 #include "tool/supervisor/test_process.hpp"
 
 namespace gpuharness::supervisor {
@@ -46,6 +47,13 @@ void TestProcess::dispatch(const std::string& message) {
       break;
     case Kind::iteration_began:
       run_.progress.iteration_began(decode<protocol::IterationBegan>(message));
+      break;
+    case Kind::case_selected:
+      run_.progress.case_selected(decode<protocol::CaseSelected>(message).name);
+      break;
+    case Kind::iteration_ended:
+      report_cases_passed_over(run_);
+      run_.progress.iteration_ended();
       break;
     case Kind::phase_began:
       run_.progress.phase_began(decode<protocol::PhaseBegan>(message));
@@ -89,6 +97,7 @@ void TestProcess::on_hello(const protocol::Hello& hello) {
   run_.in_mpi_job = hello.in_mpi_job;
   if (!run_.settings) {
     run_.settings = settings::parse(hello.settings);
+    run_.invocation = hello.invocation;
     ctest::announce_folder(*run_.settings);
   }
   if (run_.driver->two_pass_commands() != nullptr && !run_.two_pass_greeting) {
@@ -112,6 +121,7 @@ void TestProcess::on_hello(const protocol::Hello& hello) {
     welcome.journal = journal_.emplace(info).path();
     run_.deadlines.configure(journal_->settings());
     welcome.has_deadline = run_.deadlines.any();
+    welcome.listener = reconnection_.emplace().name;
   } catch (const std::exception& error) {
     welcome.problem = error.what();
   }
@@ -130,6 +140,11 @@ void TestProcess::on_case_ended(protocol::CaseEnded ended) {
   // After a fault no kernel will run in this process again, and the replays may need its memory.
   if (scope.attempt.result.fault) kill();
   diagnose_and_report(scope, /*may_open_debugger=*/true);
+  // The fault may be that of work which an earlier case left running. The scope then counts as
+  // set-up, and this case runs again in the next process.
+  if (scope.attempt.result.is_setup) {
+    return run_.progress.setup_failed(scope, /*ended_the_process=*/true);
+  }
 
   const protocol::Verdict answer{scope.verdict.failure_message(),
                                  report_properties(scope.attempt.result, journal_->settings())};

@@ -44,4 +44,13 @@ void Orphans::kill_all() const {
   }
 }
 
+void Orphans::reap_all_but(pid_t test_process) {
+  while (true) {
+    siginfo_t ended{};
+    waitid(P_ALL, 0, &ended, WEXITED | WNOHANG | WNOWAIT);
+    if (ended.si_pid == 0 || ended.si_pid == test_process) return;
+    waitpid(ended.si_pid, nullptr, WNOHANG);
+  }
+}
+
 }  // namespace gpuharness::support

@@ -16,6 +16,10 @@ class Orphans {
   /// are not the test's: a shell's `>(tee log)` is one.
   void kill_all() const;
 
+  /// Collects every child that has ended, as init would have, except for `test_process`. Until then
+  /// such a child would seem alive to a test that waits for it to go.
+  static void reap_all_but(pid_t test_process);
+
  private:
   std::set<pid_t> earlier_children_;
 };

@@ -11,7 +11,7 @@
 #ifndef GPUHARNESS_ADAPTER_H
 #define GPUHARNESS_ADAPTER_H
 
-#define GPUHARNESS_ADAPTER_VERSION 1
+#define GPUHARNESS_ADAPTER_VERSION 2
 
 #pragma GCC visibility push(default)
 #ifdef __cplusplus
@@ -99,7 +99,9 @@ struct gpuharness_verdict gpuharness_end_case(enum gpuharness_status status,
                                               const struct gpuharness_case_result* result);
 
 /* Gives the result that a case had in an earlier process of this run, or null if it had none. The
- * name "" stands for the failures outside all cases. The result is valid until the next call. */
+ * name "" stands for the failures outside all cases. Ask for it once at the end of each iteration:
+ * the library takes that question for the iteration's end. The result is valid until the next call.
+ */
 const struct gpuharness_case_result* gpuharness_earlier_result(const char* name);
 
 /* Benchmarks. Every thread of a benchmark calls these. */
@@ -132,6 +134,8 @@ void gpuharness_pause_loop(void);
 void gpuharness_resume_loop(void);
 
 void gpuharness_fail_benchmark(const struct gpuharness_benchmark_run* run, const char* message);
+/* The benchmark has skipped itself without an error. This function came with version 2. */
+void gpuharness_skip_benchmark(const struct gpuharness_benchmark_run* run);
 
 #ifdef __cplusplus
 }

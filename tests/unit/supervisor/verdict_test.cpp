@@ -32,10 +32,15 @@ TEST(Verdict, TheFrameworksStatusStandsWhateverBecomesOfTheProcess) {
   }
 }
 
-TEST(Verdict, AnyExitInsideACaseIsACrash) {
-  for (const support::Exit exit : {support::Exit{0, 0}, {3, 0}, {0, SIGABRT}}) {
+TEST(Verdict, AnExitInsideATestIsACrashUnlessItsCodeIs0) {
+  for (const support::Exit exit : {support::Exit{3, 0}, {0, SIGABRT}}) {
     expect_verdict({.process = exited(exit, Phase::test)}, Status::crashed, {"ended"});
   }
+  expect_verdict({.process = exited({}, Phase::test)}, Status::passed);
+  expect_verdict({.process = exited({}, Phase::test), .device_fault = "E"}, Status::failed,
+                 {"the device faulted with E"});
+  expect_verdict({.process = exited({}, Phase::test), .totals_suffice = true}, Status::crashed,
+                 {"ended"});
 }
 
 TEST(Verdict, SetUpCrashesByASignalOrByABadExitInsideASuite) {

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "tool/support/process.hpp"
+
+namespace gpuharness::supervisor {
+
+/// How one test process ended.
+struct ProcessEnd {
+  support::Exit exit;
+  bool killed_by_supervisor = false;  ///< That happens after a fault, and at a deadline.
+  /// The user or CTest sent the supervisor a signal, or the output pipe was closed.
+  bool asked_to_end = false;
+  bool resumable = false;  ///< It ended early, and a fresh process may take its place.
+};
+
+}  // namespace gpuharness::supervisor
