@@ -16,7 +16,7 @@ using analysis::ValueRange;
 using Attempts = std::vector<results::Result>;
 
 analysis::RunMeasures run_of(const Attempts& attempts) {
-  results::Case entry{.id = attempts[0].case_id()};
+  results::Case entry{.id = {"tests", attempts[0].ref.name}};
   for (const auto& result : attempts) entry.attempts.push_back({{}, result});
   return results::measures_of({.cases = {entry}});
 }
