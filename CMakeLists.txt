@@ -18,6 +18,11 @@ add_subdirectory(debughooks)
 add_subdirectory(listeners)
 add_subdirectory(tool)
 
+# gpuharness_install_runtime lays its copy out in the same way.
+set_target_properties(gpuharness PROPERTIES
+  GPUHARNESS_LIB_DIR "${gpuharness_lib_dir}" GPUHARNESS_BIN_DIR "${gpuharness_bin_dir}"
+  EXPORT_PROPERTIES "GPUHARNESS_LIB_DIR;GPUHARNESS_BIN_DIR")
+
 include(cmake/gpuharness_commands.cmake)
 if(GPUHARNESS_INSTALL)
   include(cmake/build/install.cmake)

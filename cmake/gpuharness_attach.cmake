@@ -2,6 +2,7 @@ include_guard(GLOBAL)
 include("${CMAKE_CURRENT_LIST_DIR}/detail/adapter_source.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/detail/defaults.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/detail/framework.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/detail/install_rpath.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/detail/register_with_ctest.cmake")
 
 #[=======================================================================[.rst:
@@ -91,5 +92,6 @@ function(_gpuharness_attach command target)
   # the project may use either.
   set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES gpuharness::gpuharness)
   add_dependencies(${target} gpuharness::cli)
+  _gpuharness_find_library_when_installed(${target})
   _gpuharness_register_with_ctest(${target} "${defaults}")
 endfunction()

@@ -10,7 +10,15 @@ function(_gpuharness_adapter_source target defaults out)
     string(REGEX MATCH "^(.*)=(.*)$" ignored "${default}")
     set(variable "${CMAKE_MATCH_1}")
     string(REGEX REPLACE "(..)" "\\\\x\\1" escaped_bytes "${CMAKE_MATCH_2}")
-    string(APPEND literals " \"${variable}\", \"${escaped_bytes}\",")
+    set(value "\"${escaped_bytes}\"")
+    if(literals STREQUAL "")
+      # The first default is the artifact folder in the build tree. A program that has been
+      # installed on a machine without that tree uses its working folder instead.
+      string(HEX "${CMAKE_BINARY_DIR}" build_tree)
+      string(REGEX REPLACE "(..)" "\\\\x\\1" build_tree "${build_tree}")
+      set(value "access(\"${build_tree}\", F_OK) == 0 ? ${value} : \"gpuharness-results\"")
+    endif()
+    string(APPEND literals " \"${variable}\", ${value},")
   endforeach()
 
   # A project may enable CUDA without C++, and would then not compile a .cpp file.
@@ -20,6 +28,7 @@ function(_gpuharness_adapter_source target defaults out)
   endif()
   set(source "${CMAKE_BINARY_DIR}/gpuharness-generated/${target}.${extension}")
   file(GENERATE OUTPUT "${source}" CONTENT "// Written by gpuharness_attach.
+#include <unistd.h>
 #define GPUHARNESS_DEFAULTS${literals}
 #include <gpuharness/detail/$<TARGET_PROPERTY:${target},GPUHARNESS_FRAMEWORK>_adapter.hpp>
 ")

@@ -1,5 +1,6 @@
 """Small projects that use gpuharness, under real CMake and CTest."""
 import json
+import re
 import shutil
 
 import pytest
@@ -181,6 +182,8 @@ def test_wrong_arguments(project):
         ("gpuharness_attach(tests)\ngpuharness_attach(tests NO_CUPTI)", "already attached"),
         ("gpuharness_discover_tests(tests BATCH 0)", "must be a whole number of at least 1"),
         ("gpuharness_discover_tests(tests BATCH)", "BATCH needs a value"),
+        ("gpuharness_install_runtime(DESTINATION bin)", "name the programs"),
+        ("gpuharness_install_runtime(lib)", "'lib' is not an executable"),
     ]:
         assert message in project.configure(start + line, code=1)
 
@@ -238,3 +241,73 @@ def test_benchmark_programs(project):
     assert "mine: Loop/4/iterations:9 4" in call([project.build / "own"], PROFILE="on")
     call(["ctest", "--test-dir", project.build], code=8, env={"FAIL": 1}, PROFILE="on")
     assert "no timed loop was seen" in call([project.build / "apart"], PROFILE="on")
+
+
+def test_an_installed_test_starts_and_can_be_profiled(project):
+    machine = project.machine
+    machine.call(["cmake", "--install", machine.build, "--prefix", project.prefix])
+    # The benchmark's adapter compiles in a fraction of the time that GoogleTest's takes.
+    (project.source / "loop.cpp").write_text(BENCHMARK)
+    project.configure(
+        f"""find_package(gpuharness REQUIRED PATHS "{project.prefix}")
+        find_package(benchmark REQUIRED)
+        add_library(loop OBJECT loop.cpp)
+        foreach(program here anywhere)
+          add_executable(${{program}})
+          target_link_libraries(${{program}} loop benchmark::benchmark_main)
+          gpuharness_attach(${{program}})
+          set_target_properties(${{program}} PROPERTIES INSTALL_RPATH /own)
+        endforeach()
+        install(TARGETS here anywhere DESTINATION "my tests")
+        gpuharness_install_runtime(anywhere DESTINATION "my tests")"""
+    )
+    machine.call(["cmake", "--build", project.build], limit=300)
+    machine.call(["cmake", "--install", project.build, "--prefix", "installed"])
+    shutil.rmtree(project.build)
+    assert "kernels=0" in machine.call(["installed/my tests/here"], PROFILE="on")
+    shutil.rmtree(project.prefix)
+    (machine.tmp / "installed").rename(machine.tmp / "moved")
+    assert "kernels=0" in machine.call(["moved/my tests/anywhere"], PROFILE="on")
+    assert len(list(machine.tmp.glob("gpuharness-results/*/*/*/result.json"))) == 2
+
+
+def test_a_test_that_is_built_with_gpuharness_can_be_installed(standin):
+    standin.call(["cmake", "--install", standin.build, "--prefix", "p", "--component", "subjects"])
+    standin.program = standin.tmp / "p/bin/standin_cases"
+    assert str(standin.tmp / "p/bin/gpuharness-runtime") in standin.call(["ldd", standin.program])
+    standin.profile("Counted.ThreeWaited")
+    assert standin.kernel_counts() == {"Counted.ThreeWaited": 3}
+
+
+@pytest.mark.parametrize("cmake", ["oldest", "newest"])
+def test_the_projects_policies_and_arguments_reach_cmake(project, cmake):
+    """Nothing is built: what CMake would run is compared with what its own commands register."""
+    if cmake == "newest":
+        found = [*SOURCE.glob(".deps/*/bin/cmake"), *SOURCE.glob(".deps/*/cmake/data/bin/cmake")]
+        folder = found[0].parent if found else pytest.skip("scripts/test installs a newer CMake")
+        project.machine.env["PATH"] = f"{folder}:{project.machine.env['PATH']}"
+    output = project.configure(
+        f"""add_library(gpuharness::gpuharness INTERFACE IMPORTED)
+        add_executable(gpuharness::cli IMPORTED)
+        set_property(TARGET gpuharness::cli PROPERTY IMPORTED_LOCATION "{project.machine.tool}")
+        include("{SOURCE}/cmake/gpuharness_commands.cmake")
+        include(GoogleTest)
+        foreach(program plain ours)
+          add_executable(${{program}} cases.cpp)
+          set_target_properties(${{program}} PROPERTIES
+            CROSSCOMPILING_EMULATOR "env;EMULATED=1" TEST_LAUNCHER "env;LAUNCHED=1")
+        endforeach()
+        set(later DISCOVERY_MODE PRE_TEST EXTRA_ARGS one)
+        gtest_discover_tests(plain EXEC_WRAPPER x ${{later}})
+        gpuharness_discover_tests(ours DEFAULTS PROFILE=on EXEC_WRAPPER x ${{later}}
+          DISCOVERY_EXTRA_ARGS two)
+        gpuharness_add_benchmark(ours)"""
+    )
+    assert "'EXEC_WRAPPER' is not an argument" in output
+
+    def discovery(program):
+        text = "".join(path.read_text() for path in project.build.glob(f"{program}*.cmake"))
+        return re.findall(r"TEST_(?:EXECUTOR|EXTRA_ARGS) .*", text)
+
+    assert discovery("ours") == discovery("plain") and "EMULATED=1" in discovery("ours")[0]
+    assert "EMULATED=1" in (project.build / "CTestTestfile.cmake").read_text()
