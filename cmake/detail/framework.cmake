@@ -54,12 +54,14 @@ function(_gpuharness_choose_adapter target)
   endif()
   if(framework STREQUAL "benchmark")
     # Google Benchmark has no listeners, so the linker sends these members of benchmark::State to
-    # the adapter. The last three are SkipWithError(const std::string&) as it is mangled for
-    # libstdc++, for its old ABI, and for libc++.
+    # the adapter. The strings are `const std::string&` as it is mangled for libstdc++, for its old
+    # ABI, and for libc++.
+    set(strings RKNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEE RKSs
+      RKNSt3__112basic_stringIcNS1_11char_traitsIcEENS1_9allocatorIcEEEE)
+    list(TRANSFORM strings PREPEND 13SkipWithErrorE OUTPUT_VARIABLE skip_with_error)
+    list(TRANSFORM strings PREPEND 15SkipWithMessageE OUTPUT_VARIABLE skip_with_message)
     foreach(function 16StartKeepRunningEv 17FinishKeepRunningEv 11PauseTimingEv 12ResumeTimingEv
-        13SkipWithErrorEPKc 13SkipWithErrorERKNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEE
-        13SkipWithErrorERKSs
-        13SkipWithErrorERKNSt3__112basic_stringIcNS1_11char_traitsIcEENS1_9allocatorIcEEEE)
+        13SkipWithErrorEPKc ${skip_with_error} ${skip_with_message})
       target_link_options(${target} PRIVATE
         "$<HOST_LINK:LINKER:--wrap=_ZN9benchmark5State${function}>")
     endforeach()

@@ -1,11 +1,12 @@
 """Google Benchmark programs get device counters, and keep their own times."""
 import csv
+import ctypes.util
 import json
 import re
 
 import pytest
 
-from support import notices
+from support import SOURCE, cuda_tool, notices
 
 GOOD = "^(Plain|Args|Paused|Batch|Fixture)"
 KERNELS = {
@@ -159,3 +160,75 @@ def test_throttling_is_reported(standin):
 def test_no_counters_from_an_incomplete_capture(standin):
     rows, output = run(standin, "Last", env={"STANDIN": "drops"})
     assert "kernels" not in rows["Last"] and "no GPU counters for Last: CUPTI ran out" in output
+
+
+def test_a_loop_after_an_error_is_no_passing_attempt(standin):
+    run(standin, "Bad/goes_on", code=1)
+    assert standin.attempt("Bad/goes_on")["status"] == "failed"
+
+
+def test_one_crash_among_many_benchmarks_costs_one_row(standin):
+    # The names are long, so that these already overflow a filter that lists them.
+    rows, output = run(standin, "Sweep.*/rows", code=1, env={"SUBJECT_SWEEP": 1500}, REPLAYS=0)
+    assert len(rows) == 1499 and all("/rows/" in name and "kernels" in rows[name] for name in rows)
+    assert re.search(r"left out of the timings: Sweep<.*>/1/rows/iterations:1$", output, re.M)
+
+
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_a_benchmark_in_an_mpi_job_runs_once(standin, ranks):
+    library = ctypes.util.find_library("mpi") or pytest.skip("Open MPI is not installed")
+    launcher = [cuda_tool("mpirun"), "--allow-run-as-root", "--oversubscribe", "-n", ranks]
+    program = ["env", f"LD_PRELOAD={library}", standin.subject("standin_benchmarks")]
+    options = ["--benchmark_filter=Last", "--benchmark_min_time=0.01", "--benchmark_color=false"]
+    output = standin.call([*launcher, *program, *options], PROFILE="on")
+    assert len(re.findall(r"Last +[\d.]+ ns", output)) == ranks
+    assert output.count("in an MPI job can run only once") == 1
+
+
+@pytest.fixture
+def skipping(standin):
+    program = standin.subject("skipping_benchmarks")
+    return program if program.exists() else pytest.skip("SkipWithMessage needs Benchmark 1.8")
+
+
+def test_skip_with_message_is_recorded_as_skipped(standin, skipping):
+    rows, _ = run(standin, ".", program=skipping, min_time="0.01s")
+    statuses = [(attempt["name"], attempt["status"]) for attempt in standin.attempts()]
+    skips = ["Skips/before", "Skips/goes_on", "Skips/inside", "Skips/after", "Skips/when_long"]
+    assert sorted(statuses) == sorted([("Runs", "passed")] + [(name, "skipped") for name in skips])
+    assert all(rows[name]["skipped"] for name in skips) and rows["Runs"]["kernels"] == 1
+
+
+def test_a_leading_skip_does_not_cost_the_csv_its_counters(standin, skipping):
+    def table(pattern):
+        line = f"'{skipping}' --benchmark_filter={pattern} --benchmark_min_time=0.01s 2>/dev/null"
+        text = standin.call(["sh", "-c", line + " --benchmark_format=csv"], PROFILE="on")
+        return list(csv.DictReader(text.splitlines()))
+
+    assert [(row["name"], row["kernels"]) for row in table(".")] == [("Runs", "1")]
+    assert len(table("Skips")) == 5
+
+
+def test_an_error_fails_the_ctest_test_in_every_format(standin):
+    """The program is attached already, so the project only registers it."""
+    formats = ("console", "json", "csv")
+    (standin.tmp / "CMakeLists.txt").write_text(
+        f"""cmake_minimum_required(VERSION 3.25)
+        project(formats NONE)
+        enable_testing()
+        include("{SOURCE}/cmake/gpuharness_add_benchmark.cmake")
+        function(_gpuharness_attach)
+        endfunction()
+        add_executable(loops IMPORTED)
+        set_target_properties(loops PROPERTIES
+          IMPORTED_LOCATION "{standin.subject("standin_benchmarks")}")
+        foreach(format {" ".join(formats)})
+          foreach(row Bad/before Last)
+            gpuharness_add_benchmark(loops NAME ${{format}}.${{row}} EXTRA_ARGS
+              --benchmark_filter=${{row}} --benchmark_format=${{format}} --benchmark_min_time=0.01)
+          endforeach()
+        endforeach()"""
+    )
+    standin.call(["cmake", "-B", "build"])
+    output = standin.call(["ctest", "--test-dir", "build"], code=8)
+    assert re.findall(r"- (\S+) \(Failed", output) == [f"{each}.Bad/before" for each in formats]

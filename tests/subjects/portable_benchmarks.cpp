@@ -1,7 +1,10 @@
 // Benchmarks for the end-to-end tests, on a real GPU and on the stand-in. Some fail on purpose.
 #include <benchmark/benchmark.h>
+#include <dlfcn.h>
 
+#include <cstdlib>
 #include <fstream>
+#include <string>
 
 #include "tests/subjects/device.hpp"
 
@@ -67,10 +70,11 @@ void Own(State& state) {
 }
 BENCHMARK(Own)->UseManualTime();
 
-enum class Trouble { before, inside, after, fault, fault_before, hang };
+enum class Trouble { before, inside, after, fault, fault_before, hang, goes_on };
 
 void Bad(State& state, Trouble trouble) {
   if (trouble == Trouble::before) return state.SkipWithError("before the loop");
+  if (trouble == Trouble::goes_on) state.SkipWithError("without returning");
   if (trouble == Trouble::fault_before) device::fault();
   for (auto _ : state) {
     device::mark(81);
@@ -85,6 +89,7 @@ void Bad(State& state, Trouble trouble) {
 BENCHMARK_CAPTURE(Bad, before, Trouble::before);
 BENCHMARK_CAPTURE(Bad, inside, Trouble::inside);
 BENCHMARK_CAPTURE(Bad, after, Trouble::after);
+BENCHMARK_CAPTURE(Bad, goes_on, Trouble::goes_on);
 BENCHMARK_CAPTURE(Bad, fault, Trouble::fault);
 BENCHMARK_CAPTURE(Bad, fault_before, Trouble::fault_before);
 BENCHMARK_CAPTURE(Bad, hang, Trouble::hang);
@@ -93,5 +98,31 @@ void Last(State& state) {
   for (auto _ : state) two_marks();
 }
 BENCHMARK(Last);
+
+/// With SUBJECT_SWEEP there are that many rows for each of two layouts. The second row crashes.
+const bool has_sweep = [] {
+  const char* rows = std::getenv("SUBJECT_SWEEP");
+  for (int row = 0; rows != nullptr && row < std::atoi(rows); ++row) {
+    for (const char* layout : {"rows", "columns"}) {
+      const std::string name = "Sweep<a_type_with_a_long_name, another_type_with_a_long_name>/" +
+                               std::to_string(row) + "/" + layout;
+      const auto body = [row](State& state) {
+        for (auto _ : state) {
+          if (row == 1) std::abort();
+        }
+      };
+      benchmark::RegisterBenchmark(name.c_str(), body)->Iterations(1);
+    }
+  }
+  return rows != nullptr;
+}();
+
+/// If Open MPI is preloaded, the program joins the job as its main() would, even to list its rows.
+const bool is_in_mpi_job = [] {
+  const auto init = reinterpret_cast<int (*)(int*, char***)>(dlsym(RTLD_DEFAULT, "MPI_Init"));
+  if (init == nullptr || init(nullptr, nullptr) != 0) return false;
+  std::atexit([] { reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, "MPI_Finalize"))(); });
+  return true;
+}();
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "tool/frameworks/benchmark_filter.hpp"
 #include "tool/frameworks/driver.hpp"
 #include "tool/frameworks/google_flags.hpp"
 
@@ -28,15 +29,8 @@ bool fixes_iterations(const os::Strings& arguments) {
   });
 }
 
-std::string escaped_for_regex(const std::string& name) {
-  constexpr std::string_view special = R"(\^$.|?*+()[{)";
-  std::string escaped;
-  for (const char c : name) {
-    if (special.find(c) != std::string_view::npos) escaped += '\\';
-    escaped += c;
-  }
-  return escaped;
-}
+/// std::regex takes 100,000 states at most, and Linux an argument of 128 KiB.
+constexpr std::size_t longest_benchmark_filter = 30'000;
 
 class BenchmarkDriver : public Driver, public TwoPassCommands {
  public:
@@ -76,14 +70,26 @@ class BenchmarkDriver : public Driver, public TwoPassCommands {
   }
 
   os::Strings with_cases(os::Strings arguments, const os::Strings& names) const override {
-    os::Strings patterns;
-    for (const auto& name : names) patterns.push_back(escaped_for_regex(name));
-    google_flags::set(arguments, "benchmark_filter", "^(" + os::join(patterns, "|") + ")$");
+    google_flags::set(arguments, "benchmark_filter", filter_listing(names));
+    return arguments;
+  }
+
+  os::Strings with_all_cases(os::Strings arguments) const override {
+    google_flags::set(arguments, "benchmark_filter", ".");
+    return arguments;
+  }
+
+  std::optional<os::Strings> with_cases_among(os::Strings arguments, const os::Strings& names,
+                                              const os::Strings& all) const override {
+    const std::string filter = all.empty() ? filter_listing(names) : filter_among(names, all);
+    if (filter.size() > longest_benchmark_filter) return std::nullopt;
+    google_flags::set(arguments, "benchmark_filter", filter);
     return arguments;
   }
 
   bool first_row_fixes_columns(const os::Strings& arguments) const override {
-    return std::any_of(arguments.begin(), arguments.end(),
+    return os::env("BENCHMARK_FORMAT") == "csv" || os::env("BENCHMARK_OUT_FORMAT") == "csv" ||
+           std::any_of(arguments.begin(), arguments.end(),
                        [](const auto& word) { return word.ends_with("_format=csv"); });
   }
 };

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <set>
 
+#include "common/settings/origin.hpp"
 #include "tool/supervisor/test_process.hpp"
 #include "tool/support/signals.hpp"
 
@@ -48,21 +49,43 @@ class TwoPassRun {
   ~TwoPassRun() { run_.on_result = nullptr; }
 
   RunEnd run_passes() {
-    list_benchmarks();
+    if (run_.two_pass_greeting->in_mpi_job) return only_pass_of_a_rank();
+    run_.benchmark_pass.names = list_benchmarks(command_.argv);
     const ProcessEnd captured = capture_pass();
     if (captured.asked_to_end) return {.last_exit = captured.exit};
     return timing_pass();
   }
 
  private:
-  void list_benchmarks() {
+  /// A rank can call MPI_Init only once, so not even a listing may go before its one run.
+  RunEnd only_pass_of_a_rank() {
+    if (settings::this_origin(settings_).rank == 0) {
+      os::say(STDERR_FILENO,
+              "a benchmark in an MPI job can run only once, so it is timed as usual, without GPU "
+              "counters, traces, shaking or a debugger");
+    }
+    return timing_pass();
+  }
+
+  os::Strings list_benchmarks(const os::Strings& arguments) const {
     constexpr std::size_t longest_list = 64 << 20;
     const os::Fd nowhere = os::open_file("/dev/null", O_WRONLY);
     support::Command listing = command_;
     listing.errors = nowhere.get();
-    listing.argv = commands_.for_listing(listing.argv);
+    listing.argv = commands_.for_listing(arguments);
     support::run_logged(listing, log_, settings_.replay_limit);
-    run_.benchmark_pass.names = os::split(os::read_tail(log_, longest_list), "\n");
+    return os::split(os::read_tail(log_, longest_list), "\n");
+  }
+
+  /// Returns nothing if no command line can select exactly `names`.
+  std::optional<os::Strings> selecting(const os::Strings& arguments, const os::Strings& names) {
+    if (auto listed = commands_.with_cases_among(arguments, names, {})) return listed;
+    if (!all_names_) {
+      all_names_ = list_benchmarks(commands_.with_all_cases(command_.argv));
+      // A listing that was cut short would let in benchmarks that the user has not selected.
+      if (all_names_->size() < run_.benchmark_pass.names.size()) all_names_->clear();
+    }
+    return commands_.with_cases_among(arguments, names, *all_names_);
   }
 
   os::Strings names_without(const std::set<std::string>& left_out) const {
@@ -78,6 +101,7 @@ class TwoPassRun {
     captured_.insert(name);
     if (result.fault || result.status == journal::Status::crashed) not_to_time_.insert(name);
     if (result.went_wrong()) run_.benchmark_pass.failed.push_back(name);
+    if (result.status != journal::Status::passed) without_counters_.insert(name);
     if (!run_.benchmark_pass.timing && settings_.profiling()) add_counters(result);
   }
 
@@ -110,7 +134,14 @@ class TwoPassRun {
       const bool advanced = captured_.size() > captured_before;
       const bool may_go_on = !run_.progress.resume().summary_only && !support::interrupted();
       if (!end.resumable || !advanced || !may_go_on || remaining.empty()) return end;
-      command.argv = commands_.with_cases(command.argv, remaining);
+      const auto arguments = selecting(command.argv, remaining);
+      if (!arguments) {
+        os::say(STDERR_FILENO,
+                "no GPU counters for the remaining benchmarks: their names are too "
+                "many and too different for one filter");
+        return end;
+      }
+      command.argv = *arguments;
     }
   }
 
@@ -135,26 +166,32 @@ class TwoPassRun {
     return end;
   }
 
-  /// A benchmark that fails has no counters. If its row came first and fixed the report's columns,
-  /// the counters of the later rows would break the report.
-  void leave_out_leading_failures() {
-    const os::Strings& failed = run_.benchmark_pass.failed;
+  /// A benchmark that fails or skips has no counters. If its row came first and fixed the report's
+  /// columns, the counters of the later rows would be lost, or would break the report.
+  void leave_out_leading_rows_without_counters() {
+    if (run_.benchmark_pass.counters.empty()) return;
+    os::Strings leading;
     for (const auto& name : run_.benchmark_pass.names) {
-      if (!captured_.contains(name)) continue;
-      if (std::find(failed.begin(), failed.end(), name) == failed.end()) break;
-      not_to_time_.insert(name);
+      if (!captured_.contains(name) || not_to_time_.contains(name)) continue;
+      if (!without_counters_.contains(name)) {
+        not_to_time_.insert(leading.begin(), leading.end());
+        return;
+      }
+      leading.push_back(name);
     }
   }
 
   RunEnd timing_pass() {
     support::Command command = command_;
-    if (commands_.first_row_fixes_columns(command.argv)) leave_out_leading_failures();
+    if (commands_.first_row_fixes_columns(command.argv)) leave_out_leading_rows_without_counters();
     if (!not_to_time_.empty()) {
-      os::say(STDERR_FILENO, "left out of the timings: " +
-                                 os::join({not_to_time_.begin(), not_to_time_.end()}, ", "));
       const os::Strings to_time = names_without(not_to_time_);
+      const auto arguments = selecting(command.argv, to_time);
+      const char* fate = arguments ? "left out of the timings: "
+                                   : "no filter is short enough to leave out of the timings: ";
+      os::say(STDERR_FILENO, fate + os::join({not_to_time_.begin(), not_to_time_.end()}, ", "));
       if (to_time.empty()) return {.failure_outside_exit_code = true};
-      command.argv = commands_.with_cases(command.argv, to_time);
+      if (arguments) command.argv = *arguments;
     }
     command.environment["GPUHARNESS_PROFILE"] = "off";
     command.environment["GPUHARNESS_DEBUG"] = "off";
@@ -173,9 +210,12 @@ class TwoPassRun {
   os::Fd real_output_ = reserve_standard_output();
   os::ScratchDir scratch_;
   os::Path log_ = scratch_.path() / "log";
-  std::set<std::string> captured_;  ///< The benchmarks that the capture pass is done with.
-  std::set<std::string>
-      not_to_time_;  ///< Those that would end the timing pass or break its report.
+  std::set<std::string> captured_;          ///< The benchmarks that the capture pass is done with.
+  std::set<std::string> without_counters_;  ///< Those of them that failed or skipped.
+  /// Those that would end the timing pass or break its report.
+  std::set<std::string> not_to_time_;
+  /// The program's benchmarks, whatever the user has selected. They are listed only if needed.
+  std::optional<os::Strings> all_names_;
   bool anything_failed_ = false;
 };
 

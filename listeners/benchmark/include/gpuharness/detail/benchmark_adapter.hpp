@@ -31,6 +31,15 @@ inline std::string function_of(const benchmark::State& /*state*/, long /*before 
   return {};
 }
 
+/// State::skipped() exists from Benchmark 1.8 on. Before that, only an error could skip.
+template <class State>
+auto is_skipped(const State& state, int /*preferred*/) -> decltype(state.skipped()) {
+  return state.skipped();
+}
+inline bool is_skipped(const benchmark::State& state, long /*before 1.8*/) {
+  return state.error_occurred();
+}
+
 /// Describes a running benchmark to the library, and owns what the description points to.
 class RunDescription {
  public:
@@ -51,18 +60,20 @@ class RunDescription {
 
 // NOLINTBEGIN(bugprone-macro-parentheses,misc-definitions-in-headers)
 // The real functions are weak, because each version of the library has only one of the two
-// overloads of SkipWithError.
+// overloads of SkipWithError, and SkipWithMessage came with version 1.8.
 #define GPUHARNESS_WRAP(name, symbol, ...)                                       \
   void real_##name(__VA_ARGS__) __asm__("__real_" symbol) __attribute__((weak)); \
   void name(__VA_ARGS__) __asm__("__wrap_" symbol) __attribute__((used));        \
   void name(__VA_ARGS__)
 
 GPUHARNESS_WRAP(start_loop, "_ZN9benchmark5State16StartKeepRunningEv", benchmark::State* state) {
-  gpuharness_before_loop(RunDescription(*state).get());
+  // A benchmark that has skipped may still go on to its loop, which then has no iterations.
+  if (!is_skipped(*state, 0)) gpuharness_before_loop(RunDescription(*state).get());
   real_start_loop(state);
 }
 
 GPUHARNESS_WRAP(finish_loop, "_ZN9benchmark5State17FinishKeepRunningEv", benchmark::State* state) {
+  if (is_skipped(*state, 0)) return real_finish_loop(state);
   gpuharness_loop_done();
   real_finish_loop(state);
   // Every thread gives the same values, and a counter of the user's own by that name is kept.
@@ -101,6 +112,12 @@ GPUHARNESS_WRAP(skip_with_string, "_ZN9benchmark5State13SkipWithErrorERK" GPUHAR
                 benchmark::State* state, const std::string& message) {
   real_skip_with_string(state, message);
   gpuharness_fail_benchmark(RunDescription(*state).get(), message.c_str());
+}
+
+GPUHARNESS_WRAP(skip_with_message, "_ZN9benchmark5State15SkipWithMessageERK" GPUHARNESS_STRING,
+                benchmark::State* state, const std::string& message) {
+  real_skip_with_message(state, message);
+  gpuharness_skip_benchmark(RunDescription(*state).get());
 }
 
 __attribute__((constructor(101))) static void start_for_benchmark() {

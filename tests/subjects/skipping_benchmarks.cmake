@@ -1,0 +1,15 @@
+# SkipWithMessage needs Google Benchmark 1.8. If the system's is older, scripts/setup has a newer one.
+set(others "${PROJECT_SOURCE_DIR}/.deps/others")
+if(benchmark_VERSION VERSION_GREATER_EQUAL 1.8)
+  add_executable(skipping_benchmarks skipping_benchmarks.cpp device_standin.cpp)
+  target_link_libraries(skipping_benchmarks PRIVATE benchmark::benchmark)
+elseif(EXISTS "${others}/lib/libbenchmark.so")
+  add_executable(skipping_benchmarks skipping_benchmarks.cpp device_standin.cpp)
+  target_include_directories(skipping_benchmarks SYSTEM BEFORE PRIVATE "${others}/include")
+  target_link_libraries(skipping_benchmarks PRIVATE
+    "${others}/lib/libbenchmark.so" "${others}/lib/libstdc++.so.6")
+else()
+  return()
+endif()
+target_link_libraries(skipping_benchmarks PRIVATE standin_cuda)
+gpuharness_attach(skipping_benchmarks FRAMEWORK benchmark)
