@@ -4,7 +4,9 @@
 #include <unistd.h>
 
 #include <chrono>
+#include <filesystem>
 #include <fstream>
+#include <new>
 
 #include "tests/subjects/device.hpp"
 #include "tests/subjects/registration.hpp"
@@ -33,6 +35,58 @@ TEST(Sharing, BothGpus) {
   device::slow_on(1);
   log_a_while();
 }
+
+// The Crowded cases meet through files in the folder SUBJECT_RUN. Hog takes most of the memory, and
+// keeps it for SUBJECT_HOLD_MS after another case has been refused.
+
+std::string marker(const char* name) { return subject::text("SUBJECT_RUN") + "/" + name; }
+
+void wait_for(const char* name) {
+  for (int i = 0; i < 3000 && !std::filesystem::exists(marker(name)); ++i) usleep(10'000);
+}
+
+/// Counts this run of the case, and asks for memory once Hog has had its turn.
+bool ask_after_hog(
+    int percent, void (*meanwhile)() = [] {}) {
+  std::ofstream(marker("runs"), std::ios::app)
+      << testing::UnitTest::GetInstance()->current_test_info()->name() << "\n";
+  wait_for("held");
+  const bool granted = percent == 0 || device::hold(percent, meanwhile);
+  if (!granted) std::ofstream(marker("refusals"), std::ios::app) << ".";
+  return granted;
+}
+
+TEST(Crowded, Hog) {
+  EXPECT_TRUE(device::hold(60, [] {
+    std::ofstream(marker("held")).close();
+    const auto all_have_asked = [] {
+      std::error_code missing;
+      const auto refusals = std::filesystem::file_size(marker("refusals"), missing);
+      return !missing && static_cast<int>(refusals) >= subject::number("SUBJECT_REFUSALS");
+    };
+    for (int i = 0; i < 3000 && !all_have_asked(); ++i) usleep(10'000);
+    log_a_while();
+  }));
+}
+
+TEST(Crowded, Fails) { EXPECT_TRUE(ask_after_hog(60)); }
+TEST(Crowded, Lingers) {
+  // Its second run lasts until after the case that CTest starts next has begun to wait.
+  EXPECT_TRUE(ask_after_hog(60, log_a_while));
+}
+TEST(Crowded, Hangs) {
+  EXPECT_TRUE(ask_after_hog(60, [] { sleep(60); }));
+}
+TEST(Crowded, Aborts) {
+  if (!ask_after_hog(60)) std::abort();
+}
+TEST(Crowded, Throws) {
+  if (!ask_after_hog(60)) throw std::bad_alloc();
+}
+TEST(Crowded, Wrong) { EXPECT_FALSE(ask_after_hog(0)); }
+TEST(Crowded, TooGreedy) { EXPECT_TRUE(ask_after_hog(200)); }
+TEST(Crowded, GreedyOnPurpose) { EXPECT_FALSE(ask_after_hog(200)); }
+TEST(Crowded, WrongLater) { EXPECT_FALSE(ask_after_hog(0)); }
 
 /// Open MPI is preloaded, so that the build does not need it.
 TEST(Mpi, Barrier) {

@@ -8,6 +8,7 @@
 #include "tool/ctest/gate/gated_run.hpp"
 #include "tool/ctest/gate/gpu_lock.hpp"
 #include "tool/ctest/gate/reruns.hpp"
+#include "tool/results/own_files.hpp"
 #include "tool/support/signals.hpp"
 
 namespace gpuharness::ctest {
@@ -106,7 +107,7 @@ class Gate {
     GatedRun second(command_, {}, timeout_);
     // The summary and the reports would otherwise show a failure that CTest does not.
     for (const auto& [name, folder] : refusals.results()) {
-      if (!settled.contains(name)) withdraw_result(folder);
+      if (!settled.contains(name)) results::remove_attempt(folder);
     }
     const support::Exit exit = second.wait();
     second.release_output();

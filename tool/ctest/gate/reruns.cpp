@@ -43,14 +43,6 @@ os::Path keep_first_output(const settings::CtestRun& run, const std::string& key
   return !output.empty() && try_to_write(file, output) ? file : os::Path();
 }
 
-void withdraw_result(const os::Path& folder) {
-  const auto is_artifact = [](const std::string& name) {
-    return name == "result.json" || name == "setup.json" || name == "trace.json" ||
-           name == "trace.json.gz" || name == "sanitizer.txt" || name == "debugger.txt";
-  };
-  os::remove_own_files(folder.parent_path(), folder.filename(), is_artifact);
-}
-
 std::string describe_reruns(std::vector<Rerun> reruns) {
   if (reruns.empty()) return {};
   std::stable_sort(reruns.begin(), reruns.end(),

@@ -27,9 +27,6 @@ void record_rerun(const settings::CtestRun& run, const Rerun& rerun);
 os::Path keep_first_output(const settings::CtestRun& run, const std::string& key,
                            std::string_view output);
 
-/// Deletes the artifacts of an attempt that a second run replaces.
-void withdraw_result(const os::Path& folder);
-
 /// Returns nothing if no test ran again.
 std::string describe_reruns(std::vector<Rerun> reruns);
 
