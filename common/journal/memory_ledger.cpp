@@ -20,8 +20,9 @@ void MemoryLedger::apply_pending(std::uint64_t max_points) {
   std::stable_sort(pending_.begin(), pending_.end(),
                    [](const Memory& a, const Memory& b) { return a.time < b.time; });
   for (const auto& record : pending_) {
+    if (record.change == MemoryChange::context_end) ended_contexts_.insert(record.context);
     if (!apply(record)) {
-      if (older_released_.size() < max_points) older_released_.insert(record.address);
+      if (record.change == MemoryChange::release) older_released_.insert(record.address);
       continue;
     }
     now_.time = record.time;

@@ -38,6 +38,8 @@ class MemoryLedger {
   const std::vector<Memory>& changes() const { return changes_; }
   /// The addresses of memory that this scope released and had not allocated.
   const std::set<std::uint64_t>& older_released() const { return older_released_; }
+  /// The contexts that ended in this scope, and took older memory with them.
+  const std::set<std::uint32_t>& ended_contexts() const { return ended_contexts_; }
   /// How many changes did not fit into the curve. They still count for the peak.
   std::uint64_t left_out() const { return left_out_; }
 
@@ -50,6 +52,7 @@ class MemoryLedger {
   std::vector<Point> curve_;
   std::vector<Memory> changes_;
   std::set<std::uint64_t> older_released_;
+  std::set<std::uint32_t> ended_contexts_;
   Point now_{};
   std::uint64_t peak_ = 0;
   std::uint64_t left_out_ = 0;

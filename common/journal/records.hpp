@@ -31,6 +31,8 @@ enum class Tag : std::uint16_t {
   fault,
   call_note,
   memory_snapshot,
+  work_left_running,
+  parent_kernel,
 };
 
 /// A process is always in exactly one scope: a case, or the set-up and tear-down between cases.
@@ -130,7 +132,8 @@ struct DeviceWork {
   std::uint32_t registers;
   std::uint32_t shared_bytes;
   std::uint32_t local_bytes;  ///< The local memory of each thread.
-  std::uint32_t unused;
+  std::uint32_t
+      further_copies;  ///< The driver has merged this many more copies of a batch into it.
 
   bool timed() const { return start != 0 && end >= start; }
 };
@@ -138,7 +141,8 @@ struct DeviceWork {
 enum class MemoryChange : std::uint16_t { allocate, release, context_end };
 enum class MemoryKind : std::uint16_t { device, managed, pinned };
 
-/// An allocation, a release, or the end of a context together with all its memory.
+/// An allocation, a release, or the end of a context together with all its memory. For an array and
+/// for the memory of cuMemCreate, `address` is a handle or an id.
 struct Memory {
   static constexpr Tag tag = Tag::memory;
   std::uint64_t time;
@@ -210,6 +214,20 @@ struct Fault {
   TextId error;
   /// The launch that caused it. This is 0 unless the device was waited for around each launch.
   std::uint64_t launch;
+  /// An earlier scope whose work was still on the device and may be the cause, or 0.
+  std::uint64_t left_running_in;
+};
+
+/// The harness stopped waiting for this scope's work, which went on running.
+struct WorkLeftRunning {
+  static constexpr Tag tag = Tag::work_left_running;
+  std::uint64_t time;
+};
+
+/// A kernel that can launch work from the device, which CUPTI does not report.
+struct ParentKernel {
+  static constexpr Tag tag = Tag::parent_kernel;
+  TextId name;
 };
 
 enum class CallDetail : std::uint32_t {

@@ -96,7 +96,7 @@ struct RecordAdder {
         scope.last_kernel = work;
       if (work.timed()) kernel.timing.add(work.end - work.start);
     } else if (work.kind == WorkKind::copy) {
-      ++tally.copies;
+      tally.copies += 1 + work.further_copies;
       tally.copied_bytes += work.bytes;
     } else {
       ++tally.memsets;
@@ -147,6 +147,8 @@ bool Names::add(const RawRecord& record) {
   } else if (record.tag == Tag::kernel_facts) {
     const auto facts = record.as<KernelFacts>();
     local_bytes[facts.name] = facts.local_bytes;
+  } else if (record.tag == Tag::parent_kernel) {
+    parent_kernels.insert(record.as<ParentKernel>().name);
   } else {
     return false;
   }
@@ -185,6 +187,7 @@ void Scope::add(const RawRecord& record, const Limits& limits) {
     case Tag::scope_begin: begin = record.as<ScopeBegin>(); break;
     case Tag::scope_end: end = record.as<ScopeEnd>(); break;
     case Tag::fault: fault = record.as<Fault>(); break;
+    case Tag::work_left_running: left_work_running = true; break;
     case Tag::call_note: adder.add(record.as<CallNote>()); break;
     case Tag::memory_snapshot: adder.keep(snapshots, record.as<MemorySnapshot>(), 0); break;
     case Tag::failure: adder.add(record.on_thread<Failure>()); break;

@@ -21,6 +21,7 @@ struct Names {
   std::map<std::pair<Labelled, std::uint32_t>, TextId> labels;
   std::map<std::uint32_t, Device> devices;
   std::unordered_map<TextId, std::uint32_t> local_bytes;
+  std::set<TextId> parent_kernels;  ///< Those that can launch work from the device.
 
   /// Gives an empty text for the id 0, and for a text that the journal has lost.
   const std::string& text(TextId id) const;
@@ -131,6 +132,7 @@ struct Scope {
   std::vector<std::uint64_t> repeats_busy_ns;
 
   std::optional<Fault> fault;
+  bool left_work_running = false;
   std::vector<Notice> notices;
   std::vector<Gap> gaps;  ///< Losses that the tool has noticed, which are not in the journal.
 

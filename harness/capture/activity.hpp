@@ -1,6 +1,7 @@
 #pragma once
 
 #include <mutex>
+#include <span>
 #include <vector>
 
 #include "harness/capture/attribution.hpp"
@@ -20,13 +21,17 @@ class ActivityCollector {
   /// Throws std::runtime_error.
   void enable();
 
+  /// Leaves CUPTI as another client expects to find it, after delivering the last records.
+  void disable();
+
   /// Has CUPTI deliver every record now. Work that has not finished comes without times, and is
   /// never reported again.
   void flush();
 
  private:
-  std::uint8_t* lend_buffer();
-  void take_back(std::uint8_t* buffer, std::size_t used);
+  std::span<std::uint8_t> lend_buffer();
+  void set_attribute(CUpti_ActivityAttribute attribute, auto value);
+  void take_back(std::span<std::uint8_t> buffer, std::size_t used);
 
   const Cupti& cupti_;
   Sink& sink_;
@@ -35,7 +40,7 @@ class ActivityCollector {
 
   std::mutex buffers_mutex_;
   std::vector<std::uint8_t*> spare_buffers_;
-  int lent_buffers_ = 0;
+  std::size_t lent_bytes_ = 0;
 };
 
 }  // namespace gpuharness::capture

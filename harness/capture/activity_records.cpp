@@ -1,6 +1,8 @@
 #include "harness/capture/activity_records.hpp"
 
+#include <algorithm>
 #include <cstddef>
+#include <cstring>
 #include <optional>
 
 namespace gpuharness::capture {
@@ -14,11 +16,21 @@ using MemoryRecord = CUpti_ActivityMemory3;
 static_assert(offsetof(KernelRecord, graphId) == offsetof(CUpti_ActivityKernel10, graphId));
 static_assert(offsetof(CopyRecord, graphId) == offsetof(CUpti_ActivityMemcpy6, graphId));
 static_assert(offsetof(MemoryRecord, contextId) == offsetof(CUpti_ActivityMemory4, contextId));
+static_assert(sizeof(CopyRecord) == offsetof(CUpti_ActivityMemcpy6, copyCount));
 #endif
 
 template <class Record>
 const Record& as(const CUpti_Activity& activity) {
   return reinterpret_cast<const Record&>(activity);
+}
+
+/// The driver may merge the copies of a batch. Since CUDA 12.8 their number follows the record.
+std::uint64_t copies_in(const CUpti_Activity& copy, std::uint32_t cupti_version) {
+  constexpr std::uint32_t cupti_of_cuda_12_8 = 26;
+  std::uint64_t copies = 1;
+  if (cupti_version >= cupti_of_cuda_12_8)
+    std::memcpy(&copies, &as<CopyRecord>(copy) + 1, sizeof copies);
+  return copies;
 }
 
 journal::Dim3 dim3_of(std::uint32_t x, std::uint32_t y, std::uint32_t z) { return {x, y, z}; }
@@ -92,19 +104,25 @@ struct Translator {
     deliver(work);
   }
 
-  void transfer(const auto& record, journal::WorkKind kind, const char* name) const {
-    auto work = work_of(record, kind, name);
+  void memset(const CUpti_ActivityMemset4& record) const {
+    auto work = work_of(record, journal::WorkKind::memset, "Memset");
     work.bytes = record.bytes;
     deliver(work);
   }
 
-  void copy(const auto& record) const {
-    transfer(record, journal::WorkKind::copy, copy_name(record));
+  void copy(const auto& record, std::uint64_t copies = 1) const {
+    auto work = work_of(record, journal::WorkKind::copy, copy_name(record));
+    work.bytes = record.bytes;
+    work.further_copies = static_cast<std::uint32_t>(std::max<std::uint64_t>(copies, 1) - 1);
+    deliver(work);
   }
 
   void memory(const MemoryRecord& record) const {
     const auto kind = memory_kind_of(record);
-    if (!kind || attribution.is_hidden(record.correlationId, Attribution::memory)) return;
+    // A record without an address is the reserve that the driver keeps for graphs.
+    if (!kind || record.address == 0 ||
+        attribution.is_hidden(record.correlationId, Attribution::memory))
+      return;
     const auto change =
         record.memoryOperationType == CUPTI_ACTIVITY_MEMORY_OPERATION_TYPE_ALLOCATION
             ? journal::MemoryChange::allocate
@@ -119,18 +137,17 @@ struct Translator {
 }  // namespace
 
 void deliver_activity_record(const CUpti_Activity& record, const Attribution& attribution,
-                             Sink& sink) {
+                             Sink& sink, std::uint32_t cupti_version) {
   const Translator translate{attribution, sink};
   switch (record.kind) {
     case CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL:
       return translate.kernel(as<KernelRecord>(record));
     case CUPTI_ACTIVITY_KIND_MEMCPY:
-      return translate.copy(as<CopyRecord>(record));
+      return translate.copy(as<CopyRecord>(record), copies_in(record, cupti_version));
     case CUPTI_ACTIVITY_KIND_MEMCPY2:
       return translate.copy(as<CUpti_ActivityMemcpyPtoP4>(record));
     case CUPTI_ACTIVITY_KIND_MEMSET:
-      return translate.transfer(as<CUpti_ActivityMemset4>(record), journal::WorkKind::memset,
-                                "Memset");
+      return translate.memset(as<CUpti_ActivityMemset4>(record));
     case CUPTI_ACTIVITY_KIND_MEMORY2:
       return translate.memory(as<MemoryRecord>(record));
     default:

@@ -15,8 +15,8 @@ inline constexpr std::array recorded_activity_kinds{
     CUPTI_ACTIVITY_KIND_MEMSET, CUPTI_ACTIVITY_KIND_MEMORY2};
 
 /// Gives one record to the sink, in the scope of the call that caused it, unless that call is
-/// hidden.
+/// hidden. `cupti_version` says which members beyond CUDA 12.0's the record has.
 void deliver_activity_record(const CUpti_Activity& record, const Attribution& attribution,
-                             Sink& sink);
+                             Sink& sink, std::uint32_t cupti_version = 0);
 
 }  // namespace gpuharness::capture

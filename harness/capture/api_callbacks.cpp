@@ -4,6 +4,7 @@
 
 #include "common/os/signature.hpp"
 #include "harness/capture/callback_parameters.hpp"
+#include "harness/capture/device_launches.hpp"
 #include "harness/intercept/driver.hpp"
 #include "harness/intercept/kernel_info.hpp"
 
@@ -137,19 +138,33 @@ void ApiCallbacks::enter_call(ThreadState& thread, EntryPoint entry, bool is_dri
                       .is_driver = static_cast<std::uint16_t>(is_driver)});
   }
   const bool wants_all_stacks = detailed_launches_ > 0 || sink_.has_regions();
-  if (wants_all_stacks ? is_outermost : entry.role == Role::allocate)
-    record_stack(data.correlationId);
+  if (wants_all_stacks ? is_outermost : is_allocation(entry.role)) record_stack(data.correlationId);
+  if (entry.role != Role::other) indirect_memory_.before_call(entry.role, data);
   if (is_launch(entry.role)) begin_launch(thread, entry, data);
 }
 
-void ApiCallbacks::leave_call(ThreadState& thread, Role role, bool is_driver,
+void ApiCallbacks::after_success(EntryPoint entry, const CUpti_CallbackData& data) {
+  if (indirect_memory_.after_call(entry.role, data)) record_stack(data.correlationId);
+  if (entry.role == Role::begin_capture) {
+    process_.stream_captures.began(capture_stream_in(data, entry.per_thread));
+  } else if (entry.role == Role::create_conditional_node) {
+    seen_conditional_graph_ = true;
+  } else if (entry.role == Role::allocate_managed) {
+    seen_managed_memory_ = true;
+  } else if (entry.role == Role::decompress) {
+    process_.journal.notice(journal::NoticeKind::gap,
+                            "the work of the decompression engine is not traced");
+  }
+}
+
+void ApiCallbacks::leave_call(ThreadState& thread, EntryPoint entry, bool is_driver,
                               const CUpti_CallbackData& data) {
   const int result = result_in(data, is_driver);
-  if (is_launch(role)) end_launch(thread, role, result, data);
+  if (is_launch(entry.role)) end_launch(thread, entry.role, result, data);
+  if (entry.role == Role::end_capture)
+    process_.stream_captures.may_have_ended(capture_stream_in(data, entry.per_thread));
   if (result == CUDA_SUCCESS) {
-    if (role == Role::begin_capture) process_.stream_captures.began();
-    if (role == Role::end_capture) process_.stream_captures.ended();
-    if (role == Role::create_conditional_node) seen_conditional_graph_ = true;
+    if (entry.role != Role::other && entry.role != Role::launch_kernel) after_success(entry, data);
   } else {
     // A fault is recorded at once, because the case may go on to erase it with cudaDeviceReset.
     process_.faults.check(result);
@@ -165,7 +180,7 @@ void ApiCallbacks::leave_call(ThreadState& thread, Role role, bool is_driver,
 void ApiCallbacks::on_internal_call(Role role, const CUpti_CallbackData& data) {
   seen_internal_call_.store(true, std::memory_order_relaxed);
   if (role == Role::memset) attribution_.hide(data.correlationId, Attribution::memsets);
-  if (role == Role::allocate) attribution_.hide(data.correlationId, Attribution::memory);
+  if (is_allocation(role)) attribution_.hide(data.correlationId, Attribution::memory);
 }
 
 void ApiCallbacks::on_resource(CUpti_CallbackId id, const CUpti_ResourceData& data) {
@@ -174,7 +189,11 @@ void ApiCallbacks::on_resource(CUpti_CallbackId id, const CUpti_ResourceData& da
   } else if (id == CUPTI_CBID_RESOURCE_STREAM_CREATED) {
     process_.contexts.add_stream(data.context, data.resourceHandle.stream);
   } else if (id == CUPTI_CBID_RESOURCE_STREAM_DESTROY_STARTING) {
-    process_.contexts.remove_stream(data.context, data.resourceHandle.stream);
+    process_.contexts.remove_stream(data.resourceHandle.stream);
+  } else if (id == CUPTI_CBID_RESOURCE_MODULE_LOADED) {
+    const auto& module = *static_cast<const CUpti_ModuleResourceData*>(data.resourceDescriptor);
+    for (const auto kernel : kernels_that_launch({module.pCubin, module.cubinSize}))
+      sink_.append(journal::ParentKernel{sink_.intern(kernel)});
   } else if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING) {
     process_.contexts.remove(data.context);
     // CUPTI reports no release for the memory that is freed together with a context.
@@ -191,17 +210,38 @@ void ApiCallbacks::on_callback(CUpti_CallbackDomain domain, CUpti_CallbackId id,
     return;
   }
   ThreadState& thread = this_thread();
-  if (thread.depth == 0 && !sink_.has_receiver()) return;
+
   const auto& call = *static_cast<const CUpti_CallbackData*>(data);
   const bool is_driver = domain == CUPTI_CB_DOMAIN_DRIVER_API;
   const EntryPoint entry =
       is_driver && id < entry_points_.size() ? entry_points_[id] : EntryPoint{};
-  if (intercept::InternalCalls::active()) {
+  if (thread.depth == 0 && !sink_.has_receiver()) {
+    const bool used_gpu = entry.role != Role::other && call.callbackSite == CUPTI_API_EXIT &&
+                          result_in(call, is_driver) == CUDA_SUCCESS;
+    if (used_gpu && sink_.is_in_forked_child()) children_.note_use_of_gpu_in_child();
+  } else if (intercept::InternalCalls::active()) {
     on_internal_call(entry.role, call);
   } else if (call.callbackSite == CUPTI_API_ENTER) {
     enter_call(thread, entry, is_driver, call);
   } else if (thread.depth > 0) {
-    leave_call(thread, entry.role, is_driver, call);
+    leave_call(thread, entry, is_driver, call);
+  }
+}
+
+void ApiCallbacks::record_unreported_work() {
+  children_.record(process_.journal);
+  if (process_.launches.count() == 0) return;
+  if (seen_conditional_graph_) {
+    process_.journal.notice(
+        journal::NoticeKind::remark,
+        "this process builds graphs with conditional nodes: CUPTI does not link the kernels inside "
+        "those to their launch, and older versions leave them out");
+  }
+  if (seen_managed_memory_) {
+    process_.journal.notice(
+        journal::NoticeKind::remark,
+        "this process uses managed memory: its migrations and prefetches are not in the trace, and "
+        "do not count as copies");
   }
 }
 
@@ -225,7 +265,8 @@ void ApiCallbacks::subscribe() {
   }
   for (const auto id :
        {CUPTI_CBID_RESOURCE_CONTEXT_CREATED, CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING,
-        CUPTI_CBID_RESOURCE_STREAM_CREATED, CUPTI_CBID_RESOURCE_STREAM_DESTROY_STARTING}) {
+        CUPTI_CBID_RESOURCE_STREAM_CREATED, CUPTI_CBID_RESOURCE_STREAM_DESTROY_STARTING,
+        CUPTI_CBID_RESOURCE_MODULE_LOADED}) {
     cupti_.enable_callback(1, subscriber_, CUPTI_CB_DOMAIN_RESOURCE, id);
   }
   cupti_.check(cupti_.enable_domain(1, subscriber_, CUPTI_CB_DOMAIN_RUNTIME_API),

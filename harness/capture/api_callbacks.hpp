@@ -7,7 +7,9 @@
 
 #include "harness/capture/attribution.hpp"
 #include "harness/capture/call_stacks.hpp"
+#include "harness/capture/child_processes.hpp"
 #include "harness/capture/cupti_library.hpp"
+#include "harness/capture/indirect_memory.hpp"
 #include "harness/capture/sink.hpp"
 #include "harness/intercept/entry_points.hpp"
 #include "harness/intercept/process_state.hpp"
@@ -38,7 +40,9 @@ class ApiCallbacks {
 
   /// Whether CUPTI has reported any of the harness's own calls, which proves that it works.
   bool has_seen_internal_call() const { return seen_internal_call_; }
-  bool has_seen_conditional_graph() const { return seen_conditional_graph_; }
+
+  /// Names in the journal what the current scope may have done that CUPTI does not report.
+  void record_unreported_work();
 
  private:
   struct EntryPoint {
@@ -54,8 +58,9 @@ class ApiCallbacks {
   void on_internal_call(intercept::Role role, const CUpti_CallbackData& data);
   void enter_call(ThreadState& thread, EntryPoint entry, bool is_driver,
                   const CUpti_CallbackData& data);
-  void leave_call(ThreadState& thread, intercept::Role role, bool is_driver,
+  void leave_call(ThreadState& thread, EntryPoint entry, bool is_driver,
                   const CUpti_CallbackData& data);
+  void after_success(EntryPoint entry, const CUpti_CallbackData& data);
   void begin_launch(ThreadState& thread, EntryPoint entry, const CUpti_CallbackData& data);
   void end_launch(ThreadState& thread, intercept::Role role, int result,
                   const CUpti_CallbackData& data);
@@ -77,9 +82,12 @@ class ApiCallbacks {
   pid_t subscribed_in_ = 0;
   std::array<EntryPoint, 2048> entry_points_;  ///< Indexed by CUPTI's callback id.
   CallStacks stacks_;
+  IndirectMemory indirect_memory_{cupti_, sink_, attribution_};
+  ChildProcesses children_;
   std::atomic<bool> seen_context_{false};
   std::atomic<bool> seen_internal_call_{false};
   std::atomic<bool> seen_conditional_graph_{false};
+  std::atomic<bool> seen_managed_memory_{false};
 };
 
 }  // namespace gpuharness::capture

@@ -10,6 +10,11 @@
 /// Reads a call's parameters and result out of what CUPTI passes to a callback.
 namespace gpuharness::capture {
 
+template <class Parameters>
+const Parameters& parameters_in(const CUpti_CallbackData& data) {
+  return *static_cast<const Parameters*>(data.functionParams);
+}
+
 /// `role` must be one of the launches.
 inline intercept::LaunchCall launch_in(const CUpti_CallbackData& data, intercept::Role role,
                                        bool per_thread) {
@@ -26,19 +31,25 @@ inline intercept::LaunchCall launch_in(const CUpti_CallbackData& data, intercept
     launch.stream = from.hStream;
   };
   if (role == intercept::Role::launch_kernel) {
-    const auto& parameters = *static_cast<const cuLaunchKernel_params*>(data.functionParams);
+    const auto& parameters = parameters_in<cuLaunchKernel_params>(data);
     read_kernel(parameters);
     read_shape(parameters);
   } else if (role == intercept::Role::launch_with_config) {
-    const auto& parameters = *static_cast<const cuLaunchKernelEx_params*>(data.functionParams);
+    const auto& parameters = parameters_in<cuLaunchKernelEx_params>(data);
     read_kernel(parameters);
     if (parameters.config != nullptr) read_shape(*parameters.config);
   } else {
     launch.is_graph = true;
-    launch.stream = static_cast<const cuGraphLaunch_params*>(data.functionParams)->hStream;
+    launch.stream = parameters_in<cuGraphLaunch_params>(data).hStream;
   }
   launch.stream = intercept::explicit_stream(launch.stream, per_thread);
   return launch;
+}
+
+/// Every call that begins or ends a stream capture has the stream as its first parameter.
+inline CUstream capture_stream_in(const CUpti_CallbackData& data, bool per_thread) {
+  return intercept::explicit_stream(parameters_in<cuStreamEndCapture_params>(data).hStream,
+                                    per_thread);
 }
 
 /// Gives 0 for the few runtime functions that return a string or a struct and not an error code.

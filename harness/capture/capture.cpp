@@ -7,12 +7,17 @@
 
 #include "harness/capture/activity.hpp"
 #include "harness/capture/api_callbacks.hpp"
+#include "harness/capture/cupti_handover.hpp"
 #include "harness/capture/rival_tool.hpp"
 #include "harness/intercept/driver.hpp"
 
 namespace gpuharness::capture {
 
 using journal::NoticeKind;
+
+constexpr const char* handed_over_message =
+    "the program has begun to use CUPTI itself, and a process has room for one client; a program "
+    "that is attached in CMake can say so with NO_CUPTI";
 
 /// The parts that exist only once CUPTI has been loaded.
 struct Capture::CuptiClient {
@@ -56,6 +61,21 @@ void Capture::start_cupti(const settings::Settings& settings, std::uint64_t deta
     throw;
   }
   client_ = client;
+  call_before_another_client(client->cupti, [] { owner_of_cupti->hand_over_cupti(); });
+}
+
+void Capture::hand_over_cupti() {
+  CuptiClient& client = *client_;
+  // A forked child has none of CUPTI's threads, so a flush would never return there.
+  if (!sink_.is_in_forked_child())
+    process_.bounded_calls.run([&client] { client.activity.disable(); }, flush_limit_);
+  client.callbacks.unsubscribe();
+  process_.contexts.clear();
+  handed_over_ = true;
+  if (!sink_.delivers_to_journal() || sink_.is_in_forked_child()) return;
+  process_.journal.notice(NoticeKind::unavailable, handed_over_message);
+  os::say(STDERR_FILENO,
+          std::string("GPU work is no longer being recorded: ") + handed_over_message);
 }
 
 void Capture::start(const settings::Settings& settings) {
@@ -67,6 +87,7 @@ void Capture::start(const settings::Settings& settings) {
 void Capture::start_for_region(const settings::Settings& settings) {
   const std::lock_guard lock(starting_);
   if (!settings.use_cupti) throw std::runtime_error("CUPTI is turned off for this program");
+  if (handed_over_) throw std::runtime_error(handed_over_message);
   // With GPUHARNESS_DETAIL=launches, CUPTI has been running without activity records so far.
   if (is_running()) return client_.load()->activity.enable();
   if (const auto rival = rival_tool()) throw std::runtime_error("the process runs under " + *rival);
@@ -81,11 +102,11 @@ std::uint64_t Capture::calls_seen() const {
 bool Capture::wait_and_flush(os::Seconds limit) {
   if (!process_.journal.is_open()) return true;
   const auto calls = calls_seen();
-  if (calls == 0 && is_running()) record_if_cupti_is_silent();
+  if (sink_.delivers_to_journal() && is_running())
+    client_.load()->callbacks.record_unreported_work();
+  if (calls == 0 && is_running() && !handed_over_) record_if_cupti_is_silent();
   if (calls_at_last_flush_.exchange(calls) == calls) return true;
-  const bool idle = wait_and_flush_on_helper(limit);
-  if (is_running()) record_remarks();
-  return idle;
+  return wait_and_flush_on_helper(limit);
 }
 
 /// When the device is idle almost at once, the same job on the helper thread also flushes, which
@@ -101,6 +122,8 @@ bool Capture::wait_and_flush_on_helper(os::Seconds limit) {
   const os::Stopwatch watch;
   const auto job = [this, progress, watch, may_flush = is_running() && !stuck_] {
     progress->result = process_.contexts.synchronize_all();
+    // This job goes on waiting after it has been given up on, so it sees such work finish.
+    if (progress->result == CUDA_SUCCESS) process_.faults.note_device_idle();
     Stage expected = waiting;
     if (may_flush && watch.elapsed() < os::Seconds(0.01) &&
         progress->stage.compare_exchange_strong(expected, flushing)) {
@@ -118,6 +141,7 @@ bool Capture::wait_and_flush_on_helper(os::Seconds limit) {
   if (idle) {
     process_.faults.check(progress->result);
   } else {
+    process_.faults.note_work_left_running();
     process_.journal.notice(NoticeKind::gap, "the device was still busy after " +
                                                  os::seconds_text(limit.count()) +
                                                  " (GPUHARNESS_WAIT_SECONDS)");
@@ -155,21 +179,6 @@ void Capture::record_if_cupti_is_silent() {
   if (context == nullptr) return;
   process_.journal.notice(NoticeKind::gap, "CUDA is in use, but no call was reported by " +
                                                client_.load()->cupti.describe());
-}
-
-void Capture::record_remarks() {
-  const CuptiClient& client = *client_;
-  if (client.callbacks.has_seen_conditional_graph() && process_.launches.count() > 0) {
-    process_.journal.notice(
-        NoticeKind::remark,
-        "this process builds graphs with conditional nodes: CUPTI does not link the kernels inside "
-        "those to their launch, and older versions leave them out");
-  }
-  if (client.cupti.was_loaded) {
-    process_.journal.notice(
-        NoticeKind::remark,
-        "the program had loaded CUPTI itself; if it uses it, attach it with NO_CUPTI");
-  }
 }
 
 bool Capture::has_seen_internal_call() const {

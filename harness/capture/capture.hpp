@@ -44,6 +44,9 @@ class Capture {
   /// Whether a flush has failed to return. CUPTI's exit handlers would then hang as well.
   bool is_stuck() const { return stuck_; }
 
+  /// Whether the program has taken CUPTI for itself, after which nothing more is recorded.
+  bool has_handed_over() const { return handed_over_; }
+
   /// Whether CUPTI has reported any of the harness's own calls, which proves that it works.
   bool has_seen_internal_call() const;
 
@@ -60,9 +63,9 @@ class Capture {
                    bool with_activity);
   std::uint64_t calls_seen() const;
   bool wait_and_flush_on_helper(os::Seconds limit);
+  void hand_over_cupti();
   void give_up_on_cupti();
   void record_if_cupti_is_silent();
-  void record_remarks();
 
   intercept::ProcessState& process_;
   Sink sink_;
@@ -71,6 +74,7 @@ class Capture {
   std::atomic<CuptiClient*> client_{nullptr};
   os::Seconds flush_limit_{};
   std::atomic<bool> stuck_{false};
+  std::atomic<bool> handed_over_{false};
   std::atomic<std::uint64_t> calls_at_last_flush_{0};
 };
 

@@ -77,7 +77,7 @@ Cupti Cupti::load(const os::Path& chosen) {
   void* library = open_first(only.empty() ? candidates(driver_major) : os::Strings{only});
 
   Cupti cupti;
-  cupti.was_loaded = !resident.empty();
+  cupti.library = library;
   link_map* object = nullptr;
   dlinfo(library, RTLD_DI_LINKMAP, &object);
   cupti.path = object->l_name;
@@ -109,6 +109,7 @@ Cupti Cupti::load(const os::Path& chosen) {
   bind(cupti.register_buffers, "cuptiActivityRegisterCallbacks");
   bind(cupti.set_attribute, "cuptiActivitySetAttribute");
   bind(cupti.enable_activity, "cuptiActivityEnable");
+
   bind(cupti.next_record, "cuptiActivityGetNextRecord");
   bind(cupti.dropped_records, "cuptiActivityGetNumDroppedRecords");
   bind(cupti.flush, "cuptiActivityFlushAll");

@@ -14,7 +14,7 @@ namespace gpuharness::capture {
 struct Cupti {
   os::Path path;
   std::uint32_t api_version = 0;
-  bool was_loaded = false;  ///< The program had loaded CUPTI before the harness did.
+  void* library = nullptr;  ///< The handle that dlopen gave.
 
   decltype(&cuptiGetResultString) result_string{};
   decltype(&cuptiSubscribe) subscribe{};
@@ -28,6 +28,7 @@ struct Cupti {
   decltype(&cuptiActivityRegisterCallbacks) register_buffers{};
   decltype(&cuptiActivitySetAttribute) set_attribute{};
   decltype(&cuptiActivityEnable) enable_activity{};
+
   decltype(&cuptiActivityGetNextRecord) next_record{};
   decltype(&cuptiActivityGetNumDroppedRecords) dropped_records{};
   decltype(&cuptiActivityFlushAll) flush{};

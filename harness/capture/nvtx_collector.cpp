@@ -2,6 +2,8 @@
 
 #include <nvtx3/nvToolsExt.h>
 
+#include <algorithm>
+#include <array>
 #include <atomic>
 #include <cstdlib>
 #include <string>
@@ -154,6 +156,40 @@ void install(const NvtxExportTableCallbacks& callbacks) {
   runtime.set(NVTX_CBID_CUDART_NameCudaStreamW, Wide::name_stream);
 }
 
+/// The start of what NVTX passes to a tool for each of its extensions. CUDA 12's headers lack it.
+struct Extension {
+  struct Slots {
+    std::size_t id;
+    std::size_t count;
+    std::intptr_t* functions;
+  };
+  std::uint16_t nvtx_version;
+  std::uint16_t size;
+  std::uint16_t module;
+  std::uint16_t revision;
+  std::size_t segment_count;
+  Slots* segments;
+};
+
+/// A range that is pushed with a payload may be popped without one, and the other way round, so
+/// both kinds must be recorded. Payloads are not decoded.
+void install_payload_events(const Extension& extension) {
+  constexpr std::uint16_t payload_module = 2;
+  constexpr std::size_t slot_of_mark = 2;  // The other four follow it.
+  constexpr const char* name = "(NVTX payload)";
+  using Narrow = Api<const char*>;
+  const std::array functions{
+      reinterpret_cast<std::intptr_t>(+[](void* domain) { Narrow::mark_in(domain, name); }),
+      reinterpret_cast<std::intptr_t>(+[](void* domain) { return Narrow::push_in(domain, name); }),
+      reinterpret_cast<std::intptr_t>(&pop_in),
+      reinterpret_cast<std::intptr_t>(+[](void* domain) { return Narrow::start_in(domain, name); }),
+      reinterpret_cast<std::intptr_t>(&end_in)};
+  if (extension.module != payload_module || extension.segment_count == 0) return;
+  const Extension::Slots& slots = extension.segments[0];
+  if (slots.count >= slot_of_mark + functions.size())
+    std::copy(functions.begin(), functions.end(), slots.functions + slot_of_mark);
+}
+
 }  // namespace
 
 void collect(journal::Writer& journal, const Capture& capture) {
@@ -181,5 +217,14 @@ extern "C" __attribute__((visibility("default"))) int InitializeInjectionNvtx2(
   // A child process may inherit the variable without being profiled itself.
   if (nvtx::collector == nullptr || callbacks == nullptr) return 0;
   nvtx::install(*static_cast<const NvtxExportTableCallbacks*>(callbacks));
+  return 1;
+}
+
+/// NVTX calls this for each of its extensions that the program uses.
+extern "C" __attribute__((visibility("default"))) int InitializeInjectionNvtxExtension(
+    void* extension) {
+  namespace nvtx = gpuharness::capture::nvtx;
+  if (nvtx::collector == nullptr) return 0;
+  nvtx::install_payload_events(*static_cast<const nvtx::Extension*>(extension));
   return 1;
 }

@@ -32,6 +32,9 @@ class Sink {
   void abandon_regions() { has_regions_ = false; }
 
   bool has_regions() const { return has_regions_.load(std::memory_order_relaxed); }
+  bool delivers_to_journal() const { return to_journal_; }
+  /// Only a forked child closes a journal that has been open.
+  bool is_in_forked_child() const { return to_journal_ && !journal_.is_open(); }
   bool has_receiver() const { return (to_journal_ && journal_.is_open()) || has_regions(); }
 
   /// These do for every receiver what journal::Writer's functions of the same names do.

@@ -1,12 +1,35 @@
 #include "harness/intercept/allocation_tracker.hpp"
 
+#include "harness/intercept/driver.hpp"
+
 namespace gpuharness::intercept {
+namespace {
+
+/// Without CUPTI a context has no id, so the journal gets the low half of its handle.
+std::uint32_t number_for(CUcontext context) {
+  return static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(context));
+}
+
+std::uint32_t owning_context(const AllocationCall& call) {
+  if (PhysicalMemory::is_id(*call.address)) return 0;  // Such memory outlives every context.
+  const InternalCalls internal;
+  CUcontext context = nullptr;
+  Driver::installed().current_context(&context);
+  return number_for(context);
+}
+
+}  // namespace
 
 CUresult AllocationTracker::allocate(const AllocationCall& call, Next next) {
   const CUresult result = next();
-  if (!has_produced_memory(call, result, process_.stream_captures)) return result;
-  process_.journal.append(journal::Memory{
-      .time = os::now_ns(), .address = *call.address, .bytes = call.bytes, .kind = call.kind});
+  if (!has_allocated(call, result, process_.stream_captures)) return result;
+  process_.journal.append(journal::Memory{.time = os::now_ns(),
+                                          .address = *call.address,
+                                          .bytes = call.bytes,
+                                          .correlation = note_call_ ? note_call_() : 0,
+                                          .context = owning_context(call),
+                                          .kind = call.kind});
+  if (!call.is_addressable) return result;
   const std::lock_guard lock(mutex_);
   live_[*call.address] = {call.bytes, ++count_};
   return result;
@@ -20,6 +43,13 @@ CUresult AllocationTracker::release(const ReleaseCall& call, Next next) {
     const std::lock_guard lock(mutex_);
     live_.erase(call.address);
   }
+  return next();
+}
+
+CUresult AllocationTracker::destroy_context(const DestroyContextCall& call, Next next) {
+  process_.journal.append(journal::Memory{.time = os::now_ns(),
+                                          .context = number_for(call.context),
+                                          .change = journal::MemoryChange::context_end});
   return next();
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <mutex>
 
@@ -8,8 +9,8 @@
 
 namespace gpuharness::intercept {
 
-/// Records allocations and releases in the journal without CUPTI, and knows which are live.
-/// Allocations that are being captured into a graph, and physical ones, are left out.
+/// Records allocations and releases in the journal without CUPTI, and knows which blocks of
+/// addressable memory are live.
 class AllocationTracker : public Interceptor {
  public:
   struct Block {
@@ -19,25 +20,30 @@ class AllocationTracker : public Interceptor {
   };
   using BlocksByAddress = std::map<std::uint64_t, Block>;
 
-  explicit AllocationTracker(ProcessState& process)
-      : Interceptor(memory_calls), process_(process) {}
+  /// If `note_call` is given, it is called for each allocation, and gives its correlation id.
+  explicit AllocationTracker(ProcessState& process, std::function<std::uint32_t()> note_call = {})
+      : Interceptor(memory_calls | context_calls),
+        process_(process),
+        note_call_(std::move(note_call)) {}
 
   CUresult allocate(const AllocationCall& call, Next next) override;
   CUresult release(const ReleaseCall& call, Next next) override;
+  CUresult destroy_context(const DestroyContextCall& call, Next next) override;
 
   BlocksByAddress live();
 
  private:
   ProcessState& process_;
+  std::function<std::uint32_t()> note_call_;
   std::mutex mutex_;
   BlocksByAddress live_;
   std::uint64_t count_ = 0;
 };
 
-/// Whether an allocation that ended with `result` has produced memory that can be used and has an
-/// address. One that was only captured into a graph has not.
-inline bool has_produced_memory(const AllocationCall& call, CUresult result,
-                                const StreamCaptures& stream_captures) {
+/// Whether an allocation that ended with `result` has produced memory. One that was only captured
+/// into a graph has not.
+inline bool has_allocated(const AllocationCall& call, CUresult result,
+                          const StreamCaptures& stream_captures) {
   if (result != CUDA_SUCCESS || call.address == nullptr || call.bytes == 0) return false;
   return call.stream == nullptr || !stream_captures.includes(call.stream);
 }

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "common/journal/records.hpp"
+#include "harness/intercept/kernel_handles.hpp"
 
 /// The CUDA driver calls that interceptors see. Each struct stands for a whole family of entry
 /// points, so an interceptor need not know which variant the program called. A stream is always an
@@ -16,6 +17,7 @@ struct LaunchCall {
   bool is_graph = false;
   /// The kernel, which the CUDA runtime passes as a CUkernel in spite of this type.
   CUfunction function = nullptr;
+  KernelHandles::Entry known;  ///< What is known about `function` without asking the driver.
   void** arguments = nullptr;
   journal::Dim3 grid{};
   journal::Dim3 block{};
@@ -25,15 +27,20 @@ struct LaunchCall {
 };
 
 struct AllocationCall {
-  /// Where the driver stores the new address. It is null for cuMemCreate, which allocates physical
-  /// memory that has no address yet.
+  /// Where the driver stores the new address, or whatever else the release will name.
   CUdeviceptr* address = nullptr;
   /// The size. For a pitched allocation it includes the padding once the driver has answered.
   std::size_t bytes = 0;
   journal::MemoryKind kind = journal::MemoryKind::device;
   /// The stream of a stream-ordered allocation. It is null if the memory is usable at once.
   CUstream stream = nullptr;
+  /// It is false for an array and for cuMemCreate, whose `address` is only a handle or an id, and
+  /// for a graph's allocation, which may be gone by the time that the launch returns.
+  bool is_addressable = true;
 };
+
+/// A call that takes device memory of a size that it does not name, such as for a context or code.
+struct ReserveCall {};
 
 struct ReleaseCall {
   CUdeviceptr address = 0;
@@ -45,6 +52,7 @@ struct TransferCall {
   bool is_memset = false;
 };
 
+/// The destruction of a context or green context, or the reset of a primary context.
 struct DestroyContextCall {
   CUcontext context = nullptr;
 };

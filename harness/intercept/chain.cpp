@@ -33,6 +33,10 @@ CUresult Chain::allocate(const AllocationCall& call, Next driver) {
   return is_bypassed() ? driver() : pass_on(&Interceptor::allocate, call, driver);
 }
 
+CUresult Chain::reserve(const ReserveCall& call, Next driver) {
+  return is_bypassed() ? driver() : pass_on(&Interceptor::reserve, call, driver);
+}
+
 CUresult Chain::release(const ReleaseCall& call, Next driver) {
   return is_bypassed() ? driver() : pass_on(&Interceptor::release, call, driver);
 }

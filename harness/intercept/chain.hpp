@@ -34,8 +34,12 @@ class Chain {
   /// Lets all later calls go straight to the driver, as they must in a forked child.
   void stop() { stopped_ = true; }
 
+  /// Whether the calling thread's calls go straight to the driver.
+  bool is_bypassed() const;
+
   CUresult launch(LaunchCall call, Next driver);
   CUresult allocate(const AllocationCall& call, Next driver);
+  CUresult reserve(const ReserveCall& call, Next driver);
   CUresult release(const ReleaseCall& call, Next driver);
   CUresult transfer(const TransferCall& call, Next driver);
   CUresult destroy_context(const DestroyContextCall& call, Next driver);
@@ -44,8 +48,6 @@ class Chain {
   void end_case();
 
  private:
-  bool is_bypassed() const;
-
   template <class Call>
   CUresult pass_on(CUresult (Interceptor::*handler)(const Call&, Next), const Call& call,
                    Next driver, std::size_t position = 0);

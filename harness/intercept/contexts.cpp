@@ -12,7 +12,14 @@ void Contexts::add(CUcontext context) {
   live_.try_emplace(context);
 }
 
+void Contexts::clear() {
+  const std::lock_guard lock(mutex_);
+  live_.clear();
+  ++generation_;
+}
+
 void Contexts::remove(CUcontext context) {
+  stream_captures_.context_ended(context);
   const std::lock_guard lock(mutex_);
   live_.erase(context);
   ++generation_;
@@ -23,14 +30,14 @@ void Contexts::add_stream(CUcontext context, CUstream stream) {
   live_[context].insert(stream);
 }
 
-void Contexts::remove_stream(CUcontext context, CUstream stream) {
+void Contexts::remove_stream(CUstream stream) {
+  stream_captures_.stream_ended(stream);
   const std::lock_guard lock(mutex_);
-  const auto found = live_.find(context);
-  if (found != live_.end()) found->second.erase(stream);
+  for (auto& [context, streams] : live_) streams.erase(stream);
   ++generation_;
 }
 
-bool Contexts::note_use_of_current() {
+bool Contexts::note_use_of_current(CUstream stream) {
   // This runs for every launch, so the lock is taken only when the thread's context has changed.
   thread_local std::pair<CUcontext, std::uint32_t> last_added;
   const InternalCalls internal;
@@ -39,6 +46,8 @@ bool Contexts::note_use_of_current() {
   if (context == nullptr) return false;
   const std::pair current(context, generation());
   if (std::exchange(last_added, current) != current) add(context);
+  if (stream_captures_.maybe_active() && stream != CU_STREAM_PER_THREAD)
+    add_stream(context, stream);
   ++uses_;
   return true;
 }

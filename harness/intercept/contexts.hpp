@@ -17,17 +17,23 @@ namespace gpuharness::intercept {
 /// case. No lock is held during a driver call, because the driver calls back into this class.
 class Contexts {
  public:
-  Contexts(journal::Writer& journal, const StreamCaptures& stream_captures)
+  Contexts(journal::Writer& journal, StreamCaptures& stream_captures)
       : journal_(journal), stream_captures_(stream_captures) {}
 
   void add(CUcontext context);
-  void remove(CUcontext context);
   void add_stream(CUcontext context, CUstream stream);
-  void remove_stream(CUcontext context, CUstream stream);
+
+  /// These two must be called before the driver destroys the handle. They also end its captures.
+  void remove(CUcontext context);
+  void remove_stream(CUstream stream);
+
+  /// Forgets every context, for when their destruction could no longer be seen.
+  void clear();
 
   /// Notes that the calling thread's context may have been given work, which is how the harness
   /// learns of it without CUPTI. Returns whether the thread has a context.
-  bool note_use_of_current();
+  /// `stream` is where the work went, which matters only during a capture.
+  bool note_use_of_current(CUstream stream = CU_STREAM_LEGACY);
   /// How often note_use_of_current() has found a context.
   std::uint64_t uses() const { return uses_; }
 
@@ -49,7 +55,7 @@ class Contexts {
   CUresult synchronize_current(Streams streams) const;
 
   journal::Writer& journal_;
-  const StreamCaptures& stream_captures_;
+  StreamCaptures& stream_captures_;
   std::mutex mutex_;
   std::map<CUcontext, Streams> live_;
   std::set<CUdevice> devices_;

@@ -71,6 +71,17 @@ int Driver::version() const {
   return number;
 }
 
+CUcontext Driver::active_primary_context(CUdevice device) const {
+  const InternalCalls internal;
+  unsigned flags = 0;
+  int active = 0;
+  CUcontext context = nullptr;
+  call("cuDevicePrimaryCtxGetState", device, &flags, &active);
+  if (active != 0 && call("cuDevicePrimaryCtxRetain", &context, device) == CUDA_SUCCESS)
+    call("cuDevicePrimaryCtxRelease_v2", device);
+  return context;
+}
+
 std::string version_text(int version) {
   return std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10);
 }

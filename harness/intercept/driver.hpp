@@ -35,6 +35,9 @@ class Driver {
   /// Gives 13000 for a driver that supports CUDA 13.0.
   int version() const;
 
+  /// Gives null if the device's primary context does not exist at present.
+  CUcontext active_primary_context(CUdevice device) const;
+
   void* find(const char* symbol) const { return lookup_(symbol); }
 
   template <class... Args>

@@ -2,6 +2,7 @@
 
 #include <tuple>
 
+#include "harness/intercept/driver.hpp"
 #include "harness/intercept/process_state.hpp"
 
 /// The functions that stand in for the driver's entry points in the table of entry_points.cpp. Each
@@ -12,6 +13,9 @@ namespace gpuharness::intercept::handlers {
 /// The driver's signatures have no room for a pointer of ours, so redirect_entry_points() sets
 /// this.
 inline ProcessState* process = nullptr;
+
+/// Stands for the driver when the chain is told of something that has already happened.
+inline constexpr auto already_done = [] { return CUDA_SUCCESS; };
 
 template <class... Args>
 CUstream stream_among(bool per_thread, Args... args) {
@@ -26,6 +30,7 @@ CUresult launch_kernel(CUresult (*original)(CUfunction, unsigned, unsigned, unsi
                        unsigned bx, unsigned by, unsigned bz, unsigned shared_bytes,
                        CUstream stream, void** arguments, Rest... rest) {
   const LaunchCall call{.function = function,
+                        .known = process->kernel_handles.find(function),
                         .arguments = arguments,
                         .grid = {gx, gy, gz},
                         .block = {bx, by, bz},
@@ -42,6 +47,7 @@ inline CUresult launch_with_config(CUresult (*original)(const CUlaunchConfig*, C
                                    CUfunction function, void** arguments, void** extra) {
   const CUlaunchConfig shape = config != nullptr ? *config : CUlaunchConfig{};
   const LaunchCall call{.function = function,
+                        .known = process->kernel_handles.find(function),
                         .arguments = arguments,
                         .grid = {shape.gridDimX, shape.gridDimY, shape.gridDimZ},
                         .block = {shape.blockDimX, shape.blockDimY, shape.blockDimZ},
@@ -52,22 +58,61 @@ inline CUresult launch_with_config(CUresult (*original)(const CUlaunchConfig*, C
 
 inline CUresult launch_graph(CUresult (*original)(CUgraphExec, CUstream), bool per_thread,
                              CUgraphExec graph, CUstream stream) {
-  return process->chain.launch({.is_graph = true, .stream = explicit_stream(stream, per_thread)},
-                               [&] { return original(graph, stream); });
+  const LaunchCall call{.is_graph = true, .stream = explicit_stream(stream, per_thread)};
+  const CUresult result = process->chain.launch(call, [&] { return original(graph, stream); });
+  if (result != CUDA_SUCCESS || process->chain.is_bypassed()) return result;
+  for (auto [address, bytes] : process->graph_memory.launched(graph)) {
+    if (bytes == 0) {
+      process->chain.release({address}, already_done);
+    } else {
+      process->chain.allocate({.address = &address, .bytes = bytes, .is_addressable = false},
+                              already_done);
+    }
+  }
+  return result;
 }
 
 template <class... Args>
-CUresult begin_capture(CUresult (*original)(Args...), bool /*per_thread*/, Args... args) {
-  const CUresult result = original(args...);
-  if (result == CUDA_SUCCESS) process->stream_captures.began();
+CUresult reserve(CUresult (*original)(Args...), bool /*per_thread*/, Args... args) {
+  return process->chain.reserve({}, [&] { return original(args...); });
+}
+
+/// With lazy loading, asking for a kernel may load its code.
+template <bool IsKernel>
+CUresult get_kernel(CUresult (*original)(void**, void*, const char*), bool /*per_thread*/,
+                    void** kernel, void* module, const char* symbol) {
+  const CUresult result = reserve(original, false, kernel, module, symbol);
+  if (result == CUDA_SUCCESS && !process->chain.is_bypassed())
+    process->kernel_handles.add(*kernel, {IsKernel, symbol});
   return result;
 }
 
-inline CUresult end_capture(CUresult (*original)(CUstream, CUgraph*), bool /*per_thread*/,
+inline CUresult get_function_of_kernel(CUresult (*original)(void**, void*), bool /*per_thread*/,
+                                       void** function, void* kernel) {
+  const CUresult result = reserve(original, false, function, kernel);
+  if (result == CUDA_SUCCESS && !process->chain.is_bypassed())
+    process->kernel_handles.add(*function, {false, process->kernel_handles.find(kernel).symbol});
+  return result;
+}
+
+template <class... Args>
+CUresult begin_capture(CUresult (*original)(Args...), bool per_thread, Args... args) {
+  const CUresult result = original(args...);
+  if (result == CUDA_SUCCESS) process->stream_captures.began(stream_among(per_thread, args...));
+  return result;
+}
+
+inline CUresult end_capture(CUresult (*original)(CUstream, CUgraph*), bool per_thread,
                             CUstream stream, CUgraph* graph) {
   const CUresult result = original(stream, graph);
-  if (result == CUDA_SUCCESS) process->stream_captures.ended();
+  process->stream_captures.may_have_ended(explicit_stream(stream, per_thread));
   return result;
+}
+
+inline CUresult destroy_stream(CUresult (*original)(CUstream), bool /*per_thread*/,
+                               CUstream stream) {
+  if (!process->chain.is_bypassed()) process->contexts.remove_stream(stream);
+  return original(stream);
 }
 
 template <journal::MemoryKind Kind, class... Flags>
@@ -98,14 +143,6 @@ CUresult allocate_in_stream(CUresult (*original)(CUdeviceptr*, std::size_t, Rest
       [&] { return original(address, bytes, rest...); });
 }
 
-inline CUresult allocate_physical(CUresult (*original)(void*, std::size_t, const void*,
-                                                       unsigned long long),
-                                  bool /*per_thread*/, void* handle, std::size_t bytes,
-                                  const void* properties, unsigned long long flags) {
-  return process->chain.allocate({.bytes = bytes},
-                                 [&] { return original(handle, bytes, properties, flags); });
-}
-
 template <class... Rest>
 CUresult release(CUresult (*original)(CUdeviceptr, Rest...), bool /*per_thread*/,
                  CUdeviceptr address, Rest... rest) {
@@ -124,9 +161,31 @@ CUresult memset(CUresult (*original)(Args...), bool per_thread, Args... args) {
                                  [&] { return original(args...); });
 }
 
+/// `context` is null if the call will destroy nothing.
+inline CUresult end_context(CUcontext context, Next driver) {
+  if (context == nullptr || process->chain.is_bypassed()) return driver();
+  process->contexts.remove(context);
+  return process->chain.destroy_context({context}, driver);
+}
+
 inline CUresult destroy_context(CUresult (*original)(CUcontext), bool /*per_thread*/,
                                 CUcontext context) {
-  return process->chain.destroy_context({context}, [&] { return original(context); });
+  return end_context(context, [&] { return original(context); });
+}
+
+inline CUresult destroy_green_context(CUresult (*original)(void*), bool /*per_thread*/,
+                                      void* green) {
+  CUcontext context = nullptr;
+  {
+    const InternalCalls internal;
+    Driver::installed().call("cuCtxFromGreenCtx", &context, green);
+  }
+  return end_context(context, [&] { return original(green); });
+}
+
+inline CUresult reset_device(CUresult (*original)(CUdevice), bool /*per_thread*/, CUdevice device) {
+  return end_context(Driver::installed().active_primary_context(device),
+                     [&] { return original(device); });
 }
 
 }  // namespace gpuharness::intercept::handlers

@@ -1,6 +1,6 @@
 #include "harness/intercept/entry_points.hpp"
 
-#include "harness/intercept/entry_point_handlers.hpp"
+#include "harness/intercept/memory_handlers.hpp"
 #include "harness/intercept/redirection.hpp"
 
 namespace gpuharness::intercept {
@@ -33,19 +33,50 @@ constexpr std::array entry_points = std::to_array<EntryPoint>({
     redirected<"cuStreamBeginCaptureToGraph", &handlers::begin_capture<CUstream, Word, Word, Word, Word, int>>(Role::begin_capture),
     {"cuStreamBeginCapture*", Role::begin_capture},
     redirected<"cuStreamEndCapture", &handlers::end_capture>(Role::end_capture),
+    redirected<"cuStreamDestroy_v2", &handlers::destroy_stream>(Role::destroy_stream),
     {"cuGraphConditionalHandleCreate", Role::create_conditional_node},
+    redirected<"cuGraphInstantiateWithFlags", &handlers::instantiate_graph<Word>>(Role::instantiate_graph),
+    redirected<"cuGraphInstantiateWithParams", &handlers::instantiate_graph<Word>>(Role::instantiate_graph),
+    redirected<"cuGraphInstantiate_v2", &handlers::instantiate_graph<Word, Word, Word>>(Role::instantiate_graph),
+
+    redirected<"cuLibraryGetKernel", &handlers::get_kernel<true>>(Role::get_kernel),
+    redirected<"cuModuleGetFunction", &handlers::get_kernel<false>>(Role::get_kernel),
+    redirected<"cuKernelGetFunction", &handlers::get_function_of_kernel>(Role::get_kernel),
 
     redirected<"cuMemAlloc_v2", &handlers::allocate<MemoryKind::device>>(Role::allocate),
-    redirected<"cuMemAllocManaged", &handlers::allocate<MemoryKind::managed, unsigned>>(Role::allocate),
+    redirected<"cuMemAllocManaged", &handlers::allocate<MemoryKind::managed, unsigned>>(Role::allocate_managed),
     redirected<"cuMemHostAlloc", &handlers::allocate<MemoryKind::pinned, unsigned>>(Role::allocate),
+    redirected<"cuMemAllocHost_v2", &handlers::allocate<MemoryKind::pinned>>(Role::allocate),
     redirected<"cuMemAllocPitch_v2", &handlers::allocate_pitched>(Role::allocate),
     redirected<"cuMemAllocAsync", &handlers::allocate_in_stream<CUstream>>(Role::allocate),
     redirected<"cuMemAllocFromPoolAsync", &handlers::allocate_in_stream<CUmemoryPool, CUstream>>(Role::allocate),
     {"cuMemAlloc*", Role::allocate},
-    redirected<"cuMemCreate", &handlers::allocate_physical>(Role::allocate_physical),
     redirected<"cuMemFree_v2", &handlers::release<>>(Role::release),
     redirected<"cuMemFreeHost", &handlers::release<>>(Role::release),
     redirected<"cuMemFreeAsync", &handlers::release<CUstream>>(Role::release),
+
+    redirected<"cuDevicePrimaryCtxRetain", &handlers::reserve<Word, Word>>(Role::reserve),
+    redirected<"cuCtxCreate_v2", &handlers::reserve<Word, Word, Word>>(Role::reserve),
+    redirected<"cuCtxCreate_v3", &handlers::reserve<Word, Word, Word, Word, Word>>(Role::reserve),
+    redirected<"cuCtxCreate_v4", &handlers::reserve<Word, Word, Word, Word>>(Role::reserve),
+    redirected<"cuCtxSetLimit", &handlers::reserve<Word, Word>>(Role::reserve),
+    redirected<"cuModuleLoadData", &handlers::reserve<Word, Word>>(Role::reserve),
+    redirected<"cuModuleLoadDataEx", &handlers::reserve<Word, Word, Word, Word, Word>>(Role::reserve),
+    redirected<"cuLibraryGetModule", &handlers::reserve<Word, Word>>(Role::reserve),
+    redirected<"cuStreamCreate", &handlers::reserve<Word, Word>>(Role::reserve),
+
+    redirected<"cuArrayCreate_v2", &handlers::allocate_2d_array>(Role::allocate),
+    redirected<"cuArray3DCreate_v2", &handlers::allocate_array<>>(Role::allocate),
+    redirected<"cuMipmappedArrayCreate", &handlers::allocate_array<unsigned>>(Role::allocate),
+    redirected<"cuArrayDestroy", &handlers::release<>>(Role::release),
+    redirected<"cuMipmappedArrayDestroy", &handlers::release<>>(Role::release),
+
+    redirected<"cuMemCreate", &handlers::allocate_physical>(Role::allocate_physical),
+    redirected<"cuMemRetainAllocationHandle", &handlers::retain_physical>(Role::retain_physical),
+    redirected<"cuMemMap", &handlers::map_physical>(Role::map_physical),
+    {"cuMemSetAccess", Role::grant_access},
+    redirected<"cuMemUnmap", &handlers::unmap_physical>(Role::unmap_physical),
+    redirected<"cuMemRelease", &handlers::release_physical>(Role::release_physical),
 
     redirected<"cuMemcpyAsync", &handlers::copy<Word, Word, Word, CUstream>>(Role::copy),
     redirected<"cuMemcpyHtoDAsync_v2", &handlers::copy<Word, Word, Word, CUstream>>(Role::copy),
@@ -56,8 +87,14 @@ constexpr std::array entry_points = std::to_array<EntryPoint>({
     redirected<"cuMemcpyPeerAsync", &handlers::copy<Word, Word, Word, Word, Word, CUstream>>(Role::copy),
     redirected<"cuMemsetD8Async", &handlers::memset<Word, Word, Word, CUstream>>(Role::memset),
     redirected<"cuMemsetD32Async", &handlers::memset<Word, Word, Word, CUstream>>(Role::memset),
+    {"cuMemBatchDecompressAsync", Role::decompress},
 
+    redirected<"cuCtxDestroy", &handlers::destroy_context>(Role::destroy_context),
     redirected<"cuCtxDestroy_v2", &handlers::destroy_context>(Role::destroy_context),
+    redirected<"cuCtxDetach", &handlers::destroy_context>(Role::destroy_context),
+    redirected<"cuGreenCtxDestroy", &handlers::destroy_green_context>(Role::destroy_context),
+    redirected<"cuDevicePrimaryCtxReset", &handlers::reset_device>(Role::destroy_context),
+    redirected<"cuDevicePrimaryCtxReset_v2", &handlers::reset_device>(Role::destroy_context),
 
     {"cuKernelGetName", Role::noise},
     {"cuGetProcAddress", Role::noise},
@@ -74,20 +111,29 @@ unsigned groups_that_need(Role role) {
   switch (role) {
     case Role::launch_kernel:
     case Role::launch_with_config:
-    case Role::launch_graph:
       return launch_calls;
+    case Role::get_kernel:
+    case Role::launch_graph:
+      return launch_calls | memory_calls;
     case Role::allocate:
-    case Role::allocate_physical:
+    case Role::allocate_managed:
+    case Role::reserve:
     case Role::release:
+    case Role::instantiate_graph:
+    case Role::allocate_physical:
+    case Role::retain_physical:
+    case Role::map_physical:
+    case Role::unmap_physical:
+    case Role::release_physical:
       return memory_calls;
     case Role::copy:
     case Role::memset:
       return transfer_calls;
-    case Role::destroy_context:
-      return context_calls;
     case Role::begin_capture:
     case Role::end_capture:
-      return launch_calls | memory_calls | transfer_calls;
+    case Role::destroy_stream:
+    case Role::destroy_context:
+      return launch_calls | memory_calls | transfer_calls | context_calls;
     default:
       return 0;
   }

@@ -19,18 +19,34 @@ enum class Role : std::uint8_t {
   launch_graph,
   begin_capture,
   end_capture,
+  destroy_stream,
+  get_kernel,
   create_conditional_node,
+  instantiate_graph,
   allocate,
-  allocate_physical,
+  allocate_managed,
+  reserve,
   release,
+  // The calls of virtual memory management stay together, from this one to release_physical.
+  allocate_physical,
+  retain_physical,
+  map_physical,
+  grant_access,
+  unmap_physical,
+  release_physical,
   copy,
   memset,
+  decompress,
   destroy_context,
 };
 
 constexpr bool is_launch(Role role) {
   return role == Role::launch_kernel || role == Role::launch_with_config ||
          role == Role::launch_graph;
+}
+
+constexpr bool is_allocation(Role role) {
+  return role == Role::allocate || role == Role::allocate_managed;
 }
 
 /// Looks an entry point up by its name, with or without suffixes such as "_v2" and "_ptsz".

@@ -22,9 +22,15 @@ class Faults {
 
   bool seen() const { return seen_; }
 
+  /// The harness has given up waiting for the current scope's work. Until note_device_idle(), any
+  /// fault may be that work's, and its record says so.
+  void note_work_left_running();
+  void note_device_idle() { left_running_in_ = 0; }
+
  private:
   journal::Writer& journal_;
   std::atomic<bool> seen_{false};
+  std::atomic<journal::ScopeId> left_running_in_{0};
 };
 
 }  // namespace gpuharness::intercept

@@ -27,7 +27,7 @@ class Next {
 /// are redirected, so the program pays nothing for the others.
 enum CallGroups : unsigned {
   launch_calls = 1,
-  memory_calls = 2,  ///< Allocations and releases.
+  memory_calls = 2,  ///< Allocations, reservations and releases.
   transfer_calls = 4,
   context_calls = 8,
 };
@@ -45,6 +45,7 @@ class Interceptor {
 
   virtual CUresult launch(const LaunchCall& /*call*/, Next next) { return next(); }
   virtual CUresult allocate(const AllocationCall& /*call*/, Next next) { return next(); }
+  virtual CUresult reserve(const ReserveCall& /*call*/, Next next) { return next(); }
   virtual CUresult release(const ReleaseCall& /*call*/, Next next) { return next(); }
   virtual CUresult transfer(const TransferCall& /*call*/, Next next) { return next(); }
   virtual CUresult destroy_context(const DestroyContextCall& /*call*/, Next next) { return next(); }

@@ -5,17 +5,23 @@
 
 namespace gpuharness::intercept {
 
-const char* kernel_symbol(CUfunction function) {
-  if (function == nullptr) return nullptr;
+const char* kernel_symbol(const LaunchCall& launch) {
+  if (launch.function == nullptr) return nullptr;
+  // The driver is asked all the same, because the handle may have been reused for another kernel.
+  const Driver& driver = Driver::installed();
+  auto queries = std::array{driver.function_name, driver.kernel_name};
+  if (launch.known.is_kernel) std::swap(queries[0], queries[1]);
   const InternalCalls internal;
-  const char* name = nullptr;
-  if (Driver::installed().function_name(&name, function) == CUDA_SUCCESS) return name;
-  return Driver::installed().kernel_name(&name, function) == CUDA_SUCCESS ? name : nullptr;
+  for (const auto& query : queries) {
+    const char* name = nullptr;
+    if (query(&name, launch.function) == CUDA_SUCCESS) return name;
+  }
+  return launch.known.symbol;
 }
 
 std::string kernel_name(const LaunchCall& launch) {
   if (launch.is_graph) return "(graph launch)";
-  const char* symbol = kernel_symbol(launch.function);
+  const char* symbol = kernel_symbol(launch);
   return symbol != nullptr ? os::demangle(symbol) : "(unnamed kernel)";
 }
 

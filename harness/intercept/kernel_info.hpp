@@ -11,8 +11,8 @@
 /// one of the two, so these functions try both.
 namespace gpuharness::intercept {
 
-/// The mangled name, or null if the driver is too old to give it.
-const char* kernel_symbol(CUfunction function);
+/// The mangled name, or null if it is not known.
+const char* kernel_symbol(const LaunchCall& launch);
 
 /// The demangled name, or a placeholder for a graph or a kernel without a name.
 std::string kernel_name(const LaunchCall& launch);

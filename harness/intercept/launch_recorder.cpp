@@ -5,8 +5,8 @@
 namespace gpuharness::intercept {
 
 CUresult LaunchRecorder::launch(const LaunchCall& call, Next next) {
-  process_.contexts.note_use_of_current();
-  const journal::TextId name = process_.journal.intern(kernel_symbol(call.function));
+  process_.contexts.note_use_of_current(call.stream);
+  const journal::TextId name = process_.journal.intern(kernel_symbol(call));
   const std::uint32_t is_graph = call.is_graph ? 1 : 0;
   process_.journal.append(journal::Launch{.time = os::now_ns(),
                                           .number = call.number,
@@ -21,11 +21,6 @@ CUresult LaunchRecorder::launch(const LaunchCall& call, Next next) {
         journal::RefusedLaunch{call.number, name, static_cast<std::uint32_t>(result), is_graph});
   }
   return result;
-}
-
-CUresult LaunchRecorder::destroy_context(const DestroyContextCall& call, Next next) {
-  process_.contexts.remove(call.context);
-  return next();
 }
 
 }  // namespace gpuharness::intercept

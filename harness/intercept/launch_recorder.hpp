@@ -5,14 +5,12 @@
 namespace gpuharness::intercept {
 
 /// Records launches in the journal when CUPTI is not there to do it, as in a replay or with
-/// profiling off. It also keeps track of the contexts that those launches use.
+/// profiling off. It also notes the contexts that those launches use.
 class LaunchRecorder : public Interceptor {
  public:
-  explicit LaunchRecorder(ProcessState& process)
-      : Interceptor(launch_calls | context_calls), process_(process) {}
+  explicit LaunchRecorder(ProcessState& process) : Interceptor(launch_calls), process_(process) {}
 
   CUresult launch(const LaunchCall& call, Next next) override;
-  CUresult destroy_context(const DestroyContextCall& call, Next next) override;
 
  private:
   ProcessState& process_;

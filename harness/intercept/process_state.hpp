@@ -5,6 +5,8 @@
 #include "harness/intercept/chain.hpp"
 #include "harness/intercept/contexts.hpp"
 #include "harness/intercept/faults.hpp"
+#include "harness/intercept/graph_memory.hpp"
+#include "harness/intercept/physical_memory.hpp"
 
 namespace gpuharness::intercept {
 
@@ -18,6 +20,11 @@ struct ProcessState {
   Contexts contexts{journal, stream_captures};
   BoundedCalls bounded_calls;
   Chain chain{stream_captures, launches};
+
+  // The redirected entry points keep these three up to date.
+  KernelHandles kernel_handles;
+  PhysicalMemory physical_memory;
+  GraphMemory graph_memory;
 };
 
 }  // namespace gpuharness::intercept

@@ -3,20 +3,29 @@
 #include <cuda.h>
 
 #include <atomic>
+#include <map>
+#include <mutex>
 
 namespace gpuharness::intercept {
 
 /// Knows whether the program is capturing streams into a graph. While it is, a launch on such a
 /// stream runs nothing, and waiting for the whole device would invalidate the graph.
+///
+/// CUPTI's callbacks and the redirected entry points may both report the same event here, which
+/// does no harm. Streams must be explicit handles.
 class StreamCaptures {
  public:
-  /// CUPTI's callbacks and the redirected entry points both report here. When both are active, each
-  /// beginning and each end is counted twice, which comes out the same.
-  void began() { ++active_; }
-  void ended() { --active_; }
+  void began(CUstream stream);
 
-  /// This may stay true after a capture has ended with an error, but is never false during one.
-  bool maybe_active() const { return active_.load(std::memory_order_relaxed) > 0; }
+  /// Call this after cuStreamEndCapture, whatever its result, because most of its errors end the
+  /// capture too.
+  void may_have_ended(CUstream stream);
+
+  /// A capture also ends when its stream or its context is destroyed.
+  void stream_ended(CUstream stream);
+  void context_ended(CUcontext context);
+
+  bool maybe_active() const { return any_open_.load(std::memory_order_relaxed); }
 
   /// Whether work on `stream` is being captured, or the stream must not be used because of another
   /// stream's capture. The driver is asked only while a capture may be active.
@@ -25,7 +34,9 @@ class StreamCaptures {
  private:
   static bool ask_driver(CUstream stream);
 
-  std::atomic<int> active_{0};
+  std::mutex mutex_;
+  std::map<const void*, CUcontext> context_by_stream_;  ///< The streams on which captures began.
+  std::atomic<bool> any_open_{false};
 };
 
 }  // namespace gpuharness::intercept

@@ -21,7 +21,8 @@ void MemoryPoison::fill_and_wait(const intercept::AllocationCall& call) const {
 CUresult MemoryPoison::allocate(const intercept::AllocationCall& call, intercept::Next next) {
   using journal::MemoryKind;
   const CUresult result = next();
-  if (!intercept::has_produced_memory(call, result, stream_captures_)) return result;
+  if (!call.is_addressable || !intercept::has_allocated(call, result, stream_captures_))
+    return result;
   if (call.kind == MemoryKind::pinned) return result;
   if (call.kind == MemoryKind::managed && call.bytes > largest_managed_fill) return result;
 

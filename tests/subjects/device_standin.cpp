@@ -44,7 +44,7 @@ bool hold(int percent, void (*meanwhile)()) {
   CUdeviceptr address = 0;
   use(0);
   cuDeviceTotalMem(&total, 0);
-  cuMemAlloc(&address, total / 100 * percent);
+  if (cuMemAlloc(&address, total / 100 * percent) != CUDA_SUCCESS) return false;
   meanwhile();
   return cuMemFree(address) == CUDA_SUCCESS;
 }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <system_error>
 
+#include "common/journal/writer.hpp"
+
 namespace gpuharness::analysis {
 namespace {
 
@@ -68,6 +70,7 @@ void Assembler::deliver_through(journal::ScopeId last, const Receiver& receive) 
     complete_memory_ledger(scope);
     sort_across_threads(scope);
     correct_local_memory(scope);
+    separate_fault_of_earlier_work(scope);
     add_lasting_notices(scope);
     add_journal_gaps(scope);
     loop_picker_.accept(std::move(scope), receive);
@@ -94,6 +97,29 @@ void Assembler::correct_local_memory(journal::Scope& scope) const {
   };
   for (auto& work : scope.work) correct(work);
   for (auto& [name, kernel] : scope.tally.kernels) correct(kernel.sample);
+}
+
+/// A fault that comes while an earlier test's kernel is still running may be that kernel's, so the
+/// case that merely noticed it must not fail. The scope stops being a case and is named after both.
+/// The supervisor then runs the case again in a fresh process, where any fault is its own.
+void Assembler::separate_fault_of_earlier_work(journal::Scope& scope) {
+  if (!scope.begin) return;
+  const bool may_be_earlier_work =
+      scope.fault && left_running_.id != 0 && scope.fault->left_running_in == left_running_.id;
+  if (!may_be_earlier_work) {
+    if (scope.left_work_running && scope.is(journal::ScopeKind::test))
+      left_running_ = {scope.id, scope.begin->name, scope.last_launches};
+    return;
+  }
+  const std::string name = "(work that " + names_.text(left_running_.name) +
+                           " left running, during " + names_.text(scope.begin->name) + ")";
+  scope.begin->name = journal::id_of(name);
+  names_.texts[scope.begin->name] = name;
+  scope.begin->kind = journal::ScopeKind::setup;
+  scope.begin->file = scope.begin->line = 0;
+  scope.failures.clear();  // They only repeat the fault.
+  scope.last_launches.insert(scope.last_launches.begin(), left_running_.last_launches.begin(),
+                             left_running_.last_launches.end());
 }
 
 void Assembler::add_lasting_notices(journal::Scope& scope) {

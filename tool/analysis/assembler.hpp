@@ -35,6 +35,7 @@ class Assembler {
   // These complete a scope with what is known only from outside it.
   void complete_memory_ledger(journal::Scope& scope);
   void correct_local_memory(journal::Scope& scope) const;
+  void separate_fault_of_earlier_work(journal::Scope& scope);
   void add_lasting_notices(journal::Scope& scope);
   void add_journal_gaps(journal::Scope& scope);
 
@@ -48,6 +49,12 @@ class Assembler {
 
   /// What was still allocated at the end of the latest scope of a benchmark program.
   journal::MemoryLedger::Allocations benchmark_allocations_;
+  /// The latest test whose work went on running after it had ended.
+  struct TestLeftRunning {
+    journal::ScopeId id = 0;
+    journal::TextId name = 0;
+    std::deque<journal::Launch> last_launches;
+  } left_running_;
   /// Notices that apply to every later scope too, such as that CUPTI could not be loaded.
   std::vector<journal::Notice> lasting_notices_;
   std::uint64_t reported_lost_records_ = 0;

@@ -4,6 +4,20 @@
 
 namespace gpuharness::analysis {
 
+namespace {
+
+/// Gives the first in alphabetical order, or an empty name if no such kernel ran.
+std::string first_parent_kernel(const journal::Scope& scope, const journal::Names& names) {
+  std::set<std::string> parents;
+  for (const auto& [name, kernel] : scope.tally.kernels) {
+    const bool ran = kernel.launched > 0 || kernel.replayed > 0;
+    if (ran && names.parent_kernels.contains(name)) parents.insert(names.kernel(name));
+  }
+  return parents.empty() ? "" : *parents.begin();
+}
+
+}  // namespace
+
 std::uint64_t launches_without_record(const journal::Scope& scope) {
   std::uint64_t launched = 0;
   std::uint64_t delivered = 0;
@@ -36,6 +50,11 @@ CaptureState capture_state(const journal::Scope& scope, const journal::Names& na
   for (const auto& gap : scope.gaps) {
     reasons.push_back(gap.reason);
     state.dropped += gap.dropped;
+  }
+
+  if (const auto parent = first_parent_kernel(scope, names); !parent.empty()) {
+    reasons.push_back(os::shorten(parent, 200) +
+                      " can launch work from the device, which CUPTI does not report");
   }
 
   if (detail == settings::Detail::launches) {

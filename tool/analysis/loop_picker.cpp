@@ -33,6 +33,10 @@ void LoopPicker::accept(journal::Scope&& scope, const Receiver& receive) {
 
   const bool is_next_benchmark = best_loop_ && best_loop_->begin->name != scope.begin->name;
   if (is_next_benchmark) flush(receive);
+  if (!scope.needs_attention() && scope.end->status == journal::Status::skipped) {
+    best_loop_ = std::move(scope);  // The library reports none of the loops that came before.
+    return;
+  }
   if (!scope.needs_attention()) {
     keep_if_longest(std::move(scope));
     return;

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+namespace gpuharness::capture {
+
+/// Gives the symbols of the kernels in a cubin that can launch work from the device, through
+/// dynamic parallelism or cudaGraphLaunch. CUPTI reports none of that work and gives no sign of it,
+/// so this follows the call graph that NVIDIA's compiler leaves in the cubin. The results point
+/// into `cubin`. Anything but a well-formed cubin gives none.
+std::vector<std::string_view> kernels_that_launch(std::string_view cubin);
+
+}  // namespace gpuharness::capture
