@@ -33,6 +33,29 @@ void on_context(standin::Context* context) {
   subscriber(subscriber_data, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_CREATED, &data);
 }
 
+void on_context_end(standin::Context* context) {
+  const CUpti_ResourceData data{reinterpret_cast<CUcontext>(context)};
+  subscriber(subscriber_data, CUPTI_CB_DOMAIN_RESOURCE,
+             CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING, &data);
+}
+
+/// Every record takes the room of a kernel's, which is the largest.
+Record record_of(const standin::MemoryChange& change) {
+  CUpti_ActivityMemory3 memory{CUPTI_ACTIVITY_KIND_MEMORY2};
+  memory.memoryOperationType = change.is_release ? CUPTI_ACTIVITY_MEMORY_OPERATION_TYPE_RELEASE
+                                                 : CUPTI_ACTIVITY_MEMORY_OPERATION_TYPE_ALLOCATION;
+  memory.memoryKind = CUPTI_ACTIVITY_MEMORY_KIND_DEVICE;
+  memory.correlationId = change.correlation;
+  memory.address = change.address;
+  memory.bytes = change.bytes;
+  memory.timestamp = change.time;
+  memory.deviceId = memory.contextId = change.device;
+  static_assert(sizeof memory <= sizeof(Record));
+  Record record{};
+  std::memcpy(&record, &memory, sizeof memory);
+  return record;
+}
+
 Record record_of(const standin::Work& work) {
   Record record{CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL};
   record.start = work.start;
@@ -65,6 +88,7 @@ CUptiResult cuptiSubscribe(CUpti_SubscriberHandle*, CUpti_CallbackFunc callback,
   subscriber_data = data;
   machine().on_call = on_call;
   machine().on_context = on_context;
+  machine().on_context_end = on_context_end;
   return CUPTI_SUCCESS;
 }
 
@@ -105,22 +129,26 @@ CUptiResult cuptiActivityGetNumDroppedRecords(CUcontext, std::uint32_t, std::siz
 CUptiResult cuptiActivityFlushAll(std::uint32_t) {
   if (misbehaves("flush_hangs")) sleep(60);
   std::vector<standin::Work> work;
+  std::vector<standin::MemoryChange> memory;
   {
     const std::lock_guard lock(machine().mutex);
     work.swap(machine().work);
+    memory.swap(machine().memory);
     if (misbehaves("drops") && work.size() > 1) {
       dropped_since_asked += work.size() - 1;
       work.resize(1);
     }
   }
-  for (auto next = work.begin(); next != work.end();) {
+  const std::size_t count = work.size() + memory.size();
+  for (std::size_t next = 0; next < count;) {
     std::uint8_t* buffer = nullptr;
     std::size_t size = 0;
     std::size_t most = 0;
     std::size_t used = 0;
     request_buffer(&buffer, &size, &most);
-    for (; next != work.end() && used + sizeof(Record) <= size; used += sizeof(Record)) {
-      const Record record = record_of(*next++);
+    for (; next < count && used + sizeof(Record) <= size; ++next, used += sizeof(Record)) {
+      const Record record =
+          next < work.size() ? record_of(work[next]) : record_of(memory[next - work.size()]);
       std::memcpy(buffer + used, &record, sizeof record);
     }
     return_buffer(nullptr, 0, buffer, size, used);
@@ -129,7 +157,10 @@ CUptiResult cuptiActivityFlushAll(std::uint32_t) {
 }
 
 CUptiResult cuptiUnsubscribe(CUpti_SubscriberHandle) { return CUPTI_SUCCESS; }
-CUptiResult cuptiGetContextId(CUcontext, std::uint32_t*) { return CUPTI_SUCCESS; }
+CUptiResult cuptiGetContextId(CUcontext context, std::uint32_t* id) {
+  *id = context != nullptr ? reinterpret_cast<standin::Context*>(context)->device : 0;
+  return CUPTI_SUCCESS;
+}
 CUptiResult cuptiActivityEnable(CUpti_ActivityKind) { return CUPTI_SUCCESS; }
 CUptiResult cuptiActivityRegisterTimestampCallback(CUpti_TimestampCallbackFunc) {
   return CUPTI_SUCCESS;

@@ -1,11 +1,14 @@
 // libcuda.so.1 of the stand-in machine: two devices whose kernels are host functions.
 #include <cupti.h>
 #include <dlfcn.h>
+#include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <atomic>
 #include <cstdio>
 #include <cstring>
+#include <map>
 #include <utility>
 
 #include "common/os/clock.hpp"
@@ -65,6 +68,68 @@ CUresult wait(std::uint32_t /*correlation*/) {
   return CUDA_SUCCESS;
 }
 
+struct Block {
+  std::size_t bytes;
+  int device;
+};
+
+/// The machine's mutex guards the blocks. They are never destroyed, since static destructors free
+/// some.
+std::map<CUdeviceptr, Block>& blocks() {
+  static auto* const by_address = new std::map<CUdeviceptr, Block>;
+  return *by_address;
+}
+
+void note_memory(bool is_release, CUdeviceptr address, Block block, std::uint32_t correlation) {
+  if (!machine().keep_work) return;
+  machine().memory.push_back(
+      {is_release, address, block.bytes, block.device, correlation, gpuharness::os::now_ns()});
+}
+
+/// Of the processes that name one file in STANDIN_DEVICE, only the first to ask gets more than half
+/// of the memory, until it ends.
+bool has_room_for(std::size_t bytes) {
+  const char* shared = std::getenv("STANDIN_DEVICE");
+  if (shared == nullptr || bytes <= memory_bytes / 2) return bytes <= memory_bytes;
+  static const int file = open(shared, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+  return bytes <= memory_bytes && flock(file, LOCK_EX | LOCK_NB) == 0;
+}
+
+/// The lowest free address is taken, so that addresses recur as they do on a GPU.
+CUresult allocate(CUdeviceptr* address, std::size_t bytes, std::uint32_t correlation) {
+  constexpr CUdeviceptr spacing = CUdeviceptr{1} << 36;
+  if (!has_room_for(bytes)) return CUDA_ERROR_OUT_OF_MEMORY;
+  const std::lock_guard lock(machine().mutex);
+  *address = spacing;
+  while (blocks().contains(*address)) *address += spacing;
+  const Block block{bytes, current != nullptr ? current->device : 0};
+  blocks()[*address] = block;
+  allocated_bytes += bytes;
+  note_memory(false, *address, block, correlation);
+  return CUDA_SUCCESS;
+}
+
+CUresult release(CUdeviceptr address, std::uint32_t correlation) {
+  const std::lock_guard lock(machine().mutex);
+  const auto block = blocks().extract(address);
+  if (!block) return CUDA_ERROR_INVALID_VALUE;
+  allocated_bytes -= block.mapped().bytes;
+  note_memory(true, address, block.mapped(), correlation);
+  return CUDA_SUCCESS;
+}
+
+/// As with CUPTI, the memory goes without a record of its release.
+CUresult reset(Context& context) {
+  if (machine().on_context_end != nullptr) machine().on_context_end(&context);
+  const std::lock_guard lock(machine().mutex);
+  context.created = false;
+  std::erase_if(blocks(), [&](const auto& entry) {
+    if (entry.second.device == context.device) allocated_bytes -= entry.second.bytes;
+    return entry.second.device == context.device;
+  });
+  return CUDA_SUCCESS;
+}
+
 template <class T>
 CUresult give(T* out, T value) {
   *out = value;
@@ -117,15 +182,29 @@ CUresult cuMemGetInfo(std::size_t* free, std::size_t* total) {
   return give(total, standin::memory_bytes);
 }
 
-/// An allocation's address is its size.
 CUresult cuMemAlloc(CUdeviceptr* address, std::size_t bytes) {
-  standin::allocated_bytes += bytes;
-  return give<CUdeviceptr>(address, bytes);
+  const cuMemAlloc_v2_params parameters{address, bytes};
+  return standin::traced(3, &parameters, nullptr, [&](std::uint32_t correlation) {
+    return standin::allocate(address, bytes, correlation);
+  });
 }
 
 CUresult cuMemFree(CUdeviceptr address) {
-  standin::allocated_bytes -= address;
-  return CUDA_SUCCESS;
+  const cuMemFree_v2_params parameters{address};
+  return standin::traced(4, &parameters, nullptr, [&](std::uint32_t correlation) {
+    return standin::release(address, correlation);
+  });
+}
+
+CUresult cuDevicePrimaryCtxReset(CUdevice device) {
+  return standin::traced(5, &device, nullptr, [&](std::uint32_t /*correlation*/) {
+    return standin::reset(standin::contexts.at(device));
+  });
+}
+
+/// Nothing counts the references, so the first release ends the context.
+CUresult cuDevicePrimaryCtxRelease(CUdevice device) {
+  return standin::reset(standin::contexts.at(device));
 }
 
 CUresult cuDevicePrimaryCtxGetState(CUdevice device, unsigned* /*flags*/, int* active) {
@@ -139,6 +218,7 @@ CUresult cuDeviceGetName(char* name, int size, CUdevice device) {
 }
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) {
+  if (standin::misbehaves("no_room_for_context")) return CUDA_ERROR_OUT_OF_MEMORY;
   auto& chosen = standin::contexts.at(device);
   bool is_new = false;
   {

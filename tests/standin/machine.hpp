@@ -37,16 +37,32 @@ struct Work {
   std::uint64_t start;  ///< 0 until it has finished.
 };
 
-constexpr std::array call_names{"", "cuLaunchKernel", "cuCtxSynchronize"};
+struct MemoryChange {
+  bool is_release;
+  CUdeviceptr address;
+  std::size_t bytes;
+  int device;
+  std::uint32_t correlation;
+  std::uint64_t time;
+};
+
+constexpr std::array call_names{"",
+                                "cuLaunchKernel",
+                                "cuCtxSynchronize",
+                                "cuMemAlloc_v2",
+                                "cuMemFree_v2",
+                                "cuDevicePrimaryCtxReset_v2"};
 
 /// What the stand-in CUPTI sees of the stand-in driver.
 struct Machine {
   std::mutex mutex;
   std::vector<Work> work;
+  std::vector<MemoryChange> memory;
   bool keep_work = false;
   void (*on_call)(std::uint32_t id, bool enter, std::uint32_t correlation, const void* parameters,
                   const char* symbol, CUresult result) = nullptr;
   void (*on_context)(Context* context) = nullptr;
+  void (*on_context_end)(Context* context) = nullptr;
 };
 
 Machine& machine();
