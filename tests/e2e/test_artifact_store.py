@@ -1,4 +1,5 @@
 """Secrets, cases of one name, the files of earlier releases, and mistakes in typed input."""
+import gzip
 import json
 import re
 import shutil
@@ -93,6 +94,21 @@ def test_folders_of_the_release_are_pruned(standin):
     standin.profile("Storm.*", env={"SUBJECT_STORM": 4000}, KEEP_MB=1)
     assert [attempt["name"] for attempt in standin.attempts()] == ["Storm.Launches"]
     assert not list(standin.results.glob("gpu_cases/*"))
+
+
+def test_recovery_deletes_the_unfinished_files_of_an_attempt(standin):
+    def recover():
+        samples, folder = SOURCE / "tests/samples/format-1", standin.results / ".running/a"
+        folder.mkdir(parents=True)
+        (folder / "journal").write_bytes(gzip.decompress((samples / "journal.gz").read_bytes()))
+        shutil.copy(samples / "run.json", folder)
+        tool(standin, "report")
+        return standin.attempt("Process.Sleeps").folder
+
+    folder = recover()
+    (folder / "result.json").rename(folder / ".gpuharness-1-1.partial")
+    (folder / "notes.partial").touch()
+    assert [path.name for path in recover().glob("*.partial")] == ["notes.partial"]
 
 
 def test_reports_after_ctest_replace_only_their_own_files(standin):

@@ -4,6 +4,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "common/os/descriptors.hpp"
 #include "common/os/home.hpp"
 #include "common/settings/spelling.hpp"
 #include "tool/commands/commands.hpp"
@@ -297,6 +298,7 @@ class Parser {
 }  // namespace gpuharness::commands
 
 int main(int argc, char** argv) {
+  gpuharness::os::reserve_standard_streams();
   try {
     return gpuharness::commands::Parser().parse_and_run(argc, argv);
   } catch (const std::exception& error) {

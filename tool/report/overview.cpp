@@ -37,12 +37,12 @@ std::string headline_of(const results::Catalogue& catalogue) {
       ++cases;
       ++count_by_status[status_word(entry)];
     } else if (result.went_wrong()) {
-      ++count_by_status["failed in set-up"];
+      ++count_by_status["failed outside a case"];
     }
   }
   os::Strings counts;
   for (const char* status :
-       {"failed", "crashed", "hung", "flaky", "passed", "skipped", "failed in set-up"}) {
+       {"failed", "crashed", "hung", "flaky", "passed", "skipped", "failed outside a case"}) {
     const std::size_t count = count_by_status[status];
     if (count > 0) counts.push_back(fmt::format("{} {}", count, status));
   }

@@ -109,6 +109,11 @@ bool remove_attempt(const os::Path& folder) {
   return attempt.has_value();
 }
 
+void remove_unfinished_files(const Attempt& attempt) {
+  const AttemptPlace place(attempt.folder);
+  os::remove_own_files(place.root, place.below, is_unfinished_artifact_name);
+}
+
 void remove_trace(Attempt& attempt) {
   const std::string trace = std::exchange(attempt.result.trace, {});
   if (!is_trace_name(trace)) throw std::runtime_error(trace + " is not the name of a trace");

@@ -22,6 +22,9 @@ void remove_attempt(const Attempt& attempt);
 /// Does nothing, and returns false, if own_attempt_in() gives nothing.
 bool remove_attempt(const os::Path& folder);
 
+/// Deletes the unfinished files that a killed supervisor left in an attempt that is now saved.
+void remove_unfinished_files(const Attempt& attempt);
+
 /// Deletes the trace of an attempt from own_attempt_in(), after saving a result without it.
 void remove_trace(Attempt& attempt);
 

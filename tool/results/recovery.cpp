@@ -8,6 +8,7 @@
 #include <filesystem>
 
 #include "common/journal/format.hpp"
+#include "tool/results/own_files.hpp"
 #include "tool/results/pipeline.hpp"
 #include "tool/results/run_folder.hpp"
 
@@ -26,6 +27,7 @@ settings::Settings settings_for_recovery(os::Variables text, const os::Path& roo
 void announce_recovered(const JudgedScope& judged) {
   if (!judged.write_error.empty()) throw std::runtime_error(judged.write_error);
   if (judged.saved) {
+    remove_unfinished_files(judged.attempt);
     os::say(STDERR_FILENO, "recovered " + judged.attempt.result.ref.name + " from a journal");
   }
 }
