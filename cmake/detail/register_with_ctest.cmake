@@ -19,7 +19,7 @@ function(_gpuharness_register_with_ctest target defaults)
   set(is_batched "$<BOOL:$<TARGET_PROPERTY:${target},GPUHARNESS_BATCHED>>")
   list(JOIN defaults "\n" default_lines)
   file(GENERATE OUTPUT "${folder}/programs/${target}-$<CONFIG>.txt"
-    CONTENT "$<TARGET_FILE_NAME:${target}>\n${is_batched}\n${default_lines}\n")
+    CONTENT "$<TARGET_FILE:${target}>\n${is_batched}\n${default_lines}\n")
 
   # ctest may be started in any folder from the top down to this one.
   set(directory "${CMAKE_CURRENT_SOURCE_DIR}")
@@ -36,19 +36,37 @@ endfunction()
 # Does the work that is needed once for each configure, however many targets are attached.
 function(_gpuharness_prepare_generated_folder folder)
   # An earlier configure may have left files for targets and configurations that are gone.
-  file(REMOVE_RECURSE "${folder}/programs" "${folder}/commands")
-  file(MAKE_DIRECTORY "${folder}/programs" "${folder}/commands")
+  _gpuharness_clear_folder("${folder}/programs")
+  _gpuharness_clear_folder("${folder}/commands")
   file(WRITE "${folder}/source_folder.txt" "${CMAKE_SOURCE_DIR}")
   if(CMAKE_CROSSCOMPILING)
     file(TOUCH "${folder}/cross_compiling")
   endif()
-  foreach(script batches command discovery hooks summary wrappers)
+  foreach(script arguments batches command discovery hooks sharing summary survey timeouts
+      wrappers)
     configure_file("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/ctest/${script}.cmake" "${folder}/" COPYONLY)
   endforeach()
   file(GENERATE OUTPUT "${folder}/commands/$<CONFIG>.txt" CONTENT "$<TARGET_FILE:gpuharness::cli>")
   # This waits for the end of the configure, when the project has written any CTestCustom.cmake of
   # its own.
   cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL _gpuharness_add_summary_step)
+endfunction()
+
+# Makes `folder` a real folder without the .txt files that gpuharness generates there.
+function(_gpuharness_clear_folder folder)
+  if(IS_SYMLINK "${folder}")
+    message(FATAL_ERROR "gpuharness: '${folder}' is a link, but must be a folder for generated "
+      "files. Remove the link.")
+  endif()
+  file(MAKE_DIRECTORY "${folder}")
+  # The folder's own path may hold wildcards. A question mark matches each of them, but may match
+  # another folder too, whose files then have a slash in their relative paths.
+  string(REGEX REPLACE "[[*?]" "?" pattern "${folder}")
+  file(GLOB names LIST_DIRECTORIES FALSE RELATIVE "${folder}" "${pattern}/*.txt")
+  list(FILTER names EXCLUDE REGEX /)
+  foreach(name IN LISTS names)
+    file(REMOVE "${folder}/${name}")
+  endforeach()
 endfunction()
 
 # Makes ctest run `code` after the tests that the current folder has discovered so far, and before

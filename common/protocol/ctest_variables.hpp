@@ -23,4 +23,8 @@ constexpr const char* offered_gpus_variable = "GPUHARNESS_INTERNAL_GPUS";
 constexpr const char* ctest_timeout_variable = "GPUHARNESS_INTERNAL_CTEST_TIMEOUT";
 constexpr const char* case_timeout_variable = "GPUHARNESS_INTERNAL_CASE_TIMEOUT";
 
+/// The build configuration that ctest has chosen. Only `gpuharness before-ctest` is given it, by
+/// cmake/detail/ctest/hooks.cmake, which spells the name out.
+constexpr const char* ctest_config_variable = "GPUHARNESS_INTERNAL_CTEST_CONFIG";
+
 }  // namespace gpuharness::protocol

@@ -125,16 +125,6 @@ def test_arguments_and_properties_reach_the_batch(standin):
     )
 
 
-def test_a_verdict_of_one_case_is_refused(standin):
-    ctest = batched(
-        standin,
-        "BATCH 3 TEST_FILTER Many.*",
-        "set_tests_properties(Many.Case1 PROPERTIES WILL_FAIL ON)",
-        SUBJECT_MANY=3,
-    )
-    assert "has the property WILL_FAIL" in " ".join(standin.call(ctest, code=8).split())
-
-
 def test_names_and_arguments_stay_text(standin):
     odd = 'a;b [ "${HOME}" \\ @x@ \n#) \u4e16'
     later = "_gpuharness_begin_batches(2)\n"
@@ -142,7 +132,8 @@ def test_names_and_arguments_stay_text(standin):
         words = [odd + case, standin.program, f"--gtest_filter=Order.{case}", "", odd]
         later += "add_test(" + " ".join(f"[=[{word}]=]" for word in words) + ")\n"
     later += "_gpuharness_end_batches()\n"
-    later += f"set_tests_properties([=[{odd}B]=] PROPERTIES WORKING_DIRECTORY [=[/{odd}]=])"
+    later += f"set_tests_properties([=[{odd}A]=] [=[{odd}B]=] "
+    later += f"PROPERTIES WORKING_DIRECTORY [=[/{odd}]=])"
     ctest = batched(standin, "BATCH 2 TEST_FILTER Nothing", later)
     entry = entries(standin, ctest)[f"{odd}A..{odd}B"]
     assert entry["command"][1:] == ["--gtest_filter=Order.A:Order.B", "", odd]
@@ -150,11 +141,12 @@ def test_names_and_arguments_stay_text(standin):
     assert list(entries(standin, ctest, "-R", ";b .*B$")) == [odd + "B"]
 
 
-def test_a_timeout_that_is_set_later_reaches_the_batch(standin):
+def test_a_timeout_that_is_set_later_reaches_only_its_case(standin):
     later = "set_tests_properties(Many.Case1 PROPERTIES TIMEOUT 2.5)"
     ctest = batched(standin, "BATCH 3 TEST_FILTER Many.*", later, SUBJECT_MANY=3)
-    (entry,) = entries(standin, ctest).values()
-    assert properties_of(entry)["TIMEOUT"] == 12
+    others, entry = entries(standin, ctest).values()
+    assert others["name"] == "Many.Case0..Many.Case2" and "TIMEOUT" not in properties_of(others)
+    assert properties_of(entry)["TIMEOUT"] > 2.5
     assert "GPUHARNESS_INTERNAL_CASE_TIMEOUT=2.5" in properties_of(entry)["ENVIRONMENT"]
 
 
@@ -179,10 +171,10 @@ def test_the_tool_is_not_called_for_each_test(standin):
     later = "foreach(test ${subject_TESTS})\n"
     later += "set_tests_properties(${test} PROPERTIES LABELS ${test})\nendforeach()"
     standin.call(batched(standin, "BATCH 5 TEST_FILTER Many.*", later, SUBJECT_MANY=12))
-    assert log.read_text().split() == ["before-ctest", "plan-batches", "after-ctest"]
+    assert log.read_text().split() == ["before-ctest", "after-ctest"]
 
 
-@pytest.mark.parametrize("trouble", ["not-built", "before-ctest", "plan-batches"])
+@pytest.mark.parametrize("trouble", ["not-built", "before-ctest"])
 def test_every_case_runs_when_the_tool_gives_no_answer(standin, trouble):
     use_tool_script(standin, f'[ "$1" != {trouble} ] || {{ echo "half("; echo bad >&2; exit 1; }}')
     ctest = batched(standin, "BATCH 5 TEST_FILTER Many.* PROPERTIES LABELS own", SUBJECT_MANY=3)

@@ -3,6 +3,8 @@
 #include <unistd.h>
 
 #include "tool/commands/commands.hpp"
+#include "tool/commands/ctest_reports.hpp"
+#include "tool/ctest/gate/reruns.hpp"
 #include "tool/ctest/housekeeping.hpp"
 #include "tool/report/run_summary.hpp"
 
@@ -26,9 +28,7 @@ std::uint64_t estimate_bytes_written(const results::Catalogue& catalogue) {
 void print_summary_and_write_report(const results::Catalogue& catalogue, const os::Path& folder) {
   os::write_all(STDOUT_FILENO, "\n");
   os::say(STDOUT_FILENO, report::run_summary(catalogue) + os::join(catalogue.problems, "\n"));
-  const Outputs outputs{.html = folder / "report.html", .junit = folder / "junit.xml"};
-  outputs.write(catalogue);
-  os::say(STDOUT_FILENO, "report: " + outputs.html);
+  write_ctest_reports(catalogue, folder);
 }
 
 void finish_ctest_run(std::vector<ctest::UsedFolder> used) {
@@ -54,6 +54,7 @@ void finish_ctest_run(std::vector<ctest::UsedFolder> used) {
 
 int after_ctest() {
   try {
+    ctest::print_reruns();
     finish_ctest_run(ctest::take_used_folders());
   } catch (const std::exception& error) {
     os::say(STDOUT_FILENO, std::string("no report: ") + error.what());

@@ -1,10 +1,7 @@
-// The two commands that the scripts in cmake/detail/ctest run while ctest reads its tests.
+// `gpuharness before-ctest`, which cmake/detail/ctest/hooks.cmake runs before ctest reads any test.
 #include <unistd.h>
 
-#include <limits>
-
 #include "tool/commands/commands.hpp"
-#include "tool/ctest/batch_script.hpp"
 #include "tool/ctest/run_plan.hpp"
 
 namespace gpuharness::commands {
@@ -20,11 +17,6 @@ int before_ctest(pid_t ctest_pid, const std::string& generated_folder) {
   return print_answer(ctest::code_of(ctest::plan_run(facts)));
 }
 
-int plan_batches(pid_t ctest_pid, std::size_t size, const std::string& calls_file) {
-  const ctest::BatchOptions options{
-      .size = size, .has_include = !ctest::read_command_line(ctest_pid).include.empty()};
-  const std::string calls = os::read_file(calls_file, std::numeric_limits<std::int32_t>::max());
-  return print_answer(ctest::batch_script(calls, options));
-}
+int plan_batches(pid_t, std::size_t, const std::string&) { return 1; }
 
 }  // namespace gpuharness::commands

@@ -1,117 +1,138 @@
 #include "tool/ctest/batches.hpp"
 
 #include <algorithm>
-#include <optional>
+#include <cmath>
+#include <map>
+#include <tuple>
+
+#include "common/protocol/ctest_variables.hpp"
+#include "tool/ctest/obstacles.hpp"
 
 namespace gpuharness::ctest {
 namespace {
 
-constexpr std::string_view filter_flag = "--gtest_filter=";
+using Members = std::vector<const SurveyedTest*>;
 
 /// A batch's filter is one argument, and Linux refuses an argument of more than 128 KiB.
 constexpr std::size_t full_filter_bytes = 100'000;
 
-/// A test that can be in a batch.
-struct Member {
-  const DiscoveredTest* test;
-  std::string case_name;  ///< GoogleTest's name for the case, which may differ from the test's.
-};
+/// The supervisor needs time beyond a case's own to look into a hang and start a new process.
+constexpr double spare_seconds_for_each_case = 10;
 
-using Members = std::vector<Member>;
+/// Cases may share a batch if their traits are equal.
+using Traits = std::tuple<std::size_t, os::Strings, std::vector<Property>>;
 
-bool is_disabled(const std::string& case_name) {
-  return case_name.starts_with("DISABLED_") || case_name.find(".DISABLED_") != std::string::npos ||
-         case_name.find("/DISABLED_") != std::string::npos;
+Traits traits_of(const SurveyedTest& test) {
+  os::Strings command = test.command;
+  std::erase_if(command, [](const std::string& word) {
+    return word.starts_with(gtest_filter_flag) || word.starts_with("--gtest_output=");
+  });
+  std::vector<Property> properties = test.properties;
+  std::erase_if(properties, [](const Property& each) {
+    return each.name == "DEF_SOURCE_LINE" || each.name == "_BACKTRACE_TRIPLES";
+  });
+  return {test.discovery, command, properties};
 }
 
-/// Returns nothing for a disabled case, which CTest must list as not run, and for a test that runs
-/// no case, such as the placeholder for a program that has not been built.
-std::optional<Member> as_member(const DiscoveredTest& test) {
-  for (const auto& word : test.command) {
-    if (!word.starts_with(filter_flag) || word == filter_flag) continue;
-    const std::string case_name = word.substr(filter_flag.size());
-    if (is_disabled(case_name)) return std::nullopt;
-    return Member{&test, case_name};
-  }
-  return std::nullopt;
+std::string usual_name(const Members& members) {
+  const std::string& first = members.front()->name;
+  return members.size() == 1 ? first : first + ".." + members.back()->name;
 }
 
-/// `running` holds the selected members, or all of them if none is selected.
-BatchName name_batch(const Members& running, std::size_t member_count, bool has_include) {
-  const DiscoveredTest& first = *running.front().test;
-  std::string usual = first.name;
-  if (running.size() > 1) usual += ".." + running.back().test->name;
-
-  BatchName name{usual, usual, usual};
-  if (first.is_selected) {
-    // The batch must run, unless -E matches none of its cases and so can only mean the batch
-    // itself.
-    const bool may_be_excluded_by_name = running.size() == member_count && !has_include;
-    if (!may_be_excluded_by_name) name.if_usual_is_not_selected = first.name;
-  } else if (!has_include) {
-    // -E has left out every case, so the batch must not run. With -R it may be asked for by name.
-    name.if_usual_is_selected = first.name;
-  }
-  return name;
+/// Returns whether a pattern spells out a batch's name, as when it is copied from ctest's output or
+/// made by an IDE. A pattern such as `A.*B` that fits the name by chance does not mean the batch.
+bool spells_out(std::string pattern, std::string name) {
+  std::erase(pattern, '\\');
+  std::erase(name, '\\');
+  return pattern.find(name) != std::string::npos;
 }
 
-PropertyRules rules_for(std::size_t case_count) {
-  // The time of one more case lets the supervisor look into a hang before CTest kills the batch.
-  PropertyRules rules{.timeout_multiple = case_count + 1};
-  // Each of these would decide the verdict of the other cases too.
-  rules.refused = {"WILL_FAIL", "DISABLED", "PASS_REGULAR_EXPRESSION"};
-  // CTest would report the whole batch as skipped, so one skipped case would hide a failed one.
-  if (case_count > 1) rules.dropped = {"SKIP_REGULAR_EXPRESSION"};
-  return rules;
-}
-
-/// Returns the command of `model`, changed to run the cases of `running`.
-os::Strings command_for(const Member& model, const Members& running) {
+os::Strings command_for(const Members& running) {
   os::Strings case_names;
-  for (const Member& member : running) case_names.push_back(member.case_name);
-  const std::string flag(filter_flag);
-  os::Strings command = model.test->command;
-  std::replace(command.begin(), command.end(), flag + model.case_name,
-               flag + os::join(case_names, ":"));
+  for (const SurveyedTest* test : running) case_names.push_back(case_run_by(*test).value_or(""));
+  const std::string flag(gtest_filter_flag);
+  os::Strings command = running.front()->command;
+  std::ranges::replace(command, flag + case_names.front(), flag + os::join(case_names, ":"));
   return command;
 }
 
-Batch make_batch(const Members& members, bool has_include) {
-  Members running = members;
-  std::erase_if(running, [](const Member& member) { return !member.test->is_selected; });
-  if (running.empty()) running = members;
+void give_properties(const Members& running, const RunFacts& facts, Batch& batch) {
+  batch.properties = {{"ENVIRONMENT", std::string(settings::batch_variable) + "=1"}};
+  for (const Property& property : running.front()->properties) {
+    // CTest would report the whole batch as skipped, so one skipped case would hide a failed one.
+    const bool hides_failures = property.name == "SKIP_REGULAR_EXPRESSION" && running.size() > 1;
+    if (!hides_failures) batch.properties.push_back(property);
+  }
 
-  Batch batch{.name = name_batch(running, members.size(), has_include),
-              .command = command_for(members.front(), running),
-              .properties = members.front().test->properties,
-              .rules = rules_for(running.size())};
-  for (const Member& member : members) batch.tests.push_back(member.test->name);
-  return batch;
+  const std::string timeout = timeout_of(*running.front(), facts);
+  const double seconds = os::to_double(timeout).value_or(0);
+  if (seconds == 0) return;
+  // The supervisor keeps each case's timeout. CTest's own only guards against a stuck supervisor.
+  batch.properties.push_back(
+      {"ENVIRONMENT", std::string(protocol::case_timeout_variable) + "=" + timeout});
+  const auto each = static_cast<std::uint64_t>(std::ceil(seconds + spare_seconds_for_each_case));
+  batch.properties.push_back({"TIMEOUT", std::to_string(each * (running.size() + 1))});
 }
 
 }  // namespace
 
-std::vector<Entry> form_batches(const std::vector<DiscoveredTest>& tests,
-                                const BatchOptions& options) {
+std::vector<Entry> form_entries(const Survey& survey, const RunFacts& facts) {
+  struct OpenBatch {
+    std::size_t position = 0;
+    std::size_t filter_bytes = 0;
+  };
+  std::map<Traits, OpenBatch> open;
   std::vector<Entry> entries;
-  Members members;
-  std::size_t filter_bytes = 0;
-  for (const DiscoveredTest& test : tests) {
-    const auto member = as_member(test);
-    if (!member) {
-      entries.emplace_back(test);
+  for (const SurveyedTest& test : survey) {
+    const auto case_name = test.batch_size > 0 ? case_run_by(test) : std::nullopt;
+    const auto obstacle = case_name ? obstacle_to_batching(test, facts) : std::nullopt;
+    if (!case_name || obstacle) {
+      entries.push_back({.tests = {&test}, .obstacle = obstacle.value_or("")});
       continue;
     }
-    if (members.size() == options.size || filter_bytes > full_filter_bytes) {
-      entries.emplace_back(make_batch(members, options.has_include));
-      members.clear();
-      filter_bytes = 0;
+    const auto [found, is_new] = open.try_emplace(traits_of(test), OpenBatch{entries.size()});
+    if (is_new) entries.push_back({.is_batch = true});
+    Members& members = entries[found->second.position].tests;
+    members.push_back(&test);
+    found->second.filter_bytes += case_name->size() + 1;
+    if (members.size() == test.batch_size || found->second.filter_bytes > full_filter_bytes) {
+      open.erase(found);
     }
-    members.push_back(*member);
-    filter_bytes += member->case_name.size() + 1;
   }
-  if (!members.empty()) entries.emplace_back(make_batch(members, options.has_include));
   return entries;
+}
+
+bool is_selected(const SurveyedTest& test, const CommandLine& command_line) {
+  return !test.matches_exclude && (command_line.include.empty() || test.matches_include);
+}
+
+Batch make_batch(const Entry& entry, const RunFacts& facts, bool is_narrowed) {
+  const CommandLine& line = facts.command_line;
+  const std::string whole = usual_name(entry.tests);
+  const bool is_several = entry.tests.size() > 1;
+  const bool is_included_by_name = is_several && spells_out(line.include, whole);
+  const bool is_excluded_by_name = is_several && spells_out(line.exclude, whole);
+
+  Members running = entry.tests;
+  std::erase_if(running, [&](const SurveyedTest* test) {
+    if (!is_narrowed || is_excluded_by_name) return false;
+    return is_included_by_name ? test->matches_exclude : !is_selected(*test, line);
+  });
+  const bool must_run = !running.empty();
+  if (!must_run) running = entry.tests;
+
+  const std::string usual = is_included_by_name ? whole : usual_name(running);
+  Batch batch{.name = {usual, usual, usual},
+              .program = running.front()->program,
+              .command = command_for(running)};
+  if (!must_run) {
+    batch.name.if_usual_is_selected = running.front()->name;
+  } else if (is_narrowed && !is_excluded_by_name) {
+    batch.name.if_usual_is_not_selected = running.front()->name;
+  }
+  give_properties(running, facts, batch);
+  for (const SurveyedTest* test : entry.tests) batch.tests.push_back(test->name);
+  return batch;
 }
 
 }  // namespace gpuharness::ctest

@@ -1,23 +1,25 @@
 #pragma once
 
-#include <cstddef>
 #include <string>
-#include <variant>
 #include <vector>
 
-#include "common/os/text.hpp"
+#include "tool/ctest/run_facts.hpp"
 
 /// Groups the tests that gtest_discover_tests registers, one for each case, into batches. A batch
 /// is one CTest test that runs several cases in one process.
 namespace gpuharness::ctest {
 
-/// A test as discovery registered it.
-struct DiscoveredTest {
-  std::string name;
-  os::Strings command;
-  os::Strings properties;   ///< Names and values in turn.
-  bool is_selected = true;  ///< Whether ctest's -R and -E let a test of this name run.
+/// The tests that one entry of CTest's list stands for. They point into the run's survey.
+struct Entry {
+  std::vector<const SurveyedTest*> tests;
+  bool is_batch = false;  ///< If it is not, the entry is one test that is left to CTest.
+  std::string obstacle;   ///< What keeps that test out of the batches that it was meant for.
 };
+
+/// Returns the entries in CTest's order, each batch in the place of its first case. The cases of a
+/// batch have the same arguments and properties. -R and -E play no part, so the entries have the
+/// same numbers in every run, which `ctest --rerun-failed` relies on.
+std::vector<Entry> form_entries(const Survey& survey, const RunFacts& facts);
 
 /// ctest applies -R and -E to a batch's name, although the user has chosen cases with them. An
 /// anchored pattern may fit the cases and not the usual name, or the reverse. The batch then takes
@@ -29,33 +31,19 @@ struct BatchName {
   std::string if_usual_is_not_selected;
 };
 
-/// Says what becomes of the CTest properties of a batch's cases. Any other applies to the batch.
-struct PropertyRules {
-  /// The batch's TIMEOUT is this many times that of a case. Each case still keeps its own.
-  std::size_t timeout_multiple = 0;
-  os::Strings refused;  ///< Turning one of these on is an error.
-  os::Strings dropped;
-};
-
+/// A batch as it is registered with CTest.
 struct Batch {
   BatchName name;
-  os::Strings command;     ///< It runs only the selected cases, if any is selected.
-  os::Strings properties;  ///< These are the first case's. Discovery gives every case the same.
-  PropertyRules rules;
+  std::string program;  ///< The real path of the attached program.
+  os::Strings command;  ///< It runs only the selected cases, if any is selected.
+  std::vector<Property> properties;
   os::Strings tests;  ///< The names of the tests that the batch replaces, selected or not.
 };
 
-/// What is registered with CTest: a batch, or a test that cannot be in one.
-using Entry = std::variant<Batch, DiscoveredTest>;
+/// Returns whether -R and -E let a test run.
+bool is_selected(const SurveyedTest& test, const CommandLine& command_line);
 
-struct BatchOptions {
-  std::size_t size = 1;      ///< The most cases in one batch.
-  bool has_include = false;  ///< Whether ctest was given -R.
-};
-
-/// The selection narrows a batch, but never splits or removes one. The entries therefore have the
-/// same numbers in every run, which `ctest --rerun-failed` relies on.
-std::vector<Entry> form_batches(const std::vector<DiscoveredTest>& tests,
-                                const BatchOptions& options);
+/// Returns the batch of an entry. If `is_narrowed`, it runs only the cases that -R and -E select.
+Batch make_batch(const Entry& entry, const RunFacts& facts, bool is_narrowed = true);
 
 }  // namespace gpuharness::ctest

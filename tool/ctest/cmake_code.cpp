@@ -1,7 +1,5 @@
 #include "tool/ctest/cmake_code.hpp"
 
-#include <stdexcept>
-
 namespace gpuharness::ctest {
 namespace {
 
@@ -22,48 +20,6 @@ std::string quoted_arguments(const os::Strings& arguments) {
   }
   return code;
 }
-
-/// Reads recorded calls from left to right.
-class CallReader {
- public:
-  explicit CallReader(std::string_view code) : rest_(code) {}
-
-  bool at_end() const { return rest_.empty(); }
-
-  Call read_call() {
-    Call call;
-    while (!skip("(")) call.command += take_character();
-    while (skip(" \"")) call.arguments.push_back(read_to_closing_quote());
-    if (!skip(")\n")) throw std::runtime_error("a recorded call has an argument without quotes");
-    return call;
-  }
-
- private:
-  std::string read_to_closing_quote() {
-    std::string text;
-    while (!skip("\"")) {
-      skip("\\");
-      text += take_character();
-    }
-    return text;
-  }
-
-  /// Moves past `expected` and returns true, if that is what comes next.
-  bool skip(std::string_view expected) {
-    if (!rest_.starts_with(expected)) return false;
-    rest_.remove_prefix(expected.size());
-    return true;
-  }
-
-  char take_character() {
-    if (at_end()) throw std::runtime_error("a recorded call is cut short");
-    const char character = rest_.front();
-    rest_.remove_prefix(1);
-    return character;
-  }
-
-  std::string_view rest_;
-};
 
 }  // namespace
 
@@ -88,10 +44,35 @@ std::string cmake_list(const os::Strings& items) {
   return os::join(escaped, ";");
 }
 
-std::vector<Call> parse_calls(std::string_view code) {
-  std::vector<Call> calls;
-  for (CallReader reader(code); !reader.at_end();) calls.push_back(reader.read_call());
-  return calls;
+os::Strings items_of_cmake_list(std::string_view list) {
+  os::Strings items(1);
+  int open_brackets = 0;
+  for (std::size_t at = 0; at < list.size(); ++at) {
+    if (list[at] == '[') ++open_brackets;
+    if (list[at] == ']') --open_brackets;
+    if (list.substr(at).starts_with("\\;")) {
+      items.back() += list[++at];
+    } else if (list[at] == ';' && open_brackets == 0) {
+      items.emplace_back();
+    } else {
+      items.back() += list[at];
+    }
+  }
+  std::erase(items, "");
+  return items;
+}
+
+std::string code_of(const CmakeVariables& variables) {
+  std::string code;
+  for (const auto& [name, value] : variables) {
+    // `set` would take a value such as PARENT_SCOPE for a keyword, but only it can set ENV{NAME}.
+    if (name.starts_with("ENV{")) {
+      code += code_of(Call{"set", {name, value}});
+    } else {
+      code += code_of(Call{"string", {"CONCAT", name, value}});
+    }
+  }
+  return code;
 }
 
 }  // namespace gpuharness::ctest

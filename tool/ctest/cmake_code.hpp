@@ -1,12 +1,12 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "common/os/text.hpp"
 
-/// The tool and the scripts in cmake/detail/ctest talk to each other in CMake code: a call on each
+/// The tool answers the scripts in cmake/detail/ctest in CMake code: a call on each
 /// line, with every argument quoted. Any text may be an argument, and is never evaluated.
 namespace gpuharness::ctest {
 
@@ -26,8 +26,13 @@ std::string code_with_variable(const Call& call, std::string_view variable);
 /// Joins items into one CMake list.
 std::string cmake_list(const os::Strings& items);
 
-/// Reads calls as cmake/detail/ctest/batches.cmake records them, in which a backslash only ever
-/// protects the character after it. Throws std::runtime_error for any other code.
-std::vector<Call> parse_calls(std::string_view code);
+/// Splits a list as CMake does, which is not at an escaped semicolon or inside square brackets.
+os::Strings items_of_cmake_list(std::string_view list);
+
+/// Maps the name of each CMake variable to its value.
+using CmakeVariables = std::map<std::string, std::string>;
+
+/// Returns the code that sets the variables.
+std::string code_of(const CmakeVariables& variables);
 
 }  // namespace gpuharness::ctest

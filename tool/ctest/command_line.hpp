@@ -7,7 +7,7 @@
 #include "common/os/environment.hpp"
 
 /// What the user asked ctest to do. ctest tells its scripts none of this, so it is read from
-/// ctest's command line.
+/// ctest's command line. docs/scale.md lists the options that are understood.
 namespace gpuharness::ctest {
 
 /// The options of ctest that matter to gpuharness. A text is empty if its option is not given.
@@ -20,12 +20,21 @@ struct CommandLine {
   bool may_be_parallel = false;  ///< A preset counts as parallel, since it may set a job count.
   bool only_lists = false;       ///< -N or --show-only is given, so no test will run.
   bool runs_script = false;      ///< -S is given, so a dashboard script chooses the options.
+  bool checks_memory = false;    ///< CTest starts each test under a tool such as Valgrind.
+  bool reruns_failed = false;
+  bool repeats_after_timeout = false;  ///< CTest must then be the one to notice a timeout.
+
+  /// The first option under which a batch would not do what its cases do apart.
+  std::string option_without_batches;
+  /// The first option whose effect is not known at all. It may even set a default timeout.
+  std::string unknown_option;
 };
 
 /// `words` begins with ctest's own name. If an option is repeated, the last one counts.
 CommandLine parse_command_line(const os::Strings& words, const os::Variables& environment);
 
 /// Reads the command line of the ctest that has started this process and given it its environment.
-CommandLine read_command_line(pid_t ctest);
+/// The options that a preset in `source_folder` stands for are included.
+CommandLine read_command_line(pid_t ctest, const os::Path& source_folder);
 
 }  // namespace gpuharness::ctest

@@ -1,11 +1,12 @@
 #include "tool/ctest/housekeeping.hpp"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/protocol/packing.hpp"
+#include "tool/ctest/gate/gate.hpp"
 #include "tool/results/retention.hpp"
-#include "tool/results/store.hpp"
 
 namespace gpuharness::ctest {
 namespace {
@@ -23,13 +24,19 @@ os::Seconds age_of(const os::Path& path) {
   return std::filesystem::file_time_type::clock::now() - modified;
 }
 
+/// Returns whether the part of `name` after its last hyphen, or else all of it, is a number.
+bool ends_in_number(const std::string& name) {
+  return os::to_unsigned(name.substr(name.rfind('-') + 1)).has_value();
+}
+
 /// Programs with different settings may share a folder. It is summarised if any of them asks for
 /// it.
 std::vector<UsedFolder> read_folder_notes(const os::Path& notes) {
   std::map<std::string, UsedFolder> by_path;
   std::error_code missing;
   for (const auto& entry : std::filesystem::directory_iterator(notes, missing)) {
-    if (!entry.path().filename().native().starts_with(note_prefix)) continue;
+    const std::string name = entry.path().filename();
+    if (!name.starts_with(note_prefix) || !ends_in_number(name)) continue;
     const auto folder = protocol::unpack<UsedFolder>(os::read_file(entry.path()));
     if (!by_path[folder.dir].summarised) by_path[folder.dir] = folder;
   }
@@ -39,10 +46,29 @@ std::vector<UsedFolder> read_folder_notes(const os::Path& notes) {
   return used;
 }
 
+/// Returns whether gpuharness gives such a name to a file in a run's notes.
+bool is_own_note(const os::Path& notes, const std::string& name) {
+  std::error_code missing;
+  if (name.starts_with(note_prefix)) return ends_in_number(name);
+  if (name.starts_with(gate_note_prefix)) return true;
+  // The tokens of supervisor::ReplayQuota are empty files with numbered names.
+  if (name.find('-') != std::string::npos && ends_in_number(name)) {
+    return file_size(notes / name, missing) == 0;
+  }
+  // cmake/detail/ctest/discovery.cmake leaves the last two.
+  return name == "resources.json" || os::is_partial_file_name(name) || name == "discovered.cmake" ||
+         (name.starts_with("cmake_test_discovery_") && name.ends_with(".json"));
+}
+
 void remove_finished_notes(const settings::CtestRun& run) {
-  std::error_code ignored;
-  for (const auto& notes : results::folders_in(run.notes().parent_path())) {
-    if (notes == run.notes() || age_of(notes) > abandoned_after) remove_all(notes, ignored);
+  std::error_code missing;
+  for (const auto& entry :
+       std::filesystem::directory_iterator(run.notes().parent_path(), missing)) {
+    const os::Path& notes = entry.path();
+    const std::string id = notes.filename();
+    if (!os::to_unsigned(id) || (id != run.id && age_of(notes) <= abandoned_after)) continue;
+    os::remove_own_files(run.folder, notes.lexically_relative(run.folder),
+                         [&](const std::string& name) { return is_own_note(notes, name); });
   }
 }
 
@@ -86,7 +112,9 @@ bool trim_if_due(const UsedFolder& folder, std::uint64_t bytes_written, settings
   // The modification time of this empty file is the time of the last trim.
   const os::Path stamp = os::Path(folder.dir) / ".trimmed";
   if (!is_trim_due(folder, bytes_written, age_of(stamp))) return false;
-  const os::Fd touched(open(stamp.c_str(), O_CREAT | O_TRUNC | O_WRONLY | O_CLOEXEC, 0666));
+  const os::Fd touched(
+      open(stamp.c_str(), O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_WRONLY | O_CLOEXEC, 0666));
+  if (touched) futimens(touched.get(), nullptr);
 
   origin.job = folder.job;
   const auto deleted = results::keep_within(folder.dir, folder.keep_mb, origin);

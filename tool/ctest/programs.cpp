@@ -15,6 +15,13 @@ std::string from_hexadecimal(const std::string& digits) {
 
 }  // namespace
 
+std::string real_path_of(const std::string& path) {
+  if (!path.starts_with('/')) return path;
+  std::error_code error;
+  const os::Path real = std::filesystem::weakly_canonical(path, error);
+  return error ? path : real.string();
+}
+
 Program parse_program(std::string_view text) {
   const os::Strings lines = os::split(text, "\n");
   if (lines.size() < 2) throw std::runtime_error("the file of an attached program is cut short");
@@ -24,7 +31,7 @@ Program parse_program(std::string_view text) {
     const std::size_t equals = line.find('=');
     defaults[line.substr(0, equals)] = from_hexadecimal(line.substr(equals + 1));
   }
-  return {.file_name = lines[0],
+  return {.path = real_path_of(lines[0]),
           .has_batches = lines[1] == "1",
           .settings = settings::parse(settings::gather(defaults), settings::BadValues::ignore)};
 }
@@ -32,7 +39,7 @@ Program parse_program(std::string_view text) {
 std::vector<Program> read_programs(const os::Path& generated_folder) {
   std::set<os::Path> files;
   for (const auto& entry : std::filesystem::directory_iterator(generated_folder / "programs")) {
-    files.insert(entry.path());
+    if (entry.path().extension() == ".txt") files.insert(entry.path());
   }
   std::vector<Program> programs;
   programs.reserve(files.size());

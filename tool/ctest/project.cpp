@@ -73,7 +73,8 @@ bool presets_name_resource_file(const ProjectFolders& folders) {
 }  // namespace
 
 std::string default_timeout(const CommandLine& command_line, const ProjectFolders& folders) {
-  if (!command_line.timeout.empty()) return command_line.timeout;
+  // CTest takes a --timeout of 0 for none, and goes on to the project's.
+  if (os::to_double(command_line.timeout).value_or(0) > 0) return command_line.timeout;
   constexpr std::string_view key = "TimeOut:";
   std::string seconds;
   any_line(folders.tested / "DartConfiguration.tcl", [&](const std::string& line) {
@@ -89,6 +90,24 @@ bool has_own_resources(const CommandLine& command_line, const ProjectFolders& fo
   if (!command_line.resource_spec_file.empty()) return true;
   if (!command_line.preset.empty() && presets_name_resource_file(folders)) return true;
   return ResourceSearch(folders.generated).finds_any_from(folders.tested / "CTestTestfile.cmake");
+}
+
+std::vector<LastFailure> read_last_failures(const ProjectFolders& folders) {
+  std::vector<LastFailure> failures;
+  std::error_code missing;
+  const os::Path logs = folders.tested / "Testing/Temporary";
+  for (const auto& entry : std::filesystem::directory_iterator(logs, missing)) {
+    if (!entry.path().filename().native().starts_with("LastTestsFailed")) continue;
+    for (const auto& line : os::split(os::read_file(entry.path()), "\n")) {
+      const std::size_t colon = line.find(':');
+      if (colon == std::string::npos) continue;
+      failures.push_back(
+          {os::to_unsigned(line.substr(0, colon)).value_or(0), line.substr(colon + 1)});
+    }
+    // Dashboard runs leave further logs. CTest, too, reads the first that the folder lists.
+    break;
+  }
+  return failures;
 }
 
 }  // namespace gpuharness::ctest

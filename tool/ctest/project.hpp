@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "common/os/file.hpp"
 #include "tool/ctest/command_line.hpp"
@@ -20,5 +21,13 @@ std::string default_timeout(const CommandLine& command_line, const ProjectFolder
 /// Returns whether the project or the user uses CTest's resource allocation. CTest takes only one
 /// resource file, so gpuharness must then not bring its own.
 bool has_own_resources(const CommandLine& command_line, const ProjectFolders& folders);
+
+/// A line of the log from which `ctest --rerun-failed` takes its tests.
+struct LastFailure {
+  std::size_t number = 0;
+  std::string name;
+};
+
+std::vector<LastFailure> read_last_failures(const ProjectFolders& folders);
 
 }  // namespace gpuharness::ctest

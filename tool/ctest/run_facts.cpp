@@ -1,9 +1,8 @@
 #include "tool/ctest/run_facts.hpp"
 
-#include <unistd.h>
-
 #include <chrono>
 
+#include "tool/ctest/batch_plan.hpp"
 #include "tool/ctest/project.hpp"
 #include "tool/support/process.hpp"
 
@@ -69,10 +68,15 @@ RunFacts gather_run_facts(pid_t ctest, const os::Path& generated_folder) {
   const os::Path tested = std::filesystem::read_symlink("/proc/" + std::to_string(ctest) + "/cwd");
   const ProjectFolders folders{.tested = tested, .generated = generated_folder};
   RunFacts facts{.run = {new_run_id(), generated_folder},
-                 .command_line = read_command_line(ctest),
+                 .command_line = read_command_line(
+                     ctest, os::read_file(generated_folder / "source_folder.txt")),
                  .programs = read_programs(generated_folder),
-                 .can_write = access(generated_folder.c_str(), W_OK) == 0};
+                 .environment = os::all_variables()};
   facts.default_timeout = default_timeout(facts.command_line, folders);
+  if (facts.command_line.reruns_failed) facts.last_failures = read_last_failures(folders);
+  if (needs_survey(facts)) {
+    facts.survey = run_survey(ctest, folders, facts.command_line, facts.programs);
+  }
   if (should_share_gpus(facts.command_line, folders)) offer_gpus(facts);
   return facts;
 }

@@ -8,6 +8,7 @@
 #include "tool/ctest/command_line.hpp"
 #include "tool/ctest/gpu_sharing.hpp"
 #include "tool/ctest/programs.hpp"
+#include "tool/ctest/survey.hpp"
 
 /// Gathers what is known when ctest starts, from its command line, the build tree and the machine.
 /// run_plan.hpp makes its decisions from these facts alone.
@@ -18,7 +19,9 @@ struct RunFacts {
   CommandLine command_line;
   std::vector<Program> programs;
   std::string default_timeout;
-  bool can_write = true;  ///< Whether files can be made in the folder gpuharness-generated.
+  os::Variables environment;               ///< ctest's own, which its tests inherit.
+  std::vector<LastFailure> last_failures;  ///< They are read only under --rerun-failed.
+  std::optional<Survey> survey;            ///< It is made only for batches, and may fail.
 
   /// The remaining members are filled only in a run that shares GPUs.
   GpuPool gpus;

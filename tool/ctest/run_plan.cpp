@@ -3,7 +3,10 @@
 #include <algorithm>
 
 #include "common/protocol/ctest_variables.hpp"
-#include "tool/ctest/cmake_code.hpp"
+#include "common/protocol/variables.hpp"
+#include "tool/ctest/batch_plan.hpp"
+#include "tool/ctest/gate/gate_plan.hpp"
+#include "tool/ctest/obstacles.hpp"
 
 namespace gpuharness::ctest {
 namespace {
@@ -14,8 +17,9 @@ constexpr const char* lifted_timeout_seconds = "1000000";
 
 std::string environment_variable(const std::string& name) { return "ENV{" + name + "}"; }
 
-bool runs_in_batches(const Program& program, const RunFacts& facts) {
-  return program.has_batches && program.settings.allow_batches && facts.can_write;
+/// Returns whether every timeout is known, and it is the same to CTest who keeps them.
+bool may_keep_timeouts(const CommandLine& line) {
+  return line.unknown_option.empty() && !line.repeats_after_timeout;
 }
 
 /// Memory is measured when GPUs are shared. It is also measured in a serial run that is profiled
@@ -36,28 +40,50 @@ std::string property_list(const Claim& claim) {
   return cmake_list(properties);
 }
 
-/// Returns the file names of the programs whose tests need the wrappers.
-os::Strings plan_programs(const RunFacts& facts, RunPlan& plan) {
-  os::Strings wrapped;
+/// Returns whether the tests of any program need the wrappers.
+bool plan_programs(const RunFacts& facts, const std::vector<Batch>& batches, RunPlan& plan) {
+  bool wraps = false;
   for (const Program& program : facts.programs) {
-    const std::string& name = program.file_name;
+    const std::string& path = program.path;
     const bool measured = measures_memory(program, facts);
-    if (measured) plan["_gpuharness_is_measured_" + name] = "TRUE";
+    const bool supervised = program.settings.supervised();
+    if (measured) plan["_gpuharness_is_measured_" + path] = "TRUE";
+    if (program.settings.measure_alone) plan["_gpuharness_starts_alone_" + path] = "TRUE";
     if (program.settings.debug != settings::Debug::off) {
-      plan["_gpuharness_lifted_timeout_" + name] = lifted_timeout_seconds;
+      plan["_gpuharness_lifted_timeout_" + path] = lifted_timeout_seconds;
+    }
+    if (supervised && !facts.command_line.only_lists) {
+      plan["_gpuharness_wants_notices_" + path] = "TRUE";
     }
     // A supervised program needs the wrappers in any case, to be told the timeouts of its tests.
-    if (measured || program.settings.supervised() || runs_in_batches(program, facts)) {
-      wrapped.push_back(name);
+    if (measured || supervised || std::ranges::count(batches, path, &Batch::program) > 0) {
+      plan["_gpuharness_is_wrapped_" + path] = "TRUE";
+      wraps = true;
     }
   }
-  return wrapped;
+  return wraps;
 }
 
-void plan_timeouts(const RunFacts& facts, RunPlan& plan) {
+void plan_timeouts(const RunFacts& facts, RunPlan& plan, os::Strings& notices) {
+  const CommandLine& line = facts.command_line;
+  const bool is_default_kept = may_keep_timeouts(line);
   // Every test inherits the default. The wrappers override it for a test that has its own timeout.
-  plan[environment_variable(protocol::ctest_timeout_variable)] = facts.default_timeout;
-  plan["_gpuharness_timeout_variable"] = protocol::ctest_timeout_variable;
+  plan[environment_variable(protocol::ctest_timeout_variable)] =
+      is_default_kept ? facts.default_timeout : "";
+  if (is_default_kept) plan["_gpuharness_default_timeout"] = facts.default_timeout;
+  if (!line.repeats_after_timeout) {
+    plan["_gpuharness_timeout_variable"] = protocol::ctest_timeout_variable;
+  }
+  plan["_gpuharness_understood_properties"] = cmake_list(properties_understood_by_hooks());
+  plan["_gpuharness_skip_code_variable"] = protocol::skip_code_variable;
+  plan["_gpuharness_skip_pattern"] = gtest_skip_pattern;
+
+  const auto is_supervised = [](const Program& each) { return each.settings.supervised(); };
+  if (is_default_kept || std::ranges::none_of(facts.programs, is_supervised)) return;
+  notices.push_back(line.repeats_after_timeout
+                        ? "Every timeout is left to CTest because of --repeat after-timeout."
+                        : "The timeout of tests without a TIMEOUT is left to CTest because of " +
+                              line.unknown_option + ".");
 }
 
 void plan_claims(const RunFacts& facts, RunPlan& plan) {
@@ -68,14 +94,22 @@ void plan_claims(const RunFacts& facts, RunPlan& plan) {
   }
 }
 
-void plan_batching(const RunFacts& facts, RunPlan& plan) {
-  const auto is_batched = [&](const Program& program) { return runs_in_batches(program, facts); };
-  if (std::none_of(facts.programs.begin(), facts.programs.end(), is_batched)) return;
-  plan["_gpuharness_calls_file"] = facts.run.folder / ("calls-" + facts.run.id + ".cmake");
+void plan_batching(const RunFacts& facts, const std::vector<Batch>& batches, RunPlan& plan) {
   plan["_gpuharness_include"] = facts.command_line.include;
   plan["_gpuharness_exclude"] = facts.command_line.exclude;
-  plan["_gpuharness_batch_variable"] = settings::batch_variable;
-  plan["_gpuharness_case_timeout_variable"] = protocol::case_timeout_variable;
+  for (std::size_t index = 0; index < batches.size(); ++index) {
+    const std::string number = std::to_string(index);
+    plan["_gpuharness_batch_program_" + number] = batches[index].command.front();
+    plan["_gpuharness_batch_code_" + number] = registration_code(batches[index]);
+    for (const auto& test : batches[index].tests) plan["_gpuharness_batch_of_" + test] = number;
+  }
+}
+
+/// A listing gets no notice, because its reader may take standard error for a part of the JSON.
+void plan_notices(const RunFacts& facts, os::Strings notices, RunPlan& plan) {
+  if (notices.empty() || facts.command_line.only_lists) return;
+  for (std::string& notice : notices) notice = "[gpuharness] " + os::printable(notice);
+  plan["_gpuharness_notice"] = os::join(notices, "\n");
 }
 
 }  // namespace
@@ -84,29 +118,22 @@ RunPlan plan_run(const RunFacts& facts) {
   RunPlan plan;
   plan[environment_variable(settings::CtestRun::id_variable)] = facts.run.id;
   plan[environment_variable(settings::CtestRun::folder_variable)] = facts.run.folder;
-  if (!facts.gpus.ids.empty()) plan["CTEST_RESOURCE_SPEC_FILE"] = facts.resource_file;
-
-  const os::Strings wrapped = plan_programs(facts, plan);
-  if (wrapped.empty()) return plan;
-  plan["_gpuharness_programs"] = cmake_list(wrapped);
-  plan["_gpuharness_notes"] = facts.run.notes();
-  plan_timeouts(facts, plan);
-  plan_claims(facts, plan);
-  plan_batching(facts, plan);
-  return plan;
-}
-
-std::string code_of(const RunPlan& plan) {
-  std::string code;
-  for (const auto& [name, value] : plan) {
-    // `set` would take a value such as PARENT_SCOPE for a keyword, but only it can set ENV{NAME}.
-    if (name.starts_with("ENV{")) {
-      code += code_of(Call{"set", {name, value}});
-    } else {
-      code += code_of(Call{"string", {"CONCAT", name, value}});
-    }
+  if (!facts.gpus.ids.empty()) {
+    plan["CTEST_RESOURCE_SPEC_FILE"] = facts.resource_file;
+    // A gate changes the test's command, and may take over its timeout.
+    plan_gates(!facts.command_line.checks_memory && may_keep_timeouts(facts.command_line), plan);
   }
-  return code;
+
+  auto [batches, notices] = plan_batches(facts);
+  if (plan_programs(facts, batches, plan)) {
+    plan["_gpuharness_wraps"] = "TRUE";
+    plan["_gpuharness_notes"] = facts.run.notes();
+    plan_timeouts(facts, plan, notices);
+    plan_claims(facts, plan);
+    plan_batching(facts, batches, plan);
+  }
+  plan_notices(facts, notices, plan);
+  return plan;
 }
 
 }  // namespace gpuharness::ctest

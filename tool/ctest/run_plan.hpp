@@ -1,33 +1,37 @@
 #pragma once
 
-#include <map>
-#include <string>
-
+#include "tool/ctest/cmake_code.hpp"
 #include "tool/ctest/run_facts.hpp"
 
 /// Decides what ctest must do for the attached programs in one run. The plan is a set of CMake
 /// variables, which cmake/detail/ctest/hooks.cmake sets and the scripts beside it read.
 ///
-/// Every plan sets the environment variables of settings::CtestRun, and CTEST_RESOURCE_SPEC_FILE if
-/// GPUs are shared. The others begin with `_gpuharness_`, and are there only if they apply:
+/// Every plan sets the environment variables of settings::CtestRun, and CTEST_RESOURCE_SPEC_FILE
+/// and those of plan_gates() if GPUs are shared. The others begin with `_gpuharness_`, and are
+/// there only if they apply:
 ///
-///   programs                  The file names of the programs whose tests need any of the below.
+///   notice                    Lines to print for the user.
+///   wraps                     Some tests need the wrappers, which read all of the below.
+///   is_wrapped_<program>      The tests of the program with this real path are among those.
 ///   lifted_timeout_<program>  The TIMEOUT that replaces that of each of the program's tests.
+///   wants_notices_<program>   The user is to be told if a test's timeout is left to CTest.
+///   default_timeout           That of a test without a TIMEOUT. It is absent if it is not known.
+///   understood_properties     The properties with which a supervisor may keep a test's timeout.
+///   skip_pattern              The one SKIP_REGULAR_EXPRESSION with which it may do so.
 ///   is_measured_<program>     The program's tests measure and claim GPU memory.
+///   starts_alone_<program>    Its tests claim all GPUs until they have been measured.
 ///   claim_<key>               The properties for the test whose need is in the file <key>.
 ///   unmeasured_claim          The properties for a test that has no such variable.
-///   calls_file                The file for batches.cmake to write. Without it there are no
-///   batches. include, exclude          The patterns of -R and -E. notes                     The
-///   run's folder for temporary files. <purpose>_variable        The name of an environment
-///   variable that the scripts give to tests.
+///   batch_of_<test>           The number of the batch that replaces the test.
+///   batch_program_<number>    The first word of the command of the batch and of its cases.
+///   batch_code_<number>       The code that registers the batch.
+///   include, exclude          The patterns of -R and -E.
+///   notes                     The run's folder for temporary files.
+///   <purpose>_variable        The name of an environment variable that the scripts give to tests.
 namespace gpuharness::ctest {
 
-/// Maps the name of each CMake variable to its value.
-using RunPlan = std::map<std::string, std::string>;
+using RunPlan = CmakeVariables;
 
 RunPlan plan_run(const RunFacts& facts);
-
-/// Returns the CMake code that sets the variables.
-std::string code_of(const RunPlan& plan);
 
 }  // namespace gpuharness::ctest

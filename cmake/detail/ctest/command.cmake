@@ -6,7 +6,7 @@ function(_gpuharness_find_command out)
   set(folder "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/commands")
   # The folder's own path may hold wildcards. A question mark matches each of them.
   string(REGEX REPLACE "[[*?]" "?" pattern "${folder}")
-  file(GLOB files RELATIVE "${folder}" "${pattern}/*")
+  file(GLOB files RELATIVE "${folder}" "${pattern}/*.txt")
   foreach(file IN LISTS files)
     file(READ "${folder}/${file}" command)
     if(EXISTS "${command}")

@@ -2,39 +2,46 @@
 
 #include <gmock/gmock.h>
 
-#include "tool/ctest/batch_script.hpp"
+#include "tool/ctest/batch_plan.hpp"
 
 namespace gpuharness::ctest {
 namespace {
 
+using testing::Contains;
 using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
 
-/// Makes a test "x.NAME" for the case "S.NAME" of each name. A name that begins with "!" is not
-/// selected.
-std::vector<DiscoveredTest> discovered(const os::Strings& names) {
-  std::vector<DiscoveredTest> tests;
+/// Makes a test "x.NAME" for the case "S.NAME" of each name. -E matches a name that begins with
+/// "!", and -R one that begins with "+".
+RunFacts discovered(const os::Strings& names, std::size_t size = 9) {
+  RunFacts facts{.programs = {{.path = "/program", .has_batches = true}}};
+  Survey& tests = facts.survey.emplace();
   for (const auto& marked : names) {
-    const bool is_selected = !marked.starts_with('!');
-    const std::string name = marked.substr(is_selected ? 0 : 1);
+    const std::string name = marked.substr(marked.find_first_not_of("!+"));
     tests.push_back({.name = "x." + name,
-                     .command = {"program", "--gtest_filter=S." + name, "extra"},
-                     .properties = {"LABELS", name},
-                     .is_selected = is_selected});
+                     .command = {"/program", "--gtest_filter=S." + name, "extra"},
+                     .program = "/program",
+                     .properties = {{"SKIP_REGULAR_EXPRESSION", R"(\[  SKIPPED \])"}},
+                     .batch_size = size,
+                     .matches_include = marked.starts_with('+'),
+                     .matches_exclude = marked.starts_with('!')});
   }
-  return tests;
+  return facts;
 }
 
-os::Strings entry_names(const std::vector<DiscoveredTest>& tests, std::size_t size) {
+SurveyedTest& test_at(RunFacts& facts, std::size_t index) { return facts.survey.value().at(index); }
+
+os::Strings batch_names(const RunFacts& facts) {
   os::Strings names;
-  for (const Entry& entry : form_batches(tests, {.size = size})) {
-    const auto* batch = std::get_if<Batch>(&entry);
-    names.push_back(batch ? batch->name.usual : "alone " + std::get<DiscoveredTest>(entry).name);
-  }
+  for (const Batch& batch : plan_batches(facts).batches) names.push_back(batch.name.usual);
   return names;
 }
 
-Batch one_batch(const os::Strings& names, bool has_include = false) {
-  return std::get<Batch>(form_batches(discovered(names), {names.size(), has_include}).at(0));
+Batch one_batch(const os::Strings& names, const CommandLine& command_line = {}) {
+  RunFacts facts = discovered(names);
+  facts.command_line = command_line;
+  return plan_batches(facts).batches.at(0);
 }
 
 /// Returns the name that the batch takes if ctest selects its usual name, and then if it does not.
@@ -43,34 +50,70 @@ os::Strings both_names(const Batch& batch) {
 }
 
 TEST(Batches, AreFilledInOrder) {
-  EXPECT_THAT(entry_names({}, 2), ElementsAre());
-  EXPECT_THAT(entry_names(discovered({"a", "b"}), 2), ElementsAre("x.a..x.b"));
-  EXPECT_THAT(entry_names(discovered({"a", "b", "c"}), 2), ElementsAre("x.a..x.b", "x.c"));
+  EXPECT_THAT(batch_names(discovered({}, 2)), IsEmpty());
+  EXPECT_THAT(batch_names(discovered({"a", "b"}, 2)), ElementsAre("x.a..x.b"));
+  EXPECT_THAT(batch_names(discovered({"a", "b", "c"}, 2)), ElementsAre("x.a..x.b", "x.c"));
+  EXPECT_THAT(one_batch({"a", "b"}).command,
+              ElementsAre("/program", "--gtest_filter=S.a:S.b", "extra"));
 }
 
-TEST(Batches, TakeTheCommandAndPropertiesOfTheirFirstCase) {
-  const Batch batch = one_batch({"a", "b"});
-  EXPECT_THAT(batch.command, ElementsAre("program", "--gtest_filter=S.a:S.b", "extra"));
-  EXPECT_THAT(batch.properties, ElementsAre("LABELS", "a"));
+TEST(Batches, HoldOnlyCasesWithTheSameProperties) {
+  RunFacts facts = discovered({"a", "b", "c", "d"});
+  test_at(facts, 0).properties.push_back({"DEF_SOURCE_LINE", "a.cu:1"});
+  test_at(facts, 1).properties.push_back({"LABELS", "slow"});
+  test_at(facts, 3).properties.push_back({"LABELS", "slow"});
+  EXPECT_THAT(batch_names(facts), ElementsAre("x.a..x.c", "x.b..x.d"));
+  EXPECT_THAT(plan_batches(facts).notices, IsEmpty());
 }
 
-TEST(Batches, LeaveOutDisabledCasesAndTestsThatRunNoCase) {
-  auto tests = discovered({"a", "DISABLED_b", "c/DISABLED_d", "NOT_DISABLED_e"});
-  tests.push_back({.name = "suite", .command = {"program", "--gtest_filter=DISABLED_S.f"}});
-  tests.push_back({.name = "NOT_BUILT", .command = {"NOT_BUILT"}});
-  EXPECT_THAT(entry_names(tests, 9),
-              ElementsAre("alone x.DISABLED_b", "alone x.c/DISABLED_d", "alone suite",
-                          "alone NOT_BUILT", "x.a..x.NOT_DISABLED_e"));
+TEST(Batches, LeaveOutDisabledCasesAndTestsThatRunNoCaseInSilence) {
+  RunFacts facts =
+      discovered({"a", "DISABLED_b", "c/DISABLED_d", "suite", "none", "NOT_DISABLED_e"});
+  test_at(facts, 3).command = {"/program", "--gtest_filter=DISABLED_S.f"};
+  test_at(facts, 4).command = {"NOT_BUILT"};
+  EXPECT_THAT(plan_batches(facts).batches.at(0).tests, ElementsAre("x.a", "x.NOT_DISABLED_e"));
+  EXPECT_THAT(plan_batches(facts).notices, IsEmpty());
+}
+
+TEST(Batches, LeaveOutWhatIsNotUnderstoodAndSayWhy) {
+  const auto notice_after = [](const auto& change) {
+    RunFacts facts = discovered({"a", "b", "c"});
+    change(test_at(facts, 1));
+    EXPECT_THAT(batch_names(facts), ElementsAre("x.a..x.c"));
+    return os::join(plan_batches(facts).notices, "\n");
+  };
+  for (const char* name : {"WILL_FAIL", "FIXTURES_SETUP", "SKIP_REGULAR_EXPRESSION", "NEW"}) {
+    EXPECT_EQ(notice_after([&](SurveyedTest& test) {
+                test.properties.push_back({name, "1"});
+              }),
+              std::string("x.b runs outside batches because of the property ") + name + ".");
+  }
+  for (const char* flag : {"--gtest_fail_fast", "--gtest_filter=*", "--gtest_new"}) {
+    EXPECT_THAT(notice_after([&](SurveyedTest& test) { test.command.emplace_back(flag); }),
+                HasSubstr("the argument --gtest_"));
+  }
+  EXPECT_THAT(notice_after([](SurveyedTest& test) { test.is_depended_on = true; }),
+              HasSubstr("DEPENDS"));
+  EXPECT_THAT(notice_after([](SurveyedTest& test) { test.shares_name = true; }),
+              HasSubstr("the same name"));
+  EXPECT_THAT(notice_after([](SurveyedTest& test) { test.program = "/mpirun"; }),
+              HasSubstr("the launcher"));
+  EXPECT_THAT(notice_after([](SurveyedTest& test) { test.command[1] += "-x"; }),
+              HasSubstr("pattern"));
+  EXPECT_THAT(notice_after([](SurveyedTest& test) {
+                test.properties.push_back({"ENVIRONMENT", "A=1;GTEST_FAIL_FAST=1"});
+              }),
+              HasSubstr("the variable GTEST_FAIL_FAST"));
 }
 
 TEST(Batches, EndWhenTheFilterIsFull) {
   // "S." and the colon add three bytes to each name.
-  EXPECT_EQ(entry_names(discovered({std::string(99'997, 'a'), "b"}), 9).size(), 1U);
-  EXPECT_EQ(entry_names(discovered({std::string(99'998, 'a'), "b"}), 9).size(), 2U);
+  EXPECT_EQ(batch_names(discovered({std::string(99'997, 'a'), "b"})).size(), 1U);
+  EXPECT_EQ(batch_names(discovered({std::string(99'998, 'a'), "b"})).size(), 2U);
 }
 
 TEST(Batches, AreNarrowedButKeepTheirNumbers) {
-  EXPECT_THAT(entry_names(discovered({"!a", "!b", "!c", "!d", "e", "f", "g"}), 3),
+  EXPECT_THAT(batch_names(discovered({"!a", "!b", "!c", "!d", "e", "f", "g"}, 3)),
               ElementsAre("x.a..x.c", "x.e..x.f", "x.g"));
   const Batch batch = one_batch({"!a", "b", "!c", "d"});
   EXPECT_EQ(batch.command[1], "--gtest_filter=S.b:S.d");
@@ -78,62 +121,103 @@ TEST(Batches, AreNarrowedButKeepTheirNumbers) {
 }
 
 TEST(BatchName, FallsBackOnASelectedCaseSoThatItRuns) {
-  EXPECT_THAT(both_names(one_batch({"a", "b"}, true)), ElementsAre("x.a..x.b", "x.a"));
+  EXPECT_THAT(both_names(one_batch({"+a", "+b"}, {.include = "^x..$"})),
+              ElementsAre("x.a..x.b", "x.a"));
   EXPECT_THAT(both_names(one_batch({"!a", "b", "c"})), ElementsAre("x.b..x.c", "x.b"));
+  EXPECT_THAT(both_names(one_batch({"a", "b"}, {.exclude = "a.*b"})),
+              ElementsAre("x.a..x.b", "x.a"));
 }
 
 TEST(BatchName, CanBeExcludedItself) {
-  EXPECT_THAT(both_names(one_batch({"a", "b"})), ElementsAre("x.a..x.b", "x.a..x.b"));
+  EXPECT_THAT(both_names(one_batch({"a", "b"}, {.exclude = "x.a..x.b"})),
+              ElementsAre("x.a..x.b", "x.a..x.b"));
 }
 
 TEST(BatchName, FallsBackOnAnExcludedCaseSoThatItDoesNotRun) {
   EXPECT_THAT(both_names(one_batch({"!a", "!b"})), ElementsAre("x.a", "x.a..x.b"));
+  EXPECT_THAT(both_names(one_batch({"a", "b"}, {.include = "a.*b"})),
+              ElementsAre("x.a", "x.a..x.b"));
 }
 
 TEST(BatchName, CanBeIncludedItselfAndThenRunsEveryCase) {
-  const Batch batch = one_batch({"!a", "!b"}, true);
-  EXPECT_THAT(both_names(batch), ElementsAre("x.a..x.b", "x.a..x.b"));
+  const Batch batch = one_batch({"a", "b"}, {.include = R"(^x\.a\.\.x\.b$)"});
+  EXPECT_EQ(batch.name.if_usual_is_selected, "x.a..x.b");
   EXPECT_EQ(batch.command[1], "--gtest_filter=S.a:S.b");
 }
 
-TEST(BatchProperties, TheTimeoutCoversEachRunningCaseAndOneMore) {
-  EXPECT_EQ(one_batch({"a", "b", "c"}).rules.timeout_multiple, 4U);
-  EXPECT_EQ(one_batch({"a", "!b", "!c"}).rules.timeout_multiple, 2U);
+TEST(BatchProperties, TheDefaultTimeoutIsThatOfEachRunningCase) {
+  RunFacts facts = discovered({"a", "!b", "c"});
+  facts.default_timeout = "0.5";
+  const auto properties = plan_batches(facts).batches.at(0).properties;
+  EXPECT_THAT(properties,
+              Contains(Property{"ENVIRONMENT", "GPUHARNESS_INTERNAL_CASE_TIMEOUT=0.5"}));
+  EXPECT_THAT(properties, Contains(Property{"TIMEOUT", "33"}));
+  facts.programs[0].settings.hang = os::Seconds(1);
+  EXPECT_THAT(batch_names(facts), IsEmpty());
 }
 
 TEST(BatchProperties, OneCaseNeverDecidesForOthers) {
-  EXPECT_THAT(one_batch({"a", "b"}).rules.refused,
-              ElementsAre("WILL_FAIL", "DISABLED", "PASS_REGULAR_EXPRESSION"));
-  EXPECT_THAT(one_batch({"a", "b"}).rules.dropped, ElementsAre("SKIP_REGULAR_EXPRESSION"));
-  EXPECT_THAT(one_batch({"a", "!b"}).rules.dropped, ElementsAre());
+  const auto skips = Contains(testing::Field(&Property::name, "SKIP_REGULAR_EXPRESSION"));
+  EXPECT_THAT(one_batch({"a", "b"}).properties, testing::Not(skips));
+  EXPECT_THAT(one_batch({"a", "!b"}).properties, skips);
 }
 
-TEST(BatchScript, ReplacesTheRecordedCalls) {
-  const char* recorded = R"(add_test( "a" "program" "--gtest_filter=S.a")
-set_tests_properties( "a" "PROPERTIES" "TIMEOUT" "3")
-add_test( "b" "program" "--gtest_filter=S.b")
-_gpuharness_not_selected()
-add_test( "c" "program" "--gtest_filter=S.DISABLED_c")
-set_tests_properties( "c" "PROPERTIES" "DISABLED" "TRUE")
-set_tests_properties( "c" "PROPERTIES" "TIMEOUT" "3")
-)";
-  EXPECT_EQ(batch_script(recorded, {.size = 5}),
-            R"(add_test( "c" "program" "--gtest_filter=S.DISABLED_c")
-set_tests_properties( "c" "PROPERTIES" "DISABLED" "TRUE" "TIMEOUT" "3")
-_gpuharness_name_batch( "a" "a" "a")
-add_test("${batch}" "program" "--gtest_filter=S.a")
-_gpuharness_declare_batch("${batch}" "2" "WILL_FAIL;DISABLED;PASS_REGULAR_EXPRESSION" "")
-_gpuharness_set_batch_properties("${batch}" "TIMEOUT" "3")
-_gpuharness_add_to_batch("${batch}" "a")
-_gpuharness_add_to_batch("${batch}" "b")
-)");
+TEST(Rerun, HasBatchesOnlyIfTheRunThatFailedHadThem) {
+  RunFacts facts = discovered({"a", "b", "c", "d"}, 2);
+  facts.last_failures = {{2, "x.b"}};
+  EXPECT_THAT(batch_names(facts), IsEmpty());
+  facts.command_line.option_without_batches = "--repeat";
+  for (const char* name : {"x.c..x.d", "x.d"}) {
+    facts.last_failures = {{2, name}};
+    EXPECT_TRUE(needs_survey(facts));
+    EXPECT_THAT(batch_names(facts), ElementsAre("x.a..x.b", "x.c..x.d"));
+  }
 }
 
-TEST(BatchScript, RefusesPropertiesOfAnyTestButTheNewest) {
-  const char* recorded = R"(add_test( "a" "program")
-set_tests_properties( "other" "PROPERTIES" "TIMEOUT" "3")
-)";
-  EXPECT_THROW(batch_script(recorded, {.size = 5}), std::runtime_error);
+TEST(Rerun, IsNarrowedOnlyAsTheRunThatFailedWas) {
+  RunFacts facts = discovered({"+a", "+b", "c"});
+  facts.command_line.include = "[ab]";
+  facts.last_failures = {{1, "x.a..x.b"}};
+  EXPECT_THAT(batch_names(facts), ElementsAre("x.a..x.b"));
+  facts.last_failures = {{1, "x.a..x.c"}};
+  EXPECT_THAT(batch_names(facts), ElementsAre("x.a..x.c"));
+}
+
+/// Returns the records that survey.cmake writes for calls, each a command and its arguments.
+std::string records_of(const std::vector<os::Strings>& calls) {
+  std::string records;
+  for (os::Strings call : calls) {
+    call.insert(call.begin() + 1, std::to_string(call.size() - 1));
+    records += os::join(call, "\x1f") + "\x1e";
+  }
+  return records;
+}
+
+TEST(Survey, DoesWhatCtestDoesWithTheCalls) {
+  const Survey survey = parse_survey(records_of({
+      {"note", "ignored", "gone"},
+      {"set_tests_properties", "a", "PROPERTIES", "WILL_FAIL", "too early"},
+      {"add_test", "other", "true"},
+      {"set_tests_properties", "other", "PROPERTIES", "DEPENDS", "x;a"},
+      {"note", "batch_size", "5"},
+      {"add_test", "a", "program", ""},
+      {"note", "excluded"},
+      {"add_test", "gone", "program"},
+      {"note", "batch_size", "0"},
+      {"set_tests_properties", "other", "a", "PROPERTIES", "LABELS", "x;y", "UNPAIRED"},
+  }));
+  ASSERT_EQ(survey.size(), 2U);
+  EXPECT_EQ(survey[0].batch_size, 0U);
+  EXPECT_EQ(survey[1].batch_size, 5U);
+  EXPECT_THAT(survey[1].command, ElementsAre("program", ""));
+  EXPECT_THAT(survey[1].properties, ElementsAre(Property{"LABELS", "x;y"}));
+  EXPECT_TRUE(survey[1].is_depended_on && survey[1].matches_exclude && !survey[1].shares_name);
+}
+
+TEST(Survey, RefusesASeparatorInAnArgument) {
+  for (const char* argument : {"a\x1fz", "a\x1ez"}) {
+    EXPECT_THROW(parse_survey(records_of({{"add_test", "a", argument}})), std::runtime_error);
+  }
 }
 
 }  // namespace

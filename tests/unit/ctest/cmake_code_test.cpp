@@ -13,15 +13,8 @@ TEST(CmakeCode, ProtectsWhatCmakeWouldEvaluate) {
 
 TEST(CmakeCode, AListKeepsItsItemsWhole) { EXPECT_EQ(cmake_list({"a;b", "c"}), "a\\;b;c"); }
 
-TEST(CmakeCode, ReadsBackWhatItWrote) {
-  const std::vector<Call> calls{{"f", {"", "\")\ng(", "${x}\\", "\xff"}}, {"g", {}}};
-  EXPECT_EQ(parse_calls(code_of(calls[0]) + code_of(calls[1])), calls);
-}
-
-TEST(CmakeCode, RefusesOtherCode) {
-  for (const char* code : {"f", "f( \"a", "f( \"a\\", "f( a)\n", "f( \"a\""}) {
-    EXPECT_THROW(parse_calls(code), std::runtime_error) << code;
-  }
+TEST(CmakeCode, SplitsAListAsCmakeDoes) {
+  EXPECT_EQ(items_of_cmake_list("a\\;b;;c[;]d;e"), (os::Strings{"a;b", "c[;]d", "e"}));
 }
 
 }  // namespace

@@ -55,6 +55,28 @@ TEST_F(Housekeeping, TheNotesOfOtherRunsAreKeptForTwoDays) {
   EXPECT_FALSE(exists(abandoned));
 }
 
+TEST_F(Housekeeping, DeletesOnlyItsOwnNotes) {
+  const os::Path notes = notes_of_age("17", std::chrono::hours(0));
+  const os::Path foreign = notes_of_age("photos", std::chrono::hours(49));
+  for (const char* name : {"resources.json", "fault-0", "gate-x"}) os::write_file(notes / name, "");
+  for (const char* name : {"mine.txt", "draft-2", "sub/resources.json"}) {
+    test::write_with_folders(notes / name, "text");
+  }
+  take_used_folders();
+  EXPECT_EQ(std::ranges::distance(std::filesystem::directory_iterator(notes)), 3);
+  EXPECT_TRUE(exists(notes / "draft-2") && exists(notes / "sub/resources.json") && exists(foreign));
+}
+
+TEST_F(Housekeeping, FollowsNoLink) {
+  const os::Path kept = scratch.path() / "elsewhere/17/resources.json";
+  test::write_with_folders(kept, "text");
+  create_directory_symlink(scratch.path() / "elsewhere", scratch.path() / "runs");
+  create_symlink(kept, scratch.path() / ".trimmed");
+  take_used_folders();
+  trim_if_due({.dir = scratch.path(), .keep_mb = 1}, 1 << 20);
+  EXPECT_EQ(os::read_file(kept), "text");
+}
+
 TEST_F(Housekeeping, AFolderThatWasNeverTrimmedIsDue) {
   EXPECT_FALSE(trim_if_due({.dir = scratch.path(), .keep_mb = 1}, 0));
   EXPECT_TRUE(exists(scratch.path() / ".trimmed"));

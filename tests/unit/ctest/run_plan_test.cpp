@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "helpers.hpp"
+#include "tool/ctest/batch_plan.hpp"
 
 namespace gpuharness::ctest {
 namespace {
@@ -10,7 +11,7 @@ namespace {
 /// Returns the facts of a serial run with one program, "tests", that has these settings.
 RunFacts facts_with(const os::Variables& settings) {
   return {.run = {"17", "/build"},
-          .programs = {{.file_name = "tests",
+          .programs = {{.path = "tests",
                         .settings = settings::parse(settings, settings::BadValues::ignore)}}};
 }
 
@@ -23,7 +24,7 @@ TEST(Program, TakesItsDefaultsUnlessTheEnvironmentOverridesThem) {
   const test::ScopedEnvironment environment(os::Variables{{"GPUHARNESS_SEED", "9"}});
   const Program program =
       parse_program("my tests\n1\nGPUHARNESS_PROFILE=6f6e\nGPUHARNESS_SEED=31\n");
-  EXPECT_EQ(program.file_name, "my tests");
+  EXPECT_EQ(program.path, "my tests");
   EXPECT_TRUE(program.has_batches && program.settings.profiling());
   EXPECT_EQ(program.settings.seed, 9U);
   EXPECT_FALSE(parse_program("tests\n0\n\n").has_batches);
@@ -36,10 +37,11 @@ TEST(RunPlan, WrapsNothingInASerialRunWithTheHarnessOff) {
 
 TEST(RunPlan, TellsOnlySupervisedProgramsTheirTimeouts) {
   RunFacts facts = facts_with({{"GPUHARNESS_SHAKE", "memory"}});
-  facts.programs.push_back({.file_name = "unsupervised"});
+  facts.programs.push_back({.path = "unsupervised"});
   facts.default_timeout = "1500";
   const RunPlan plan = plan_run(facts);
-  EXPECT_EQ(plan.at("_gpuharness_programs"), "tests");
+  EXPECT_TRUE(plan_sets(facts, "is_wrapped_tests"));
+  EXPECT_FALSE(plan_sets(facts, "is_wrapped_unsupervised"));
   EXPECT_EQ(plan.at("ENV{GPUHARNESS_INTERNAL_CTEST_TIMEOUT}"), "1500");
 }
 
@@ -72,19 +74,34 @@ TEST(RunPlan, ClaimsSharedGpusUnlessTheProgramOptsOut) {
   EXPECT_EQ(plan.at("_gpuharness_unmeasured_claim"),
             "RESOURCE_GROUPS;1,gpus:9500;ENVIRONMENT;GPUHARNESS_INTERNAL_ALONE=1");
   facts.programs[0].settings.share_gpus = false;
-  EXPECT_FALSE(plan_sets(facts, "programs"));
+  EXPECT_FALSE(plan_sets(facts, "wraps"));
 }
 
-TEST(RunPlan, HasBatchesOnlyIfTheProjectAndTheUserAndTheDiskAllow) {
+TEST(RunPlan, SurveysOnlyIfTheProjectAndTheUserAllowBatches) {
   RunFacts facts = facts_with({{"GPUHARNESS_PROFILE", "on"}, {"GPUHARNESS_BATCH", "on"}});
-  EXPECT_FALSE(plan_sets(facts, "calls_file"));
+  EXPECT_FALSE(needs_survey(facts));
   facts.programs[0].has_batches = true;
-  EXPECT_TRUE(plan_sets(facts, "calls_file"));
-  facts.can_write = false;
-  EXPECT_FALSE(plan_sets(facts, "calls_file"));
-  facts.can_write = true;
+  EXPECT_TRUE(needs_survey(facts));
   facts.programs[0].settings.allow_batches = false;
-  EXPECT_FALSE(plan_sets(facts, "calls_file"));
+  EXPECT_FALSE(needs_survey(facts));
+  EXPECT_FALSE(plan_sets(facts, "notice"));
+}
+
+TEST(RunPlan, GivesAListingNoNotice) {
+  RunFacts facts = facts_with({});
+  facts.programs[0].has_batches = true;
+  facts.command_line.option_without_batches = "--repeat";
+  EXPECT_TRUE(plan_sets(facts, "notice"));
+  facts.command_line.only_lists = true;
+  EXPECT_FALSE(plan_sets(facts, "notice"));
+}
+
+TEST(RunPlan, TellsNoDefaultTimeoutUnderAnUnknownOption) {
+  RunFacts facts = facts_with({{"GPUHARNESS_PROFILE", "on"}});
+  facts.default_timeout = "1500";
+  facts.command_line.unknown_option = "-S";
+  EXPECT_EQ(plan_run(facts).at("ENV{GPUHARNESS_INTERNAL_CTEST_TIMEOUT}"), "");
+  EXPECT_FALSE(plan_sets(facts, "default_timeout"));
 }
 
 TEST(RunPlan, SetsAValueThatLooksLikeAKeyword) {

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <vector>
+
+#include "tool/ctest/batches.hpp"
+
+/// Decides whether a run has batches, and tells the user of every case that runs outside the batch
+/// that the project asked for.
+namespace gpuharness::ctest {
+
+struct BatchPlan {
+  std::vector<Batch> batches;
+  os::Strings notices;
+};
+
+/// Returns whether plan_batches() needs the survey. It looks at the other facts alone.
+bool needs_survey(const RunFacts& facts);
+
+BatchPlan plan_batches(const RunFacts& facts);
+
+/// Returns the CMake code that registers a batch, with the functions of cmake/detail/ctest.
+std::string registration_code(const Batch& batch);
+
+}  // namespace gpuharness::ctest
