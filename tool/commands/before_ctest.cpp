@@ -17,6 +17,4 @@ int before_ctest(pid_t ctest_pid, const std::string& generated_folder) {
   return print_answer(ctest::code_of(ctest::plan_run(facts)));
 }
 
-int plan_batches(pid_t, std::size_t, const std::string&) { return 1; }
-
 }  // namespace gpuharness::commands

@@ -55,9 +55,6 @@ int supervise(const os::Strings& words);
 /// Prints the plan for a run of ctest as CMake code, before any test is registered.
 int before_ctest(pid_t ctest_pid, const std::string& generated_folder);
 
-/// Prints CMake code that registers batches in place of the tests in `calls_file`.
-int plan_batches(pid_t ctest_pid, std::size_t size, const std::string& calls_file);
-
 /// Prints the summary and writes the report of the run of ctest that has just ended.
 int after_ctest();
 

@@ -90,7 +90,6 @@ class Parser {
         {"supervise", nullptr, &Parser::define_supervise},
         {"gate", nullptr, &Parser::define_gate},
         {"before-ctest", nullptr, &Parser::define_before_ctest},
-        {"plan-batches", nullptr, &Parser::define_plan_batches},
         {"after-ctest", nullptr, &Parser::define_after_ctest},
     });
     const auto is_named = [&](const Subcommand& each) { return each.name == first_word; };
@@ -268,13 +267,6 @@ class Parser {
     set_action(command, [&] { return before_ctest(ctest_pid_, path_); });
   }
 
-  void define_plan_batches(CLI::App& command) {
-    command.add_option("--ctest-pid", ctest_pid_)->required();
-    command.add_option("--size", batch_size_)->required()->check(CLI::PositiveNumber);
-    command.add_option("CALLS_FILE", path_)->required();
-    set_action(command, [&] { return plan_batches(ctest_pid_, batch_size_, path_); });
-  }
-
   void define_after_ctest(CLI::App& command) { set_action(command, after_ctest); }
 
   CLI::App app_{"Traces and debugs the GPU work of GoogleTest cases.", "gpuharness"};
@@ -290,7 +282,6 @@ class Parser {
   std::string under_;
   DiffArguments diff_;
   pid_t ctest_pid_ = 0;
-  std::size_t batch_size_ = 0;
   std::string path_;
 };
 
