@@ -11,6 +11,10 @@
 namespace gpuharness::debughooks {
 namespace {
 
+os::Strings supervisors_offer() {
+  return os::split(os::env(protocol::supervisor_variable).value_or(""), ":");
+}
+
 bool is_socket(int fd) {
   struct stat status {};
   return fstat(fd, &status) == 0 && S_ISSOCK(status.st_mode);
@@ -26,9 +30,14 @@ os::Channel connect_if_possible(const std::string& listener) {
 
 }  // namespace
 
+bool SupervisorLink::is_offered() {
+  const os::Strings parts = supervisors_offer();
+  return parts.size() == 3 && parts[0] == std::to_string(getppid());
+}
+
 std::unique_ptr<SupervisorLink> SupervisorLink::inherited() {
-  const auto parts = os::split(os::env(protocol::supervisor_variable).value_or(""), ":");
-  if (parts.size() != 3 || parts[0] != std::to_string(getppid())) return nullptr;
+  if (!is_offered()) return nullptr;
+  const os::Strings parts = supervisors_offer();
   const auto messages = static_cast<int>(os::to_unsigned(parts[1]).value_or(0));
   const auto alarm = static_cast<int>(os::to_unsigned(parts[2]).value_or(0));
   if (!is_socket(messages) || !is_socket(alarm)) return nullptr;

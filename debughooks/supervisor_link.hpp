@@ -16,7 +16,8 @@ class SupervisorLink {
   SupervisorLink(pid_t supervisor, os::Channel messages, os::Channel alarm)
       : supervisor_(supervisor), messages_(std::move(messages)), alarm_(std::move(alarm)) {}
 
-  /// Gives null unless this process was started by a supervisor.
+  /// Whether a supervisor has started this process. inherited() gives null otherwise.
+  static bool is_offered();
   static std::unique_ptr<SupervisorLink> inherited();
 
   /// Connects a program that is not attached to the `gpuharness run` that listens under that name.

@@ -1,5 +1,5 @@
 # The session, the adapters' halves inside the library, and the functions that the library exports.
-_gpuharness_component(listeners FOLDER "${CMAKE_CURRENT_SOURCE_DIR}" EXCEPT injection.cpp
+_gpuharness_component(listeners FOLDER "${CMAKE_CURRENT_SOURCE_DIR}" EXCEPT injection.cpp preload.cpp
   USES gpuharness_debughooks)
 target_include_directories(gpuharness_listeners PUBLIC include)
 target_compile_definitions(gpuharness_listeners PRIVATE
@@ -32,3 +32,15 @@ _gpuharness_own_code(gpuharness_injection)
 target_link_libraries(gpuharness_injection PRIVATE gpuharness ${CMAKE_DL_LIBS})
 set_target_properties(gpuharness_injection PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY "${gpuharness_lib_output}" DEBUG_POSTFIX "" INSTALL_RPATH "$ORIGIN")
+
+# Its dlopen must end in a jump, which takes optimisation and which a sanitizer would prevent.
+add_library(gpuharness_preload MODULE preload.cpp)
+_gpuharness_own_code(gpuharness_preload)
+target_compile_options(gpuharness_preload PRIVATE
+  -O2 -foptimize-sibling-calls -fno-sanitize=all -fno-exceptions)
+target_link_options(gpuharness_preload PRIVATE -fno-sanitize=all -Wl,--as-needed)
+target_link_libraries(gpuharness_preload PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(gpuharness_preload PROPERTIES
+  LIBRARY_OUTPUT_DIRECTORY "${gpuharness_lib_output}" DEBUG_POSTFIX "")
+# Whatever builds the command builds the injection library, and so this one too.
+add_dependencies(gpuharness_injection gpuharness_preload)

@@ -43,6 +43,8 @@ void gpuharness_start_unattached(bool only_in_replay) {
   without_throwing([&] { listeners::start_unattached(only_in_replay); });
 }
 
+void gpuharness_start_early() { without_throwing(listeners::start_before_adapter); }
+
 int gpuharness_is_supervised() {
   const Session* session = listeners::current_session();
   return session != nullptr && session->is_supervised() ? 1 : 0;

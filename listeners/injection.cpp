@@ -24,3 +24,12 @@ extern "C" __attribute__((visibility("default"))) int InitializeInjectionNvtx2(v
       reinterpret_cast<int (*)(void*)>(dlsym(RTLD_NEXT, "InitializeInjectionNvtx2"));
   return collector != nullptr ? collector(get_table) : 0;
 }
+
+/// NVTX calls this for each of its extensions that the program uses.
+extern "C" __attribute__((visibility("default"))) int InitializeInjectionNvtxExtension(
+    void* extension) {
+  gpuharness_start_unattached(false);
+  const auto collector =
+      reinterpret_cast<int (*)(void*)>(dlsym(RTLD_NEXT, "InitializeInjectionNvtxExtension"));
+  return collector != nullptr ? collector(extension) : 0;
+}

@@ -5,3 +5,7 @@
 /// Only the first call that applies has an effect.
 extern "C" __attribute__((visibility("default"))) void gpuharness_start_unattached(
     bool only_in_replay);
+
+/// Starts the harness in an attached program before its adapter has run. libgpuharness.so exports
+/// this function for libgpuharness_preload.so alone.
+extern "C" __attribute__((visibility("default"))) void gpuharness_start_early();

@@ -27,4 +27,14 @@ constexpr const char* skip_code_variable = "GPUHARNESS_INTERNAL_SKIP_CODE";
 constexpr const char* injection_library = "libgpuharness_injection.so";
 inline constexpr std::array injection_variables{"CUDA_INJECTION64_PATH", "NVTX_INJECTION64_PATH"};
 
+/// An attached program sets this if one of its shared libraries has started CUDA before its adapter
+/// could run. It describes that adapter. The tool then starts the program with `preload_library`,
+/// which starts the harness from that description, just before CUDA.
+constexpr const char* early_adapter_variable = "GPUHARNESS_INTERNAL_EARLY_ADAPTER";
+constexpr const char* preload_library = "libgpuharness_preload.so";
+
+/// This goes at the end of ASAN_OPTIONS together with `preload_library`. ASan would otherwise
+/// refuse to run behind a preloaded library.
+constexpr const char* asan_option_for_preload = "verify_asan_link_order=0";
+
 }  // namespace gpuharness::protocol

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "common/os/environment.hpp"
+#include "harness/intercept/elf_symbols.hpp"
 
 namespace gpuharness::capture {
 
@@ -27,6 +28,29 @@ std::optional<std::string> rival_tool(std::string_view own_injection) {
       return name;
   }
   return std::nullopt;
+}
+
+std::optional<std::string> hosting_tool() {
+  if (os::env("LD_PRELOAD").value_or("").find("/vgpreload_") != std::string::npos)
+    return "Valgrind";
+  // Such a tool makes /proc/self/exe name the program, while the thread's link still names the
+  // tool.
+  std::error_code unknown;
+  const os::Path real = std::filesystem::read_symlink("/proc/thread-self/exe", unknown);
+  if (unknown || real == os::own_executable()) return std::nullopt;
+  return real.filename();
+}
+
+/// The second name is the function that adapters of release 0.1.0 call.
+bool program_is_attached() {
+  return intercept::executable_imports("gpuharness_start") ||
+         intercept::executable_imports("_ZN10gpuharness6detail5startENS0_9FrameworkEPKPKc");
+}
+
+std::string advice_on_own_cupti() {
+  return program_is_attached()
+             ? "attach it with NO_CUPTI"
+             : "turn off its own use of CUPTI, or start it without `gpuharness run`";
 }
 
 }  // namespace gpuharness::capture

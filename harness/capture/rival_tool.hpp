@@ -11,4 +11,14 @@ namespace gpuharness::capture {
 /// success. An injected library with the file name `own_injection` does not count as a rival.
 std::optional<std::string> rival_tool(std::string_view own_injection = {});
 
+/// Names the tool that executes this program's code in the processor's place, as Valgrind does. A
+/// program that replaces itself with another escapes from such a tool.
+std::optional<std::string> hosting_tool();
+
+/// Whether the executable has an adapter, as opposed to being started by `gpuharness run`.
+bool program_is_attached();
+
+/// What the user can do about a program that is a CUPTI client itself, as the end of a sentence.
+std::string advice_on_own_cupti();
+
 }  // namespace gpuharness::capture

@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "listeners/benchmark/timed_loops.hpp"
+#include "listeners/session/early_start.hpp"
 
 namespace gpuharness::listeners {
 
@@ -18,6 +19,8 @@ using protocol::Phase;
 void Session::begin_program() {
   if (supervisor_ != nullptr) supervisor_->close_on_exec();
   if (is_replay_) unsetenv(protocol::replay_variable);
+  restore_users_preload();
+  unsetenv(protocol::early_adapter_variable);
 }
 
 void Session::begin_iteration(const gpuharness_iteration& iteration) {
@@ -40,6 +43,7 @@ bool Session::wants_case(const std::string& name) {
 
 void Session::end_iteration() {
   cases_left_ = 0;
+  round_has_failure_ = false;
   if (supervisor_ != nullptr) supervisor_->send(protocol::IterationEnded{});
 }
 
@@ -151,12 +155,13 @@ gpuharness_verdict Session::end_case(Status status, const gpuharness_case_result
   verdict_properties_.push_back(nullptr);
   const bool fails = !verdict_.failure_message.empty();
   if (memory_need_) memory_need_->end_case(status != Status::failed && !fails);
+  if (status == Status::failed || fails) round_has_failure_ = true;
   expects_verdict_echo_ = fails;
   return {fails ? verdict_.failure_message.c_str() : nullptr, verdict_properties_.data()};
 }
 
 TimedLoops& Session::timed_loops() {
-  std::call_once(timed_loops_made_, [this] { timed_loops_ = new TimedLoops(*this); });
+  std::call_once(timed_loops_made_, [this] { timed_loops_ = std::make_unique<TimedLoops>(*this); });
   return *timed_loops_;
 }
 

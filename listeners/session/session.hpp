@@ -30,6 +30,9 @@ enum class Unit { cases, timed_loops, whole_program };
 class Session {
  public:
   Session(std::string framework, Unit unit, settings::Settings settings);
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+  ~Session();
 
   // These start the session. They are in session_setup.cpp, and throw std::exception.
 
@@ -39,6 +42,11 @@ class Session {
   void start_replay(const protocol::ReplayRequest& request);
   /// Does nothing unless ctest has asked how much GPU memory this test needs.
   void start_measuring_memory_need();
+  /// CUDA has started before the session. Call it before join_supervisor() or start_replay(), which
+  /// then say what that costs.
+  void note_late_start() { started_late_ = true; }
+  /// Prints that the harness is blind to something, and notes that in every result from now on.
+  void say_what_is_missed(const std::string& text);
   /// Says why nothing is being recorded, and lets the program run on without a supervisor.
   void stand_down(const std::string& why);
 
@@ -69,8 +77,12 @@ class Session {
   /// How long the device may take to finish the work that a case has left running.
   os::Seconds wait_limit() const;
 
-  /// How many cases of the current iteration are selected and have not begun.
-  std::size_t cases_left() const { return cases_left_; }
+  /// Whether the current iteration has cases still to begin, or a failure that the framework has
+  /// yet to turn into an exit code.
+  bool round_is_unsettled() const { return cases_left_ > 0 || round_has_failure_; }
+
+  /// Whether the session has touched no global state, and so may be destroyed.
+  bool is_plain() const;
 
   bool is_supervised() const { return supervisor_ != nullptr; }
   const settings::Settings& settings() const { return settings_; }
@@ -106,10 +118,11 @@ class Session {
   std::optional<MemoryNeedMeter> memory_need_;
   CasePicker picker_;
   protocol::BenchmarkPass benchmark_pass_;
-  TimedLoops* timed_loops_ = nullptr;
+  std::unique_ptr<TimedLoops> timed_loops_;
   std::once_flag timed_loops_made_;
 
   bool is_replay_ = false;
+  bool started_late_ = false;
   bool has_deadline_ = false;
   std::string why_not_recording_;
   bool setup_left_device_busy_ = false;
@@ -118,6 +131,7 @@ class Session {
   gpuharness_iteration iteration_{};
   int first_seed_ = 0;
   std::size_t cases_left_ = 0;
+  bool round_has_failure_ = false;
   bool in_suite_ = false;
   std::string suite_;
   std::string case_;

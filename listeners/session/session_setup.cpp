@@ -13,10 +13,15 @@
 #include "harness/intercept/launch_recorder.hpp"
 #include "harness/shake/cold_cache.hpp"
 #include "harness/shake/shake.hpp"
+#include "listeners/benchmark/timed_loops.hpp"
 #include "listeners/session/session.hpp"
 
 namespace gpuharness::listeners {
 namespace {
+
+constexpr const char* missed_by_late_start =
+    "CUDA was started before the harness, by a shared library's initialiser. Shaking, debugger "
+    "stops and replays may miss launches, and a fault may be charged to a later case";
 
 bool is_mpi_rank() { return settings::has_rank() && dlsym(RTLD_DEFAULT, "MPI_Init") != nullptr; }
 
@@ -27,6 +32,12 @@ Session::Session(std::string framework, Unit unit, settings::Settings settings)
   picker_.run_only(settings_.only_case);
 }
 
+Session::~Session() = default;
+
+bool Session::is_plain() const {
+  return !process_.journal.is_open() && !memory_need_ && !capture_.is_running();
+}
+
 void Session::start_measuring_memory_need() {
   // A benchmark runs while no other test does, so its need does not matter.
   if (unit_ == Unit::cases) memory_need_ = MemoryNeedMeter::start_if_asked(process_);
@@ -35,7 +46,11 @@ void Session::start_measuring_memory_need() {
 void Session::join_supervisor(std::unique_ptr<debughooks::SupervisorLink> supervisor,
                               const os::Variables& settings_text) {
   supervisor_ = std::move(supervisor);
-  const auto invocation = protocol::this_invocation(framework_, settings_);
+  auto invocation = protocol::this_invocation(framework_, settings_);
+  if (const auto early = os::env(protocol::early_adapter_variable);
+      early && unit_ != Unit::whole_program) {
+    invocation.environment[protocol::early_adapter_variable] = *early;
+  }
   const auto welcome = supervisor_->ask<protocol::Welcome>(
       protocol::Hello{invocation, settings_text, is_mpi_rank()});
   if (!welcome) throw std::runtime_error("the supervisor does not answer");
@@ -118,6 +133,12 @@ void Session::open_journal(const std::string& path) {
   process_.journal.open(path.empty() ? os::Fd(memfd_create("gpuharness", MFD_CLOEXEC))
                                      : os::open_file(path, O_RDWR | O_TRUNC));
   begin_setup_scope("(start-up and global set-up)");
+  if (started_late_) say_what_is_missed(missed_by_late_start);
+}
+
+void Session::say_what_is_missed(const std::string& text) {
+  process_.journal.notice(journal::NoticeKind::lasting_remark, text);
+  os::say(STDERR_FILENO, text);
 }
 
 void Session::report_not_recording(const std::string& why) {

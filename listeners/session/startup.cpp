@@ -5,20 +5,22 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <cstdio>
 #include <cstdlib>
 #include <random>
 
 #include "common/os/spawn.hpp"
 #include "harness/capture/rival_tool.hpp"
-#include "harness/intercept/elf_symbols.hpp"
+#include "listeners/session/early_start.hpp"
 
 namespace gpuharness::listeners {
 namespace {
 
 using debughooks::SupervisorLink;
 
-/// It is never destroyed, because it has work to do in exit handlers.
+/// It has work to do in exit handlers, so only free_plain_session() may destroy it.
 Session* the_session = nullptr;
+bool is_hosted = false;  ///< The process runs under a tool such as Valgrind.
 
 settings::Settings parse_settings_or_exit(const os::Variables& text) {
   try {
@@ -90,23 +92,79 @@ void refuse_rival_tool(std::string_view own_injection = {}) {
     throw std::runtime_error("the process runs under " + *rival + ", which keeps the GPU");
 }
 
-/// The second name is the function that adapters of release 0.1.0 call.
-bool executable_has_adapter() {
-  return intercept::executable_imports("gpuharness_start") ||
-         intercept::executable_imports("_ZN10gpuharness6detail5startENS0_9FrameworkEPKPKc");
+/// A tool such as Valgrind would stay behind at the exec, and then check no case at all.
+void refuse_hosting_tool() {
+  const auto tool = capture::hosting_tool();
+  if (!tool) return;
+  throw std::runtime_error(
+      "the process runs under " + *tool +
+      ", which would not follow it into a supervisor. The cases run here, with no results, and are "
+      "not resumed after a crash. To have both, put `gpuharness run --` before " +
+      *tool + "'s command");
 }
 
-void start_supervised_or_plain(Session& session, const os::Variables& settings_text) {
+/// A batch without a supervisor cannot be resumed, but it must not pass with its cases undone.
+void fail_batch_that_exits_early() {
+  on_exit(
+      [](int status, void* /*unused*/) {
+        if (status != 0 || the_session == nullptr || !the_session->round_is_unsettled()) return;
+        std::fflush(nullptr);
+        os::say(STDERR_FILENO,
+                "the batch exited with code 0, but cases have failed or were not run");
+        _exit(1);
+      },
+      nullptr);
+}
+
+/// Valgrind reports memory that is still reachable at the end, and CTest counts that as a defect.
+/// Elsewhere the session stays, because the program's threads may run until the process is gone.
+__attribute__((destructor)) void free_plain_session() {
+  if (the_session == nullptr || !is_hosted || !the_session->is_plain()) return;
+  delete std::exchange(the_session, nullptr);
+}
+
+void start_supervised_or_plain(Session& session, const AdapterFacts& adapter,
+                               const os::Variables& settings_text) {
   auto supervisor = SupervisorLink::inherited();
   if (session.settings().supervised()) {
     refuse_rival_tool();
+    if (supervisor == nullptr) refuse_hosting_tool();
+    // The supervisor reads this variable, or hears of it in the greeting.
+    if (cuda_has_started()) {
+      setenv(protocol::early_adapter_variable, adapter.text().c_str(), 1);
+      session.note_late_start();
+    }
     if (supervisor == nullptr) exec_supervisor();
   }
   os::say(STDERR_FILENO, os::join(settings::misspelt_names(), "\n"));
   session.start_measuring_memory_need();
-  if (supervisor == nullptr) return;
-  session.join_supervisor(std::move(supervisor), settings_text);
-  end_session_at_exit();
+  if (supervisor != nullptr) session.join_supervisor(std::move(supervisor), settings_text);
+}
+
+void start_session(const AdapterFacts& adapter) {
+  for (const char* variable : protocol::injection_variables) unset_if_our_injection(variable);
+  if (protocol::is_side_run(os::command_line_of(getpid()))) return;
+  select_gpu_allocated_by_ctest();
+  // A benchmark program may execute itself again, and so keeps the preload until it begins.
+  if (adapter.unit == Unit::cases) restore_users_preload();
+
+  const os::Variables text = settings::gather(adapter.defaults);
+  settings::Settings settings = parse_settings_or_exit(text);
+  pin_shake_settings(settings, text);
+  Session& session = create_session(adapter.framework, adapter.unit, std::move(settings));
+  try {
+    is_hosted = capture::hosting_tool().has_value();
+    if (const auto request = requested_replay()) {
+      // A debugger or a sanitizer loads the driver itself.
+      if (!capture::rival_tool() && cuda_has_started()) session.note_late_start();
+      start_replay(session, *request);
+    } else {
+      start_supervised_or_plain(session, adapter, text);
+    }
+  } catch (const std::exception& error) {
+    session.stand_down(error.what());
+  }
+  if (adapter.unit == Unit::cases) unsetenv(protocol::early_adapter_variable);
 }
 
 }  // namespace
@@ -114,30 +172,40 @@ void start_supervised_or_plain(Session& session, const os::Variables& settings_t
 Session* current_session() { return the_session; }
 
 void start_attached(const gpuharness_adapter& adapter) {
-  for (const char* variable : protocol::injection_variables) unset_if_our_injection(variable);
-  if (the_session != nullptr || protocol::is_side_run(os::command_line_of(getpid()))) return;
+  static std::atomic<bool> started{false};
+  if (started.exchange(true)) return;
   if (adapter.version > GPUHARNESS_ADAPTER_VERSION) {
     os::say(STDERR_FILENO,
             "GPU work is not being recorded: this program was built for a newer gpuharness than " +
                 os::object_holding(&the_session).string());
     return;
   }
-  select_gpu_allocated_by_ctest();
-
-  os::Variables defaults;
-  for (const auto* entry = adapter.defaults; *entry != nullptr; entry += 2)
-    defaults[entry[0]] = entry[1];
-  const os::Variables text = settings::gather(defaults);
-  settings::Settings settings = parse_settings_or_exit(text);
-  pin_shake_settings(settings, text);
-  const Unit unit = adapter.unit == GPUHARNESS_UNIT_CASES ? Unit::cases : Unit::timed_loops;
-  Session& session = create_session(adapter.framework, unit, std::move(settings));
-  try {
-    if (const auto request = requested_replay()) return start_replay(session, *request);
-    start_supervised_or_plain(session, text);
-  } catch (const std::exception& error) {
-    session.stand_down(error.what());
+  if (the_session == nullptr) {
+    // This process needs no early start, whatever it has inherited.
+    unsetenv(protocol::early_adapter_variable);
+    AdapterFacts facts{adapter.framework,
+                       adapter.unit == GPUHARNESS_UNIT_CASES ? Unit::cases : Unit::timed_loops};
+    for (const auto* entry = adapter.defaults; *entry != nullptr; entry += 2)
+      facts.defaults[entry[0]] = entry[1];
+    start_session(facts);
   }
+  // These wait for the adapter even after an early start. A handler that was registered before the
+  // executable's own initialisers would run after the shared libraries have been shut down.
+  if (the_session == nullptr) return;
+  if (the_session->is_supervised()) {
+    end_session_at_exit();
+  } else if (the_session->settings().batch && !os::env(protocol::replay_variable)) {
+    fail_batch_that_exits_early();
+  }
+}
+
+void start_before_adapter() {
+  const auto adapter =
+      AdapterFacts::from_text(os::env(protocol::early_adapter_variable).value_or(""));
+  // A child of the program, or a launcher's other program, may have inherited the variables.
+  const bool is_meant = SupervisorLink::is_offered() || os::env(protocol::replay_variable);
+  if (the_session == nullptr && adapter && is_meant && capture::program_is_attached())
+    start_session(*adapter);
 }
 
 void start_unattached(bool only_in_replay) {
@@ -150,10 +218,11 @@ void start_unattached(bool only_in_replay) {
                             : listener && !only_in_replay;
   if (the_session != nullptr || !is_meant || started.exchange(true)) return;
   // An attached program gets here if one of its libraries starts CUDA before the adapter has run.
-  if (executable_has_adapter()) return;
+  if (capture::program_is_attached()) return;
 
   os::Variables text = settings::gather();
   // By now the CUDA runtime has copied the entry points that shaking would have to replace.
+  const bool shaking_was_asked = settings::parse(text).shaking();
   text.erase("GPUHARNESS_SHAKE");
   // Without the entry points only CUPTI can see launches, so some profiling is always needed.
   if (!settings::parse(text).profiling()) text["GPUHARNESS_PROFILE"] = "failures";
@@ -166,6 +235,8 @@ void start_unattached(bool only_in_replay) {
     } else {
       refuse_rival_tool(protocol::injection_library);
       session.join_supervisor(SupervisorLink::connect(*listener), text);
+      if (shaking_was_asked)
+        session.say_what_is_missed("nothing is shaken, because the program is not attached");
     }
     end_session_at_exit();
   } catch (const std::exception& problem) {

@@ -14,6 +14,10 @@ Session* current_session();
 /// For a program with an adapter. It does not return if the process becomes a supervisor.
 void start_attached(const gpuharness_adapter& adapter);
 
+/// Does the same before the adapter has run, in a process for which the tool has preloaded
+/// libgpuharness_preload.so. start_attached() then only completes the start.
+void start_before_adapter();
+
 /// Makes the whole of a program without an adapter one case, if `gpuharness run` or a replay has
 /// started it. With `only_in_replay` it acts only in a replay.
 void start_unattached(bool only_in_replay);

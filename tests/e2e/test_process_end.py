@@ -5,7 +5,7 @@ import xml.etree.ElementTree as xml
 
 import pytest
 
-from support import notices, verdicts
+from support import cuda_tool, notices, verdicts
 
 AROUND = "Before.Passes:Ending.*:After.Passes"
 
@@ -178,3 +178,35 @@ def test_measurement_tags_are_only_for_a_dashboard(host):
     host.call([*ctest, "-T", "Test"], code=8, PROFILE="on")
     (dashboard,) = host.tmp.glob("project/build/Testing/*/Test.xml")
     assert xml.parse(dashboard).find(".//NamedMeasurement[@name='kernels']") is not None
+
+
+def valgrind(*options):
+    return [cuda_tool("valgrind"), "-q", "--error-exitcode=9", *options]
+
+
+def test_cases_stay_under_valgrind(host):
+    output = host.profile("Memory.*", under=valgrind(), code=9)
+    assert "Invalid read" in output and "runs under Valgrind" in notices(output)[0]
+    output = host.run("Memory.*", under=[host.tool, "run", "--", *valgrind()], code=9)
+    assert "Invalid read" in output
+    assert statuses(host, "setup.json") == {"Memory.ReadPastItsEnd (exit)": "failed"}
+
+
+def test_valgrind_finds_nothing_with_the_harness_off(host):
+    options = ["--leak-check=full", "--show-leak-kinds=all", "--errors-for-leak-kinds=all"]
+    assert notices(host.run("After.Passes", under=valgrind(*options))) == []
+
+
+def test_batch_without_a_supervisor_fails_if_it_exits_early(host):
+    output = end(host, "exit 0", "case", env={"NSYS_PROFILING_SESSION_ID": 1}, code=1)
+    assert "cases have failed or were not run" in output
+
+
+@pytest.mark.parametrize("ptracer, sequence", [("anyone", "-1"), ("init", r"1 \d+ 1")])
+def test_programs_own_ptracer_outlasts_a_debugger_stop(standin, ptracer, sequence):
+    env = {"LD_PRELOAD": standin.subject("libptracer_witness.so"), "SUBJECT_PTRACER": ptracer}
+    settings = {"DEBUG_SCRIPT": standin.script(), "CUDA_GDB": "/bin/false"}
+    output = standin.run("Ptracer.*", code=1, env=env, **settings)
+    named = re.findall(r"^ptracer (\S+)$", output, re.M)
+    # A replay for the debugger may follow, in which the case names its ptracer again.
+    assert re.match(sequence + "( |$)", " ".join(named)) and "0" not in named

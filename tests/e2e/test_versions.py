@@ -34,7 +34,7 @@ def test_adapters_work_with_the_newest_frameworks(standin):
         set(CMAKE_CXX_STANDARD 20)
         find_package(gpuharness REQUIRED)
         find_package(CUDAToolkit REQUIRED)
-        find_package(GTest 1.17 CONFIG REQUIRED)
+        find_package(GTest 1.18 CONFIG REQUIRED)
         find_package(benchmark 1.9 REQUIRED)
         include_directories("{SOURCE}" SYSTEM ${{CUDAToolkit_INCLUDE_DIRS}})
         add_library(device OBJECT "{SOURCE}/tests/subjects/device_standin.cpp")
@@ -66,6 +66,11 @@ def test_adapters_work_with_the_newest_frameworks(standin):
     assert [verdict for verdict, _ in verdicts(output)].count(
         "OK"
     ) == 5 and "PASSED  ] 5 tests" in output
+
+    # The crash is recalled as a failure without a file, and the shard is given by flags.
+    shard = ["--gtest_shard_index=0", "--gtest_total_shards=2"]
+    output = standin.profile("BadSetUp.*:Later.*", *shard, env={"SUBJECT_TROUBLE": "abort"}, code=1)
+    assert "1 FAILED TEST" in output and standin.attempt("Later.Innocent")["origin"]["shards"] == 2
 
     arguments = [
         "--benchmark_filter=Plain|Paused",

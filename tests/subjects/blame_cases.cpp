@@ -1,5 +1,6 @@
 // Cases that fault, crash and hang on purpose, on a real GPU and on the stand-in.
 #include <gtest/gtest.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -80,6 +81,13 @@ TEST_F(FailedSetUp, Only) { innocent(); }
 
 TEST(Later, Innocent) { innocent(); }
 TEST(Later, Skipped) { GTEST_SKIP(); }
+
+TEST(Ptracer, IsNamedBeforeAFailure) {
+  const long ptracer = subject::text("SUBJECT_PTRACER") == "anyone" ? -1 : 1;
+  prctl(PR_SET_PTRACER, ptracer, 0, 0, 0);
+  ADD_FAILURE() << "on purpose";
+  innocent();
+}
 
 bool primed = false;
 TEST(Primed, Primes) { primed = true; }

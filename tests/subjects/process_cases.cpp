@@ -124,7 +124,7 @@ TEST(Daemon, IsGoneAfterItEnds) {
 TEST(Memory, ReadPastItsEnd) {
   const std::vector<char> bytes(4);
   const volatile char* first = bytes.data();
-  std::printf("%d\n", first[bytes.size()] * 0);
+  std::printf("%d\n", first[bytes.size()]);
 }
 
 }  // namespace

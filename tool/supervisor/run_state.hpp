@@ -43,6 +43,11 @@ struct RunState {
   std::optional<Injection> injection;
   bool is_injected() const { return injection && injection->has_caller(); }
 
+  /// The description of the adapter, if the program starts CUDA before that adapter runs.
+  std::optional<std::string> early_adapter = os::env(protocol::early_adapter_variable);
+  std::optional<os::ScratchDir> preload_folder;  ///< It exists once the program gets the preload.
+  bool needs_preload() const { return early_adapter && !preload_folder; }
+
   /// The first greeting of a program that runs in two passes. It has the user's own arguments and
   /// settings, which each pass changes.
   std::optional<protocol::Hello> two_pass_greeting;

@@ -5,6 +5,7 @@
 
 #include "common/os/descriptors.hpp"
 #include "tool/ctest/housekeeping.hpp"
+#include "tool/replay/early_preload.hpp"
 #include "tool/supervisor/exit_status.hpp"
 #include "tool/supervisor/not_run.hpp"
 #include "tool/supervisor/test_process.hpp"
@@ -22,6 +23,11 @@ void keep_large_buffers_on_the_heap() {
   mallopt(M_TRIM_THRESHOLD, 4 << 20);
 }
 
+void add_preload(support::Command& command, RunState& run) {
+  command.environment[protocol::early_adapter_variable] = *run.early_adapter;
+  replay::preload_if_started_early(command, run.preload_folder.emplace().path());
+}
+
 bool should_resume(const ProcessEnd& end, const RunState& run) {
   // A lone case that exits without an error keeps its exit code, and has no summary to wait for.
   const bool exited_well = end.exit.ok() || run.means_skip(end.exit);
@@ -33,7 +39,9 @@ bool should_resume(const ProcessEnd& end, const RunState& run) {
 RunEnd run_all_cases(support::Command command, RunState& run) {
   RunEnd run_end;
   while (true) {
+    if (run.needs_preload()) add_preload(command, run);
     ProcessEnd end = TestProcess(command, run).watch();
+    if (run.needs_preload()) continue;
     // The first process of a two-pass program serves only to show that it is one.
     if (run.two_pass_greeting) return run_in_two_passes(command, run);
     run_end.last_exit = end.exit;
@@ -118,6 +126,7 @@ int supervise(support::Command command, bool inject) {
   }
   run.console.print_ctest_tags();
   trim_artifact_folder(run);
+  run.preload_folder.reset();  // die_by() runs no destructors.
   if (exit.signal != 0) support::die_by(exit.signal);
   return exit.code;
 }

@@ -100,6 +100,13 @@ void TestProcess::on_hello(const protocol::Hello& hello) {
     run_.invocation = hello.invocation;
     ctest::announce_folder(*run_.settings);
   }
+  const os::Variables& environment = hello.invocation.environment;
+  if (const auto early = environment.find(protocol::early_adapter_variable);
+      early != environment.end()) {
+    run_.early_adapter = early->second;
+  }
+  // The process has not reached its main() yet, and is started again with the preload.
+  if (run_.needs_preload()) return kill();
   if (run_.driver->two_pass_commands() != nullptr && !run_.two_pass_greeting) {
     // The process has not reached its main() yet. The program is started again for each pass.
     run_.two_pass_greeting = hello;

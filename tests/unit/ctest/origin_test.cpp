@@ -64,5 +64,12 @@ TEST(Origin, ReadsTheShard) {
   EXPECT_EQ(origin.shards, 5U);
 }
 
+TEST(Origin, AShardFlagOverridesItsVariable) {
+  const test::ScopedEnvironment environment(os::Variables{{"GTEST_SHARD_INDEX", "2"}});
+  const Origin origin = this_origin({}, {"--gtest_shard_index=1", "--gtest_total_shards=3"});
+  EXPECT_EQ(origin.shard, 1U);
+  EXPECT_EQ(origin.shards, 3U);
+}
+
 }  // namespace
 }  // namespace gpuharness::settings

@@ -72,5 +72,11 @@ TEST(CasePicker, HandsBackAnEarlierResultUnchanged) {
             protocol::pack(original));
 }
 
+TEST(CasePicker, RecallsAnUnknownFileAsAnEmptyText) {
+  CasePicker picker;
+  picker.resume({.resumed = true, .cases = {{"A.a", {{.message = "thrown"}}}}});
+  EXPECT_STREQ(picker.earlier_result("A.a")->parts[0].file, "");
+}
+
 }  // namespace
 }  // namespace gpuharness::listeners

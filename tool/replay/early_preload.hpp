@@ -1,0 +1,12 @@
+#pragma once
+
+#include "tool/support/process.hpp"
+
+namespace gpuharness::replay {
+
+/// If the command's environment says that the program starts CUDA before its adapter runs, has the
+/// program start with the library that hooks in earlier. The folder `scratch` must outlive the
+/// command's processes. If the installation lacks that library, the program says so itself.
+void preload_if_started_early(support::Command& command, const os::Path& scratch);
+
+}  // namespace gpuharness::replay
