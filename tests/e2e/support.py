@@ -91,7 +91,15 @@ class Machine:
         self.results = tmp_path / "results & <more>"
         self.tool = build / "bin/gpuharness"
         self.program = self.subject("gpu_cases" if real else "standin_cases")
-        ours = ("GPUHARNESS_", "GTEST_", "CTEST_", "DASHBOARD_", "TMUX")
+        ours = (
+            "GPUHARNESS_",
+            "GTEST_",
+            "CTEST_",
+            "DASHBOARD_",
+            "TMUX",
+            "CI_PROJECT_DIR",
+            "JENKINS_",
+        )
         self.env = {k: v for k, v in os.environ.items() if not k.startswith(ours)}
         self.env["GPUHARNESS_DIR"] = str(self.results)
         # Many subjects leave work and memory behind on purpose.

@@ -130,9 +130,9 @@ def test_stored_results_give_their_junit(standin, folder):
     assert sorted(case.get("name") for case in cases) == sorted({a["name"] for a in attempts})
     for case in cases:
         attached = re.findall(r"\[\[ATTACHMENT\|(.*)\]\]", case.findtext("system-out"))
-        shown = Attempt(standin.tmp / attached[0])
+        shown = Attempt(standin.tmp / attached[1])
         assert shown["name"] == case.get("name")
-        assert standin.tmp / attached[1] == shown.folder / shown["trace"]
+        assert standin.tmp / attached[0] == shown.folder / shown["trace"]
         assert case.get("classname") == shown.folder.parents[1].name
         assert (case.get("file"), int(case.get("line"))) == (shown["file"], shown["line"])
         totals = {f"gpuharness_{name}": str(value) for name, value in shown["totals"].items()}

@@ -84,6 +84,17 @@ TEST_F(ActivityRecords, CopiesAreNamedByDirectionAndPageability) {
   EXPECT_EQ(region.names.text(region.scope.work.at(1).name), "Memcpy DtoH (pageable)");
 }
 
+TEST_F(ActivityRecords, AMergedBatchCountsAsItsCopiesIfCuptiIsNewEnough) {
+  struct {
+    CUpti_ActivityMemcpy5 copy{CUPTI_ACTIVITY_KIND_MEMCPY};
+    std::uint64_t count = 3;
+  } batch;
+  deliver(batch);
+  EXPECT_EQ(region.scope.tally.copies, 1U);
+  deliver_activity_record(reinterpret_cast<const CUpti_Activity&>(batch), attribution, sink, 26);
+  EXPECT_EQ(region.scope.tally.copies, 1U + 3);
+}
+
 TEST_F(ActivityRecords, TheHarnesssOwnMemsetIsHiddenButAGraphsIsNot) {
   CUpti_ActivityMemset4 memset{CUPTI_ACTIVITY_KIND_MEMSET};
   memset.correlationId = 5;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <utility>
 
 #include "common/journal/scope.hpp"
 #include "common/os/text.hpp"
@@ -17,6 +18,7 @@ struct CallSpec {
   std::uint32_t thread = case_thread;
   bool is_driver = false;
   bool returns = true;
+  std::uint64_t ns = 1;
 };
 
 struct KernelSpec {
@@ -28,9 +30,11 @@ struct KernelSpec {
   std::uint32_t local_bytes = 0;
   std::uint32_t graph = 0;
   bool finishes = true;  ///< A kernel that does not finish has a device record without times.
+  std::uint64_t queued_ns = 0;  ///< The time from its launch to its start.
 };
 
-/// Calls take 1 ns. The host waits for each piece of device work, so `now` passes its end.
+/// Calls take 1 ns unless told otherwise. The host waits for each piece of device work, so `now`
+/// passes its end.
 class ScopeBuilder {
  public:
   journal::Scope scope;
@@ -59,7 +63,7 @@ class ScopeBuilder {
   // The functions that make a CUDA call return its correlation id.
 
   std::uint32_t call(const std::string& name, CallSpec spec = {}) {
-    const std::uint64_t start = now++;
+    const std::uint64_t start = std::exchange(now, now + spec.ns);
     add(journal::Call{.start = start,
                       .end = spec.returns ? now : 0,
                       .name = text(name),
@@ -71,10 +75,12 @@ class ScopeBuilder {
   }
 
   /// A launch for which no device record arrives.
-  std::uint32_t launch(const std::string& kernel, std::uint32_t stream = 7) {
+  std::uint32_t launch(const std::string& kernel, std::uint32_t stream = 7,
+                       std::uint32_t blocks = 0) {
     add(journal::Launch{.time = now,
                         .number = ++launches_,
                         .name = text(kernel),
+                        .grid = {blocks, 1, 1},
                         .correlation = correlation_ + 1,
                         .stream = stream});
     return call("cudaLaunchKernel");
@@ -87,7 +93,8 @@ class ScopeBuilder {
 
   /// A launch and its device record. A kernel in a graph has only the record.
   std::uint32_t kernel(const std::string& name, KernelSpec spec = {}) {
-    if (spec.graph == 0) launch(name, spec.stream);
+    if (spec.graph == 0) launch(name, spec.stream, spec.blocks);
+    now += spec.queued_ns;
     const std::uint64_t start = now;
     now += spec.ns;
     add(journal::DeviceWork{.start = spec.finishes ? start : 0,
@@ -104,12 +111,12 @@ class ScopeBuilder {
     return correlation_;
   }
 
-  /// The copy takes a microsecond.
   std::uint32_t copy(std::uint64_t bytes, const std::string& api = "cudaMemcpy",
-                     const std::string& kind = "Memcpy HtoD (pageable)") {
+                     const std::string& kind = "Memcpy HtoD (pageable)",
+                     std::uint64_t ns = microsecond) {
     call(api);
     const std::uint64_t start = now;
-    now += microsecond;
+    now += ns;
     add(journal::DeviceWork{.start = start,
                             .end = now,
                             .name = text(kind),

@@ -1,6 +1,7 @@
 // The rule `unhandled-error`: a case leaves an error of the CUDA runtime for later code to find.
 
 #include <map>
+#include <set>
 
 #include "tool/analysis/rule_check.hpp"
 
@@ -45,11 +46,14 @@ std::map<std::uint32_t, journal::Call> uncollected_errors(const journal::Scope& 
 
 Findings find_unhandled_errors(const journal::Scope& scope, const journal::Names& names) {
   Findings findings;
+  std::set<std::pair<journal::TextId, int>> reported;
   for (const auto& [thread, call] : uncollected_errors(scope, names)) {
     const std::string& name = names.text(call.name);
     // An error on a worker thread cannot reach a later case, and the caller saw the return value.
     // A launch is the exception, because <<<...>>> returns nothing.
     if (thread != scope.begin->thread && !name.starts_with("cudaLaunchKernel")) continue;
+    if (!reported.emplace(call.name, call.result).second)
+      continue;  // Many threads may do the same.
     findings.push_back({.rule = "unhandled-error",
                         .message = name + " failed with " + runtime_error_name(call.result) +
                                    " and the error was left for later code to find; check it "

@@ -1,0 +1,118 @@
+"""The harness neither harms nor silently misses the less common parts of CUDA."""
+import pytest
+
+from support import notices, verdicts
+
+MEBIBYTE = 1 << 20
+pytestmark = pytest.mark.one_queue
+BOTH_MODES = pytest.mark.parametrize(
+    "mode", [{"PROFILE": "on"}, {"HANG_SECONDS": 30}], ids=["traced", "untraced"]
+)
+
+
+@pytest.fixture
+def features(gpu):
+    gpu.program = gpu.subject("newer_features")
+    return gpu
+
+
+@BOTH_MODES
+def test_destroyed_green_context_is_left_alone(features, mode):
+    env = {"MALLOC_PERTURB_": 165}
+    output = features.run("Green.*:Later.Works", "--gtest_repeat=3", env=env, **mode)
+    assert [verdict for verdict, _ in verdicts(output)] == ["OK"] * 6
+    assert notices(output) == []
+
+
+@BOTH_MODES
+def test_fault_is_seen_after_a_capture_that_went_wrong(features, mode):
+    features.run("How/*", code=1, REPLAYS="off", **mode)
+    errors = [attempt["fault"]["error"] for attempt in features.attempts()]
+    assert errors == ["CUDA_ERROR_ILLEGAL_ADDRESS"] * 3
+
+
+@BOTH_MODES
+def test_fault_of_an_outlasting_kernel_is_not_the_next_cases(features, mode):
+    output = features.run("Outlasting.Faults:Later.Works", code=1, WAIT_SECONDS=0.1, **mode)
+    assert verdicts(output) == [("OK", "Outlasting.Faults"), ("OK", "Later.Works")]
+    (left,) = [each for each in features.attempts(file="setup.json") if each["status"] != "passed"]
+    assert left["name"] == "(work that Outlasting.Faults left running, during Later.Works)"
+    assert any("late_read_kernel" in name for name in left["fault"]["candidates"])
+    assert all(attempt["status"] == "passed" for attempt in features.attempts())
+
+
+def test_own_fault_after_an_outlasting_kernel_stays_the_cases(features):
+    features.profile("Outlasting.Finishes:Later.Faults", code=1, WAIT_SECONDS=0.1, REPLAYS="off")
+    assert not features.attempt("Outlasting.Finishes")["capture"]["complete"]
+    assert features.attempt("Later.Faults")["status"] == "failed"
+    assert all(each["status"] == "passed" for each in features.attempts(file="setup.json"))
+
+
+def test_memory_without_a_plain_address_is_counted_and_its_leaks_confirmed(features):
+    features.profile("Of/*", RULES="leak=warn")
+    for kind, peak, leaked in [("Physical", 2, 2), ("Graph", 4, 1), ("Array", 3, 3)]:
+        frees, leaks = (features.attempt(f"Of/Memory.{kind}/{how}") for how in ("Frees", "Leaks"))
+        assert frees["totals"]["peak_device_bytes"] == peak * MEBIBYTE, kind
+        assert frees["findings"] == [], kind
+        (leak,) = leaks["findings"]
+        assert (leak["rule"], leak["bytes"], leak["confirmed"]) == ("leak", leaked * MEBIBYTE, True)
+
+
+def test_memory_need_follows_releases_of_handles(features):
+    cases = ["Of/Memory.Physical/Frees", "Of/Memory.Array/Frees"]
+    features.env["GTEST_REPEAT"] = "5"
+    folder = features.ctest_folder(cases)
+    features.call(["ctest", "--test-dir", folder, "-j2"])
+    needs = sorted(int(file.read_text().split()[2]) for file in folder.rglob("needs/*"))
+    assert needs == [1 + 2, 1 + 3]
+
+
+def test_work_that_cupti_does_not_report_is_named(features):
+    features.profile("Earlier.*:Unseen.*")
+    assert features.attempt("Earlier.Works").timed_kernels() == 1
+    capture = features.attempt("Unseen.ChildKernels")["capture"]
+    assert not capture["complete"] and "parent_kernel(int*) can launch" in capture["reason"]
+    assert "migrations" in features.attempt("Unseen.Migrations")["capture"]["notes"][0]
+
+
+def test_forked_child_is_named(features):
+    features.profile("Forked.*")
+    capture = features.attempt("Forked.ChildLaunches")["capture"]
+    assert not capture["complete"] and "forked child" in capture["reason"]
+
+
+def test_batch_copies_payloads_and_many_threads_are_whole(features):
+    features.profile("Batch.*:Payload.*:Threads.*")
+    batch = features.attempt("Batch.CopiesManySmallPieces")
+    assert (batch["totals"]["copies"], batch["totals"]["copied_bytes"]) == (200, 200 * 32)
+    assert batch["findings"] == []
+    assert features.attempt("Threads.FourHundredAtOnce").timed_kernels() == 400
+    events = features.attempt("Payload.IsPushedInsideARange").events("user_annotation")
+    ranges = {event["name"]: event for event in events}
+    assert ranges.keys() == {"outer", "(NVTX payload)", "still inside"}
+    assert ranges["outer"]["ts"] + ranges["outer"]["dur"] >= ranges["still inside"]["ts"]
+
+
+def test_cupti_is_handed_to_a_library_that_starts_using_it(features):
+    output = features.profile("Earlier.*:OwnProfiler.*")
+    (notice,) = notices(output)
+    assert "NO_CUPTI" in notice
+    assert features.attempt("Earlier.Works").timed_kernels() == 1
+    assert "CUPTI itself" in features.attempt("OwnProfiler.SeesItsKernel")["capture"]["reason"]
+
+
+def test_replay_names_the_kernel_where_the_driver_cannot(features):
+    env = {"LD_PRELOAD": features.subject("libold_driver.so")}
+    features.run("Later.Faults", code=1, env=env, HANG_SECONDS=30)
+    assert features.attempt("Later.Faults")["fault"]["kernel"].startswith("late_read_kernel")
+
+
+@pytest.mark.debugger
+def test_harness_causes_no_driver_errors_under_cuda_gdb(features):
+    features.run("Later.Faults", code=1, HANG_SECONDS=30, REPLAYS="off")
+    script = features.script("info cuda kernels\n")
+    output = features.call(
+        [features.tool, "debug", "Later.Faults", "--launch", 2, "--script", script]
+    )
+    assert "late_read_kernel" in output
+    assert "Driver error" not in output and "CUDA_ERROR_INVALID_HANDLE" not in output
