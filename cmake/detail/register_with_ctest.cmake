@@ -20,8 +20,12 @@ function(_gpuharness_register_with_ctest target defaults)
   list(JOIN defaults "\n" default_lines)
   file(GENERATE OUTPUT "${folder}/programs/${target}-$<CONFIG>.txt"
     CONTENT "$<TARGET_FILE:${target}>\n${is_batched}\n${default_lines}\n")
+  _gpuharness_include_hooks()
+endfunction()
 
-  # ctest may be started in any folder from the top down to this one.
+# Makes ctest read hooks.cmake first, if it is started in any folder from the top down to this one.
+function(_gpuharness_include_hooks)
+  set(folder "${CMAKE_BINARY_DIR}/gpuharness-generated")
   set(directory "${CMAKE_CURRENT_SOURCE_DIR}")
   while(directory)
     get_property(files DIRECTORY "${directory}" PROPERTY TEST_INCLUDE_FILES)
@@ -72,6 +76,7 @@ endfunction()
 # Makes ctest run `code` after the tests that the current folder has discovered so far, and before
 # those that it discovers later. `name` names the file that holds the code.
 function(_gpuharness_run_in_ctest name code)
+  _gpuharness_include_hooks() # The target may have been attached in another folder.
   set(file "${CMAKE_BINARY_DIR}/gpuharness-generated/${name}.cmake")
   file(CONFIGURE OUTPUT "${file}" CONTENT "${code}\n" @ONLY)
   set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES "${file}")

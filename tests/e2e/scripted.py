@@ -22,7 +22,10 @@ if(TOOL)
   add_executable(gpuharness::cli IMPORTED)
   set_property(TARGET gpuharness::cli PROPERTY IMPORTED_LOCATION "${{TOOL}}")
   function(_gpuharness_attach)
-    _gpuharness_register_with_ctest(subject "")
+    if(NOT TARGET attached)
+      add_custom_target(attached)
+      _gpuharness_register_with_ctest(subject "")
+    endif()
   endfunction()
   macro(discover size)
     gpuharness_discover_tests(subject BATCH ${{size}} DISCOVERY_TIMEOUT 60 ${{ARGN}})
@@ -43,12 +46,14 @@ function(in_ctest code)
 endfunction()
 """
 
-ENTRY = re.compile(
-    r"Test +#\d+: (\S+) \.*(?: +|\*\*\*)(Passed|Failed|Skipped|Timeout|Exception|Not Run \(D|Not Run"
-    r"|\w.*\*\*\*Exception)"
-)
-VERDICTS = {"Passed": "passed", "Skipped": "skipped", "Not Run (D": "disabled"}
-VERDICTS["Not Run"] = "not run"
+ENTRY = re.compile(r"Test +#\d+: (\S+) \.*[ *]*(.*?) +[\d.]+ sec$", re.M)
+# CTest has many ways to say that a test has failed, and a supervisor turns a timeout into one.
+VERDICTS = {
+    "Passed": "passed",
+    "Skipped": "skipped",
+    "Not Run": "not run",
+    "Not Run (Disabled)": "disabled",
+}
 
 
 def cmake_folder(version):
@@ -99,6 +104,7 @@ class Build:
             output = process.communicate()[0]
         print(*arguments, settings, output[-6000:], sep="\n")
         entries = {name: VERDICTS.get(word, "failed") for name, word in ENTRY.findall(output)}
+        assert set(entries) == set(re.findall(r"Start +\d+: (\S+)", output))
         return Run(process.returncode, output, log.read_text().split(), entries, cases_in(junit))
 
     def listing(self, *arguments, **settings):

@@ -135,6 +135,12 @@ def test_a_timeout_is_lifted_only_for_the_attached_program(standin):
     assert {name for name, test in listing.items() if test["TIMEOUT"] != 5} == set(ours)
 
 
+def test_ctest_starts_in_a_folder_that_did_not_attach_the_program(standin):
+    build = build_of(standin, "_gpuharness_attach()", folders={"sub": "discover(9)"})
+    build.folder /= "sub"
+    assert build.ctest().entries == {"S.a..S.d": "passed"}
+
+
 def test_every_case_runs_if_the_survey_fails(standin):
     top = "discover(9)\nin_ctest([[if(DEFINED _gpuharness_survey_file)\nnot_a_command()\nendif()]])"
     run = build_of(standin, top).ctest()

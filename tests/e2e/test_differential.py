@@ -158,7 +158,7 @@ class Project:
             ["-T", "Test"],
             ["-FA", "f"],
             ["--repeat", rng.choice(["until-fail:2", "until-pass:2", "after-timeout:2"])],
-            ["-I", "1,2", "-U", "ON", "-R", "c1"] if version == "oldest" else ["-I", "1,2", "-U"],
+            ["-I", "1,2", "-U", "ON", "-R", "c1"],
             ["--preset", "ci"],
         ]
         if version == "newest":

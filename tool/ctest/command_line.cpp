@@ -32,9 +32,9 @@ constexpr std::array<OptionGroup, 5> understood_options{{
      "--interactive-debug-mode -T --test-action -D --dashboard -M --test-model --group",
      Takes::value, InBatches::same},
     {"-j --parallel", Takes::optional_number, InBatches::same},
-    {"-U --union -F --stop-on-failure", Takes::nothing, InBatches::different},
-    {"--repeat --repeat-until-fail --tests-from-file --exclude-from-file --stop-time", Takes::value,
-     InBatches::different},
+    {"-F --stop-on-failure", Takes::nothing, InBatches::different},
+    {"-U --union --repeat --repeat-until-fail --tests-from-file --exclude-from-file --stop-time",
+     Takes::value, InBatches::different},
 }};
 
 bool is_among(std::string_view option, std::string_view names) {

@@ -35,7 +35,7 @@ constexpr std::array<FieldOption, 29> understood_fields{{
     {"/filter/include/name", "-R"},
     {"/filter/include/label", ""},
     {"/filter/include/index", ""},
-    {"/filter/include/useUnion", "--union"},
+    {"/filter/include/useUnion", "--union=ON"},
     {"/filter/exclude/name", "-E"},
     {"/filter/exclude/label", ""},
     {"/filter/exclude/fixtures", ""},
