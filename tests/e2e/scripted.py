@@ -46,7 +46,7 @@ function(in_ctest code)
 endfunction()
 """
 
-ENTRY = re.compile(r"Test +#\d+: (\S+) \.*[ *]*(.*?) +[\d.]+ sec$", re.M)
+ENTRY = re.compile(r"Test +#\d+: (\S+) \.*[ *]*(Not Run \(Disabled\)|Not Run|\w+)")
 # CTest has many ways to say that a test has failed, and a supervisor turns a timeout into one.
 VERDICTS = {
     "Passed": "passed",
@@ -108,11 +108,13 @@ class Build:
         return Run(process.returncode, output, log.read_text().split(), entries, cases_in(junit))
 
     def listing(self, *arguments, **settings):
-        """Returns the properties of each entry, by its name."""
-        tests = json.loads(self.ctest("--show-only=json-v1", *arguments, **settings).output)[
-            "tests"
-        ]
-        return {t["name"]: {p["name"]: p["value"] for p in t["properties"]} for t in tests}
+        """Returns the command and the properties of each entry, by its name."""
+        output = self.ctest("--show-only=json-v1", *arguments, **settings).output
+        return {
+            test["name"]: {each["name"]: each["value"] for each in test["properties"]}
+            | {"command": test.get("command")}
+            for test in json.loads(output)["tests"]
+        }
 
 
 def cases_in(junit):

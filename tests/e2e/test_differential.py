@@ -48,12 +48,11 @@ class Project:
         self.behaviours = {}
         self.suites = {suite: self.make_suite(suite) for suite in "ABC"[: rng.randint(1, 3)]}
         self.cases = [case for cases in self.suites.values() for case in cases]
-        self.dependencies = []
         self.code = {suite: self.discovery(suite) for suite in self.suites}
         self.code["A"] += self.other_test()
         for _ in range(rng.choice([0, 1, 2, 4])):
             self.set_somewhere(rng.choice([self.property, self.fixture, self.dependency])())
-        if rng.random() < 0.15:
+        if rng.random() < 0.12:
             case = rng.choice(self.cases)
             self.behaviours[case] = HANG
             hung = rng.choice([case, " ".join(self.suites[case[0]])])
@@ -179,35 +178,38 @@ class Project:
         return arguments, preset
 
 
-def verdicts_of(run, plain):
-    """Returns the verdict on each case, whether it had an entry of its own or was in a batch."""
-    verdicts = {name: verdict for name, verdict in run.entries.items() if ".." not in name}
-    # On purpose: a batch is one entry, and gpuharness's JUnit file has its cases. A batch that -R
-    # or -E has narrowed may have the name of its first case.
-    in_batches = {name for name in run.cases if name[1] == "." and name not in verdicts}
-    for name in in_batches:
-        verdicts[name] = run.cases[name]
+def batches_of(build, arguments):
+    """Returns the cases of each batch, by its name."""
+    # A dashboard would print more than the listing, and it changes no batch.
+    listing = build.listing(*[word for word in arguments if word not in ("-T", "Test")])
+    return {
+        name: entry["command"][1].removeprefix("--gtest_filter=").split(":")
+        for name, entry in listing.items()
+        if "GPUHARNESS_INTERNAL_BATCH=1" in entry.get("ENVIRONMENT", [])
+    }
+
+
+def verdicts_of(run, batches):
+    """On purpose: a batch is one entry, and gpuharness's JUnit file has its cases' verdicts."""
+    verdicts = {}
     for name, verdict in run.entries.items():
-        if name in run.cases and any(other[0] == name[0] for other in in_batches):
-            if verdict != plain.entries.get(name):
-                verdicts[name] = run.cases[name]
-    # On purpose: CTest names only the batch if it cannot start, or if its fixture has failed.
-    unstarted = {name[0] for name, verdict in run.entries.items() if verdict == "not run"}
-    for name, verdict in plain.entries.items():
-        if verdict == "not run" and name[0] in unstarted:
-            verdicts.setdefault(name, verdict)
+        if name in batches and verdict != "not run":
+            own = {case: run.cases.get(case) for case in batches[name]}
+            assert (verdict == "failed") == ("failed" in own.values())
+            verdicts |= own
+        else:
+            verdicts |= dict.fromkeys(batches.get(name, [name]), verdict)
     return verdicts
 
 
-def compare(run, plain, project, is_batched, is_profiled):
+def compare(run, plain, project, batches):
     assert run.code == plain.code
-    assert (verdicts_of(run, plain) if is_batched else run.entries) == plain.entries
+    assert verdicts_of(run, batches) == plain.entries
     ran, expected = Counter(run.bodies), Counter(plain.bodies)
-    if is_profiled or is_batched:
-        # On purpose: a case that hangs may be replayed, to find the cause.
-        for case in ran:
-            if project.behaviours.get(case) == HANG and case in expected:
-                ran[case] = expected[case]
+    for case in ran.keys() & expected.keys():
+        # On purpose: a supervisor may replay a case that hangs, to find the cause.
+        if project.behaviours.get(case) == HANG and case in run.cases:
+            ran[case] = expected[case]
     assert ran == expected
 
 
@@ -231,13 +233,14 @@ def check_seed(machine, version, seed):
 
     expected = plain.ctest(*arguments)
     for batch, profile in [("off", "off"), ("off", "on"), ("on", rng.choice(["on", "off"]))]:
+        batches = batches_of(attached, arguments) if batch == "on" else {}
         run = fresh(attached).ctest(*arguments, BATCH=batch, PROFILE=profile)
-        compare(run, expected, project, batch == "on", profile == "on")
+        compare(run, expected, project, batches)
 
     # Under -E, CTest itself gives its failures numbers that a run without -E does not have.
-    if expected.code != 0 and not {"-E", "--preset"} & set(arguments) and rng.random() < 0.5:
-        if not any(str(word).startswith("--exclude-regex") for word in arguments):
-            check_rerun(plain, attached, rng)
+    excludes = any(str(word).startswith(("-E", "--exclude-r", "--preset")) for word in arguments)
+    if "failed" in expected.entries.values() and not excludes and rng.random() < 0.5:
+        check_rerun(plain, attached, rng)
     elif rng.random() < 0.3:
         check_shards(plain, attached)
 
