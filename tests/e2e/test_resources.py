@@ -180,6 +180,16 @@ def test_a_test_that_had_the_gpu_to_itself_is_not_run_again(standin):
     assert crowd.runs == {"TooGreedy": 1} and crowd.summary == ""
 
 
+def test_a_test_that_used_no_gpu_last_time_runs_again_too(standin):
+    crowd = Crowd(standin, ["Fails"])
+    ctest = ["ctest", "--test-dir", crowd.build, "-j2", "-R", "Fails", "-V"]
+    key = re.search(r'"gate" "(\w+)"', standin.call(ctest, env={"GTEST_REPEAT": 0}))[1]
+    needs = crowd.build / "gpuharness-generated/needs"
+    needs.mkdir(exist_ok=True)
+    (needs / key).write_text("1 0 0 0\n")
+    assert crowd.run(1, code=0)["Fails"] == "Passed" and crowd.runs == {"Fails": 2}
+
+
 def test_a_failure_that_ctest_accepts_is_not_run_again(standin):
     more = properties("TooGreedy", "WILL_FAIL TRUE") + properties("Fails", "SKIP_RETURN_CODE 1")
     more += properties("Throws", "PASS_REGULAR_EXPRESSION bad_alloc")

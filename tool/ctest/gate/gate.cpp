@@ -47,11 +47,12 @@ class Gate {
         command_(command_of_gated_test(command)),
         lock_(note("lock")),
         timeout_(timeout_of_gated_test(), note("timed-" + key_), !gate_variable("NO_WAIT")) {
-    if (!lock_.try_to_share() && timeout_.take_over()) {
+    const bool may_use_gpu = !gate_variable("NO_GPU");
+    if (may_use_gpu && !lock_.try_to_share() && timeout_.take_over()) {
       lock_.wait_to_share();
       timeout_.restart();
     }
-    lock_.begin_run();
+    lock_.begin_run(may_use_gpu);
     first_.emplace(command_, gate_variable("NO_RERUN") ? os::Path() : log_, timeout_);
   }
 
@@ -101,7 +102,7 @@ class Gate {
             "tests ran, so it runs again alone");
     const os::Path first_output = keep_first_output(run_, key_, first_->held_output());
     lock_.wait_to_be_alone();
-    lock_.begin_run();
+    lock_.begin_run(/*may_use_gpu=*/true);
     timeout_.restart();
     command_.environment[protocol::alone_variable] = "1";
     GatedRun second(command_, {}, timeout_);

@@ -15,6 +15,7 @@ namespace gpuharness::ctest {
 ///   SKIP_CODE    The test's SKIP_RETURN_CODE.
 ///   NO_RERUN     The exit status does not show whether the test has passed.
 ///   NO_WAIT      A line of the gate's would change the test's verdict or its timeout.
+///   NO_GPU       The test did not start CUDA last time, so it is taken to be in nobody's way.
 ///   NO_TIMEOUT   The test's timeout is lifted for a debugger's sake, and its supervisor keeps it.
 constexpr const char* gate_variable_prefix = "GPUHARNESS_INTERNAL_GATE_";
 

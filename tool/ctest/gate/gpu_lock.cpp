@@ -38,9 +38,9 @@ void GpuLock::wait_to_be_alone() {
   lock(F_WRLCK, /*wait=*/true);
 }
 
-void GpuLock::begin_run() {
-  os::write_all(file_.get(), ".");
-  runs_begun_ = lseek(file_.get(), 0, SEEK_CUR);
+void GpuLock::begin_run(bool may_use_gpu) {
+  if (may_use_gpu) os::write_all(file_.get(), ".");
+  runs_begun_ = lseek(file_.get(), 0, may_use_gpu ? SEEK_CUR : SEEK_END);
   struct flock other = {.l_type = F_WRLCK};
   found_another_running_ = fcntl(file_.get(), F_GETLK, &other) == 0 && other.l_type != F_UNLCK;
 }

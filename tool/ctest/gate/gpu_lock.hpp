@@ -22,8 +22,9 @@ class GpuLock {
   /// Gives up any share first. Other tests may still start while this waits.
   void wait_to_be_alone();
 
-  /// Call it just before the test's process starts, whether or not the lock is held.
-  void begin_run();
+  /// Call it just before the test's process starts, whether or not the lock is held. Other
+  /// tests take notice of the run only if it `may_use_gpu`.
+  void begin_run(bool may_use_gpu);
 
   /// Whether another test has run at any time since begin_run().
   bool was_shared() const;
