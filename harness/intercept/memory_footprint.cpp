@@ -12,6 +12,10 @@ CUresult MemoryFootprint::launch(const LaunchCall& /*call*/, Next next) {
   return note_if_refused(next());
 }
 
+CUresult MemoryFootprint::reserve(const ReserveCall& /*call*/, Next next) {
+  return note_if_refused(next());
+}
+
 CUresult MemoryFootprint::allocate(const AllocationCall& call, Next next) {
   const CUresult result = next();
   const bool granted = result == CUDA_SUCCESS;

@@ -38,6 +38,7 @@ class MemoryFootprint : public Interceptor {
 
   CUresult launch(const LaunchCall& call, Next next) override;
   CUresult allocate(const AllocationCall& call, Next next) override;
+  CUresult reserve(const ReserveCall& call, Next next) override;
   CUresult release(const ReleaseCall& call, Next next) override;
 
   Use so_far();

@@ -283,8 +283,9 @@ def test_a_test_that_is_built_with_gpuharness_can_be_installed(standin):
 def test_the_projects_policies_and_arguments_reach_cmake(project, cmake):
     """Nothing is built: what CMake would run is compared with what its own commands register."""
     if cmake == "newest":
-        found = [*SOURCE.glob(".deps/*/bin/cmake"), *SOURCE.glob(".deps/*/cmake/data/bin/cmake")]
-        folder = found[0].parent if found else pytest.skip("scripts/test installs a newer CMake")
+        folder = SOURCE / ".deps/cmake/bin"
+        if not folder.exists():
+            pytest.skip("scripts/test installs the newest CMake, if there is a micromamba")
         project.machine.env["PATH"] = f"{folder}:{project.machine.env['PATH']}"
     output = project.configure(
         f"""add_library(gpuharness::gpuharness INTERFACE IMPORTED)

@@ -13,6 +13,7 @@ from support import notices
 Held = namedtuple("Held", "start end visible")
 FOUR = ["LargeA", "LargeB", "SmallA", "SmallB"]
 TWINS = {"STANDIN": "twins"}
+NO_CONTEXT = "STANDIN=no_room_for_context"
 
 
 class Suite:
@@ -188,6 +189,11 @@ def test_a_test_that_used_no_gpu_last_time_runs_again_too(standin):
     needs.mkdir(exist_ok=True)
     (needs / key).write_text("1 0 0 0\n")
     assert crowd.run(1, code=0)["Fails"] == "Passed" and crowd.runs == {"Fails": 2}
+
+
+def test_a_refused_context_counts_as_refused_memory(standin):
+    crowd = Crowd(standin, ["NoContext"], properties("NoContext", f"ENVIRONMENT {NO_CONTEXT}"))
+    assert crowd.run(1)["NoContext"] == "Failed" and crowd.runs == {"NoContext": 2}
 
 
 def test_a_failure_that_ctest_accepts_is_not_run_again(standin):

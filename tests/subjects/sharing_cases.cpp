@@ -83,6 +83,12 @@ TEST(Crowded, Aborts) {
 TEST(Crowded, Throws) {
   if (!ask_after_hog(60)) throw std::bad_alloc();
 }
+TEST(Crowded, NoContext) {
+  ask_after_hog(0);
+  device::wait();
+  std::ofstream(marker("refusals"), std::ios::app) << ".";
+  FAIL();
+}
 TEST(Crowded, Wrong) { EXPECT_FALSE(ask_after_hog(0)); }
 TEST(Crowded, TooGreedy) { EXPECT_TRUE(ask_after_hog(200)); }
 TEST(Crowded, GreedyOnPurpose) { EXPECT_FALSE(ask_after_hog(200)); }
