@@ -56,11 +56,12 @@ function(gpuharness_install_runtime)
   get_target_property(is_imported gpuharness::gpuharness IMPORTED)
   if(is_imported)
     install(PROGRAMS "$<TARGET_FILE:gpuharness::gpuharness>"
-      "$<TARGET_FILE_DIR:gpuharness::gpuharness>/libgpuharness_injection.so" ${libraries})
+      "$<TARGET_FILE_DIR:gpuharness::gpuharness>/libgpuharness_injection.so"
+      "$<TARGET_FILE_DIR:gpuharness::gpuharness>/libgpuharness_preload.so" ${libraries})
     install(PROGRAMS "$<TARGET_FILE:gpuharness::cli>"
       "$<TARGET_FILE_DIR:gpuharness::cli>/gpuharness-probe" ${programs})
   else()
-    install(TARGETS gpuharness gpuharness_injection gpuharness_cli gpuharness_probe
-      LIBRARY ${libraries} NAMELINK_SKIP RUNTIME ${programs})
+    install(TARGETS gpuharness gpuharness_injection gpuharness_preload gpuharness_cli
+      gpuharness_probe LIBRARY ${libraries} NAMELINK_SKIP RUNTIME ${programs})
   endif()
 endfunction()

@@ -4,7 +4,8 @@ include(CMakePackageConfigHelpers)
 
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/gpuharness")
 install(TARGETS gpuharness gpuharness_cli EXPORT gpuharness)
-install(TARGETS gpuharness_probe gpuharness_injection LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")
+install(TARGETS gpuharness_probe gpuharness_injection gpuharness_preload
+  LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")
 install(EXPORT gpuharness NAMESPACE gpuharness:: FILE gpuharness_targets.cmake
   DESTINATION "${package_dir}")
 install(DIRECTORY cmake/ DESTINATION "${package_dir}" PATTERN build EXCLUDE)

@@ -9,6 +9,7 @@
 #include "common/settings/origin.hpp"
 #include "harness/capture/rival_tool.hpp"
 #include "harness/intercept/entry_points.hpp"
+#include "listeners/session/early_start.hpp"
 
 namespace gpuharness::listeners {
 namespace {
@@ -69,9 +70,12 @@ std::optional<MemoryNeedMeter> MemoryNeedMeter::start_if_asked(intercept::Proces
   MemoryNeedMeter meter;
   meter.run_ = ctest->id;
   meter.refusal_log_ = os::env(protocol::refusal_log_variable).value_or("");
-  // The ranks of an MPI test need the sum of their memory, which no one rank knows. Such a test
-  // stays unmeasured.
-  if (settings::this_origin({}).ranks == 0) meter.file_ = ctest->folder / "needs" / *file_name;
+  meter.started_late_ = cuda_has_started();
+  const bool alone = os::env(protocol::alone_variable).has_value();
+  // The ranks of an MPI test need the sum of their memory, which no one rank knows. After a late
+  // start only the device's free memory shows the need. Such tests stay unmeasured.
+  const bool can_measure = settings::this_origin({}).ranks == 0 && (alone || !meter.started_late_);
+  if (can_measure) meter.file_ = ctest->folder / "needs" / *file_name;
   if (meter.file_.empty() && meter.refusal_log_.empty()) return std::nullopt;
 
   std::function<void()> on_refusal;
@@ -81,7 +85,6 @@ std::optional<MemoryNeedMeter> MemoryNeedMeter::start_if_asked(intercept::Proces
     };
   }
   try {
-    const bool alone = os::env(protocol::alone_variable).has_value();
     meter.footprint_ = &process.chain.add<intercept::MemoryFootprint>(
         intercept::Driver::require(), process.bounded_calls, alone, std::move(on_refusal));
     intercept::redirect_entry_points(process);
@@ -97,6 +100,12 @@ void MemoryNeedMeter::begin_case(const std::string& name) {
 }
 
 void MemoryNeedMeter::end_case(bool passed) {
+  if (!passed && !refusal_log_.empty() && !*refusal_logged_ &&
+      std::exchange(started_late_, false)) {
+    os::say(STDERR_FILENO,
+            "a library started CUDA before main, so a refusal of GPU memory may have gone unseen; "
+            "with profiling on it is seen, and the test then runs again alone");
+  }
   append_to_refusal_log(refusal_log_, passed ? LogRecord::case_passed : LogRecord::case_failed);
   *refusal_logged_ = false;
 }

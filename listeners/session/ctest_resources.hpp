@@ -38,6 +38,7 @@ class MemoryNeedMeter {
   std::shared_ptr<std::atomic<bool>> refusal_logged_ = std::make_shared<std::atomic<bool>>();
   os::Path file_;  ///< It is empty if the need is not to be stored.
   std::string run_;
+  bool started_late_ = false;  ///< The CUDA runtime had copied the entry points already.
   std::optional<protocol::MemoryNeed> stored_;
 };
 

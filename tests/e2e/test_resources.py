@@ -252,3 +252,13 @@ def test_the_gate_changes_nothing_that_ctest_sees(standin):
     gated = verdicts()
     assert 'gpuharness "gate" ' in standin.call([*ctest, "-V", "-R", "words"])
     assert len(gated) == 7 and gated == verdicts(RESOURCES="off")
+
+
+def test_a_program_that_starts_cuda_early_is_not_measured_blindly(standin):
+    standin.program = standin.subject("standin_early")
+    build = standin.ctest_folder(["Early.FailsThenLaunches"])
+    ctest = ["ctest", "--test-dir", build, "-j2", "--output-on-failure"]
+    assert "may have gone unseen" in standin.call(ctest, code=8)
+    assert not list(build.glob("gpuharness-generated/needs/*"))
+    assert "may have gone unseen" not in standin.call(ctest, code=8, PROFILE="on")
+    assert list(build.glob("gpuharness-generated/needs/*"))
