@@ -1,5 +1,8 @@
 #include "debughooks/replay_passes.hpp"
 
+#include <memory>
+
+#include "debughooks/allocation_stacks.hpp"
 #include "debughooks/kernel_interrupt.hpp"
 #include "debughooks/launch_stop.hpp"
 #include "debughooks/memory_snapshot.hpp"
@@ -28,7 +31,8 @@ struct PassInstaller {
   void operator()(const pass::Rerun& /*pass*/) const { shake_and_record(); }
 
   void operator()(const pass::Step& /*pass*/) const {
-    shake_and_record().add<Stepper>(process, settings.wait);
+    shake_and_record().add<intercept::AllocationTracker>(process);
+    process.chain.add<Stepper>(process, settings.wait);
   }
 
   void operator()(const pass::SnapshotMemory& /*pass*/) const {
@@ -37,7 +41,9 @@ struct PassInstaller {
   }
 
   void operator()(const pass::TrackMemory& /*pass*/) const {
-    shake_and_record().add<intercept::AllocationTracker>(process);
+    const auto stacks = std::make_shared<AllocationStacks>(process.journal);
+    shake_and_record().add<intercept::AllocationTracker>(process,
+                                                         [stacks] { return stacks->record(); });
   }
 
   void operator()(const pass::StopAtLaunch& request) const {

@@ -10,6 +10,7 @@
 #include <set>
 
 #include "common/os/environment.hpp"
+#include "common/os/library_code.hpp"
 #include "common/os/spawn.hpp"
 
 namespace gpuharness::os {
@@ -49,27 +50,6 @@ std::map<std::uint64_t, Stack> ask_addr2line(const Path& tool, const std::string
   return found;
 }
 
-bool holds_any(const std::string& text, std::initializer_list<const char*> pieces) {
-  return std::any_of(pieces.begin(), pieces.end(),
-                     [&](const char* piece) { return text.find(piece) != std::string::npos; });
-}
-
-/// Gives "sort" for "void ns::sort<float>(float*)".
-std::string plain_name(const std::string& function) {
-  const Strings words = split(function.substr(0, function.find_first_of("<(", 1)), ": ");
-  return words.empty() ? "" : words.back();
-}
-
-bool is_library_frame(const Frame& frame) {
-  const std::string name = plain_name(frame.function);
-  return frame.in_system_library() || frame.function.empty() ||
-         frame.function.starts_with("std::") || name.starts_with("cuda") ||
-         name.starts_with("libcudart") || name.starts_with("__") ||
-         holds_any(Path(frame.object).filename(), {"libcu", "libgpuharness"}) ||
-         holds_any(frame.file, {"/usr/include/", "/cccl/", "/include/thrust/", "/include/cub/",
-                                "/include/gpuharness/"});
-}
-
 }  // namespace
 
 std::string stack_text(const Stack& stack) {
@@ -90,18 +70,6 @@ Stack parse_stack(std::string_view text) {
         {parts[1], to_unsigned(parts[0]).value_or(0), parts.size() > 2 ? parts[2] : ""});
   }
   return stack;
-}
-
-const Frame* caller_in(const Stack& stack) {
-  std::string stub;
-  for (const auto& frame : stack) {
-    if (holds_any(frame.function, {"__device_stub"})) stub = frame.function;
-    // nvcc also generates a host function with the kernel's own name, which calls the stub.
-    if (is_library_frame(frame)) continue;
-    if (std::exchange(stub, {}).find(plain_name(frame.function)) == std::string::npos)
-      return &frame;
-  }
-  return nullptr;
 }
 
 std::string Frame::describe() const {
@@ -130,12 +98,13 @@ std::vector<Stack> with_source_lines(const std::vector<Stack>& stacks) {
   std::map<std::string, std::set<std::uint64_t>> offsets_by_object;
   for (const auto& stack : stacks) {
     for (const auto& frame : stack) {
-      // System libraries are large, and their lines are not the user's concern.
-      if (!frame.in_system_library()) offsets_by_object[frame.object].insert(frame.offset);
+      offsets_by_object[frame.object].insert(frame.offset);
     }
   }
   std::map<std::string, std::map<std::uint64_t, Stack>> frames_by_object;
   for (const auto& [object, offsets] : offsets_by_object) {
+    // The system's and NVIDIA's libraries are large, and their lines are not the user's concern.
+    if (is_library_object(object)) continue;
     std::error_code error;
     if (std::filesystem::is_regular_file(object, error))
       frames_by_object[object] = ask_addr2line(*tool, object, offsets);

@@ -18,10 +18,6 @@ struct Frame {
 
   void fields(auto& visit) { visit(object, offset, function, file, line); }
 
-  bool in_system_library() const {
-    return object.starts_with("/lib") || object.starts_with("/usr/");
-  }
-
   /// Gives "function at file:line", or as much of that as is known.
   std::string describe() const;
 };
@@ -36,8 +32,8 @@ Stack locate(std::span<void* const> addresses);
 std::string stack_text(const Stack& stack);
 Stack parse_stack(std::string_view text);
 
-/// Gives the innermost frame of the user's own code, or null. It passes over system libraries, CUDA
-/// and its headers, the launch stubs that nvcc generates, and the harness.
+/// Gives the innermost frame of the user's own code, or null. It passes over what
+/// library_code.hpp calls library code, the launch stubs that nvcc generates, and the harness.
 const Frame* caller_in(const Stack& stack);
 
 /// Adds source lines and inlined frames, where addr2line is installed and there is debug

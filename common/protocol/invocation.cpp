@@ -27,10 +27,21 @@ constexpr std::array needed_for_replay = std::to_array<std::string_view>({
     "GTEST_SHARD_INDEX",
     "GTEST_SHUFFLE",
     "GTEST_TOTAL_SHARDS",
-    "LD_LIBRARY_PATH",
     "NVIDIA_TF32_OVERRIDE",
     "OMP_NUM_THREADS",
+});
+
+/// A replay needs these too, but they can name code to load, programs to run or files to write.
+/// CUDA does not start under AddressSanitizer without ASAN_OPTIONS=protect_shadow_gap=0.
+constexpr std::array needed_and_powerful = std::to_array<std::string_view>({
+    "ASAN_OPTIONS",
+    "HWASAN_OPTIONS",
+    "LD_LIBRARY_PATH",
+    "LSAN_OPTIONS",
+    "MSAN_OPTIONS",
     "PYTHONPATH",
+    "TSAN_OPTIONS",
+    "UBSAN_OPTIONS",
 });
 
 }  // namespace
@@ -59,11 +70,17 @@ Invocation this_invocation(const std::string& framework, const settings::Setting
   }
   os::Strings names = settings.record_env;
   names.insert(names.end(), needed_for_replay.begin(), needed_for_replay.end());
+  names.insert(names.end(), needed_and_powerful.begin(), needed_and_powerful.end());
   const auto variables = os::all_variables();
   for (const auto& name : names) {
     if (variables.contains(name)) invocation.environment[name] = variables.at(name);
   }
   return invocation;
+}
+
+bool is_harmless_variable(std::string_view name) {
+  return std::find(needed_for_replay.begin(), needed_for_replay.end(), name) !=
+         needed_for_replay.end();
 }
 
 bool is_side_run(const os::Strings& arguments) {

@@ -43,6 +43,10 @@ struct CaseRef {
 /// Describes how the calling process was started.
 Invocation this_invocation(const std::string& framework, const settings::Settings& settings);
 
+/// Whether a recorded variable is known to change only how a test runs, and not which code it loads
+/// or which files it writes.
+bool is_harmless_variable(std::string_view name);
+
 /// Gives "gtest_x" for "--gtest_x=1", "-gtest_x" and "--gtest-x", which GoogleTest takes alike.
 /// Gives an empty name for an argument that is not a flag.
 std::string flag_name(std::string_view argument);

@@ -19,7 +19,7 @@ struct Rerun {
 };
 
 /// Waits for the device around each launch of the case, and ends the process at the first fault.
-/// The journal then names the launch that faulted.
+/// The journal then names the launch that faulted, and holds the allocations before it.
 struct Step {
   static constexpr const char* name = "step";
   void fields(auto& /*visit*/) {}
@@ -31,7 +31,7 @@ struct SnapshotMemory {
   void fields(auto& /*visit*/) {}
 };
 
-/// Records every allocation and release of the process.
+/// Records every allocation of the process with its stack, and every release.
 struct TrackMemory {
   static constexpr const char* name = "track-memory";
   void fields(auto& /*visit*/) {}

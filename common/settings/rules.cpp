@@ -100,7 +100,8 @@ void Rules::add(std::string_view text, const std::string& origin) {
 Action Rules::action(const std::string& rule, const std::string& program,
                      const std::string& name) const {
   const bool is_advice = is_advice_rule(rule);
-  Action chosen = is_advice ? Action::note : Action::warn;
+  // A leak is worth printing only once a replay has confirmed it, and that must be asked for.
+  Action chosen = is_advice || rule == "leak" ? Action::note : Action::warn;
   for (const auto& entry : entries_) {
     const bool covers_rule =
         entry.rule == rule || entry.rule == "all" || (entry.rule == "advice" && is_advice);

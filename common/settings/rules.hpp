@@ -10,7 +10,7 @@
 namespace gpuharness::settings {
 
 enum class RuleKind {
-  problem,  ///< A likely bug. Its default action is `warn`.
+  problem,  ///< A likely bug. Its default action is `warn`, but that of `leak` is `note`.
   advice,   ///< A hint about speed. Its default action is `note`.
 };
 

@@ -35,7 +35,7 @@ def found(attempt, rule):
 
 @pytest.mark.parametrize("detail", ["timeline", "full"])
 def test_each_rule(bugs, detail):
-    output = bugs.profile("Rule*", DETAIL=detail)
+    output = bugs.profile("Rule*", DETAIL=detail, RULES="leak=warn")
     for rule in RULES:
         (finding,) = found(bugs.attempt(f"{suite_of(rule)}.Bug"), rule)
         assert finding["file"].endswith("hidden_bugs.cu") and "; " in finding["message"]
@@ -46,14 +46,12 @@ def test_each_rule(bugs, detail):
     assert sorted(re.findall(r"\[([a-z-]+)\]$", output, re.M)) == sorted(RULES[:3])
 
 
-def test_lazy_workspace_is_no_leak(bugs):
-    assert notices(bugs.profile("RuleLeak.Good*", RULES="leak=fail")) == []
-    assert [attempt["capture"]["notes"] for attempt in bugs.attempts()] == [[], []]
-
-
-def test_lazy_workspace_is_no_leak_after_another_case(bugs):
-    assert notices(bugs.profile("Earlier.Passes:RuleLeak.Good", RULES="leak=fail")) == []
-    assert bugs.attempt("RuleLeak.Good")["capture"]["notes"] == []
+@pytest.mark.parametrize("cases", ["RuleLeak.Good*", "Earlier.Passes:RuleLeak.Good"])
+def test_lazy_workspace_is_no_leak(bugs, cases):
+    (announcement,) = notices(bugs.profile(cases, RULES="leak=fail"))
+    assert "replaying" in announcement
+    for attempt in bugs.attempts():
+        assert found(attempt, "leak") == attempt["capture"]["notes"] == []
 
 
 def test_rules_silence_and_fail(bugs):
@@ -62,7 +60,8 @@ def test_rules_silence_and_fail(bugs):
     )
     cases = "RuleLeak.Bug:RuleSmallGrid.Bug:RuleSyncInLoop.Bug"
     output = bugs.profile(cases, code=1, RULES_FILE="rules", RULES="small-grid=off@RuleSmall*")
-    assert list(outcomes(output).values()) == ["FAILED", "OK", "OK"]
+    assert list(outcomes(output).values()) == ["OK", "OK", "OK"]
+    assert "[  FAILED  ] RuleLeak.Bug" in output
     assert (
         "[sync-in-loop]" in output and found(bugs.attempt("RuleSmallGrid.Bug"), "small-grid") == []
     )

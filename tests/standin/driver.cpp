@@ -202,9 +202,13 @@ CUresult cuDevicePrimaryCtxReset(CUdevice device) {
   });
 }
 
-/// Nothing counts the references, so the first release ends the context.
 CUresult cuDevicePrimaryCtxRelease(CUdevice device) {
-  return standin::reset(standin::contexts.at(device));
+  auto& context = standin::contexts.at(device);
+  {
+    const std::lock_guard lock(standin::machine().mutex);
+    if (--context.references > 0) return CUDA_SUCCESS;
+  }
+  return standin::reset(context);
 }
 
 CUresult cuDevicePrimaryCtxGetState(CUdevice device, unsigned* /*flags*/, int* active) {
@@ -224,6 +228,7 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) {
   {
     const std::lock_guard lock(standin::machine().mutex);
     is_new = !std::exchange(chosen.created, true);
+    ++chosen.references;
   }
   if (is_new && standin::machine().on_context != nullptr) standin::machine().on_context(&chosen);
   return give(context, reinterpret_cast<CUcontext>(&chosen));

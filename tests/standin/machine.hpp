@@ -28,6 +28,7 @@ struct Index {
 struct Context {
   int device;
   bool created;
+  int references = 0;
 };
 
 struct Work {

@@ -26,6 +26,16 @@ __global__ void graph_kernel(int* data) {
   data[1 << 28] += 1;  // line of InAGraph
 }
 
+__device__ __forceinline__ void store_at(volatile int* data, int index) {
+  data[index] = 1;  // line of the helper
+}
+
+/// compute-sanitizer stops at the first store, just past the buffer. The GPU faults at the second.
+__global__ void helper_kernel(int* data) {
+  store_at(data, 130);  // line of InAHelper
+  store_at(data, 1 << 28);
+}
+
 __global__ void flag_kernel(const volatile int* flag) {
   const std::uint64_t start = device_ns();
   while (*flag == 0 && device_ns() - start < 8'000'000'000) continue;  // line of Hangs
@@ -51,6 +61,7 @@ TEST_F(Faults, LastStore) { last_store_kernel<<<2, 32>>>(data); }
 TEST_F(Faults, Misaligned) { misaligned_kernel<<<1, 1>>>(reinterpret_cast<char*>(data)); }
 TEST_F(Faults, Assert) { assert_kernel<<<1, 1>>>(data); }
 TEST_F(Faults, Trap) { trap_kernel<<<1, 1>>>(data); }
+TEST_F(Faults, InAHelper) { helper_kernel<<<1, 1>>>(data); }
 TEST_F(Faults, Hangs) { flag_kernel<<<2, 64, 0, stream>>>(data); }
 
 TEST_F(Faults, InAGraph) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "common/os/library_code.hpp"
+
 namespace gpuharness::analysis {
 namespace {
 
@@ -80,13 +82,14 @@ std::string unreturned_call(const journal::Scope& scope, const journal::Names& n
   return name;
 }
 
-/// The C++ library and the CUDA runtime may be linked into the program itself, where only their
-/// function names distinguish them from the user's code.
+bool is_in_harness(const os::Frame& frame) {
+  return os::Path(frame.object).filename().string().starts_with("libgpuharness");
+}
+
 bool is_library_code(const os::Frame& frame, const std::string& program) {
-  if (frame.object != program) return frame.in_system_library();
-  const auto name = frame.function.substr(0, frame.function.find('('));
-  return name.starts_with("std::") || name.starts_with("__") || name.starts_with("cuda") ||
-         name.starts_with("libcudart") || name.find(" std::") != std::string::npos;
+  if (is_in_harness(frame)) return false;
+  const bool in_library = frame.object != program && os::is_library_object(frame.object);
+  return in_library || os::is_library_function(frame);
 }
 
 /// Adds the user's own frames. Unless a CUDA call is already known to be stuck, the host call is
@@ -97,7 +100,7 @@ void add_host_stack(const os::Stack& stack, const std::string& program, Fault& f
     return !is_library_code(frame, program);
   });
   if (caller == stack.end()) return;
-  if (caller->object.find("libgpuharness") != std::string::npos) {
+  if (is_in_harness(*caller)) {
     if (fault.host_call.empty()) {
       fault.host_call = "gpuharness's wait for the work that was left running";
     }

@@ -35,12 +35,4 @@ bool ran_to_its_end(const journal::Scope& scope);
 /// Applies every rule but `leak`, problems and advice alike.
 Findings apply_rules(const journal::Scope& scope, const journal::Names& names);
 
-/// Reports the memory that a passing test allocated and did not free, other than inside NVIDIA's
-/// libraries. The finding has no message yet, because only a replay of the case can show whether
-/// that memory is a leak or a workspace that is created once.
-std::optional<Finding> suspect_leak(const journal::Scope& scope, const journal::Names& names);
-
-/// The message for a leak that a replay has confirmed.
-std::string leak_message(std::uint64_t bytes, std::uint64_t allocations);
-
 }  // namespace gpuharness::analysis

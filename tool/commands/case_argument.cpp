@@ -1,5 +1,7 @@
 // Finds the artifact folder and the stored attempt that a command line refers to.
+#include "common/protocol/secrets.hpp"
 #include "tool/commands/commands.hpp"
+#include "tool/commands/replay_consent.hpp"
 #include "tool/results/recovery.hpp"
 
 namespace gpuharness::commands {
@@ -28,7 +30,23 @@ results::Attempt CaseArgument::find_to_replay() const {
     throw std::runtime_error(attempt.result.ref.name +
                              " is not a case; only cases can be replayed");
   }
+  protocol::require_no_withheld(attempt.result.invocation.arguments);
   return attempt;
+}
+
+replay::Consent consent_of(const CaseArgument& which) {
+  replay::Consent consent{.given = which.confirmed};
+  if (!which.program.empty()) {
+    const auto found = os::find_program(which.program);
+    if (!found) throw std::runtime_error("--program: " + which.program + " cannot be run");
+    consent.program = absolute(*found);
+  }
+  try {
+    consent.own_root = default_folder();
+  } catch (const std::runtime_error&) {
+    consent.own_root.clear();  // A case that is given by its path needs no default folder.
+  }
+  return consent;
 }
 
 }  // namespace gpuharness::commands

@@ -1,6 +1,7 @@
 // `gpuharness debug` replays a stored case under cuda-gdb, and stops inside a kernel.
 
 #include "tool/commands/commands.hpp"
+#include "tool/commands/replay_consent.hpp"
 #include "tool/replay/pass.hpp"
 #include "tool/replay/release_check.hpp"
 #include "tool/support/pattern.hpp"
@@ -16,6 +17,7 @@ int debug(const CaseArgument& which, const debugger::StopOptions& stop, const st
   if (stop.kernel) const support::Pattern checked(*stop.kernel);
 
   results::Attempt attempt = which.find_to_replay();
+  replay::show_and_confirm(attempt, consent_of(which));
   support::hold_signals();
   replay::require_same_release(attempt.result);
   replay::Diagnosis diagnosis{

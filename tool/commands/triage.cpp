@@ -3,7 +3,9 @@
 
 #include <unistd.h>
 
+#include "common/protocol/secrets.hpp"
 #include "tool/commands/commands.hpp"
+#include "tool/commands/replay_consent.hpp"
 #include "tool/replay/pass.hpp"
 #include "tool/replay/release_check.hpp"
 #include "tool/report/terminal.hpp"
@@ -14,7 +16,8 @@ namespace {
 
 /// A fault is worth printing even if it cannot be saved. A finding is not, because it promises that
 /// `gpuharness debug` will stop at its launch, and that command reads the saved result.
-void save_triaged(results::Attempt& attempt) {
+void save_triaged(results::Attempt attempt, const std::string& recorded_program) {
+  attempt.result.invocation.program = recorded_program;
   try {
     attempt.save();
   } catch (const std::exception& error) {
@@ -23,12 +26,25 @@ void save_triaged(results::Attempt& attempt) {
   }
 }
 
+/// Another attempt at the case only helps to compare, so the user is not asked about it.
+bool may_replay_too(results::Attempt& other, const replay::Consent& consent) {
+  if (!consent.program.empty()) other.result.invocation.program = consent.program;
+  if (!replay::why_confirmation_is_needed(other, consent).empty()) return false;
+  const protocol::Invocation& invocation = other.result.invocation;
+  const bool lacks_a_secret =
+      os::join(invocation.arguments, " ").find(protocol::withheld_mark) != std::string::npos;
+  if (lacks_a_secret || !os::find_program(invocation.program)) return false;
+  os::say(STDOUT_FILENO, "comparing with an attempt that passed:");
+  replay::show_and_confirm(other, consent);
+  return true;
+}
+
 /// Returns whether the cause was found.
-bool find_and_print_cause(replay::Diagnosis& diagnosis) {
+bool find_and_print_cause(replay::Diagnosis& diagnosis, const std::string& recorded_program) {
   const results::Result& result = diagnosis.attempt.result;
   os::say(STDOUT_FILENO, "replaying " + result.ref.name);
   replay::run_passes(diagnosis);
-  if (diagnosis.result_changed) save_triaged(diagnosis.attempt);
+  if (diagnosis.result_changed) save_triaged(diagnosis.attempt, recorded_program);
 
   os::say(STDOUT_FILENO, os::join(diagnosis.remarks, "\n"));
   for (const auto& finding : diagnosis.findings_to_print) {
@@ -47,11 +63,15 @@ int triage(const CaseArgument& which, const std::string& tool, const os::Strings
     throw std::runtime_error("arguments after -- are for the tool given in --under");
   }
   results::Attempt attempt = which.find_to_replay();
+  const std::string recorded_program = attempt.result.invocation.program;
+  const replay::Consent consent = consent_of(which);
+  replay::show_and_confirm(attempt, consent);
   support::hold_signals();
   replay::require_same_release(attempt.result);
 
   replay::Diagnosis diagnosis{replay::Occasion::triage, attempt, settings};
-  if (tool.empty()) return find_and_print_cause(diagnosis) ? 0 : 1;
+  diagnosis.may_replay = [&](results::Attempt& other) { return may_replay_too(other, consent); };
+  if (tool.empty()) return find_and_print_cause(diagnosis, recorded_program) ? 0 : 1;
 
   diagnosis.occasion = replay::Occasion::triage_under_tool;
   diagnosis.tool = tool;

@@ -5,13 +5,27 @@
 
 #include "tool/debugger/gdb_scripts.hpp"
 #include "tool/debugger/tools.hpp"
+#include "tool/debugger/user_script.hpp"
 
 namespace gpuharness::debugger {
 
 Debugger::Debugger(const settings::Settings& settings)
     : settings_(settings), gdb_(find_cuda_gdb(settings)) {
   find_debugger_library();  // It throws if the library is missing.
-  if (settings.debug_script.empty()) terminal_.emplace();
+  if (settings.debug_script.empty()) {
+    terminal_.emplace();
+  } else {
+    os::write_file(script_copy(), read_user_script(settings.debug_script));
+  }
+}
+
+/// gdb tells a Python script by its extension.
+os::Path Debugger::script_copy() const {
+  return scratch_.path() / (settings_.debug_script.extension() == ".py" ? "user.py" : "user.gdb");
+}
+
+std::string Debugger::script_failure_message() const {
+  return "the debugger script " + settings_.debug_script.string() + " did not run to its end";
 }
 
 void Debugger::say(const std::string& text) const {
@@ -46,15 +60,19 @@ SessionEnd Debugger::run(support::Command command, const Session& session) {
   for (const auto& word : session.target_arguments) command.argv.push_back(word);
   // gdb starts the program through $SHELL, and quotes its arguments for a POSIX shell.
   command.environment["SHELL"] = "/bin/sh";
+  bool exited_well = true;
   if (terminal_) {
     run_at_terminal(std::move(command));
   } else {
-    run_unattended(command);
+    exited_well = run_unattended(command);
   }
 
   // The scripts' report files are removed, so that a later session does not find them.
   const bool reached = std::filesystem::remove(scratch_.path() / gdb_scripts::reached_file);
   const bool stopped = std::filesystem::remove(scratch_.path() / gdb_scripts::stopped_file);
+  const bool finished = std::filesystem::remove(scratch_.path() / gdb_scripts::finished_file);
+  // A script may also end the session itself, and then chooses the exit code.
+  script_failed_ = stopped && !finished && !exited_well;
   if (stopped) return SessionEnd::stopped_in_kernel;
   return reached ? SessionEnd::no_kernel_stop : SessionEnd::launch_not_reached;
 }
@@ -75,7 +93,10 @@ os::Strings Debugger::write_scripts(const Session& session) const {
   add_script("-x", "approach.gdb", session.approach_script);
   add_script("-x", "check-focus.gdb", gdb_scripts::check_kernel_focus());
   add_script("-x", "present-stop.gdb", gdb_scripts::present_stop(scratch, session.attached));
-  if (!terminal_) arguments.insert(arguments.end(), {"-batch", "-x", settings_.debug_script});
+  if (!terminal_) {
+    arguments.emplace_back("-batch");
+    add_script("-x", "run-script.gdb", gdb_scripts::run_user_script(scratch, script_copy()));
+  }
   return arguments;
 }
 
@@ -89,16 +110,23 @@ void Debugger::run_at_terminal(support::Command command) const {
   tcsetpgrp(terminal, getpgrp());
 }
 
-void Debugger::run_unattended(const support::Command& command) {
+/// Returns whether cuda-gdb exited with 0.
+bool Debugger::run_unattended(const support::Command& command) {
   constexpr std::size_t longest_transcript = 16 << 20;
   const os::Path log = scratch_.path() / "log";
-  const bool ended_in_time = support::run_logged(command, log, settings_.replay_limit).has_value();
+  const auto exit = support::run_logged(command, log, settings_.replay_limit);
   transcript_ = os::read_tail(log, longest_transcript);
-  if (!ended_in_time) {
+  // gdb's error message gives the line in the copy, and the user knows only the original.
+  const std::string copy = script_copy();
+  if (const auto at = transcript_.rfind(copy); at != std::string::npos) {
+    transcript_.replace(at, copy.size(), settings_.debug_script);
+  }
+  if (!exit) {
     transcript_ += "\n[gpuharness] cuda-gdb was ended after " +
                    os::seconds_text(settings_.replay_limit.count()) +
                    " (GPUHARNESS_REPLAY_SECONDS)\n";
   }
+  return exit && exit->ok();
 }
 
 }  // namespace gpuharness::debugger

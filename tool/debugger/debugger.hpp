@@ -39,6 +39,10 @@ class Debugger {
   /// What an unattended session printed. It is left to the caller to show it.
   const std::string& transcript() const { return transcript_; }
 
+  /// Whether the last session stopped in a kernel, and the user's script then did not run through.
+  bool script_failed() const { return script_failed_; }
+  std::string script_failure_message() const;
+
  private:
   struct Session {
     os::Strings target_arguments;  ///< They tell cuda-gdb which process or program to debug.
@@ -50,13 +54,15 @@ class Debugger {
   SessionEnd run(support::Command command, const Session& session);
   os::Strings write_scripts(const Session& session) const;
   void run_at_terminal(support::Command command) const;
-  void run_unattended(const support::Command& command);
+  bool run_unattended(const support::Command& command);
+  os::Path script_copy() const;
 
   settings::Settings settings_;
   os::Path gdb_;
   std::optional<Terminal> terminal_;
   os::ScratchDir scratch_;
   std::string transcript_;
+  bool script_failed_ = false;
 };
 
 }  // namespace gpuharness::debugger

@@ -88,4 +88,9 @@ shell grep -q ' () at .*:[0-9]' {frame} && echo '[gpuharness] no arguments are v
                      fmt::arg("detach", attached ? detach_at_end_of_case : ""));
 }
 
+std::string run_user_script(const os::Path& scratch, const os::Path& script) {
+  return fmt::format("source {}\nshell touch {}\n", script.string(),
+                     (scratch / finished_file).string());
+}
+
 }  // namespace gpuharness::debugger::gdb_scripts

@@ -14,9 +14,10 @@
 /// check works by letting a command fail. They report back by creating files in `scratch`.
 namespace gpuharness::debugger::gdb_scripts {
 
-constexpr const char* reached_file = "reached";  ///< It exists if the process got to the launch.
-constexpr const char* stopped_file = "stopped";  ///< It exists if the focus was in a kernel.
-constexpr const char* banner_file = "banner";    ///< The caller writes it, to be shown at the stop.
+constexpr const char* reached_file = "reached";    ///< It exists if the process got to the launch.
+constexpr const char* stopped_file = "stopped";    ///< It exists if the focus was in a kernel.
+constexpr const char* finished_file = "finished";  ///< It exists if the user's script ran through.
+constexpr const char* banner_file = "banner";  ///< The caller writes it, to be shown at the stop.
 
 /// Sets gdb's options, before it loads or attaches to the program.
 std::string preamble();
@@ -36,5 +37,8 @@ std::string check_kernel_focus();
 
 /// Tells the user where the debugger has stopped, or quits if it is not inside a kernel.
 std::string present_stop(const os::Path& scratch, bool attached);
+
+/// Runs the user's commands in an unattended session. `script` is a copy of them in `scratch`.
+std::string run_user_script(const os::Path& scratch, const os::Path& script);
 
 }  // namespace gpuharness::debugger::gdb_scripts

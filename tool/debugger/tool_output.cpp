@@ -1,7 +1,11 @@
 #include "tool/debugger/tool_output.hpp"
 
+#include <algorithm>
+#include <charconv>
 #include <optional>
+#include <vector>
 
+#include "common/os/library_code.hpp"
 #include "tool/support/pattern.hpp"
 
 // The name of a templated kernel can be 100 KB long. The patterns here therefore match only the
@@ -18,19 +22,38 @@ struct DeviceFrame {
   std::string line;
 };
 
-bool in_cuda_header(const std::string& file) {
-  static const Pattern header(
-      R"((cuda[^/]*|targets/[^/]+)/(bin/\.\./+)?include/|/include/(cccl|crt)/)");
-  return header.found_in(file);
+bool is_users_frame(const DeviceFrame& frame) {
+  return !frame.line.empty() && !os::is_library_header(frame.file);
 }
 
-/// Frames come innermost first, so the first place stays, unless it is in a CUDA header and this
-/// one is not.
-void consider_place(const std::string& file, const std::string& line, analysis::Fault& fault) {
-  if (line.empty()) return;
-  if (fault.line != 0 && (!in_cuda_header(fault.file) || in_cuda_header(file))) return;
-  fault.file = file;
-  fault.line = os::to_unsigned(line).value_or(0);
+void set_place(const DeviceFrame& frame, analysis::Fault& fault) {
+  fault.file = frame.file;
+  fault.line = os::to_unsigned(frame.line).value_or(0);
+}
+
+/// Frames come innermost first. The place is the first that is the user's, or else the first of
+/// all.
+void add_frames(const std::vector<DeviceFrame>& frames, analysis::Fault& fault) {
+  constexpr std::size_t most_callers = 8;
+  if (fault.kernel.empty()) fault.kernel = os::demangle(frames.back().function);
+  auto place = std::find_if(frames.begin(), frames.end(), is_users_frame);
+  if (place == frames.end()) {
+    place = std::find_if(frames.begin(), frames.end(),
+                         [](const DeviceFrame& frame) { return !frame.line.empty(); });
+  }
+  if (place == frames.end()) return;
+  set_place(*place, fault);
+
+  fault.device_callers.clear();
+  const DeviceFrame* callee = &*place;
+  for (auto frame = place + 1; frame != frames.end(); ++frame) {
+    // Some versions of compute-sanitizer repeat the innermost frame at the top of the backtrace.
+    const bool repeats = frame->file == callee->file && frame->line == callee->line;
+    if (repeats || !is_users_frame(*frame) || fault.device_callers.size() == most_callers) continue;
+    fault.device_callers.push_back(os::shorten(os::demangle(frame->function), 160) + " at " +
+                                   frame->file + ":" + frame->line);
+    callee = &*frame;
+  }
 }
 
 /// Reads a function and a "FILE:LINE" that have `separator` between them.
@@ -58,11 +81,26 @@ std::optional<DeviceFrame> sanitizer_frame(const std::string& text) {
   return DeviceFrame{at_offset->before + line->after, line->before, line->groups[1]};
 }
 
-/// Reads "Device Frame: FUNCTION in FILE:LINE", which has no offset because its callee was inlined.
+/// Reads "at FUNCTION in FILE:LINE" or "Device Frame: FUNCTION in FILE:LINE". Such a frame has no
+/// offset because of inlining.
 std::optional<DeviceFrame> inlined_sanitizer_frame(const std::string& text) {
-  static const Pattern start("^Device Frame: ?");
+  static const Pattern start("^(at |Device Frame: ?)");
   const auto started = start.search(text);
   return started ? split_off_place(started->after, " in ") : std::nullopt;
+}
+
+/// Reads "Device Frame:FILE:LINE:FUNCTION [0x80]", as CUDA 12.0 writes it. It may lack the file and
+/// line.
+std::optional<DeviceFrame> older_sanitizer_frame(const std::string& text) {
+  static const Pattern start("^Device Frame: ?");
+  static const Pattern offset(R"( \[0x[0-9a-f]+]$)");
+  static const Pattern line_number(":([0-9]+):");
+  const auto started = start.search(text);
+  if (!started) return std::nullopt;
+  const auto at_offset = offset.search(started->after);
+  const std::string& rest = at_offset ? at_offset->before : started->after;
+  const auto line = line_number.search(rest);
+  return line ? DeviceFrame{line->after, line->before, line->groups[1]} : DeviceFrame{rest};
 }
 
 /// Reads "#1  0x7ffd in FUNCTION<<<GRID,BLOCK>>> (ARGUMENTS) at FILE:LINE". The address, the launch
@@ -118,30 +156,38 @@ void read_access(const std::string& text, std::string& heading, analysis::Fault&
 
 bool read_sanitizer(std::string_view output, analysis::Fault& fault) {
   std::string heading;
-  std::string outermost_function;
-  bool found_error = false;
+  std::vector<DeviceFrame> frames;
   for (const auto& raw : os::split(output, "\r\n")) {
     const auto line = sanitizer_line(raw);
     if (!line) continue;
     if (line->is_heading) {
-      if (found_error) break;
+      if (!frames.empty()) break;
       heading = line->text;
       continue;
     }
     auto frame = sanitizer_frame(line->text);
-    if (frame) found_error = true;
     if (!frame) frame = inlined_sanitizer_frame(line->text);
+    if (!frame) frame = older_sanitizer_frame(line->text);
     if (frame) {
-      consider_place(frame->file, frame->line, fault);
-      outermost_function = frame->function;
+      frames.push_back(std::move(*frame));
     } else {
       read_access(line->text, heading, fault);
     }
   }
-  if (!found_error) return false;
+  if (frames.empty()) return false;
   if (fault.detail.empty()) fault.detail = heading;
-  if (fault.kernel.empty()) fault.kernel = outermost_function;
+  add_frames(frames, fault);
   return true;
+}
+
+std::optional<std::uint64_t> nearest_allocation_start(const analysis::Fault& fault) {
+  static const Pattern start("allocation at 0x([0-9a-f]+)");
+  const auto found = start.search(fault.nearest_allocation);
+  if (!found) return std::nullopt;
+  const std::string& digits = found->groups[1];
+  std::uint64_t address = 0;
+  std::from_chars(digits.data(), digits.data() + digits.size(), address, 16);
+  return address;
 }
 
 bool read_assertion(std::string_view output, analysis::Fault& fault) {
@@ -154,7 +200,7 @@ bool read_assertion(std::string_view output, analysis::Fault& fault) {
     const auto failed = assertion.search(text);
     const auto line = failed ? line_number.search(failed->before) : std::nullopt;
     if (!line) continue;
-    consider_place(line->before, line->groups[1], fault);
+    set_place({.file = line->before, .line = line->groups[1]}, fault);
     fault.block = "(" + failed->groups[1] + ")";
     fault.thread = "(" + failed->groups[2] + ")";
     fault.detail = failed->groups[3];
@@ -164,15 +210,14 @@ bool read_assertion(std::string_view output, analysis::Fault& fault) {
 }
 
 bool read_backtrace(std::string_view output, analysis::Fault& fault) {
-  std::string outermost_function;
+  std::vector<DeviceFrame> frames;
   for (const auto& text : os::split(output, "\r\n")) {
-    const auto frame = text.starts_with('#') ? gdb_frame(text) : std::nullopt;
-    if (!frame) continue;
-    consider_place(frame->file, frame->line, fault);
-    outermost_function = frame->function;
+    auto frame = text.starts_with('#') ? gdb_frame(text) : std::nullopt;
+    if (frame) frames.push_back(std::move(*frame));
   }
-  if (fault.kernel.empty()) fault.kernel = outermost_function;
-  return !outermost_function.empty();
+  if (frames.empty()) return false;
+  add_frames(frames, fault);
+  return true;
 }
 
 }  // namespace gpuharness::debugger::tool_output

@@ -1,16 +1,22 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string_view>
 
 #include "tool/analysis/blame.hpp"
 
 /// Reads what NVIDIA's tools print about a fault or hang. Each function adds what it finds to
 /// `fault`, and returns whether the output held the report that it looks for. A kernel that is
-/// already named in `fault` stays. The source line is the innermost that is not in a CUDA header.
+/// already named in `fault` stays. The source line is the innermost that is not in a library's
+/// header, and the user's frames outside it are its callers.
 namespace gpuharness::debugger::tool_output {
 
 /// Reads the first error in compute-sanitizer's report.
 bool read_sanitizer(std::string_view output, analysis::Fault& fault);
+
+/// The address of the block that read_sanitizer() has put into `fault.nearest_allocation`, if any.
+std::optional<std::uint64_t> nearest_allocation_start(const analysis::Fault& fault);
 
 /// Reads the line that the CUDA driver prints for a failed assert in a kernel.
 bool read_assertion(std::string_view output, analysis::Fault& fault);

@@ -15,6 +15,7 @@ namespace {
 /// Returns whether the replay ran to its end.
 bool replay_for_ide(const Diagnosis& diagnosis) {
   const Replayer replayer(diagnosis.attempt.result, diagnosis.settings, diagnosis.time_limit);
+  os::say(STDOUT_FILENO, "replaying " + diagnosis.attempt.result.ref.name + " for an IDE");
   const StopPlan plan = plan_stop(replayer, diagnosis.attempt.result, diagnosis.stop);
   const protocol::pass::StopAtLaunch pause{
       .launch = plan.stop.launch, .description = plan.stop.description, .for_ide = true};
@@ -30,10 +31,12 @@ debugger::SessionEnd follow_plan(debugger::Debugger& gdb, const Replayer& replay
   if (end == debugger::SessionEnd::stopped_in_kernel) return end;
   // A hang has had no trial replay to show whether it needs the earlier cases.
   const bool try_original_order = plan.interrupt && replayer.has_earlier_cases();
-  return try_original_order ? launch(Selection::original_order) : end;
+  if (!try_original_order) return end;
+  replayer.announce_earlier_cases();
+  return launch(Selection::original_order);
 }
 
-/// Returns whether cuda-gdb stopped in a kernel.
+/// Returns whether cuda-gdb stopped in a kernel, and any script ran through.
 bool replay_under_gdb(debugger::Debugger& gdb, const Diagnosis& diagnosis) {
   const results::Result& result = diagnosis.attempt.result;
   const Replayer replayer(result, diagnosis.settings, diagnosis.time_limit);
@@ -48,7 +51,8 @@ bool replay_under_gdb(debugger::Debugger& gdb, const Diagnosis& diagnosis) {
             plan.stop.description);
   }
   save_transcript(diagnosis.attempt, gdb.transcript());
-  return end == debugger::SessionEnd::stopped_in_kernel;
+  if (gdb.script_failed()) gdb.say(gdb.script_failure_message());
+  return end == debugger::SessionEnd::stopped_in_kernel && !gdb.script_failed();
 }
 
 class DebuggerStop : public ReplayPass {

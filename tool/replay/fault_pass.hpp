@@ -20,7 +20,7 @@ class FaultPass : public ReplayPass {
     } catch (const std::exception& error) {
       const std::string message = std::string("the replay failed: ") + error.what();
       if (fault) {
-        fault->replay = message;
+        add_remark(*fault, message);
       } else {
         os::say(STDERR_FILENO, message);
       }
@@ -43,6 +43,20 @@ class FaultPass : public ReplayPass {
   static bool follows_saved_fault(const Diagnosis& diagnosis) {
     return diagnosis.occasion == Occasion::before_verdict && diagnosis.attempt.result.fault &&
            diagnosis.scope->saved;
+  }
+
+  /// Adds to what an earlier pass has said about its replay.
+  static void add_remark(analysis::Fault& fault, const std::string& remark) {
+    fault.replay += fault.replay.empty() ? remark : "; " + remark;
+  }
+
+  /// Nobody asked for a replay that follows a case, so the user is told of it. Whatever an earlier
+  /// replay has said is out of date.
+  static void begin_replays(Diagnosis& diagnosis, const char* purpose) {
+    results::Result& result = diagnosis.attempt.result;
+    if (result.fault) result.fault->replay.clear();
+    if (diagnosis.occasion != Occasion::before_verdict) return;
+    os::say(STDOUT_FILENO, "replaying " + result.ref.name + " in a fresh process, " + purpose);
   }
 
   /// Does the work of run(). It may throw.

@@ -36,32 +36,53 @@ class FaultStepping : public FaultPass {
     return Quota{quota_name, os::Seconds(1)};
   }
 
-  void run(Diagnosis& diagnosis) const override {
-    FaultPass::run(diagnosis);
-    if (diagnosis.attempt.result.fault) return;
-    os::say(STDOUT_FILENO, "the replay shows no device fault; --under memcheck looks closer");
-  }
-
  private:
   void locate(Diagnosis& diagnosis) const override {
     results::Result& result = diagnosis.attempt.result;
+    begin_replays(diagnosis, "to find the kernel that faulted");
     const auto replayer =
         std::make_shared<const Replayer>(result, diagnosis.settings, diagnosis.time_limit);
     const ReplayResult stepped =
         replayer->reproduce(&ReplayResult::faulted, protocol::pass::Step{});
     if (stepped.faulted() && stepped.scope->fault->launch != 0) {
-      result.fault = fault_in_launch(stepped);
+      result.fault = with_recorded_error(fault_in_launch(stepped), result.fault);
       diagnosis.reproduced_fault = {replayer, stepped.selection};
     } else if (result.fault) {
-      result.fault->replay = why_no_launch_was_found(stepped);
+      result.fault->replay = why_inconclusive(stepped).value_or(why_no_fault(stepped, result));
+    } else {
+      os::say(STDOUT_FILENO,
+              why_inconclusive(stepped).value_or(
+                  "the replay shows no device fault; --under memcheck looks closer"));
     }
   }
 
-  static const char* why_no_launch_was_found(const ReplayResult& stepped) {
+  /// One bad access can give different errors. The trace names the recorded one, so that stays.
+  static analysis::Fault with_recorded_error(analysis::Fault found,
+                                             const std::optional<analysis::Fault>& recorded) {
+    if (recorded && recorded->error != found.error) {
+      add_remark(found, "in the replay the error was " + found.error);
+      found.error = recorded->error;
+    }
+    return found;
+  }
+
+  /// Gives nothing if the replay ran the whole case without a fault.
+  static std::optional<std::string> why_inconclusive(const ReplayResult& stepped) {
     if (!stepped.exit) return out_of_time;
+    if (auto why = stepped.why_case_did_not_run()) return why;
     if (stepped.faulted()) return "in the replay the fault did not come from a kernel launch";
-    return "the fault did not recur with a wait after each launch, which points to a race between "
-           "streams or threads";
+    if (!stepped.scope->end) return "the replay ended during the case, " + stepped.ending();
+    return std::nullopt;
+  }
+
+  static std::string why_no_fault(const ReplayResult& stepped, const results::Result& original) {
+    const std::uint64_t launches = stepped.scope ? stepped.scope->tally.launches : 0;
+    if (launches < original.totals.launches) {
+      return "the fault did not recur, but the replay made only " + std::to_string(launches) +
+             " of the case's " + os::counted(original.totals.launches, "launch", "launches");
+    }
+    return "the fault did not recur with a wait after each launch; possible causes are a race "
+           "between streams or threads, and data that differs from run to run";
   }
 };
 

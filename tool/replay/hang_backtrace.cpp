@@ -1,5 +1,6 @@
 #include "tool/replay/hang_backtrace.hpp"
 
+#include "common/protocol/secrets.hpp"
 #include "tool/debugger/debugger.hpp"
 #include "tool/debugger/tool_output.hpp"
 #include "tool/replay/fault_pass.hpp"
@@ -23,6 +24,7 @@ class HangBacktrace : public FaultPass {
   void locate(Diagnosis& diagnosis) const override {
     results::Result& result = diagnosis.attempt.result;
     analysis::Fault& fault = *result.fault;
+    begin_replays(diagnosis, "to find the line at which it hangs");
     const Replayer replayer(result, diagnosis.settings, diagnosis.time_limit);
     const auto interrupt = interrupt_for_hang(result);
 
@@ -33,19 +35,27 @@ class HangBacktrace : public FaultPass {
                    "set width 0\nset filename-display absolute\nbacktrace\n");
 
     for (const Selection selection : {Selection::case_alone, Selection::original_order}) {
+      if (selection == Selection::original_order) replayer.announce_earlier_cases();
       unattended.replay_limit = replayer.time_left();
       debugger::Debugger gdb(unattended);
       const auto end = gdb.launch(replayer.command(selection, interrupt), interrupt,
                                   describe_hung_kernel(result));
-      os::write_file(diagnosis.attempt.folder / "hang.txt", gdb.transcript());
+      os::write_file(diagnosis.attempt.folder / "hang.txt",
+                     protocol::without_secrets_of(result.invocation.arguments, gdb.transcript()));
       if (end == debugger::SessionEnd::stopped_in_kernel) {
         add_backtrace(gdb.transcript(), fault);
         return;
       }
       const bool time_is_up = replayer.time_left() <= os::Seconds(0);
-      fault.replay = time_is_up ? out_of_time : "in the replay no kernel was running; see hang.txt";
+      fault.replay = time_is_up ? out_of_time : why_no_kernel_stop(end);
       if (time_is_up || !replayer.has_earlier_cases()) return;
     }
+  }
+
+  static const char* why_no_kernel_stop(debugger::SessionEnd end) {
+    return end == debugger::SessionEnd::launch_not_reached
+               ? "under cuda-gdb the replay did not get as far as the launch; see hang.txt"
+               : "in the replay cuda-gdb found no kernel running; see hang.txt";
   }
 
   static void add_backtrace(const std::string& transcript, analysis::Fault& fault) {

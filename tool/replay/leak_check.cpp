@@ -1,72 +1,69 @@
 #include "tool/replay/leak_check.hpp"
 
-#include "tool/replay/pass.hpp"
+#include <set>
 
 namespace gpuharness::replay {
 namespace {
 
-/// Gives nothing if the replay did not work, or if the case did not pass in it.
-std::optional<Leak> measure_leak(const Diagnosis& diagnosis) {
-  try {
-    const Replayer replayer(diagnosis.attempt.result, diagnosis.settings, diagnosis.time_limit);
-    const ReplayResult replay = replayer.run(Selection::case_twice, protocol::pass::TrackMemory{});
-    const bool ran_to_its_end = replay.exit && replay.exit->signal == 0;
-    if (!ran_to_its_end || !replay.scope || replay.needs_attention()) return std::nullopt;
-    return leak_in(replay.scope->memory, replay.released_later);
-  } catch (const std::exception&) {
-    return std::nullopt;
+/// Memory counts as never freed only if the replay's tear-down and static destructors have run.
+std::string why_leak_replay_is_void(const ReplayResult& replay) {
+  if (!replay.exit) return "the replay ran out of time";
+  const bool ended_in_a_case = !replay.cases.empty() && !replay.cases.back().ended;
+  if (replay.cases.empty() || ended_in_a_case || replay.exit->signal != 0) {
+    return "the replay ended early, " + replay.ending();
   }
+  return replay.saw_allocations ? "" : "the replay saw no allocation at all";
 }
-
-void note_unchecked_leak(Diagnosis& diagnosis) {
-  diagnosis.attempt.result.capture.notes.push_back(
-      std::to_string(diagnosis.scope->suspected_leak->bytes) +
-      " bytes stay allocated, and no replay could tell whether that is a leak");
-  diagnosis.result_changed = true;
-}
-
-class LeakCheck : public ReplayPass {
- public:
-  bool applies(const Diagnosis& diagnosis) const override {
-    return diagnosis.occasion == Occasion::before_verdict && diagnosis.scope->suspected_leak;
-  }
-
-  std::optional<Quota> quota(const Diagnosis& /*diagnosis*/) const override {
-    return Quota{"leaks"};
-  }
-
-  void run(Diagnosis& diagnosis) const override {
-    const std::optional<Leak> leak = measure_leak(diagnosis);
-    if (!leak) return note_unchecked_leak(diagnosis);
-    if (leak->bytes == 0) return;
-    analysis::Finding finding = *diagnosis.scope->suspected_leak;
-    finding.bytes = leak->bytes;
-    finding.message = analysis::leak_message(leak->bytes, leak->allocations);
-    diagnosis.scope->add_finding(std::move(finding), results::JudgedScope::FoundBy::replay,
-                                 diagnosis.settings.rules);
-    diagnosis.result_changed = true;
-  }
-
-  void skip(Diagnosis& diagnosis, const std::string& /*why*/) const override {
-    note_unchecked_leak(diagnosis);
-  }
-};
-
-const Registration<LeakCheck> leak_check(40);
 
 }  // namespace
 
-Leak leak_in(const journal::MemoryLedger& second_execution,
-             const std::set<std::uint64_t>& released_later) {
-  // A cache that replaces its buffers frees as many older ones as it keeps, and so does not grow.
-  if (second_execution.older_released().size() >= second_execution.live().size()) return {};
-  Leak leak;
-  for (const auto& [address, allocation] : second_execution.live()) {
-    if (released_later.contains(address)) continue;
-    leak.bytes += allocation.bytes;
-    ++leak.allocations;
+os::Strings case_names_of(const results::LeakSuspects& suspects) {
+  os::Strings names;
+  std::set<std::string> seen;
+  for (const auto& suspect : suspects) {
+    if (seen.insert(suspect.ref.name).second) names.push_back(suspect.ref.name);
   }
-  return leak;
+  return names;
+}
+
+ReplayResult replay_leak_suspects(const results::LeakSuspects& suspects,
+                                  const settings::Settings& settings, os::Seconds time_limit) {
+  const results::LeakSuspect& first = suspects.at(0);
+  const Replayer replayer(*first.invocation, case_names_of(suspects), first.ref.first_seed,
+                          settings, time_limit);
+  return replayer.run(Selection::named_cases_twice, protocol::pass::TrackMemory{});
+}
+
+LeakCheck::LeakCheck(const ReplayResult& replay)
+    : why_nothing_is_known_(why_leak_replay_is_void(replay)) {
+  if (!why_nothing_is_known_.empty()) return;
+  for (const auto& execution : replay.cases) executions_[execution.name].push_back(execution);
+  kept_ = replay.memory.by_scope();
+  results::keep_programs_own(kept_, replay.names, stacks_);
+}
+
+analysis::KeptAllocations LeakCheck::left_by(const CaseExecution& execution) const {
+  const auto found = kept_.find(execution.scope);
+  return found == kept_.end() ? analysis::KeptAllocations{} : found->second;
+}
+
+LeakCheck::Answer LeakCheck::about(const results::LeakSuspect& suspect) const {
+  if (!why_nothing_is_known_.empty()) return {why_nothing_is_known_};
+  const auto found = executions_.find(suspect.ref.name);
+  if (found == executions_.end() || found->second.size() < 2) {
+    return {"the replay did not run the case twice"};
+  }
+  const CaseExecution& first = found->second[0];
+  const CaseExecution& second = found->second[1];
+  if (!first.passed || !second.passed) return {"the case did not pass both times in the replay"};
+
+  analysis::KeptAllocations leaked =
+      analysis::repeated_allocations(left_by(first), left_by(second), second.freed_older_memory);
+  // The case that freed this memory in the recorded run may have had no part in the replay.
+  std::erase_if(leaked, [&](const analysis::KeptAllocation& allocation) {
+    return suspect.sizes_freed_later.contains(allocation.bytes);
+  });
+  return {.leaked = std::move(leaked)};
 }
 
 }  // namespace gpuharness::replay

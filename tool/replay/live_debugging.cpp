@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "common/protocol/secrets.hpp"
 #include "tool/debugger/debugger.hpp"
 
 namespace gpuharness::replay {
@@ -14,6 +15,7 @@ LiveSession debug_live(pid_t pid, const protocol::StopRequest& request,
     const auto end = gdb.attach(pid, request.ready_address, request.description);
     os::write_all(STDOUT_FILENO, gdb.transcript());
     if (end == debugger::SessionEnd::no_kernel_stop) gdb.say(no_kernel_stop_message);
+    if (gdb.script_failed()) gdb.say(gdb.script_failure_message());
     const bool denied = end == debugger::SessionEnd::launch_not_reached;
     if (denied) {
       gdb.say(
@@ -34,7 +36,8 @@ void save_transcript(const results::Attempt& attempt, const std::string& transcr
     for (int n = 2; exists(file); ++n) {
       file.replace_filename("debugger-" + std::to_string(n) + ".txt");
     }
-    os::write_file(file, transcript);
+    os::write_file(file,
+                   protocol::without_secrets_of(attempt.result.invocation.arguments, transcript));
     os::say(STDOUT_FILENO, "transcript: " + file.string());
   } catch (const std::exception& error) {
     os::say(STDERR_FILENO, error.what());

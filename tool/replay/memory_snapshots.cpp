@@ -13,13 +13,15 @@ namespace {
 struct SnapshotReplays {
   std::optional<ReplayResult> failing;
   std::vector<Snapshots> passing;
+  std::string why_unusable;  ///< What was wrong with the latest replay that is neither.
 
   /// It takes two passing replays to see which output varies even when the case passes.
   bool are_enough() const { return failing && passing.size() >= 2; }
 
   void add(ReplayResult replay) {
-    if (!replay.scope || !replay.exit) return;
-    if (!replay.needs_attention()) {
+    if (const auto why = replay.why_case_did_not_run(); why || !replay.exit) {
+      why_unusable = why.value_or("the replay ran out of time");
+    } else if (!replay.needs_attention()) {
       passing.push_back(std::move(replay.scope->snapshots));
     } else if (!failing) {
       failing = std::move(replay);
@@ -34,7 +36,8 @@ SnapshotReplays collect_snapshots(const Diagnosis& diagnosis) {
   const results::Result& failed = diagnosis.attempt.result;
   // An attempt that passed may have had another seed or other arguments, so its replays are the
   // likelier to pass.
-  const auto passed = results::newest_passing_beside(diagnosis.attempt);
+  auto passed = results::newest_passing_beside(diagnosis.attempt);
+  if (passed && !diagnosis.may_replay(*passed)) passed.reset();
   const Replayer of_failure(failed, diagnosis.settings, diagnosis.time_limit);
   const Replayer of_pass(passed ? passed->result : failed, diagnosis.settings,
                          diagnosis.time_limit);
@@ -81,10 +84,12 @@ class MemorySnapshots : public ReplayPass {
     const SnapshotReplays replays = collect_snapshots(diagnosis);
     if (replays.failing) {
       add_first_bad_launches(replays, diagnosis);
+    } else if (replays.passing.empty()) {
+      diagnosis.remarks.push_back(replays.why_unusable);
     } else {
       diagnosis.remarks.push_back(
           fmt::format("the failure did not recur in {} replays. They wait after each launch, which "
-                      "hides a race between streams: try GPUHARNESS_SHAKE=streams",
+                      "can hide a race between streams: try GPUHARNESS_SHAKE=streams",
                       replays.passing.size()));
     }
     for (const auto& finding : diagnosis.attempt.result.findings) {

@@ -37,6 +37,10 @@ struct Diagnosis {
   /// The case has had its chance of a debugger while its process was still running.
   bool debugged_live = false;
 
+  /// Says whether another stored attempt may be replayed too, and if so shows its command. It is
+  /// set in `gpuharness triage`.
+  std::function<bool(results::Attempt&)> may_replay;
+
   debugger::StopOptions stop;  ///< The options of `gpuharness debug`.
   std::string tool;            ///< The tool of `gpuharness triage --under`, and its arguments.
   os::Strings tool_arguments;
@@ -86,7 +90,7 @@ class ReplayPass {
 /// Passes run from the lowest `order` to the highest, so each sees what those before it found.
 void register_pass(int order, std::unique_ptr<const ReplayPass> pass);
 
-/// A pass's file defines one such object, as in `const Registration<LeakCheck> leak_check(40);`.
+/// A pass's file defines one such object, as in `const Registration<UnderTool> under_tool(60);`.
 template <class Pass>
 struct Registration {
   explicit Registration(int order) { register_pass(order, std::make_unique<Pass>()); }

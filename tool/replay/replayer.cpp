@@ -1,8 +1,10 @@
 #include "tool/replay/replayer.hpp"
 
 #include <fcntl.h>
+#include <unistd.h>
 
 #include "common/protocol/ctest_variables.hpp"
+#include "common/protocol/secrets.hpp"
 #include "common/protocol/variables.hpp"
 #include "common/protocol/version.hpp"
 #include "tool/analysis/assembler.hpp"
@@ -23,14 +25,21 @@ bool would_change_a_replay(const std::string& variable) {
          variable == "GPUHARNESS_SHAKE" || variable == protocol::offered_gpus_variable;
 }
 
-/// Takes the scope of the case `target` from a replay's journal.
+CaseExecution execution_in(const journal::Scope& scope, const journal::Names& names) {
+  return {.name = names.text(scope.begin->name),
+          .scope = scope.id,
+          .ended = scope.end.has_value(),
+          .passed = !scope.needs_attention() && scope.end->status == journal::Status::passed,
+          .freed_older_memory = !scope.memory.older_released().empty()};
+}
+
+/// Reads a replay's journal, and keeps the scope of the case `target`.
 void read_target(analysis::Assembler& assembler, const protocol::CaseRef& target,
                  ReplayResult& result) {
   assembler.finish([&](journal::Scope&& scope) {
-    if (result.scope) {
-      const auto& released = scope.memory.older_released();
-      result.released_later.insert(released.begin(), released.end());
-    }
+    result.memory.follow(scope, assembler.names());
+    if (!scope.memory.changes().empty()) result.saw_allocations = true;
+    if (scope.is_case()) result.cases.push_back(execution_in(scope, assembler.names()));
     const bool is_target = scope.is_case() && scope.begin->iteration == target.iteration &&
                            assembler.names().text(scope.begin->name) == target.name;
     // If several scopes fit, the first that went wrong is kept, or else the last.
@@ -39,7 +48,30 @@ void read_target(analysis::Assembler& assembler, const protocol::CaseRef& target
   result.names = assembler.names();
 }
 
+/// AddressSanitizer ends a program at once if another library is loaded before its own. That is so
+/// under NVIDIA's tools, and where the harness is preloaded.
+void let_asan_accept_preloading(support::Command& command) {
+  std::string& options = command.environment["ASAN_OPTIONS"];
+  options += options.empty() ? "verify_asan_link_order=0" : ":verify_asan_link_order=0";
+}
+
 }  // namespace
+
+std::string ReplayResult::ending() const {
+  constexpr std::size_t bytes_searched = 4096;
+  const std::string tail = output.substr(output.size() - std::min(output.size(), bytes_searched));
+  const os::Strings lines = os::split(os::trim(tail), "\r\n");
+  const std::string text = "with " + exit->describe();
+  return lines.empty() ? text : text + "; its last line was: " + os::shorten(lines.back(), 240);
+}
+
+std::optional<std::string> ReplayResult::why_case_did_not_run() const {
+  if (!scope && !exit) return "the replay ran out of time before it reached the case";
+  if (!scope) return "the replay did not reach the case, and ended " + ending();
+  const bool skipped = scope->end && scope->end->status == journal::Status::skipped;
+  if (skipped && !scope->fault) return "in the replay the case was skipped";
+  return std::nullopt;
+}
 
 support::Command command_of(const protocol::Invocation& invocation) {
   support::Command command{invocation.program, {invocation.program}, invocation.directory};
@@ -57,11 +89,25 @@ Replayer::Replayer(const results::Result& original, const settings::Settings& se
       max_events_(settings.max_events),
       time_limit_(time_limit) {}
 
+Replayer::Replayer(protocol::Invocation invocation, os::Strings cases, std::uint32_t seed,
+                   const settings::Settings& settings, os::Seconds time_limit)
+    : invocation_(std::move(invocation)),
+      target_{.iteration = 1, .seed = seed, .first_seed = seed},
+      named_cases_(std::move(cases)),
+      max_events_(settings.max_events),
+      time_limit_(time_limit) {}
+
+void Replayer::announce_earlier_cases() const {
+  os::say(STDOUT_FILENO, "replaying " + target_.name + " once more, after the " +
+                             os::counted(target_.earlier_cases, "case", "cases") +
+                             " that ran before it");
+}
+
 /// Says where the case will stand in the replay's own process.
 protocol::CaseRef Replayer::target_for(Selection selection) const {
   protocol::CaseRef target = target_;
-  if (selection == Selection::original_order) return target;
-  target.iteration = selection == Selection::case_twice ? 1 : 0;
+  if (selection != Selection::case_alone) return target;
+  target.iteration = 0;
   target.first_seed = target.seed;
   // The replay runs no other case, so it must not wait for the one that began the original process.
   target.first_case.clear();
@@ -70,12 +116,9 @@ protocol::CaseRef Replayer::target_for(Selection selection) const {
 
 protocol::Invocation Replayer::invocation_for(Selection selection) const {
   const frameworks::Driver& driver = frameworks::driver_for(invocation_);
-  protocol::Invocation invocation = invocation_;
-  if (selection != Selection::original_order) invocation = driver.alone(invocation, target_);
-  // To run a case twice is to run it alone through its second iteration.
-  if (selection != Selection::case_alone) {
-    invocation = driver.in_original_order(invocation, target_for(selection));
-  }
+  protocol::Invocation invocation = selection == Selection::case_alone
+                                        ? driver.alone(invocation_, target_)
+                                        : driver.in_original_order(invocation_, target_);
   invocation.arguments = driver.for_replay(invocation.arguments);
   return invocation;
 }
@@ -88,6 +131,7 @@ void Replayer::preload_harness(support::Command& command) const {
   }
   std::string& preloaded = command.environment["LD_PRELOAD"];
   preloaded = os::trim(preloaded + " " + (link / protocol::injection_library).string());
+  let_asan_accept_preloading(command);
 }
 
 support::Command Replayer::command(Selection selection, const protocol::Pass& pass,
@@ -96,7 +140,10 @@ support::Command Replayer::command(Selection selection, const protocol::Pass& pa
     throw std::runtime_error("the test program " + invocation_.program + " is not on this machine");
   }
   support::Command command = command_of(invocation_for(selection));
-  protocol::ReplayRequest request{pass, target_for(selection), journal};
+  protocol::ReplayRequest request{.pass = pass,
+                                  .target = target_for(selection),
+                                  .journal = journal,
+                                  .only_cases = named_cases_};
   if (frameworks::driver_for(invocation_).program_is_the_case()) {
     request.unattached_program = invocation_.program;
     preload_harness(command);
@@ -113,13 +160,17 @@ ReplayResult Replayer::run(Selection selection, const protocol::Pass& pass,
   const os::Path log = scratch_.path() / "log";
   analysis::Assembler assembler(os::open_file(journal, O_RDWR | O_CREAT | O_TRUNC), {max_events_});
   support::Command replay = command(selection, pass, journal);
-  if (!wrapper.empty()) replay.program = wrapper[0];
+  if (!wrapper.empty()) {
+    replay.program = wrapper[0];
+    let_asan_accept_preloading(replay);
+  }
   replay.argv.insert(replay.argv.begin(), wrapper.begin(), wrapper.end());
 
   ReplayResult result{selection};
   result.exit = support::run_logged(replay, log, time_left());
   if (support::interrupted()) throw std::runtime_error("the replay was interrupted");
-  result.output = os::read_tail(log, longest_replay_output);
+  result.output = protocol::without_secrets_of(invocation_.arguments,
+                                               os::read_tail(log, longest_replay_output));
   read_target(assembler, target_for(selection), result);
   return result;
 }
@@ -129,6 +180,7 @@ ReplayResult Replayer::reproduce(const std::function<bool(const ReplayResult&)>&
   ReplayResult alone = run(Selection::case_alone, pass);
   const bool out_of_time = !alone.exit;
   if (recurs(alone) || out_of_time || !has_earlier_cases()) return alone;
+  announce_earlier_cases();
   return run(Selection::original_order, pass);
 }
 

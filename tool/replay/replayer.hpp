@@ -2,11 +2,12 @@
 
 #include <functional>
 #include <optional>
-#include <set>
 #include <string>
+#include <vector>
 
 #include "common/journal/scope.hpp"
 #include "common/protocol/passes.hpp"
+#include "tool/analysis/kept_memory.hpp"
 #include "tool/results/result.hpp"
 #include "tool/support/process.hpp"
 
@@ -15,8 +16,17 @@ namespace gpuharness::replay {
 /// Which cases a replay runs.
 enum class Selection {
   case_alone,
-  case_twice,      ///< The second execution is the one that is looked at.
-  original_order,  ///< The cases that ran before it too, in case it depends on what they left.
+  original_order,     ///< The cases that ran before it too, in case it depends on what they left.
+  named_cases_twice,  ///< Two rounds of several cases, none of which is the replay's target.
+};
+
+/// One execution of any case in a replay.
+struct CaseExecution {
+  std::string name;
+  journal::ScopeId scope = 0;
+  bool ended = false;
+  bool passed = false;
+  bool freed_older_memory = false;
 };
 
 /// What one replay did.
@@ -25,12 +35,19 @@ struct ReplayResult {
   std::optional<support::Exit> exit;    ///< There is none if the replay ran out of time.
   std::optional<journal::Scope> scope;  ///< There is none if the case never began.
   journal::Names names;
-  std::string output;
-  /// The addresses that were freed after the case, by tear-down and static destructors.
-  std::set<std::uint64_t> released_later;
+  std::string output;  ///< The secrets of the command line are withheld from it.
+  std::vector<CaseExecution> cases;
+  analysis::KeptMemory memory;  ///< It is empty unless the pass records allocations.
+  bool saw_allocations = false;
 
   bool needs_attention() const { return scope && scope->needs_attention(); }
   bool faulted() const { return scope && scope->fault; }
+
+  /// Such as "with exit code 1; its last line was: ...". The replay must have an `exit`.
+  std::string ending() const;
+
+  /// Says why the replay shows nothing about its case: it never got there, or the case was skipped.
+  std::optional<std::string> why_case_did_not_run() const;
 };
 
 /// Runs a recorded case again in a fresh process, with CUPTI off. It writes no artifacts.
@@ -40,10 +57,17 @@ class Replayer {
   Replayer(const results::Result& original, const settings::Settings& settings,
            os::Seconds time_limit);
 
+  /// A Replayer for Selection::named_cases_twice. `seed` is the framework's in the first round.
+  Replayer(protocol::Invocation invocation, os::Strings cases, std::uint32_t seed,
+           const settings::Settings& settings, os::Seconds time_limit);
+
   os::Seconds time_left() const { return time_limit_ - stopwatch_.elapsed(); }
 
   /// Whether Selection::original_order would run more than the case alone.
   bool has_earlier_cases() const { return target_.earlier_cases > 0; }
+
+  /// Tells the user that a replay in the original order follows, since that runs other cases too.
+  void announce_earlier_cases() const;
 
   /// The command of a replay, for a caller that starts it in its own way. It is valid until the
   /// next call of any function below. Throws std::runtime_error if the program is gone.
@@ -67,6 +91,7 @@ class Replayer {
 
   protocol::Invocation invocation_;
   protocol::CaseRef target_;
+  os::Strings named_cases_;
   std::uint64_t max_events_;
   os::Seconds time_limit_;
   os::ScratchDir scratch_;

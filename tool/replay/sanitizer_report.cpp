@@ -22,7 +22,7 @@ class SanitizerReport : public FaultPass {
     analysis::Fault& fault = *diagnosis.attempt.result.fault;
     const auto sanitizer = debugger::find_cuda_tool("compute-sanitizer");
     if (!sanitizer) {
-      fault.replay = "compute-sanitizer is not installed; it would add the line and address";
+      add_remark(fault, "compute-sanitizer is not installed; it would add the line and address");
       return;
     }
     const auto& [replayer, selection] = *diagnosis.reproduced_fault;
@@ -38,16 +38,33 @@ class SanitizerReport : public FaultPass {
     // compute-sanitizer also stops at bad accesses that the hardware lets pass, and such an access
     // may be another kernel's.
     if (checked.faulted() && checked.scope->fault->launch != fault.launch) {
-      fault.replay = "compute-sanitizer stops at an error in an earlier launch; see sanitizer.txt";
+      add_remark(fault, "compute-sanitizer stops at an error in another launch; see sanitizer.txt");
       return;
     }
     if (!debugger::tool_output::read_sanitizer(checked.output, fault)) {
-      fault.replay =
-          checked.exit ? "compute-sanitizer names no line; see sanitizer.txt" : out_of_time;
+      add_remark(fault, why_no_report(checked));
       return;
     }
     if (!fault.kernel.empty()) fault.candidates.clear();
-    if (fault.line == 0) fault.replay = needs_lineinfo;
+    if (fault.line == 0) add_remark(fault, needs_lineinfo);
+    qualify_nearest_allocation(checked, fault);
+  }
+
+  static std::string why_no_report(const ReplayResult& checked) {
+    if (!checked.exit) return out_of_time;
+    return checked.why_case_did_not_run()
+               ? "under compute-sanitizer the replay did not run the case; see sanitizer.txt"
+               : "compute-sanitizer names no line; see sanitizer.txt";
+  }
+
+  /// compute-sanitizer measures from any block that it knows, and the CUDA driver has blocks of its
+  /// own. The distance from one of those says nothing about the program's buffers.
+  static void qualify_nearest_allocation(const ReplayResult& checked, analysis::Fault& fault) {
+    const auto start = debugger::tool_output::nearest_allocation_start(fault);
+    if (!start || checked.memory.holds(*start)) return;
+    fault.nearest_allocation +=
+        ", which the program was not seen to allocate: it may be the CUDA driver's own, or a "
+        "__device__ variable";
   }
 };
 

@@ -10,6 +10,8 @@ namespace {
 /// is the last instruction of an optimised kernel.
 StopPlan plan_for_fault(const Replayer& replayer, const analysis::Fault& fault) {
   const ReplayResult stepped = replayer.reproduce(&ReplayResult::faulted, protocol::pass::Step{});
+  if (const auto why = stepped.why_case_did_not_run()) throw std::runtime_error(*why);
+  if (!stepped.exit) throw std::runtime_error("the replay ran out of time");
   if (!stepped.faulted() || stepped.scope->fault->launch == 0) {
     throw std::runtime_error(
         "no launch faulted in the replay; `gpuharness debug` with --launch N "
@@ -39,7 +41,7 @@ StopPlan plan_for_launch_of_hung_case(const Replayer& replayer, const results::R
   const protocol::pass::InterruptKernel end_early{
       .launch = original.totals.launches, .after_seconds = 0.01, .wait_for_earlier_work = false};
   const ReplayResult trial = replayer.run(Selection::case_alone, end_early);
-  if (!trial.scope) throw std::runtime_error("the replay did not reach the case");
+  if (const auto why = trial.why_case_did_not_run()) throw std::runtime_error(*why);
   return {Selection::case_alone, debugger::choose_stop(*trial.scope, trial.names, options)};
 }
 
@@ -61,6 +63,7 @@ ReplayResult run_trial(const Replayer& replayer, const results::Result& original
 }
 
 std::string why_nothing_failed(const results::Result& original, const ReplayResult& trial) {
+  if (auto why = trial.why_case_did_not_run()) return *why;
   if (!original.went_wrong()) return "the case passes";
   if (trial.selection == Selection::case_alone) return "the failure did not recur";
   return "the failure did not recur, alone or in the original order";

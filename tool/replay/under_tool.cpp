@@ -50,7 +50,9 @@ os::Strings tool_command(const std::string& tool, const os::Path& report,
 void copy_reports(const os::Path& reports, const os::Path& attempt_folder) {
   for (const auto& entry : std::filesystem::directory_iterator(reports)) {
     const os::Path kept = attempt_folder / entry.path().filename();
-    copy(entry.path(), kept, std::filesystem::copy_options::overwrite_existing);
+    // Overwriting would write through a link, which a downloaded folder may hold.
+    std::filesystem::remove(kept);
+    copy(entry.path(), kept);
     os::say(STDOUT_FILENO, "filed: " + kept.string());
   }
 }
@@ -80,6 +82,8 @@ class UnderTool : public ReplayPass {
       os::say(STDOUT_FILENO, tool + " was ended after " +
                                  os::seconds_text(diagnosis.time_limit.count()) +
                                  " (GPUHARNESS_REPLAY_SECONDS)");
+    } else if (replay.why_case_did_not_run()) {
+      os::say(STDOUT_FILENO, "the case was not seen to run, so " + tool + " has not checked it");
     }
     diagnosis.answered = replay.exit && replay.exit->ok();
   }

@@ -1,6 +1,8 @@
 #include "tool/results/artifact_writer.hpp"
 
+#include "tool/analysis/leaks.hpp"
 #include "tool/results/chrome_trace.hpp"
+#include "tool/results/folder_stamp.hpp"
 #include "tool/results/retention.hpp"
 
 namespace gpuharness::results {
@@ -8,6 +10,12 @@ namespace {
 
 /// Artifacts wait in memory for their turn in the background, so larger ones are written at once.
 constexpr std::uint64_t largest_background_write = 256 << 10;
+
+/// An abandoned journal may have come with a download, so its results get no stamp.
+void make_folder_of(Attempt& attempt, JournalSource source) {
+  std::filesystem::create_directories(attempt.folder);
+  if (source == JournalSource::live) attempt.result.folder_stamp = stamp_of(attempt.folder);
+}
 
 void add_write_error(JudgedScope& judged, const std::string& error) {
   judged.write_error = error;
@@ -53,7 +61,8 @@ bool ArtifactWriter::keeps_trace(const JudgedScope& judged) const {
   if (settings_.profile != settings::Profile::failures) return settings_.profiling();
   // The scope's records are gone by the time that a replay confirms a leak and so fails the case.
   const bool may_yet_fail =
-      judged.suspected_leak && judged.action_for("leak", settings_.rules) == settings::Action::fail;
+      judged.may_leak &&
+      judged.action_for(analysis::leak_rule, settings_.rules) == settings::Action::fail;
   return judged.attempt.result.went_wrong() || may_yet_fail;
 }
 
@@ -68,8 +77,7 @@ std::optional<std::uint64_t> ArtifactWriter::runs_to_keep(const Result& result) 
 /// that verdict. Anything that may be replayed is on disk first, because CTest may kill the
 /// supervisor during the replay.
 bool ArtifactWriter::may_write_in_background(const JudgedScope& judged) {
-  const bool may_be_replayed =
-      judged.attempt.result.went_wrong() || judged.break_requested || judged.suspected_leak;
+  const bool may_be_replayed = judged.attempt.result.went_wrong() || judged.break_requested;
   if (may_be_replayed || settings_.strict || source_ == JournalSource::abandoned) return false;
   return judged.artifact_bytes < largest_background_write && last_write_succeeded_ &&
          background_.error().empty();
@@ -80,7 +88,7 @@ void ArtifactWriter::write_in_background(JudgedScope& judged, const Trace& trace
   judged.saved = true;
   const auto kept_runs = runs_to_keep(judged.attempt.result);
   background_.add([attempt = judged.attempt, trace, kept_runs]() mutable {
-    std::filesystem::create_directories(attempt.folder);
+    make_folder_of(attempt, JournalSource::live);
     if (trace) trace->commit(attempt.folder);
     attempt.save();
     if (kept_runs) keep_newest_runs(attempt.folder, *kept_runs);
@@ -98,7 +106,7 @@ void ArtifactWriter::write_now(JudgedScope& judged, const Trace& trace) {
       return false;
     }
   };
-  if (!succeeds([&] { std::filesystem::create_directories(attempt.folder); })) return;
+  if (!succeeds([&] { make_folder_of(attempt, source_); })) return;
   // The small result may still fit where the trace did not, and then says that the trace is lost.
   if (trace && succeeds([&] { trace->commit(attempt.folder); })) {
     attempt.result.trace = trace->name();

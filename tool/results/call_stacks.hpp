@@ -1,9 +1,11 @@
 #pragma once
 
+#include <set>
 #include <unordered_map>
 
 #include "common/journal/scope.hpp"
 #include "common/os/stack.hpp"
+#include "tool/results/result.hpp"
 
 namespace gpuharness::results {
 
@@ -15,11 +17,18 @@ class CallStacks {
   const os::Stack& of(std::uint32_t correlation, const journal::Scope& scope,
                       const journal::Names& names);
 
- private:
-  /// Resolves all new stacks of a scope together, which is far faster than one by one.
-  void resolve_all(const journal::Scope& scope, const journal::Names& names);
+  /// Resolves the stacks with these texts together, which is far faster than one by one.
+  void resolve(const std::set<journal::TextId>& ids, const journal::Names& names);
 
+  /// Gives a stack that resolve() has been asked for.
+  const os::Stack& resolved(journal::TextId id) const { return resolved_.at(id); }
+
+ private:
   std::unordered_map<journal::TextId, os::Stack> resolved_;
 };
+
+/// Places a finding at the user's call in `stack`. Without such a call, or without debug
+/// information, the finding is placed at the case of `result`.
+void place_at_caller(analysis::Finding& finding, const os::Stack& stack, const Result& result);
 
 }  // namespace gpuharness::results

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
 
 #include "common/settings/rules.hpp"
@@ -20,8 +19,8 @@ struct JudgedScope {
 
   /// An assertion failed or break_at_next_launch() was called, so a debugger may be wanted.
   bool break_requested = false;
-  /// Memory that the case kept. Only a replay can tell whether that is a leak.
-  std::optional<analysis::Finding> suspected_leak;
+  /// The case has ended with memory still allocated, and the rule `leak` is on for it.
+  bool may_leak = false;
   analysis::Findings console_findings;  ///< Those of the result's findings that are to be printed.
 
   bool saved = false;  ///< The result is on disk, or is being written in the background.

@@ -51,12 +51,16 @@ bool Pipeline::read(std::uint64_t most_chunks) {
 std::string Pipeline::finish(const ProcessFate& process) {
   if (awaiting_exit_) process_scope(*awaiting_exit_, process);
   assembler_.finish([&](journal::Scope&& scope) { process_scope(scope, process); });
-  return writer_.finish();
+  const std::string write_error = writer_.finish();
+  LeakWatch::Outcome leaks = leak_watch_.finish(assembler_.names(), stacks_);
+  leak_suspects_ = std::move(leaks.to_confirm);
+  return write_error.empty() ? leaks.write_error : write_error;
 }
 
 void Pipeline::process_scope(journal::Scope& scope, const ProcessFate& process) {
   const journal::Names& names = assembler_.names();
   scope.gaps.insert(scope.gaps.end(), gaps_.begin(), gaps_.end());
+  leak_watch_.follow(scope, names);
   std::optional<JudgedScope> judged = analyser_.describe(scope, names, process);
   if (!judged) return;
   // A result that the supervisor saved before it died may hold what its replays found.
@@ -64,6 +68,9 @@ void Pipeline::process_scope(journal::Scope& scope, const ProcessFate& process) 
   analyser_.apply_rules(*judged, scope, names);
   judged->apply_verdict();
   writer_.write(*judged, scope, names);
+  if (judged->may_leak) {
+    leak_watch_.watch(*judged, judged->action_for(analysis::leak_rule, settings_.rules));
+  }
   receive_(std::move(*judged));
 }
 

@@ -7,6 +7,7 @@
 
 #include "tool/analysis/assembler.hpp"
 #include "tool/results/artifact_writer.hpp"
+#include "tool/results/leak_watch.hpp"
 #include "tool/results/scope_analyser.hpp"
 
 namespace gpuharness::results {
@@ -41,6 +42,9 @@ class Pipeline {
   /// error, if any, that kept a result from the disk after it had been handed over as saved.
   std::string finish(const ProcessFate& process);
 
+  /// After finish(), gives the cases whose unfreed memory the rules want a replay to look into.
+  LeakSuspects take_leak_suspects() { return std::move(leak_suspects_); }
+
  private:
   journal::Limits scope_limits(std::uint64_t events_in_memory) const;
   void process_scope(journal::Scope& scope, const ProcessFate& process);
@@ -54,6 +58,8 @@ class Pipeline {
   ScopeAnalyser analyser_{run_, settings_, stacks_};
   ArtifactWriter writer_{settings_, stacks_, scratch_, source_};
   analysis::Assembler assembler_;
+  LeakWatch leak_watch_;
+  LeakSuspects leak_suspects_;
   /// The case of a program without an adapter, which cannot be judged before the program exits.
   std::optional<journal::Scope> awaiting_exit_;
   std::vector<journal::Gap> gaps_;

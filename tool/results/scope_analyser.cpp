@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "tool/analysis/leaks.hpp"
 #include "tool/frameworks/driver.hpp"
 
 namespace gpuharness::results {
@@ -87,7 +88,8 @@ Result ScopeAnalyser::result_from(const journal::Scope& scope, const journal::Na
                 .last_launches = analysis::last_launches(scope, names, last_launches_in_result),
                 .invocation = run_.invocation};
   if (!settings_.profiling()) {
-    result.capture = {.complete = false, .reason = analysis::profiling_off};
+    result.capture = {
+        .complete = false, .reason = analysis::profiling_off, .notes = result.capture.notes};
   }
   if (scope.is(journal::ScopeKind::timed_loop)) {
     const auto end = scope.end.value_or(journal::ScopeEnd{});
@@ -124,25 +126,13 @@ void ScopeAnalyser::add_fault(JudgedScope& judged, const journal::Scope& scope,
 void ScopeAnalyser::add_findings(JudgedScope& judged, const journal::Scope& scope,
                                  const journal::Names& names) {
   const Result& result = judged.attempt.result;
-  // A finding is placed at the call that caused it. Without a stack for that call, or without debug
-  // information, it is placed at the case.
-  const auto with_place = [&](analysis::Finding finding) {
-    const os::Frame* caller = os::caller_in(stacks_.of(finding.correlation, scope, names));
-    const bool has_line = caller != nullptr && caller->line != 0;
-    finding.file = has_line ? caller->file : result.file;
-    finding.line = has_line ? caller->line : result.line;
-    return finding;
-  };
   for (auto& finding : analysis::apply_rules(scope, names)) {
-    judged.add_finding(with_place(std::move(finding)), JudgedScope::FoundBy::analysis,
-                       settings_.rules);
+    place_at_caller(finding, stacks_.of(finding.correlation, scope, names), result);
+    judged.add_finding(std::move(finding), JudgedScope::FoundBy::analysis, settings_.rules);
   }
-
-  if (!frameworks::driver_for(run_.invocation).can_check_leaks()) return;
-  if (judged.action_for("leak", settings_.rules) == settings::Action::off) return;
-  if (auto suspect = analysis::suspect_leak(scope, names)) {
-    judged.suspected_leak = with_place(std::move(*suspect));
-  }
+  judged.may_leak =
+      analysis::may_leak(scope) && frameworks::driver_for(run_.invocation).can_check_leaks() &&
+      judged.action_for(analysis::leak_rule, settings_.rules) != settings::Action::off;
 }
 
 }  // namespace gpuharness::results

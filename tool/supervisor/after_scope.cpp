@@ -1,5 +1,6 @@
 #include "tool/supervisor/after_scope.hpp"
 
+#include "common/protocol/refusal_log.hpp"
 #include "tool/replay/pass.hpp"
 #include "tool/report/terminal.hpp"
 #include "tool/support/signals.hpp"
@@ -58,6 +59,8 @@ void replay_and_judge(results::JudgedScope& scope, const settings::Settings& set
 void report_result(const results::JudgedScope& scope, RunState& run) {
   run.console.report(scope);
   if (scope.saved) run.bytes_written += scope.artifact_bytes;
+  if (scope.saved)
+    protocol::tell_gate_of_result(scope.attempt.result.ref.name, scope.attempt.folder);
   if (run.on_result) run.on_result(scope.attempt.result);
 }
 

@@ -41,13 +41,14 @@ class LiveJournal {
   struct Remainder {
     Scopes scopes;
     std::string late_write_error;  ///< Why a result that was reported as saved is not on disk.
+    results::LeakSuspects leak_suspects;
   };
 
   /// Gives all remaining scopes, ended or not, once the process is gone.
   Remainder finish(const results::ProcessFate& process) {
     pipeline_.read();
     std::string late_write_error = pipeline_.finish(process);
-    return {std::exchange(ended_, {}), std::move(late_write_error)};
+    return {std::exchange(ended_, {}), std::move(late_write_error), pipeline_.take_leak_suspects()};
   }
 
  private:
@@ -58,7 +59,7 @@ class LiveJournal {
                   [this](results::JudgedScope&& scope) { ended_.push_back(std::move(scope)); }) {}
 
   static results::RunInfo with_origin(results::RunInfo run, const settings::Settings& settings) {
-    run.origin = settings::this_origin(settings);
+    run.origin = settings::this_origin(settings, run.invocation.arguments);
     return run;
   }
 

@@ -145,54 +145,5 @@ TEST(WorkStillRunning, SeesAnUnfinishedKernelPastTheEventLimit) {
   EXPECT_EQ(findings_of(builder).at(0).kernel, "endless");
 }
 
-TEST(Leak, SuspectsWhatIsNotFreedAndPointsToTheLatest) {
-  ScopeBuilder builder;
-  builder.allocate(0x3000, 100);
-  const auto latest = builder.allocate(0x1000, 20);
-  builder.allocate(0x2000, 5000);
-  builder.release(0x2000);
-  const auto suspect = analysis::suspect_leak(builder.end(), builder.names);
-  ASSERT_TRUE(suspect);
-  EXPECT_EQ(suspect->rule, "leak");
-  EXPECT_EQ(suspect->bytes, 120U);
-  EXPECT_EQ(suspect->correlation, latest);
-  EXPECT_EQ(broken_rules(builder), "");
-}
-
-TEST(Leak, IsSilentIfEverythingIsFreed) {
-  ScopeBuilder builder;
-  builder.allocate(0x1000, 100);
-  builder.release(0x1000);
-  EXPECT_FALSE(analysis::suspect_leak(builder.end(), builder.names));
-}
-
-TEST(Leak, SparesFailingTestsAndBenchmarks) {
-  ScopeBuilder failing;
-  failing.allocate(0x1000, 100);
-  failing.fail_assertion();
-  EXPECT_FALSE(analysis::suspect_leak(failing.end({.status = Status::failed}), failing.names));
-
-  ScopeBuilder benchmark(ScopeKind::timed_loop);
-  benchmark.allocate(0x1000, 100);
-  EXPECT_FALSE(analysis::suspect_leak(benchmark.end(), benchmark.names));
-}
-
-TEST(Leak, SparesAllocationsInsideNvidiaLibraries) {
-  const auto is_suspect_from = [](const std::string& library) {
-    ScopeBuilder builder;
-    const auto correlation = builder.allocate(0x1000, 100);
-    const std::string stack = os::stack_text({{.object = library, .offset = 16}});
-    builder.add(journal::CallNote{builder.text(stack), correlation, journal::CallDetail::stack});
-    return analysis::suspect_leak(builder.end(), builder.names).has_value();
-  };
-  EXPECT_FALSE(is_suspect_from("/opt/cuda/libcublasLt.so.12"));
-  EXPECT_TRUE(is_suspect_from("/opt/libcublas/libmine.so"));
-}
-
-TEST(Leak, MessageGivesBytesAndAllocations) {
-  EXPECT_TRUE(analysis::leak_message(12, 1).starts_with(
-      "each run of the case leaves 12 bytes in 1 allocation that"));
-}
-
 }  // namespace
 }  // namespace gpuharness::test

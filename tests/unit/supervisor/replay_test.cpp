@@ -2,42 +2,10 @@
 
 #include "tool/replay/first_bad_launch.hpp"
 #include "tool/replay/hang_backtrace.hpp"
-#include "tool/replay/leak_check.hpp"
 #include "tool/replay/pass.hpp"
 
 namespace gpuharness::replay {
 namespace {
-
-/// The bytes and allocations that leak. Each allocation is as many bytes long as its address says.
-std::pair<std::uint64_t, std::uint64_t> leak_of(const std::vector<std::uint64_t>& allocated,
-                                                const std::vector<std::uint64_t>& freed,
-                                                const std::set<std::uint64_t>& freed_later = {}) {
-  constexpr std::uint64_t no_limit = 1000;
-  journal::MemoryLedger ledger;
-  for (const auto address : allocated) {
-    ledger.add({.time = 1, .address = address, .bytes = address}, no_limit);
-  }
-  for (const auto address : freed) {
-    ledger.add({.time = 2, .address = address, .change = journal::MemoryChange::release}, no_limit);
-  }
-  ledger.apply_pending(no_limit);
-  const Leak leak = leak_in(ledger, freed_later);
-  return {leak.bytes, leak.allocations};
-}
-
-using LeakSize = std::pair<std::uint64_t, std::uint64_t>;
-
-TEST(Leak, IsWhatNeitherTheCaseNorTheProcessFrees) {
-  EXPECT_EQ(leak_of({}, {}), LeakSize(0, 0));
-  EXPECT_EQ(leak_of({100, 20, 3}, {}), LeakSize(123, 3));
-  EXPECT_EQ(leak_of({100, 20, 3}, {20}), LeakSize(103, 2));
-  EXPECT_EQ(leak_of({100, 20, 3}, {20}, {100}), LeakSize(3, 1));
-}
-
-TEST(Leak, ACacheThatReplacesItsBuffersIsNone) {
-  EXPECT_EQ(leak_of({100, 20}, {7, 8}), LeakSize(0, 0));
-  EXPECT_EQ(leak_of({100, 20}, {7}), LeakSize(120, 2));
-}
 
 Snapshots with_digests(const std::vector<std::uint64_t>& digests) {
   Snapshots snapshots;
@@ -162,13 +130,6 @@ TEST_F(Passes, AHangIsReplayedOnlyIfTheGpuWasBusy) {
   EXPECT_EQ(quotas_before_verdict(), "faults 3 s");
   fault.gpu_idle = true;
   EXPECT_EQ(quotas_before_verdict(), "");
-}
-
-TEST_F(Passes, ALeakThatCannotBeCheckedIsANoteAndNoFinding) {
-  scope.suspected_leak = {.rule = "leak", .bytes = 64};
-  EXPECT_EQ(quotas_before_verdict(), "leaks 0 s");
-  EXPECT_TRUE(result.capture.notes.at(0).starts_with("64 bytes stay allocated"));
-  EXPECT_TRUE(result.findings.empty());
 }
 
 TEST_F(Passes, TheDebuggerFollowsAFaultOrAFailureThatHadNoLiveSession) {

@@ -67,6 +67,46 @@ TEST(ToolOutput, SanitizerGivesTheFirstErrorInFull) {
             "9 bytes after the nearest allocation at 0x7f00 of size 24 bytes");
 }
 
+analysis::Fault sanitizer_fault(const os::Strings& details) {
+  analysis::Fault fault;
+  const std::string margin = "\n=========     ";
+  EXPECT_TRUE(read_sanitizer("========= Invalid read" + margin + os::join(details, margin), fault));
+  return fault;
+}
+
+TEST(ToolOutput, TheCallersOfAnInlinedHelperAreKept) {
+  for (const char* offset : {"+0x50", ""}) {
+    const analysis::Fault fault =
+        sanitizer_fault({std::string("at load(int *)") + offset + " in /src/load.cuh:4",
+                         "Device Frame: visit(F) in /b/_deps/cccl-src/cub/cub/agent/for.cuh:70",
+                         "Device Frame: outer(int *)+0x40 in /src/a.cu:20"});
+    EXPECT_EQ(std::tie(fault.kernel, fault.file), std::make_tuple("outer(int *)", "/src/load.cuh"));
+    EXPECT_EQ(fault.device_callers, os::Strings{"outer(int *) at /src/a.cu:20"});
+  }
+}
+
+TEST(ToolOutput, DeviceFramesOfCuda12) {
+  const analysis::Fault fault =
+      sanitizer_fault({"at 0x270 in /usr/local/cuda-12.0/include/atomic.hpp:81:atomicAdd(int *)",
+                       "Device Frame:/my src/cuda-kernels/include/count.cuh:9:count(int *) [0x130]",
+                       "Device Frame:/my src/a.cu:14:_Z5tallyPi [0x50]"});
+  EXPECT_EQ(std::tie(fault.kernel, fault.file, fault.line),
+            std::make_tuple("tally(int*)", "/my src/cuda-kernels/include/count.cuh", 9U));
+  EXPECT_EQ(fault.device_callers, os::Strings{"tally(int*) at /my src/a.cu:14"});
+}
+
+TEST(ToolOutput, AFrameThatIsRepeatedIsNoCaller) {
+  EXPECT_TRUE(sanitizer_fault({"at 0x70 in /a.cu:9:k()", "Device Frame:/a.cu:9:k() [0x70]"})
+                  .device_callers.empty());
+}
+
+TEST(ToolOutput, TheStartOfTheNearestAllocation) {
+  const analysis::Fault fault = sanitizer_fault(
+      {"at k()+0x70", "and is 9 bytes after the nearest allocation at 0x7f00 of size 24 bytes"});
+  EXPECT_EQ(nearest_allocation_start(fault), 0x7f00U);
+  EXPECT_FALSE(nearest_allocation_start({}));
+}
+
 TEST(ToolOutput, SanitizerWithoutLineInformation) {
   for (const char* frame : {"at ns::k(int *)+0x70", "at 0x70 in ns::k(int *)"}) {
     analysis::Fault fault;

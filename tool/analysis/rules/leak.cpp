@@ -1,53 +1,56 @@
-// The rule `leak`: each run of a test leaves memory that nothing frees. The records of one attempt
-// give only a suspect, which a replay must confirm, so this rule registers no check.
+// The rule `leak`. It needs the records of a whole process and not of one case, so it registers no
+// check.
 
-#include "common/os/stack.hpp"
+#include <set>
+
 #include "common/os/text.hpp"
-#include "tool/analysis/findings.hpp"
+#include "tool/analysis/leaks.hpp"
 
 namespace gpuharness::analysis {
-namespace {
 
-bool stack_has_nvidia_library(const std::string& stack) {
-  for (const auto& frame : os::parse_stack(stack)) {
-    const std::string file = os::Path(frame.object).filename();
-    for (const auto* library : {"libcublas", "libcudnn", "libcufft", "libcurand", "libcusolver",
-                                "libcusparse", "libcutensor", "libnccl", "libnpp"}) {
-      if (file.starts_with(library)) return true;
-    }
-  }
-  return false;
-}
-
-}  // namespace
-
-std::optional<Finding> suspect_leak(const journal::Scope& scope, const journal::Names& names) {
-  if (!scope.is(journal::ScopeKind::test) || !ran_to_its_end(scope)) return std::nullopt;
+bool may_leak(const journal::Scope& scope) {
   // A failed assertion may have skipped the clean-up that follows it.
-  if (scope.needs_attention()) return std::nullopt;
-
-  Finding leak{.rule = "leak"};
-  std::uint64_t latest_time = 0;
-  for (const auto& [address, allocation] : scope.memory.live()) {
-    const auto stack = scope.stacks.find(allocation.correlation);
-    if (stack != scope.stacks.end() && stack_has_nvidia_library(names.text(stack->second))) {
-      continue;
-    }
-    leak.bytes += allocation.bytes;
-    // Workspaces tend to be allocated first, so the finding points to the latest allocation.
-    if (allocation.time >= latest_time) {
-      latest_time = allocation.time;
-      leak.correlation = allocation.correlation;
-    }
-  }
-  if (leak.bytes == 0) return std::nullopt;
-  return leak;
+  return scope.is(journal::ScopeKind::test) && ran_to_its_end(scope) && !scope.needs_attention() &&
+         !scope.memory.live().empty();
 }
 
-std::string leak_message(std::uint64_t bytes, std::uint64_t allocations) {
-  return "each run of the case leaves " + std::to_string(bytes) + " bytes in " +
-         os::counted(allocations, "allocation", "allocations") +
-         " that nothing frees; free them, or give them an owner";
+// A workspace is left only by the first execution, and the buffer of a cache that replaces its
+// content only by the second. Memory leaks if one call leaves some in both.
+KeptAllocations repeated_allocations(const KeptAllocations& first, const KeptAllocations& second,
+                                     bool second_freed_older) {
+  std::set<journal::TextId> stacks;
+  std::set<std::uint64_t> sizes;
+  for (const auto& allocation : first) {
+    stacks.insert(allocation.stack);
+    sizes.insert(allocation.bytes);
+  }
+  KeptAllocations repeated = second;
+  std::erase_if(repeated, [&](const KeptAllocation& allocation) {
+    if (allocation.stack != 0 && stacks.contains(allocation.stack)) return false;
+    // A thread pool may reach one call by different stacks. The size then has to do, unless the
+    // allocation may have replaced an older one.
+    return second_freed_older || !sizes.contains(allocation.bytes);
+  });
+  return repeated;
+}
+
+std::uint64_t total_bytes(const KeptAllocations& allocations) {
+  std::uint64_t bytes = 0;
+  for (const auto& allocation : allocations) bytes += allocation.bytes;
+  return bytes;
+}
+
+Finding leak_finding(const KeptAllocations& allocations, bool confirmed) {
+  const std::uint64_t bytes = total_bytes(allocations);
+  const std::string amount = os::counted(bytes, "byte", "bytes") + " in " +
+                             os::counted(allocations.size(), "allocation", "allocations");
+  const std::string message =
+      confirmed ? "each run of the case leaves " + amount +
+                      " that nothing frees; free them, or give them an owner"
+                : "the case allocated " + amount +
+                      " that the process never freed; with the rule set to warn or fail, a replay "
+                      "tells a leak from a lasting workspace";
+  return {.rule = leak_rule, .message = message, .bytes = bytes, .confirmed = confirmed};
 }
 
 }  // namespace gpuharness::analysis

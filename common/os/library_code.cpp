@@ -1,0 +1,161 @@
+#include "common/os/library_code.hpp"
+
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <span>
+#include <unordered_map>
+#include <utility>
+
+#include "common/os/file.hpp"
+#include "common/os/text.hpp"
+
+namespace gpuharness::os {
+namespace {
+
+// The names of libraries are given in full, because many that begin alike are not NVIDIA's, such as
+// libcurl, or are the very code under test, such as libcudf.
+
+// clang-format off
+constexpr const char* cuda_core_libraries[] = {
+    "libcuda", "libcudadebugger", "libcudart", "libcupti", "libnvidia", "libnvJitLink", "libnvrtc",
+    "libnvToolsExt"};
+
+constexpr const char* nvidia_compute_libraries[] = {
+    "libcublas", "libcublasLt", "libcublasmp", "libcudnn", "libcudnn_adv*", "libcudnn_cnn*",
+    "libcudnn_engines_*", "libcudnn_graph", "libcudnn_heuristic", "libcudnn_ops*", "libcudss",
+    "libcufft", "libcufftMp", "libcufftw", "libcufile", "libcurand", "libcusolver",
+    "libcusolverM[gp]", "libcusparse", "libcusparseLt", "libcutensor", "libcutensorMg", "libnccl",
+    "libnpp[cs]", "libnppi*", "libnvinfer", "libnvinfer_plugin", "libnvjpeg", "libnvshmem_host"};
+
+/// The public functions of those libraries, by which their static forms are known.
+constexpr const char* nvidia_compute_functions[] = {
+    "cublas[A-Z]*", "cudnn[A-Z]*", "cudss[A-Z]*", "cufft[A-Z]*", "curand[A-Z]*", "cusolver[A-Z]*",
+    "cusparse[A-Z]*", "cutensor[A-Z]*", "nccl[A-Z]*", "npp[is][A-Z]*", "nvjpeg[A-Z]*"};
+
+/// A compiler's own libraries may be anywhere, as they are in a conda environment.
+constexpr const char* compiler_libraries[] = {
+    "libc", "libc++", "libgcc_s", "libgomp", "libm", "libpthread", "libstdc++", "lib[alt]san"};
+
+constexpr const char* system_library_folders[] = {
+    "/lib/*", "/lib64/*", "/usr/lib/*", "/usr/lib64/*"};
+
+constexpr const char* library_headers[] = {
+    // The system and its compilers.
+    "/usr/include/*", "/usr/lib/*", "*/include/c++/*",
+    // The CUDA toolkit.
+    "/usr/local/cuda/*", "/opt/cuda/*", "*/cuda[-/]1[0-9].[0-9]*/include/*",
+    "*/targets/*-linux/include/*", "*/include/crt/*", "*/cuda_runtime.h",
+    // CCCL, installed or as a source tree that the build has fetched.
+    "*/include/cccl/*", "*/include/thrust/*", "*/include/cub/*", "*/include/cuda/std/*",
+    "*/thrust/thrust/*", "*/cub/cub/*", "*/libcudacxx/include/*", "*/cudax/include/*",
+    "*/thrust-src/thrust/*", "*/cub-src/cub/*",
+    "*/include/gpuharness/*"};
+
+constexpr const char* library_namespaces[] = {
+    "std::*", "__gnu_cxx::*", "thrust::*", "cub::*", "cuda::std::*", "cudart::*"};
+
+constexpr const char* cuda_runtime_functions[] = {"cuda[A-Z]*", "libcudart_static_*"};
+// clang-format on
+
+bool matches_any(const std::string& text, std::span<const char* const> patterns) {
+  return std::any_of(patterns.begin(), patterns.end(),
+                     [&](const char* pattern) { return fnmatch(pattern, text.c_str(), 0) == 0; });
+}
+
+/// Gives "libcublas" for "/x/libcublas.so.12", and for a Python wheel's "libcublas-1a2b.so".
+std::string library_name(const std::string& object) {
+  const std::string file = object.substr(object.rfind('/') + 1);
+  return file.substr(0, file.find_first_of(".-"));
+}
+
+/// Gives "ns::sort" for "void ns::sort<float>(float*)".
+std::string qualified_name(std::string_view function) {
+  constexpr std::string_view anonymous = "(anonymous namespace)::";
+  std::string name;
+  int depth = 0;
+  for (std::size_t i = 0; i < function.size(); ++i) {
+    const char c = function[i];
+    if (function.substr(i).starts_with(anonymous)) {
+      i += anonymous.size() - 1;
+    } else if (c == '<' || c == '>') {
+      depth += c == '<' ? 1 : -1;
+    } else if (depth == 0) {
+      if (c == '(' || name.ends_with("::operator")) break;
+      name += c;
+      if (c == ' ') name.clear();  // What came before was the return type.
+    }
+  }
+  return name;
+}
+
+/// Gives "sort" for "void ns::sort<float>(float*)".
+std::string plain_name(const std::string& function) {
+  const std::string name = qualified_name(function);
+  return name.substr(name.rfind(':') + 1);
+}
+
+/// A toolkit may be installed anywhere, and is then known by the runtime's header.
+bool is_in_toolkit_include_folder(const std::string& file) {
+  const auto folder = file.rfind("/include/");
+  std::error_code error;
+  return folder != std::string::npos &&
+         std::filesystem::exists(file.substr(0, folder) + "/include/cuda_runtime_api.h", error);
+}
+
+}  // namespace
+
+bool is_library_object(const std::string& object) {
+  const std::string name = library_name(object);
+  if (object.find(".so", object.rfind('/') + 1) == std::string::npos) return false;
+  return matches_any(object, system_library_folders) || matches_any(name, compiler_libraries) ||
+         matches_any(name, cuda_core_libraries) || matches_any(name, nvidia_compute_libraries);
+}
+
+bool is_library_header(const std::string& file) {
+  // A trace at full detail asks about the same few files for each of its calls.
+  thread_local std::unordered_map<std::string, bool> known;
+  const auto [entry, is_new] = known.try_emplace(file);
+  if (is_new) {
+    const std::string path = Path(file).lexically_normal();
+    entry->second = matches_any(path, library_headers) || is_in_toolkit_include_folder(path);
+  }
+  return entry->second;
+}
+
+bool is_library_function(const Frame& frame) {
+  const std::string name = qualified_name(frame.function);
+  if (matches_any(name, library_namespaces) || plain_name(frame.function).starts_with("__")) {
+    return true;
+  }
+  // NVIDIA's static libraries have no source lines, so a function that has one is the user's,
+  // whatever its name, unless it comes from a header.
+  if (frame.line != 0) return is_library_header(frame.file);
+  return matches_any(name, cuda_runtime_functions) || matches_any(name, nvidia_compute_functions);
+}
+
+bool is_in_nvidia_compute_library(const Frame& frame) {
+  return matches_any(library_name(frame.object), nvidia_compute_libraries) ||
+         (frame.line == 0 && matches_any(qualified_name(frame.function), nvidia_compute_functions));
+}
+
+const Frame* caller_in(const Stack& stack) {
+  std::string stub;
+  for (const auto& frame : stack) {
+    // The framework calls the case, so no frame beyond this one is the case's own.
+    if (qualified_name(frame.function).starts_with("testing::internal::Handle")) break;
+    if (frame.function.find("__device_stub") != std::string::npos) stub = frame.function;
+    if (frame.function.empty() || is_library_object(frame.object) || is_library_function(frame) ||
+        library_name(frame.object).starts_with("libgpuharness")) {
+      continue;
+    }
+    // nvcc also generates a host function with the kernel's own name, which calls the stub.
+    const std::string callee = std::exchange(stub, {});
+    if (callee.empty() || callee.find(plain_name(frame.function)) == std::string::npos) {
+      return &frame;
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace gpuharness::os

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "tool/commands/commands.hpp"
+#include "tool/replay/consent.hpp"
+
+namespace gpuharness::commands {
+
+/// What the command line of `debug` or `triage` allows. Throws std::runtime_error if --program
+/// names no program.
+replay::Consent consent_of(const CaseArgument& which);
+
+}  // namespace gpuharness::commands

@@ -1,0 +1,92 @@
+#include "tool/replay/consent.hpp"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+
+#include "tool/frameworks/invocations.hpp"
+#include "tool/replay/attached_program.hpp"
+#include "tool/results/folder_stamp.hpp"
+
+namespace gpuharness::replay {
+namespace {
+
+bool lies_below(const os::Path& path, const os::Path& folder) {
+  std::error_code error;
+  const os::Path inner = canonical(path, error);
+  const os::Path outer = canonical(folder, error);
+  return !inner.empty() && !outer.empty() &&
+         std::mismatch(outer.begin(), outer.end(), inner.begin(), inner.end()).first == outer.end();
+}
+
+/// Whether the user's own run made the result, in the folder where it still is.
+bool is_users_own(const results::Attempt& attempt, const os::Path& own_root) {
+  struct stat file {};
+  if (lstat(attempt.result_file().c_str(), &file) != 0 || file.st_uid != geteuid()) return false;
+  const results::Result& result = attempt.result;
+  if (!result.folder_stamp.empty()) return result.folder_stamp == results::stamp_of(attempt.folder);
+  // A result has no stamp if release 0.1.0 wrote it, or if it was recovered from a journal.
+  return lies_below(attempt.folder, own_root) &&
+         result.origin.host == settings::this_origin({}).host;
+}
+
+/// The recorded variables that might make even a trusted program load or write other files. One
+/// that the user's environment has already changes nothing.
+os::Strings doubtful_variables(const protocol::Invocation& invocation) {
+  os::Strings names;
+  for (const auto& [name, value] : invocation.environment) {
+    if (!protocol::is_harmless_variable(name) && os::env(name) != value) names.push_back(name);
+  }
+  return names;
+}
+
+bool user_says_yes(const std::string& question) {
+  os::write_all(STDERR_FILENO, "[gpuharness] " + os::printable(question) + " [y/N] ");
+  std::array<char, 64> line{};
+  const ssize_t length = std::max<ssize_t>(read(STDIN_FILENO, line.data(), line.size()), 0);
+  const std::string answer = os::lower(os::trim({line.data(), static_cast<std::size_t>(length)}));
+  return answer == "y" || answer == "yes";
+}
+
+}  // namespace
+
+std::string why_confirmation_is_needed(const results::Attempt& attempt, const Consent& consent) {
+  if (consent.given || is_users_own(attempt, consent.own_root)) return {};
+  const protocol::Invocation& invocation = attempt.result.invocation;
+  const os::Path program = invocation.program;
+  // A relative path would mean another file in the recorded working folder than it does here.
+  const bool is_trusted =
+      program.is_absolute() && (program == consent.program || is_attached_program(program));
+  if (!is_trusted) return os::shell_quote(invocation.program) + " is not an attached test program";
+  const os::Strings variables = doubtful_variables(invocation);
+  return variables.empty() ? "" : "it sets " + os::join(variables, ", ");
+}
+
+void show_and_confirm(results::Attempt& attempt, const Consent& consent) {
+  results::Result& result = attempt.result;
+  if (!consent.program.empty()) result.invocation.program = consent.program;
+  // The line has no margin, so that it can be copied into a shell.
+  const std::string command =
+      os::printable(frameworks::shell_command(frameworks::alone(result.invocation, result.ref)));
+  os::write_all(STDOUT_FILENO, command + "\n");
+  if (!os::find_program(result.invocation.program)) {
+    throw std::runtime_error("the test program " + result.invocation.program +
+                             " is not on this machine; name your copy of it with --program");
+  }
+
+  const std::string doubt = why_confirmation_is_needed(attempt, consent);
+  if (doubt.empty()) return;
+  const std::string reason = "this result was not recorded in this folder by you, and " + doubt;
+  if (isatty(STDIN_FILENO) == 0 || isatty(STDERR_FILENO) == 0) {
+    throw std::runtime_error("the command above was not run: " + reason +
+                             ". If you trust the command, add --yes");
+  }
+  if (isatty(STDOUT_FILENO) == 0) os::write_all(STDERR_FILENO, command + "\n");
+  if (!user_says_yes(reason + ". Run the command above?")) {
+    throw std::runtime_error("the command was not run");
+  }
+}
+
+}  // namespace gpuharness::replay
