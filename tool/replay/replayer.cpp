@@ -11,6 +11,7 @@
 #include "tool/debugger/tools.hpp"
 #include "tool/frameworks/driver.hpp"
 #include "tool/frameworks/invocations.hpp"
+#include "tool/replay/early_preload.hpp"
 #include "tool/support/signals.hpp"
 
 namespace gpuharness::replay {
@@ -52,7 +53,8 @@ void read_target(analysis::Assembler& assembler, const protocol::CaseRef& target
 /// under NVIDIA's tools, and where the harness is preloaded.
 void let_asan_accept_preloading(support::Command& command) {
   std::string& options = command.environment["ASAN_OPTIONS"];
-  options += options.empty() ? "verify_asan_link_order=0" : ":verify_asan_link_order=0";
+  if (!options.empty()) options += ":";
+  options += protocol::asan_option_for_preload;
 }
 
 }  // namespace
@@ -148,6 +150,7 @@ support::Command Replayer::command(Selection selection, const protocol::Pass& pa
     request.unattached_program = invocation_.program;
     preload_harness(command);
   }
+  preload_if_started_early(command, scratch_.path());
   const os::Path request_file = scratch_.path() / "request";
   os::write_file(request_file, protocol::pack_versioned(request));
   command.environment[protocol::replay_variable] = request_file;
