@@ -15,9 +15,14 @@ namespace gpuharness::capture {
 
 using journal::NoticeKind;
 
-constexpr const char* handed_over_message =
-    "the program has begun to use CUPTI itself, and a process has room for one client; a program "
-    "that is attached in CMake can say so with NO_CUPTI";
+namespace {
+
+std::string handed_over_message() {
+  return "the program has begun to use CUPTI itself, and a process has room for one client; " +
+         advice_on_own_cupti();
+}
+
+}  // namespace
 
 /// The parts that exist only once CUPTI has been loaded.
 struct Capture::CuptiClient {
@@ -37,8 +42,8 @@ void Capture::start_cupti(const settings::Settings& settings, std::uint64_t deta
                           bool with_activity) {
   if (program_links_cupti()) {
     throw std::runtime_error(
-        "the program uses CUPTI itself, and a process has room for one client; attach it with "
-        "NO_CUPTI to say so");
+        "the program uses CUPTI itself, and a process has room for one client; " +
+        advice_on_own_cupti());
   }
   flush_limit_ = settings.wait;
 
@@ -73,9 +78,8 @@ void Capture::hand_over_cupti() {
   process_.contexts.clear();
   handed_over_ = true;
   if (!sink_.delivers_to_journal() || sink_.is_in_forked_child()) return;
-  process_.journal.notice(NoticeKind::unavailable, handed_over_message);
-  os::say(STDERR_FILENO,
-          std::string("GPU work is no longer being recorded: ") + handed_over_message);
+  process_.journal.notice(NoticeKind::unavailable, handed_over_message());
+  os::say(STDERR_FILENO, "GPU work is no longer being recorded: " + handed_over_message());
 }
 
 void Capture::start(const settings::Settings& settings) {
@@ -87,7 +91,7 @@ void Capture::start(const settings::Settings& settings) {
 void Capture::start_for_region(const settings::Settings& settings) {
   const std::lock_guard lock(starting_);
   if (!settings.use_cupti) throw std::runtime_error("CUPTI is turned off for this program");
-  if (handed_over_) throw std::runtime_error(handed_over_message);
+  if (handed_over_) throw std::runtime_error(handed_over_message());
   // With GPUHARNESS_DETAIL=launches, CUPTI has been running without activity records so far.
   if (is_running()) return client_.load()->activity.enable();
   if (const auto rival = rival_tool()) throw std::runtime_error("the process runs under " + *rival);
@@ -105,6 +109,7 @@ bool Capture::wait_and_flush(os::Seconds limit) {
   if (sink_.delivers_to_journal() && is_running())
     client_.load()->callbacks.record_unreported_work();
   if (calls == 0 && is_running() && !handed_over_) record_if_cupti_is_silent();
+  process_.faults.check(result_of_last_wait_);
   if (calls_at_last_flush_.exchange(calls) == calls) return true;
   return wait_and_flush_on_helper(limit);
 }
@@ -122,7 +127,8 @@ bool Capture::wait_and_flush_on_helper(os::Seconds limit) {
   const os::Stopwatch watch;
   const auto job = [this, progress, watch, may_flush = is_running() && !stuck_] {
     progress->result = process_.contexts.synchronize_all();
-    // This job goes on waiting after it has been given up on, so it sees such work finish.
+    // This job goes on waiting after it has been given up on, so it sees such work finish or fault.
+    result_of_last_wait_ = progress->result;
     if (progress->result == CUDA_SUCCESS) process_.faults.note_device_idle();
     Stage expected = waiting;
     if (may_flush && watch.elapsed() < os::Seconds(0.01) &&

@@ -76,6 +76,7 @@ class Capture {
   std::atomic<bool> stuck_{false};
   std::atomic<bool> handed_over_{false};
   std::atomic<std::uint64_t> calls_at_last_flush_{0};
+  std::atomic<CUresult> result_of_last_wait_{CUDA_SUCCESS};
 };
 
 }  // namespace gpuharness::capture

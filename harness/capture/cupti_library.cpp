@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "common/os/environment.hpp"
+#include "harness/capture/rival_tool.hpp"
 #include "harness/intercept/driver.hpp"
 #include "harness/intercept/elf_symbols.hpp"
 
@@ -138,7 +139,7 @@ void Cupti::check(CUptiResult result, const char* call) const {
                         (name != nullptr ? name : "error " + std::to_string(result)) + " in " +
                         describe();
   if (result == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED) {
-    message += "; another CUPTI client is active. If it is the program, attach it with NO_CUPTI";
+    message += "; another CUPTI client is active. If it is the program, " + advice_on_own_cupti();
   }
   throw std::runtime_error(message);
 }

@@ -41,6 +41,12 @@ def test_fault_of_an_outlasting_kernel_is_not_the_next_cases(features, mode):
     assert all(attempt["status"] == "passed" for attempt in features.attempts())
 
 
+def test_fault_of_an_outlasting_kernel_is_seen_without_a_further_cuda_call(features):
+    features.profile("Outlasting.Faults:Later.UsesNoGpu", code=1, WAIT_SECONDS=0.1)
+    assert all(attempt["status"] == "passed" for attempt in features.attempts())
+    assert any(each.get("fault") for each in features.attempts(file="setup.json"))
+
+
 def test_own_fault_after_an_outlasting_kernel_stays_the_cases(features):
     features.profile("Outlasting.Finishes:Later.Faults", code=1, WAIT_SECONDS=0.1, REPLAYS="off")
     assert not features.attempt("Outlasting.Finishes")["capture"]["complete"]

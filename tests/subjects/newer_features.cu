@@ -131,10 +131,12 @@ INSTANTIATE_TEST_SUITE_P(How, BrokenCapture, testing::Values("invalidated", "des
 
 TEST(Outlasting, Faults) { late_read_kernel<<<1, 1>>>(scratch(), far_away, 700'000'000); }
 TEST(Outlasting, Finishes) { late_read_kernel<<<1, 1>>>(scratch(), 0, 700'000'000); }
+TEST(Later, UsesNoGpu) { sleep(2); }
 TEST(Later, Works) { store_and_wait(); }
 TEST(Later, Faults) {
   store_and_wait();
-  late_read_kernel<<<1, 1>>>(scratch(), far_away, 1'000'000);
+  late_read_kernel<<<1, 1>>>(scratch(), far_away, 0);
+  cudaDeviceSynchronize();
 }
 
 /// The parameter says whether the memory is left allocated.
