@@ -32,7 +32,7 @@ def test_extra_sync(gpu):
 def test_leak(gpu):
     command = [gpu.example(), "--gtest_filter=*Constant"]
     assert "[gpuharness]" not in gpu.call(command, PROFILE="on", RULES=None)
-    output = gpu.call(command, env={"SAMPLESTATS_BUG": "leak"}, PROFILE="on", RULES=None)
+    output = gpu.call(command, env={"SAMPLESTATS_BUG": "leak"}, PROFILE="on", RULES="leak=warn")
     assert re.search(r"samplestats.cu:\d+: each run of the case leaves 1200 bytes", output)
 
 

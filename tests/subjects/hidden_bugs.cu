@@ -109,21 +109,23 @@ TWINS(RuleUnhandledError) {
 }
 
 TWINS(RulePageableAsyncCopy) {
-  const Buffer<int> device(1024);
-  std::vector<int> pageable(1024);
-  int* pinned = nullptr;
-  cudaMallocHost(&pinned, 4096);
-  const int* from = bug ? pageable.data() : pinned;
-  cudaMemcpyAsync(device.data, from, 4096, cudaMemcpyDefault);  // line of pageable-async-copy
+  constexpr std::size_t size = 64 << 20;
+  const Buffer<char> device(size, false);
+  std::vector<char> pageable(size);
+  char* pinned = nullptr;
+  cudaMallocHost(&pinned, size);
+  const char* from = bug ? pageable.data() : pinned;
+  cudaMemcpyAsync(device.data, from, size, cudaMemcpyDefault);  // line of pageable-async-copy
   cudaDeviceSynchronize();
   cudaFreeHost(pinned);
 }
 
 TWINS(RuleDefaultStream) {
-  const Stream first;
-  const Stream second;
-  busy_kernel<<<1, 1, 0, first>>>(0);
-  busy_kernel<<<1, 1, 0, bug ? nullptr : second.handle>>>(0);  // line of default-stream
+  const Stream other;
+  cudaStream_t blocking = nullptr;
+  cudaStreamCreate(&blocking);
+  busy_kernel<<<256, 1, 0, blocking>>>(50'000'000);
+  busy_kernel<<<256, 1, 0, bug ? nullptr : other.handle>>>(50'000'000);  // line of default-stream
   cudaDeviceSynchronize();
 }
 
@@ -144,24 +146,28 @@ TWINS(RuleSyncInLoop) {
 }
 
 TWINS(RuleTinyCopies) {
-  const Buffer<int> device(100);
-  const std::vector<int> host(100);
-  for (int i = 0; i < (bug ? 100 : 1); ++i) {
-    cudaMemcpy(device.data + i, &host[i], bug ? 4 : 400, cudaMemcpyDefault);  // line of tiny-copies
+  const Buffer<int> device(2000);
+  const std::vector<int> host(2000);
+  for (int i = 0; i < (bug ? 2000 : 1); ++i) {
+    cudaMemcpy(device.data + i, &host[i], bug ? 4 : 8000,
+               cudaMemcpyDefault);  // line of tiny-copies
   }
 }
 
+/// The twin pauses too, but between two steps of the test.
 TWINS(RuleIdleGap) {
-  busy_kernel<<<256, 1>>>(bug ? 0 : 150'000'000);
-  std::this_thread::sleep_for(std::chrono::milliseconds(100));
-  busy_kernel<<<256, 1>>>(0);  // line of idle-gap
+  busy_kernel<<<256, 1>>>(5'000'000);
+  if (!bug) cudaDeviceSynchronize();
+  std::this_thread::sleep_for(std::chrono::milliseconds(200));
+  busy_kernel<<<256, 1>>>(5'000'000);  // line of idle-gap
   cudaDeviceSynchronize();
 }
 
 TWINS(RuleLocalMemory) {
-  const Buffer<int> device;
+  const Buffer<int> device(1 << 16);
+  set_kernel<<<1, 1>>>(device.data + 1, 60'000);
   if (bug) table_kernel<<<1, 1>>>(device.data);  // line of local-memory
-  if (!bug) set_kernel<<<1, 1>>>(device.data, 1);
+  cudaDeviceSynchronize();
 }
 
 TWINS(RuleSmallGrid) {
