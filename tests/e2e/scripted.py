@@ -46,7 +46,7 @@ function(in_ctest code)
 endfunction()
 """
 
-ENTRY = re.compile(r"Test +#\d+: (\S+) \.*[ *]*(Not Run \(Disabled\)|Not Run|\w+)")
+ENTRY = re.compile(r" #\d+: (\S+) \.*[ *]*(Not Run \(Disabled\)|Not Run|\w+)")
 # CTest has many ways to say that a test has failed, and a supervisor turns a timeout into one.
 VERDICTS = {
     "Passed": "passed",

@@ -4,7 +4,6 @@ import shutil
 import pytest
 
 from scripted import Build, write_project
-from support import cuda_tool
 
 FOUR = {f"S.{name}": "pass" for name in "abcd"}
 HANG = "sleep:60000"
@@ -97,7 +96,11 @@ def test_a_rerun_finds_the_failure_with_or_without_batches(standin):
 
 
 def test_a_memory_checker_sees_each_case_apart(standin):
-    top = f'set(MEMORYCHECK_COMMAND "{cuda_tool("valgrind")}")\ninclude(CTest)\ndiscover(9)'
+    # Valgrind itself would take seconds. This one passes over its options and runs the test.
+    checker = standin.tmp / "valgrind"
+    checker.write_text('#!/bin/sh\nwhile [ "${1#-}" != "$1" ]; do shift; done\nexec "$@"\n')
+    checker.chmod(0o755)
+    top = f'set(MEMORYCHECK_COMMAND "{checker}")\ninclude(CTest)\ndiscover(9)'
     build = build_of(standin, top, {"S.a": "pass", "S.b": "fail"})
     with open(build.folder / "CTestCustom.cmake", "a") as custom:
         custom.write("set(CTEST_CUSTOM_MEMCHECK_IGNORE S.b)\n")

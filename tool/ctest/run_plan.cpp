@@ -22,6 +22,13 @@ bool may_keep_timeouts(const CommandLine& line) {
   return line.unknown_option.empty() && !line.repeats_after_timeout;
 }
 
+/// With HANG_SECONDS=off the supervisor keeps no timeout. A person at a debugger can end a hang,
+/// but a run with a debugger script would wait for ever.
+bool lifts_timeouts(const settings::Settings& settings) {
+  if (settings.debug == settings::Debug::off) return false;
+  return settings.hang_from_ctest || settings.debug_script.empty();
+}
+
 /// Memory is measured when GPUs are shared. It is also measured in a serial run that is profiled
 /// anyway, because each test then has the GPU to itself.
 bool measures_memory(const Program& program, const RunFacts& facts) {
@@ -49,7 +56,7 @@ bool plan_programs(const RunFacts& facts, const std::vector<Batch>& batches, Run
     const bool supervised = program.settings.supervised();
     if (measured) plan["_gpuharness_is_measured_" + path] = "TRUE";
     if (program.settings.measure_alone) plan["_gpuharness_starts_alone_" + path] = "TRUE";
-    if (program.settings.debug != settings::Debug::off) {
+    if (lifts_timeouts(program.settings)) {
       plan["_gpuharness_lifted_timeout_" + path] = lifted_timeout_seconds;
     }
     if (supervised && !facts.command_line.only_lists) {

@@ -19,8 +19,15 @@ endfunction()
 # Sets `out` to the real path of the attached program that `path` leads to, or to nothing if it
 # leads to none that this run looks after. A relative path starts from the current build folder.
 function(_gpuharness_program_at path out)
-  file(READ_SYMLINK /proc/self/cwd folder)
-  get_filename_component(program "${path}" REALPATH BASE_DIR "${folder}")
+  # The answer for a full path is kept, because thousands of tests may have the same one.
+  get_property(program GLOBAL PROPERTY "_gpuharness_real_path_of_${path}")
+  if(NOT program)
+    file(READ_SYMLINK /proc/self/cwd folder)
+    get_filename_component(program "${path}" REALPATH BASE_DIR "${folder}")
+    if(IS_ABSOLUTE "${path}")
+      set_property(GLOBAL PROPERTY "_gpuharness_real_path_of_${path}" "${program}")
+    endif()
+  endif()
   if(NOT DEFINED "_gpuharness_is_wrapped_${program}")
     set(program "")
   endif()

@@ -54,6 +54,8 @@ TEST(RunPlan, LiftsTheTimeoutOnlyIfTheSupervisorWillKeepIt) {
   EXPECT_FALSE(
       is_lifted({{"GPUHARNESS_DEBUG_SCRIPT", "commands.gdb"}, {"GPUHARNESS_DEBUG", "off"}}));
   EXPECT_FALSE(is_lifted({{"GPUHARNESS_PROFILE", "on"}}));
+  EXPECT_FALSE(
+      is_lifted({{"GPUHARNESS_DEBUG_SCRIPT", "commands.gdb"}, {"GPUHARNESS_HANG_SECONDS", "off"}}));
 }
 
 TEST(RunPlan, MeasuresAProfiledRunOnlyIfItIsSerial) {
