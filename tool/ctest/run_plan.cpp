@@ -81,9 +81,14 @@ void plan_timeouts(const RunFacts& facts, RunPlan& plan, os::Strings& notices) {
   if (!line.repeats_after_timeout) {
     plan["_gpuharness_timeout_variable"] = protocol::ctest_timeout_variable;
   }
-  plan["_gpuharness_understood_properties"] = cmake_list(properties_understood_by_hooks());
+  for (const auto& name : properties_understood_by_hooks()) {
+    // timeouts.cmake looks at the values of these.
+    if (name == "TIMEOUT" || name.starts_with("ENVIRONMENT")) continue;
+    plan["_gpuharness_is_harmless_" + name] = "TRUE";
+  }
   plan["_gpuharness_skip_code_variable"] = protocol::skip_code_variable;
-  plan["_gpuharness_skip_pattern"] = gtest_skip_pattern;
+  plan[std::string("_gpuharness_is_harmless_SKIP_REGULAR_EXPRESSION=") + gtest_skip_pattern] =
+      "TRUE";
 
   const auto is_supervised = [](const Program& each) { return each.settings.supervised(); };
   if (is_default_kept || std::ranges::none_of(facts.programs, is_supervised)) return;

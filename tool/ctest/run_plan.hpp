@@ -16,8 +16,8 @@
 ///   lifted_timeout_<program>  The TIMEOUT that replaces that of each of the program's tests.
 ///   wants_notices_<program>   The user is to be told if a test's timeout is left to CTest.
 ///   default_timeout           That of a test without a TIMEOUT. It is absent if it is not known.
-///   understood_properties     The properties with which a supervisor may keep a test's timeout.
-///   skip_pattern              The one SKIP_REGULAR_EXPRESSION with which it may do so.
+///   is_harmless_<property>    A supervisor may keep the timeout of a test with this property. The
+///                             name may end in =<value>, if that holds for one value only.
 ///   is_measured_<program>     The program's tests measure and claim GPU memory.
 ///   starts_alone_<program>    Its tests claim all GPUs until they have been measured.
 ///   claim_<key>               The properties for the test whose need is in the file <key>.

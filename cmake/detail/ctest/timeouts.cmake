@@ -4,16 +4,6 @@
 #
 # Unlike in a CMakeLists.txt, setting a test's ENVIRONMENT here adds to it.
 
-# Takes a test that has just been added, and the attached program that it runs.
-function(_gpuharness_adopt_timeout test program)
-  set_property(GLOBAL PROPERTY "_gpuharness_program_of_${test}" "${program}")
-  get_property(has_timeout GLOBAL PROPERTY "_gpuharness_timeout_of_${test}" SET)
-  # Properties go to every test of a name, so a default would replace an earlier test's TIMEOUT.
-  if(NOT has_timeout)
-    _gpuharness_apply_timeout("${test}")
-  endif()
-endfunction()
-
 # Tells a test its timeout, and lifts that timeout if the program may open a debugger.
 function(_gpuharness_apply_timeout test)
   if(NOT DEFINED _gpuharness_timeout_variable)
@@ -62,7 +52,8 @@ function(_gpuharness_return_timeout test program seconds obstacle)
   endif()
 endfunction()
 
-# Takes note of one property that the project has given to a test of an attached program.
+# Takes note of one property that the project has given to a test of an attached program, and
+# that the tool has not listed as harmless.
 function(_gpuharness_note_property test program name value)
   if(name STREQUAL "SKIP_RETURN_CODE")
     # The supervisor would otherwise report that exit code as a failure.
@@ -78,8 +69,7 @@ function(_gpuharness_note_property test program name value)
       AND DEFINED "_gpuharness_lifted_timeout_${program}")
     # The test may turn its supervisor off, and nobody would then keep a lifted timeout.
     set_property(GLOBAL PROPERTY "_gpuharness_obstacle_of_${test}" "debug settings of their own")
-  elseif(name IN_LIST _gpuharness_understood_properties
-      OR (name STREQUAL "SKIP_REGULAR_EXPRESSION" AND value STREQUAL _gpuharness_skip_pattern)
+  elseif(name MATCHES "^ENVIRONMENT(_MODIFICATION)?$"
       OR (name STREQUAL "SKIP_RETURN_CODE" AND value GREATER 1)) # A hung case exits with 1.
     return()
   else()
