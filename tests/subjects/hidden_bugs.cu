@@ -148,9 +148,9 @@ TWINS(RuleSyncInLoop) {
 TWINS(RuleTinyCopies) {
   const Buffer<int> device(2000);
   const std::vector<int> host(2000);
-  for (int i = 0; i < (bug ? 2000 : 1); ++i) {
-    cudaMemcpy(device.data + i, &host[i], bug ? 4 : 8000,
-               cudaMemcpyDefault);  // line of tiny-copies
+  const int count = bug ? 1 : 2000;
+  for (int i = 0; i < 2000; i += count) {
+    cudaMemcpy(device.data + i, &host[i], 4 * count, cudaMemcpyDefault);  // line of tiny-copies
   }
 }
 
