@@ -97,6 +97,12 @@ def test_global_set_up_that_exits_with_0_fails_only_a_batch(host, batch, code, s
     assert list(statuses(host).values()) == [status] * 4
 
 
+@pytest.mark.parametrize("how, code, status", [("exit 0", 0, "skipped"), ("exit 3", 3, "failed")])
+def test_batch_that_ends_before_its_framework_begins(host, how, code, status):
+    end(host, how, "start", cases="Before.Passes:After.Passes", code=code)
+    assert statuses(host) == {"Before.Passes": status, "After.Passes": status}
+
+
 def test_global_set_up_that_skips_fails_nothing(host):
     end(host, "", "global skip")
     assert list(statuses(host).values()) == ["skipped"] * 4
@@ -181,7 +187,7 @@ def test_measurement_tags_are_only_for_a_dashboard(host):
 
 
 def valgrind(*options):
-    return [cuda_tool("valgrind"), "-q", "--error-exitcode=9", *options]
+    return [cuda_tool("valgrind"), "-q", "--error-exitcode=9", "--read-inline-info=no", *options]
 
 
 def test_cases_stay_under_valgrind(host):

@@ -35,6 +35,8 @@ class Global : public testing::Environment {
 };
 const auto* const global = testing::AddGlobalTestEnvironment(new Global);
 
+const bool started = (end_if_in("start"), true);
+
 /// This runs after the harness has ended its last scope, as a sanitizer's final check does.
 __attribute__((destructor)) void last_of_all() { end_if_in("exit"); }
 

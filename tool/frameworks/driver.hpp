@@ -84,6 +84,9 @@ class Driver {
   /// Whether `argument` only sets the framework's random seed, or its shard.
   virtual bool is_seed_argument(const std::string& /*argument*/) const { return false; }
 
+  /// The cases of a batch, as its arguments list them.
+  virtual os::Strings cases_of_batch(const os::Strings& /*arguments*/) const { return {}; }
+
   /// The environment variable that selects cases, or null if there is none.
   virtual const char* filter_variable() const { return nullptr; }
 

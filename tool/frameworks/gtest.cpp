@@ -57,6 +57,16 @@ class GtestDriver : public Driver {
            flag == "gtest_total_shards";
   }
 
+  os::Strings cases_of_batch(const os::Strings& arguments) const override {
+    std::string filter;
+    for (const std::string& argument : arguments) {
+      if (protocol::flag_name(argument) == "gtest_filter")
+        filter = argument.substr(argument.find('=') + 1);
+    }
+    const bool is_a_list_of_names = filter.find_first_of("*?-") == std::string::npos;
+    return is_a_list_of_names ? os::split(filter, ":") : os::Strings{};
+  }
+
   const char* filter_variable() const override { return "GTEST_FILTER"; }
 
   bool is_steered_by(const std::string& variable) const override {

@@ -31,9 +31,11 @@ void report_not_run(const os::Strings& names, const std::string& why, bool fails
 
 /// Set-up that exits with 0, or with the test's skip code, has chosen not to run its cases, and the
 /// run keeps the verdict that it has without the harness. A batch does not, because CTest would
-/// take its one exit code for the verdicts of many tests.
+/// take its one exit code for the verdicts of many tests. It does if main() returns before it has
+/// started the framework, since that cannot depend on which cases are selected.
 bool setup_may_exit(const ProcessEnd& end, const RunState& run) {
-  const bool stands_for_many = run.settings->batch && run.progress.selected_cases().size() > 1;
+  const bool stands_for_many = run.settings->batch && run.progress.selected_cases().size() > 1 &&
+                               run.progress.framework_has_begun();
   return (end.exit.ok() || run.means_skip(end.exit)) && !end.asked_to_end && !stands_for_many;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <unordered_set>
+#include <utility>
 
 #include "common/journal/format.hpp"
 #include "tool/report/terminal.hpp"
@@ -50,7 +51,12 @@ void Progress::process_began() {
   phase_ = {};
 }
 
+void Progress::expect_cases(os::Strings names) {
+  if (!framework_has_begun_) selected_ = std::move(names);
+}
+
 void Progress::iteration_began(const protocol::IterationBegan& began) {
+  if (!std::exchange(framework_has_begun_, true)) selected_.clear();
   iteration_ = began;
   inside_iteration_ = true;
   const bool endless = began.iterations < 0;

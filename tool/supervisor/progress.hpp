@@ -15,6 +15,9 @@ class Progress {
  public:
   void process_began();
   void iteration_began(const protocol::IterationBegan& began);
+  /// The names stand in for the framework's selection, should the process end before it makes one.
+  void expect_cases(os::Strings names);
+  bool framework_has_begun() const { return framework_has_begun_; }
   void case_selected(std::string name) { selected_.push_back(std::move(name)); }
   void iteration_ended() { inside_iteration_ = false; }
   void phase_began(const protocol::PhaseBegan& began) { phase_ = began; }
@@ -78,6 +81,7 @@ class Progress {
 
   os::Strings selected_;
   std::string reason_to_stop_;
+  bool framework_has_begun_ = false;
   bool inside_iteration_ = false;
   bool anything_went_wrong_ = false;
   bool process_died_in_a_scope_ = false;

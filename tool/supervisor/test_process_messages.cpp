@@ -129,6 +129,9 @@ void TestProcess::on_hello(const protocol::Hello& hello) {
     run_.deadlines.configure(journal_->settings());
     welcome.has_deadline = run_.deadlines.any();
     welcome.listener = reconnection_.emplace().name;
+    if (run_.settings->batch) {
+      run_.progress.expect_cases(run_.driver->cases_of_batch(hello.invocation.arguments));
+    }
   } catch (const std::exception& error) {
     welcome.problem = error.what();
   }
