@@ -61,8 +61,12 @@ def test_last_error_and_contexts_are_untouched(gpu, setting):
 @pytest.mark.one_queue
 def test_children_stay_out_of_it(machine, case):
     assert notices(machine.profile(f"Children.{case}", DEBUG="break")) == []
-    assert machine.kernel_counts() == {f"Children.{case}": 2}
-    assert machine.attempt(f"Children.{case}").events("user_annotation") == []
+    (attempt,) = machine.attempts()
+    if case == "UseTheGpuFirst":
+        assert "forked child" in attempt["capture"]["reason"] and attempt["totals"]["kernels"] == 2
+    else:
+        assert attempt.timed_kernels() == 2
+    assert attempt.events("user_annotation") == []
     assert notices(machine.run(f"Children.{case}", DEBUG="break")) == []
 
 
