@@ -116,6 +116,12 @@ def test_program_with_its_own_cupti(gpu):
     assert [attempt["capture"]["complete"] for attempt in gpu.attempts()] == [False, False]
 
 
+def test_advice_on_cupti_suits_a_program_that_is_not_attached(standin):
+    command = [standin.tool, "run", "--", standin.subject("standin_unattached"), "mark"]
+    notice = only_notice(standin.call(command, env={"STANDIN": "taken"}))
+    assert "without `gpuharness run`" in notice and "NO_CUPTI" not in notice
+
+
 def test_missing_cupti(machine):
     output = machine.profile(MIXED, code=1, CUPTI="/nowhere/libcupti.so")
     assert verdicts(output) == MIXED_VERDICTS

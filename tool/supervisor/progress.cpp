@@ -123,6 +123,14 @@ void Progress::case_not_run(const std::string& name, const std::string& why, boo
   if (fails) anything_went_wrong_ = failure_outside_exit_code_ = true;
 }
 
+void Progress::case_failed_afterwards(const results::JudgedScope& scope) {
+  for (auto& report : resume_.cases) {
+    if (report.name == scope.attempt.result.ref.name)
+      report.parts.push_back(harness_failure(scope));
+  }
+  process_advanced_ = true;
+}
+
 os::Strings Progress::cases_left() const {
   std::unordered_set<std::string_view> done;
   for (const auto& result : resume_.cases) done.insert(result.name);

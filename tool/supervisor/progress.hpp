@@ -38,6 +38,9 @@ class Progress {
   /// A case will not be run. The framework is to report it as failed, or else as skipped.
   void case_not_run(const std::string& name, const std::string& why, bool fails);
 
+  /// A case that the framework has reported as passed has failed after all.
+  void case_failed_afterwards(const results::JudgedScope& scope);
+
   /// A set-up or tear-down failed, faulted, hung or crashed.
   void setup_failed(const results::JudgedScope& scope, bool ended_the_process);
 

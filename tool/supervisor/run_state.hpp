@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "tool/frameworks/driver.hpp"
+#include "tool/results/leak_suspect.hpp"
 #include "tool/supervisor/console.hpp"
 #include "tool/supervisor/deadlines.hpp"
 #include "tool/supervisor/injection.hpp"
@@ -22,6 +23,7 @@ struct RunState {
   ReplayQuota replay_quota = ReplayQuota::of_this_run();
   support::Orphans orphans;
   std::uint64_t bytes_written = 0;
+  results::LeakSuspects leak_suspects;  ///< They are replayed once the last process has ended.
 
   /// CTest takes this exit code to mean that the test is skipped.
   std::optional<std::uint64_t> skip_code =

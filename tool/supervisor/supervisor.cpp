@@ -6,6 +6,7 @@
 #include "common/os/descriptors.hpp"
 #include "tool/ctest/housekeeping.hpp"
 #include "tool/replay/early_preload.hpp"
+#include "tool/supervisor/after_program.hpp"
 #include "tool/supervisor/exit_status.hpp"
 #include "tool/supervisor/not_run.hpp"
 #include "tool/supervisor/test_process.hpp"
@@ -36,7 +37,8 @@ bool should_resume(const ProcessEnd& end, const RunState& run) {
 }
 
 /// Starts the program, and starts it again for the remaining cases whenever its process ends early.
-RunEnd run_all_cases(support::Command command, RunState& run) {
+/// `command` is left as a further process would need it.
+RunEnd run_all_cases(support::Command& command, RunState& run) {
   RunEnd run_end;
   while (true) {
     if (run.needs_preload()) add_preload(command, run);
@@ -92,6 +94,18 @@ void report_unexplained_exit(const RunEnd& end, RunState& run) {
   os::say(STDOUT_FILENO, what_happened);
 }
 
+/// The framework has reported a leaking case as passed, so one more process, which runs no case,
+/// corrects its summary and its report file.
+void fail_for_leaks(const support::Command& command, RunEnd& end, RunState& run) {
+  const auto failed = confirm_leaks(run.leak_suspects, run, end.asked_to_end);
+  if (failed.empty()) return;
+  end.failure_outside_exit_code = true;
+  for (const auto& scope : failed) run.progress.case_failed_afterwards(scope);
+  run.progress.stop_running_cases("");
+  os::say(STDOUT_FILENO, "starting a fresh process for the corrected summary");
+  TestProcess(command, run).watch();
+}
+
 void explain_why_nothing_was_recorded(const support::Command& command) {
   const auto other_tool = os::env(protocol::injection_variables[0]);
   const std::string reason =
@@ -116,8 +130,9 @@ int supervise(support::Command command, bool inject) {
   RunState run;
   if (inject) run.injection.emplace(command);
 
-  const RunEnd end = run_all_cases(command, run);
+  RunEnd end = run_all_cases(command, run);
   report_unexplained_exit(end, run);
+  fail_for_leaks(command, end, run);
   const support::Exit exit = exit_status_of(end);
 
   const bool greeted = run.settings || run.library_of_other_release;

@@ -187,6 +187,7 @@ void TestProcess::finish_journal(const support::Exit& exit) {
                       os::join(run_.injection->refused_programs(), ", "));
   }
   LiveJournal::Remainder remainder = journal_->finish(fate(exit));
+  for (auto& suspect : remainder.leak_suspects) run_.leak_suspects.push_back(std::move(suspect));
   report_unannounced(std::move(remainder.scopes), /*process_has_ended=*/true);
   if (!killed_) run_.progress.end_case_without_records(exit);
   if (!remainder.late_write_error.empty()) {
