@@ -55,6 +55,8 @@ constexpr const char* library_headers[] = {
 constexpr const char* library_namespaces[] = {
     "std::*", "__gnu_cxx::*", "thrust::*", "cub::*", "cuda::std::*", "cudart::*"};
 
+constexpr const char* source_files[] = {"*.cu", "*.cpp", "*.cc", "*.cxx"};
+
 constexpr const char* cuda_runtime_functions[] = {"cuda[A-Z]*", "libcudart_static_*"};
 // clang-format on
 
@@ -125,9 +127,10 @@ bool is_library_header(const std::string& file) {
 
 bool is_library_function(const Frame& frame) {
   const std::string name = qualified_name(frame.function);
-  if (matches_any(name, library_namespaces) || plain_name(frame.function).starts_with("__")) {
-    return true;
-  }
+  if (plain_name(frame.function).starts_with("__")) return true;
+  // addr2line may give inlined code the name of the function around it, such as std::function's. A
+  // library's templates are in headers, so a line of a source file is not one of theirs.
+  if (matches_any(name, library_namespaces) && !matches_any(frame.file, source_files)) return true;
   // NVIDIA's static libraries have no source lines, so a function that has one is the user's,
   // whatever its name, unless it comes from a header.
   if (frame.line != 0) return is_library_header(frame.file);

@@ -54,6 +54,7 @@ TEST(LibraryCode, TheCallerIsTheInnermostFrameOfTheUsers) {
   EXPECT_EQ(with({"/usr/src/b/tests", 3, "std::vector<int> make<int>()", "/usr/src/u.cu", 7}), 7U);
   // In optimised code, addr2line may give an inlined header's line with the caller's name.
   EXPECT_EQ(with({"/b/tests", 3, body.function, "/usr/local/cuda/include/cuda_runtime.h", 7}), 50U);
+  EXPECT_EQ(with({"/b/tests", 3, "std::function<void()>::operator()()", "/w/a.cu", 7}), 7U);
   EXPECT_EQ(with({"/b/tests", 3, "void thrust::fill<int>(int)", "/w/third_party/fill.h", 7}), 50U);
 }
 
