@@ -61,7 +61,7 @@ class Project:
 
     def make_suite(self, suite):
         rng = self.rng
-        names = [f"{suite}.c{number}" for number in range(rng.randint(2, 5))]
+        names = [f"{suite}.c{number}" for number in range(rng.randint(3, 6))]
         self.behaviours |= {name: self.behaviour() for name in names}
         if rng.random() < 0.1:
             self.behaviours[f"{suite}.DISABLED_off"] = "fail"
@@ -85,7 +85,7 @@ class Project:
 
     def discovery(self, suite):
         rng = self.rng
-        launcher = rng.choice([""] * 6 + ["env COLOUR=blue"])
+        launcher = rng.choice([""] * 8 + ["env COLOUR=blue"])
         more = rng.choice(
             [""] * 8
             + ["PROPERTIES LABELS slow", "PROPERTIES TIMEOUT 60", "EXTRA_ARGS --gtest_fail_fast"]
@@ -135,7 +135,17 @@ class Project:
     def pattern(self):
         one, two = self.rng.choices(self.cases, k=2)
         return self.rng.choice(
-            [one, f"^{one}$", f"^({one}|{two})$", "c[02]", "c1$", "^[AC]", "c0.*c[1-4]", "", "none"]
+            [
+                one,
+                f"^{one}$",
+                f"^({one}|{two})$",
+                "c[02]",
+                "c1$",
+                "^[AC]",
+                "c0.*c[1-4]",
+                "",
+                "c[^1]",
+            ]
         )
 
     def options(self, folder, version):
@@ -143,30 +153,33 @@ class Project:
         rng = self.rng
         listed = folder / "listed"
         listed.write_text("\n".join(self.some_cases()) + "\n")
-        choices = [
+        understood = [
             ["-R", self.pattern()],
-            ["-R", self.pattern(), "-E", self.pattern()],
+            ["-R", "c", "-E", self.pattern()],
             ["-E", self.pattern()],
-            [f"--exclude-regex={rng.choice(self.cases)}"],
-            ["-L", "slow"],
-            ["-LE", "slow"],
+            [rng.choice(["-L", "-LE", "-LE"]), "slow"],
             ["-j", "3"],
             ["--schedule-random"],
             ["--no-tests=error"],
             ["--timeout", "50"],
             ["-T", "Test"],
             ["-FA", "f"],
-            ["--repeat", rng.choice(["until-fail:2", "until-pass:2", "after-timeout:2"])],
-            ["-I", "1,2", "-U", "ON", "-R", "c1"],
             ["--preset", "ci"],
         ]
+        others = [
+            ["-R", "", "-E", self.pattern()],
+            [f"--exclude-regex={rng.choice(self.cases)}"],
+            ["--repeat", rng.choice(["until-fail:2", "until-pass:2", "after-timeout:2"])],
+            ["-I", "1,2", "-U", "ON", "-R", "c1"],
+            ["--stop-on-failure"],
+        ]
         if version == "newest":
-            choices += [["--tests-from-file", listed], ["--exclude-from-file", listed]]
-        arguments = sum(rng.sample(choices, rng.choice([0, 1, 1, 2, 3])), [])
-        if rng.random() < 0.08:
-            arguments = [
-                "--stop-on-failure"
-            ]  # Where it stops depends on the order, so it is alone.
+            others += [["--tests-from-file", listed], ["--exclude-from-file", listed]]
+        arguments = sum(rng.sample(understood, rng.choice([0, 1, 1, 2, 3])), [])
+        if rng.random() < 0.2:
+            arguments += rng.choice(others)
+        if "--stop-on-failure" in arguments:
+            arguments = ["--stop-on-failure"]  # Where it stops depends on the order of the tests.
         preset = rng.choice(
             [
                 {"execution": {"jobs": 2}},
@@ -180,7 +193,9 @@ class Project:
 
 def batches_of(build, arguments):
     """Returns the cases of each batch, by its name."""
-    # A dashboard would print more than the listing, and it changes no batch.
+    if {"-T", "--preset"} <= set(arguments):
+        return {}
+    # Alone, a dashboard changes no batch. It would print more than the listing.
     listing = build.listing(*[word for word in arguments if word not in ("-T", "Test")])
     return {
         name: entry["command"][1].removeprefix("--gtest_filter=").split(":")
@@ -233,7 +248,7 @@ def check_seed(machine, version, seed):
 
     expected = plain.ctest(*arguments)
     for batch, profile in [("off", "off"), ("off", "on"), ("on", rng.choice(["on", "off"]))]:
-        batches = batches_of(attached, arguments) if batch == "on" else {}
+        batches = batches_of(attached, arguments) if batch == "on" and expected.entries else {}
         run = fresh(attached).ctest(*arguments, BATCH=batch, PROFILE=profile)
         compare(run, expected, project, batches)
 

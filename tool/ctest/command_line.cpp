@@ -37,6 +37,8 @@ constexpr std::array<OptionGroup, 5> understood_options{{
      Takes::value, InBatches::different},
 }};
 
+constexpr std::string_view dashboard_options = "-T --test-action -D --dashboard";
+
 bool is_among(std::string_view option, std::string_view names) {
   return std::ranges::count(os::split(names, " "), option) > 0;
 }
@@ -115,7 +117,7 @@ void note_support(const GivenOption& option, CommandLine& line) {
     // An empty -R selects nothing in CMake 3.25, and everything in later versions.
     const bool is_empty_include = value.empty() && is("-R --tests-regex");
     if (option.is_joined || is_empty_include) note(line.option_without_batches, with_value);
-  } else if (is("-T --test-action -D --dashboard")) {
+  } else if (is(dashboard_options)) {
     // A memory checker reports on a whole process, and has an ignore list of its own.
     const bool checks_memory = value == "all" || value.find("mem") != std::string::npos;
     if (!checks_memory) return;
@@ -130,10 +132,16 @@ void note_support(const GivenOption& option, CommandLine& line) {
 // them, such as -SP and -LE, would be read as groups of one-letter flags.
 CommandLine parse_command_line(const os::Strings& words, const os::Variables& environment) {
   CommandLine line{.may_be_parallel = environment.contains("CTEST_PARALLEL_LEVEL")};
+  bool runs_dashboard = false;
   for (std::size_t index = 1; index < words.size(); ++index) {
     const GivenOption option = take_option(words, index);
     note_meaning(option, line);
     note_support(option, line);
+    if (is_among(option.name, dashboard_options)) runs_dashboard = true;
+  }
+  // CMake 4.4 then takes its ignore list and its default timeout from outside the build tree.
+  if (runs_dashboard && !line.preset.empty()) {
+    line.unknown_option = line.option_without_batches = "a dashboard step under --preset";
   }
   return line;
 }

@@ -76,6 +76,7 @@ TEST(CommandLine, NamesTheOptionThatRulesBatchesOut) {
     EXPECT_EQ(ctest_with(words).unknown_option, "");
   }
   EXPECT_EQ(ctest_with({"--of-a-later-cmake", "1"}).option_without_batches, "--of-a-later-cmake");
+  EXPECT_NE(ctest_with({"-T", "Test", "--preset", "ci"}).unknown_option, "");
   EXPECT_EQ(ctest_with({"-S", "script"}).unknown_option, "-S");
 }
 
