@@ -87,9 +87,14 @@ def test_candidates_until_triage_confirms(machine):
     assert "no device fault" in machine.call([machine.tool, "triage", "Suite.Case1"], code=1)
 
 
-def test_replays_widen_and_never_change_a_verdict(standin):
+def test_replays_run_earlier_cases_only_when_asked(standin):
     output = suite(standin, "abort", 3, cases="Suite.*:Primed.*:Once.*")
     assert sorted(failed(output)) == ["Once.Faults", "Primed.Faults", "Suite.Case3"]
+    fault = standin.attempt("Primed.Faults")["fault"]
+    assert fault["kernel"] is None and "`gpuharness triage` can" in fault["replay"]
+    assert "that ran before it\n" not in output
+    triage = [standin.tool, "triage", "Primed.Faults"]
+    assert "once more, after" in standin.call(triage, env={"SUBJECT_SUITE": 3})
     assert standin.attempt("Primed.Faults")["fault"]["kernel"] == "fault_kernel(int*)"
     assert "did not recur" in standin.attempt("Once.Faults")["fault"]["replay"]
 

@@ -59,6 +59,14 @@ class FaultPass : public ReplayPass {
     os::say(STDOUT_FILENO, "replaying " + result.ref.name + " in a fresh process, " + purpose);
   }
 
+  /// Continues the remark on a replay that showed nothing, if a wider one was not allowed.
+  static std::string offer_of_earlier_cases(const Diagnosis& diagnosis) {
+    const bool has_earlier_cases = diagnosis.attempt.result.ref.earlier_cases > 0;
+    if (!has_earlier_cases || diagnosis.may_run_earlier_cases()) return {};
+    return "; the replay left out the earlier cases of its process, and `gpuharness triage` can "
+           "run them too";
+  }
+
   /// Does the work of run(). It may throw.
   virtual void locate(Diagnosis& diagnosis) const = 0;
 };

@@ -43,12 +43,15 @@ class FaultStepping : public FaultPass {
     const auto replayer =
         std::make_shared<const Replayer>(result, diagnosis.settings, diagnosis.time_limit);
     const ReplayResult stepped =
-        replayer->reproduce(&ReplayResult::faulted, protocol::pass::Step{});
+        diagnosis.may_run_earlier_cases()
+            ? replayer->reproduce(&ReplayResult::faulted, protocol::pass::Step{})
+            : replayer->run(Selection::case_alone, protocol::pass::Step{});
     if (stepped.faulted() && stepped.scope->fault->launch != 0) {
       result.fault = with_recorded_error(fault_in_launch(stepped), result.fault);
       diagnosis.reproduced_fault = {replayer, stepped.selection};
     } else if (result.fault) {
-      result.fault->replay = why_inconclusive(stepped).value_or(why_no_fault(stepped, result));
+      result.fault->replay = why_inconclusive(stepped).value_or(why_no_fault(stepped, result)) +
+                             offer_of_earlier_cases(diagnosis);
     } else {
       os::say(STDOUT_FILENO,
               why_inconclusive(stepped).value_or(

@@ -47,8 +47,9 @@ class HangBacktrace : public FaultPass {
         return;
       }
       const bool time_is_up = replayer.time_left() <= os::Seconds(0);
-      fault.replay = time_is_up ? out_of_time : why_no_kernel_stop(end);
-      if (time_is_up || !replayer.has_earlier_cases()) return;
+      fault.replay =
+          time_is_up ? out_of_time : why_no_kernel_stop(end) + offer_of_earlier_cases(diagnosis);
+      if (time_is_up || !replayer.has_earlier_cases() || !diagnosis.may_run_earlier_cases()) return;
     }
   }
 

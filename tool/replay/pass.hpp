@@ -53,6 +53,10 @@ struct Diagnosis {
   };
   std::optional<ReproducedFault> reproduced_fault;
 
+  /// Whether a replay may include the cases that ran before this one. They have passed, and no
+  /// passing case is run again unless the user has asked for the replay.
+  bool may_run_earlier_cases() const { return occasion != Occasion::before_verdict; }
+
   bool result_changed = false;  ///< The caller of the passes must save the result.
   bool answered = false;        ///< A pass gave what the user's command asked for.
   /// For `gpuharness triage` to print, once all passes have run.
