@@ -31,9 +31,11 @@ Program parse_program(std::string_view text) {
     const std::size_t equals = line.find('=');
     defaults[line.substr(0, equals)] = from_hexadecimal(line.substr(equals + 1));
   }
+  const os::Variables given = settings::gather(defaults);
   return {.path = real_path_of(lines[0]),
           .has_batches = lines[1] == "1",
-          .settings = settings::parse(settings::gather(defaults), settings::BadValues::ignore)};
+          .settings = settings::parse(given, settings::BadValues::ignore),
+          .has_debug_script = given.contains("GPUHARNESS_DEBUG_SCRIPT")};
 }
 
 std::vector<Program> read_programs(const os::Path& generated_folder) {

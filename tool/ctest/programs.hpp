@@ -14,6 +14,8 @@ struct Program {
   std::string path;          ///< It is a real path, as real_path_of() gives.
   bool has_batches = false;  ///< The project gave BATCH for it. The user may still turn that off.
   settings::Settings settings;  ///< The program's defaults, overridden by ctest's environment.
+  /// `settings` lacks a script whose path is relative to a test's own working folder.
+  bool has_debug_script = false;
 };
 
 /// Returns an absolute path with its links resolved, and any other text as it is.

@@ -24,9 +24,9 @@ bool may_keep_timeouts(const CommandLine& line) {
 
 /// With HANG_SECONDS=off the supervisor keeps no timeout. A person at a debugger can end a hang,
 /// but a run with a debugger script would wait for ever.
-bool lifts_timeouts(const settings::Settings& settings) {
-  if (settings.debug == settings::Debug::off) return false;
-  return settings.hang_from_ctest || settings.debug_script.empty();
+bool lifts_timeouts(const Program& program) {
+  if (program.settings.debug == settings::Debug::off) return false;
+  return program.settings.hang_from_ctest || !program.has_debug_script;
 }
 
 /// Memory is measured when GPUs are shared. It is also measured in a serial run that is profiled
@@ -56,7 +56,7 @@ bool plan_programs(const RunFacts& facts, const std::vector<Batch>& batches, Run
     const bool supervised = program.settings.supervised();
     if (measured) plan["_gpuharness_is_measured_" + path] = "TRUE";
     if (program.settings.measure_alone) plan["_gpuharness_starts_alone_" + path] = "TRUE";
-    if (lifts_timeouts(program.settings)) {
+    if (lifts_timeouts(program)) {
       plan["_gpuharness_lifted_timeout_" + path] = lifted_timeout_seconds;
     }
     if (supervised && !facts.command_line.only_lists) {

@@ -47,7 +47,8 @@ TEST(RunPlan, TellsOnlySupervisedProgramsTheirTimeouts) {
 
 TEST(RunPlan, LiftsTheTimeoutOnlyIfTheSupervisorWillKeepIt) {
   const auto is_lifted = [](const os::Variables& settings) {
-    return plan_sets(facts_with(settings), "lifted_timeout_tests");
+    const test::ScopedEnvironment environment(settings);
+    return plan_sets({.programs = {parse_program("tests\n0\n")}}, "lifted_timeout_tests");
   };
   EXPECT_TRUE(is_lifted({{"GPUHARNESS_DEBUG", "wait"}}));
   EXPECT_TRUE(is_lifted({{"GPUHARNESS_DEBUG_SCRIPT", "commands.gdb"}}));
