@@ -157,7 +157,10 @@ def test_a_fault_in_a_helper_of_an_asan_build(gpu):
     fault = gpu.attempt("Faults.InAHelper")["fault"]
     assert fault["line"] == line_of("fault_cases.cu", "line of the helper")
     (caller,) = fault["device_callers"]
-    assert caller.endswith(f"fault_cases.cu:{line_of('fault_cases.cu', 'line of InAHelper')}")
+    # The optimiser mixes the instructions of the kernel's two statements.
+    line = line_of("fault_cases.cu", "line of InAHelper")
+    assert caller.startswith("helper_kernel")
+    assert caller.endswith((f"fault_cases.cu:{line}", f"fault_cases.cu:{line + 1}"))
     assert fault["nearest_allocation"].endswith("of size 512 bytes")
 
 

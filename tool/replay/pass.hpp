@@ -50,6 +50,7 @@ struct Diagnosis {
   struct ReproducedFault {
     std::shared_ptr<const Replayer> replayer;
     Selection selection;
+    bool sanitizer_was_disabled = false;  ///< compute-sanitizer turned itself off in this program.
   };
   std::optional<ReproducedFault> reproduced_fault;
 

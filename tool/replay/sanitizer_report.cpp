@@ -25,13 +25,16 @@ class SanitizerReport : public FaultPass {
       add_remark(fault, "compute-sanitizer is not installed; it would add the line and address");
       return;
     }
-    const auto& [replayer, selection] = *diagnosis.reproduced_fault;
+    auto& [replayer, selection, was_disabled] = *diagnosis.reproduced_fault;
     const ReplayResult checked =
         replayer->run(selection, protocol::pass::Step{},
                       {*sanitizer, "--show-backtrace=device", "--report-api-errors=no",
                        "--strip-paths=no", "--print-limit=1"});
     os::write_file(diagnosis.attempt.folder / "sanitizer.txt", checked.output);
-    add_report(checked, fault);
+    was_disabled =
+        checked.output.find("CUDA initialized before the Sanitizer") != std::string::npos;
+    if (!was_disabled) return add_report(checked, fault);
+    add_remark(fault, "compute-sanitizer turns itself off when CUDA starts before main");
   }
 
   static void add_report(const ReplayResult& checked, analysis::Fault& fault) {
