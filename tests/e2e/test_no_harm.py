@@ -75,11 +75,13 @@ def test_children_stay_out_of_it(machine, case):
     "tool, arguments, name, proof",
     [
         ("nsys", "profile -t cuda,nvtx -s none -o report", "Nsight Systems", "report."),
-        (
+        # Beside other tests, Nsight Compute sometimes fails to collect its counters.
+        pytest.param(
             "ncu",
             "--clock-control none --nvtx -c 1 --section LaunchStats",
             "Nsight Compute",
             "Counted.ThreeWaited",
+            marks=pytest.mark.alone,
         ),
         ("compute-sanitizer", "", "compute-sanitizer", "ERROR SUMMARY: 0 errors"),
         ("cuda-gdb", "-batch -x run.gdb --args", "cuda-gdb", "value=1"),
