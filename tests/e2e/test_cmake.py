@@ -192,7 +192,7 @@ def test_library_exports_and_needs_little(standin):
     library = next(standin.build.glob("lib*/**/libgpuharness.so"))
     symbols = standin.call(["nm", "-DC", "--defined-only", "--format=just-symbols", library])
     others = [name for name in symbols.splitlines() if not name.startswith("gpuharness")]
-    assert others == ["InitializeInjectionNvtx2"]
+    assert others == ["InitializeInjectionNvtx2", "InitializeInjectionNvtxExtension"]
     needed = standin.call(["readelf", "-d", library])
     assert not any(name in needed for name in ("libcuda", "libcupti", "libfmt", "libz."))
 
