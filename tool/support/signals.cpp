@@ -49,6 +49,14 @@ void hold_signals() {
   pthread_sigmask(SIG_BLOCK, &set, nullptr);
 }
 
+void hold_file_size_signal() {
+  original_signal_mask();  // Its first call records the mask.
+  sigset_t set;
+  sigemptyset(&set);
+  sigaddset(&set, SIGXFSZ);
+  pthread_sigmask(SIG_BLOCK, &set, nullptr);
+}
+
 bool asks_to_end(int signal) {
   return std::find(ending_signals.begin(), ending_signals.end(), signal) != ending_signals.end();
 }

@@ -9,10 +9,13 @@ namespace gpuharness::support {
 /// Blocks the relayed signals, and those that a failed write or a use of the terminal would raise.
 void hold_signals();
 
+/// Makes a write beyond the limit on file sizes fail with an error, and not end this process.
+void hold_file_size_signal();
+
 /// The held signals that a supervisor passes on to its test process, and SIGCHLD.
 sigset_t relayed_signals();
 
-/// The signal mask from before hold_signals(). Children are started with it.
+/// The signal mask from before any signal was held. Children are started with it.
 const sigset_t& original_signal_mask();
 
 /// Whether `signal` asks a process to end: SIGINT, SIGTERM, SIGHUP or SIGQUIT.
