@@ -50,7 +50,9 @@ constexpr const char* library_headers[] = {
     "*/include/cccl/*", "*/include/thrust/*", "*/include/cub/*", "*/include/cuda/std/*",
     "*/thrust/thrust/*", "*/cub/cub/*", "*/libcudacxx/include/*", "*/cudax/include/*",
     "*/thrust-src/thrust/*", "*/cub-src/cub/*",
-    "*/include/gpuharness/*"};
+    "*/include/gpuharness/*",
+    // addr2line may give the name of nvcc's temporary file in place of the user's.
+    "*/tmpxft_*.cudafe1.cpp"};
 
 constexpr const char* library_namespaces[] = {
     "std::*", "__gnu_cxx::*", "thrust::*", "cub::*", "cuda::std::*", "cudart::*"};

@@ -56,6 +56,7 @@ const char* copy_name(const auto& record) {
 
 /// Gives nothing for a module's variables, which belong to no case.
 std::optional<journal::MemoryKind> memory_kind_of(const MemoryRecord& record) {
+  if (record.name != nullptr && *record.name != '\0') return std::nullopt;
   switch (record.memoryKind) {
     case CUPTI_ACTIVITY_MEMORY_KIND_DEVICE:
     case CUPTI_ACTIVITY_MEMORY_KIND_ARRAY:
@@ -123,14 +124,15 @@ struct Translator {
     if (!kind || record.address == 0 ||
         attribution.is_hidden(record.correlationId, Attribution::memory))
       return;
+    // Stream-ordered memory outlives its context.
+    const std::uint32_t context = record.isAsync != 0 ? 0 : record.contextId;
     const auto change =
         record.memoryOperationType == CUPTI_ACTIVITY_MEMORY_OPERATION_TYPE_ALLOCATION
             ? journal::MemoryChange::allocate
             : journal::MemoryChange::release;
-    sink.append(
-        journal::Memory{record.timestamp, record.address, record.bytes, record.correlationId,
-                        record.contextId, record.deviceId, change, *kind},
-        attribution.scope_of(record.correlationId));
+    sink.append(journal::Memory{record.timestamp, record.address, record.bytes,
+                                record.correlationId, context, record.deviceId, change, *kind},
+                attribution.scope_of(record.correlationId));
   }
 };
 

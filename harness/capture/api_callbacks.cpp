@@ -139,8 +139,22 @@ void ApiCallbacks::enter_call(ThreadState& thread, EntryPoint entry, bool is_dri
   }
   const bool wants_all_stacks = detailed_launches_ > 0 || sink_.has_regions();
   if (wants_all_stacks ? is_outermost : is_allocation(entry.role)) record_stack(data.correlationId);
-  if (entry.role != Role::other) indirect_memory_.before_call(entry.role, data);
+  if (entry.role != Role::other && entry.role != Role::launch_kernel)
+    before_driver_call(entry.role, data);
   if (is_launch(entry.role)) begin_launch(thread, entry, data);
+}
+
+void ApiCallbacks::before_driver_call(Role role, const CUpti_CallbackData& data) {
+  indirect_memory_.before_call(role, data);
+  if (role == Role::destroy_context) {
+    process_.check_before_end_of(parameters_in<cuCtxDestroy_v2_params>(data).ctx);
+  } else if (role == Role::reset_device) {
+    const CUdevice device = parameters_in<cuDevicePrimaryCtxReset_v2_params>(data).dev;
+    process_.check_before_end_of(intercept::Driver::installed().active_primary_context(device));
+  } else if (role == Role::instantiate_graph &&
+             parents_.has_parent(parameters_in<cuGraphInstantiateWithFlags_params>(data).hGraph)) {
+    on_untraceable_graph_();
+  }
 }
 
 void ApiCallbacks::after_success(EntryPoint entry, const CUpti_CallbackData& data) {
@@ -192,8 +206,10 @@ void ApiCallbacks::on_resource(CUpti_CallbackId id, const CUpti_ResourceData& da
     process_.contexts.remove_stream(data.resourceHandle.stream);
   } else if (id == CUPTI_CBID_RESOURCE_MODULE_LOADED) {
     const auto& module = *static_cast<const CUpti_ModuleResourceData*>(data.resourceDescriptor);
-    for (const auto kernel : kernels_that_launch({module.pCubin, module.cubinSize}))
+    for (const auto kernel : kernels_that_launch({module.pCubin, module.cubinSize})) {
       sink_.append(journal::ParentKernel{sink_.intern(kernel)});
+      parents_.add_parent(kernel);
+    }
   } else if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING) {
     process_.contexts.remove(data.context);
     // CUPTI reports no release for the memory that is freed together with a context.

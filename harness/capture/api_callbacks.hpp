@@ -4,12 +4,14 @@
 
 #include <array>
 #include <atomic>
+#include <functional>
 
 #include "harness/capture/attribution.hpp"
 #include "harness/capture/call_stacks.hpp"
 #include "harness/capture/child_processes.hpp"
 #include "harness/capture/cupti_library.hpp"
 #include "harness/capture/indirect_memory.hpp"
+#include "harness/capture/parents_in_graphs.hpp"
 #include "harness/capture/sink.hpp"
 #include "harness/intercept/entry_points.hpp"
 #include "harness/intercept/process_state.hpp"
@@ -38,6 +40,11 @@ class ApiCallbacks {
   void subscribe();
   void unsubscribe() const { cupti_.unsubscribe(subscriber_); }
 
+  /// `action` is called before the program instantiates a graph that would fault if it were traced.
+  void on_untraceable_graph(std::function<void()> action) {
+    on_untraceable_graph_ = std::move(action);
+  }
+
   /// Whether CUPTI has reported any of the harness's own calls, which proves that it works.
   bool has_seen_internal_call() const { return seen_internal_call_; }
 
@@ -60,6 +67,7 @@ class ApiCallbacks {
                   const CUpti_CallbackData& data);
   void leave_call(ThreadState& thread, EntryPoint entry, bool is_driver,
                   const CUpti_CallbackData& data);
+  void before_driver_call(intercept::Role role, const CUpti_CallbackData& data);
   void after_success(EntryPoint entry, const CUpti_CallbackData& data);
   void begin_launch(ThreadState& thread, EntryPoint entry, const CUpti_CallbackData& data);
   void end_launch(ThreadState& thread, intercept::Role role, int result,
@@ -84,6 +92,8 @@ class ApiCallbacks {
   CallStacks stacks_;
   IndirectMemory indirect_memory_{cupti_, sink_, attribution_};
   ChildProcesses children_;
+  ParentsInGraphs parents_;
+  std::function<void()> on_untraceable_graph_;
   std::atomic<bool> seen_context_{false};
   std::atomic<bool> seen_internal_call_{false};
   std::atomic<bool> seen_conditional_graph_{false};

@@ -17,6 +17,11 @@ using journal::NoticeKind;
 
 namespace {
 
+constexpr const char* untraceable_graph_message =
+    "only launches and API calls are recorded from here on, because a graph holds a kernel that "
+    "can "
+    "launch work from the device, and CUPTI would make that kernel fault";
+
 std::string handed_over_message() {
   return "the program has begun to use CUPTI itself, and a process has room for one client; " +
          advice_on_own_cupti();
@@ -58,6 +63,7 @@ void Capture::start_cupti(const settings::Settings& settings, std::uint64_t deta
 
   auto* client =
       new CuptiClient(Cupti::load(settings.cupti), *this, detailed_launches, flush_at_exit);
+  client->callbacks.on_untraceable_graph([this] { stop_device_records(); });
   client->callbacks.subscribe();
   try {
     if (with_activity) client->activity.enable();
@@ -67,6 +73,14 @@ void Capture::start_cupti(const settings::Settings& settings, std::uint64_t deta
   }
   client_ = client;
   call_before_another_client(client->cupti, [] { owner_of_cupti->hand_over_cupti(); });
+}
+
+void Capture::stop_device_records() {
+  if (!is_running() || device_records_stopped_.exchange(true)) return;
+  wait_for_device(os::Seconds(1));
+  process_.bounded_calls.run([this] { client_.load()->activity.disable(); }, flush_limit_);
+  process_.journal.notice(NoticeKind::unavailable, untraceable_graph_message);
+  if (sink_.delivers_to_journal()) os::say(STDERR_FILENO, untraceable_graph_message);
 }
 
 void Capture::hand_over_cupti() {
@@ -92,6 +106,7 @@ void Capture::start_for_region(const settings::Settings& settings) {
   const std::lock_guard lock(starting_);
   if (!settings.use_cupti) throw std::runtime_error("CUPTI is turned off for this program");
   if (handed_over_) throw std::runtime_error(handed_over_message());
+  if (device_records_stopped_) throw std::runtime_error(untraceable_graph_message);
   // With GPUHARNESS_DETAIL=launches, CUPTI has been running without activity records so far.
   if (is_running()) return client_.load()->activity.enable();
   if (const auto rival = rival_tool()) throw std::runtime_error("the process runs under " + *rival);

@@ -44,8 +44,8 @@ class Capture {
   /// Whether a flush has failed to return. CUPTI's exit handlers would then hang as well.
   bool is_stuck() const { return stuck_; }
 
-  /// Whether the program has taken CUPTI for itself, after which nothing more is recorded.
-  bool has_handed_over() const { return handed_over_; }
+  /// Whether device records have stopped for good, as they do when the program takes CUPTI.
+  bool has_stopped_tracing() const { return handed_over_ || device_records_stopped_; }
 
   /// Whether CUPTI has reported any of the harness's own calls, which proves that it works.
   bool has_seen_internal_call() const;
@@ -63,6 +63,7 @@ class Capture {
                    bool with_activity);
   std::uint64_t calls_seen() const;
   bool wait_and_flush_on_helper(os::Seconds limit);
+  void stop_device_records();
   void hand_over_cupti();
   void give_up_on_cupti();
   void record_if_cupti_is_silent();
@@ -74,6 +75,7 @@ class Capture {
   std::atomic<CuptiClient*> client_{nullptr};
   os::Seconds flush_limit_{};
   std::atomic<bool> stuck_{false};
+  std::atomic<bool> device_records_stopped_{false};
   std::atomic<bool> handed_over_{false};
   std::atomic<std::uint64_t> calls_at_last_flush_{0};
   std::atomic<CUresult> result_of_last_wait_{CUDA_SUCCESS};

@@ -9,9 +9,9 @@
 
 namespace gpuharness::capture {
 
-/// Records the memory of cuMemCreate and of graphs from the API calls, in place of CUPTI's records.
-/// For the first, CUPTI reports mappings, so it misses a handle that is never released and counts
-/// memory twice that is mapped twice. For the second, it misses most allocations and releases.
+/// Records the memory of cuMemCreate, graphs and arrays from the API calls, in place of CUPTI's
+/// records. For the first, CUPTI reports mappings, so it misses a handle that is never released.
+/// For the second, it misses most allocations. For the third, it ignores layers and some formats.
 class IndirectMemory {
  public:
   IndirectMemory(const Cupti& cupti, Sink& sink, Attribution& attribution)
@@ -25,6 +25,9 @@ class IndirectMemory {
 
  private:
   bool after_graph_launch(const CUpti_CallbackData& call);
+  void record_allocation(std::uint64_t address, std::uint64_t bytes,
+                         const CUpti_CallbackData& call);
+  bool after_array_call(intercept::Role role, const CUpti_CallbackData& call);
   void record_release(std::uint64_t address, const CUpti_CallbackData& call);
 
   const Cupti& cupti_;

@@ -30,7 +30,8 @@ const RegionRecords& OpenRegion::close() {
     throw std::runtime_error("the device was still busy after " +
                              os::seconds_text(wait_limit_.count()));
   }
-  if (capture_.has_handed_over()) throw std::runtime_error("the region uses CUPTI itself");
+  if (capture_.has_stopped_tracing())
+    throw std::runtime_error("the region uses CUPTI itself, or a graph that CUPTI cannot trace");
   if (cuda_in_use && !capture_.has_seen_internal_call())
     throw std::runtime_error("CUPTI reports no calls");
   if (!scope.notices.empty()) throw std::runtime_error(records_.names.text(scope.notices[0].text));

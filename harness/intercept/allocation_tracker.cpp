@@ -11,7 +11,8 @@ std::uint32_t number_for(CUcontext context) {
 }
 
 std::uint32_t owning_context(const AllocationCall& call) {
-  if (PhysicalMemory::is_id(*call.address)) return 0;  // Such memory outlives every context.
+  // Physical and stream-ordered memory outlive every context.
+  if (PhysicalMemory::is_id(*call.address) || call.stream != nullptr) return 0;
   const InternalCalls internal;
   CUcontext context = nullptr;
   Driver::installed().current_context(&context);

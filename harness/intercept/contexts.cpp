@@ -12,6 +12,11 @@ void Contexts::add(CUcontext context) {
   live_.try_emplace(context);
 }
 
+bool Contexts::has(CUcontext context) {
+  const std::lock_guard lock(mutex_);
+  return live_.contains(context);
+}
+
 void Contexts::clear() {
   const std::lock_guard lock(mutex_);
   live_.clear();

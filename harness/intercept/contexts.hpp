@@ -21,6 +21,7 @@ class Contexts {
       : journal_(journal), stream_captures_(stream_captures) {}
 
   void add(CUcontext context);
+  bool has(CUcontext context);
   void add_stream(CUcontext context, CUstream stream);
 
   /// These two must be called before the driver destroys the handle. They also end its captures.

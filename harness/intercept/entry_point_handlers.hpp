@@ -164,6 +164,7 @@ CUresult memset(CUresult (*original)(Args...), bool per_thread, Args... args) {
 /// `context` is null if the call will destroy nothing.
 inline CUresult end_context(CUcontext context, Next driver) {
   if (context == nullptr || process->chain.is_bypassed()) return driver();
+  process->check_before_end_of(context);
   process->contexts.remove(context);
   return process->chain.destroy_context({context}, driver);
 }

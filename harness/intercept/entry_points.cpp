@@ -38,6 +38,7 @@ constexpr std::array entry_points = std::to_array<EntryPoint>({
     redirected<"cuGraphInstantiateWithFlags", &handlers::instantiate_graph<Word>>(Role::instantiate_graph),
     redirected<"cuGraphInstantiateWithParams", &handlers::instantiate_graph<Word>>(Role::instantiate_graph),
     redirected<"cuGraphInstantiate_v2", &handlers::instantiate_graph<Word, Word, Word>>(Role::instantiate_graph),
+    redirected<"cuGraphExecUpdate_v2", &handlers::update_graph>(Role::update_graph),
 
     redirected<"cuLibraryGetKernel", &handlers::get_kernel<true>>(Role::get_kernel),
     redirected<"cuModuleGetFunction", &handlers::get_kernel<false>>(Role::get_kernel),
@@ -65,11 +66,11 @@ constexpr std::array entry_points = std::to_array<EntryPoint>({
     redirected<"cuLibraryGetModule", &handlers::reserve<Word, Word>>(Role::reserve),
     redirected<"cuStreamCreate", &handlers::reserve<Word, Word>>(Role::reserve),
 
-    redirected<"cuArrayCreate_v2", &handlers::allocate_2d_array>(Role::allocate),
-    redirected<"cuArray3DCreate_v2", &handlers::allocate_array<>>(Role::allocate),
-    redirected<"cuMipmappedArrayCreate", &handlers::allocate_array<unsigned>>(Role::allocate),
-    redirected<"cuArrayDestroy", &handlers::release<>>(Role::release),
-    redirected<"cuMipmappedArrayDestroy", &handlers::release<>>(Role::release),
+    redirected<"cuArrayCreate_v2", &handlers::allocate_2d_array>(Role::allocate_2d_array),
+    redirected<"cuArray3DCreate_v2", &handlers::allocate_array<>>(Role::allocate_array),
+    redirected<"cuMipmappedArrayCreate", &handlers::allocate_array<unsigned>>(Role::allocate_mipmapped_array),
+    redirected<"cuArrayDestroy", &handlers::release<>>(Role::release_array),
+    redirected<"cuMipmappedArrayDestroy", &handlers::release<>>(Role::release_array),
 
     redirected<"cuMemCreate", &handlers::allocate_physical>(Role::allocate_physical),
     redirected<"cuMemRetainAllocationHandle", &handlers::retain_physical>(Role::retain_physical),
@@ -92,9 +93,9 @@ constexpr std::array entry_points = std::to_array<EntryPoint>({
     redirected<"cuCtxDestroy", &handlers::destroy_context>(Role::destroy_context),
     redirected<"cuCtxDestroy_v2", &handlers::destroy_context>(Role::destroy_context),
     redirected<"cuCtxDetach", &handlers::destroy_context>(Role::destroy_context),
-    redirected<"cuGreenCtxDestroy", &handlers::destroy_green_context>(Role::destroy_context),
-    redirected<"cuDevicePrimaryCtxReset", &handlers::reset_device>(Role::destroy_context),
-    redirected<"cuDevicePrimaryCtxReset_v2", &handlers::reset_device>(Role::destroy_context),
+    redirected<"cuGreenCtxDestroy", &handlers::destroy_green_context>(Role::destroy_green_context),
+    redirected<"cuDevicePrimaryCtxReset", &handlers::reset_device>(Role::reset_device),
+    redirected<"cuDevicePrimaryCtxReset_v2", &handlers::reset_device>(Role::reset_device),
 
     {"cuKernelGetName", Role::noise},
     {"cuGetProcAddress", Role::noise},
@@ -120,6 +121,11 @@ unsigned groups_that_need(Role role) {
     case Role::reserve:
     case Role::release:
     case Role::instantiate_graph:
+    case Role::update_graph:
+    case Role::allocate_2d_array:
+    case Role::allocate_array:
+    case Role::allocate_mipmapped_array:
+    case Role::release_array:
     case Role::allocate_physical:
     case Role::retain_physical:
     case Role::map_physical:
@@ -133,6 +139,8 @@ unsigned groups_that_need(Role role) {
     case Role::end_capture:
     case Role::destroy_stream:
     case Role::destroy_context:
+    case Role::destroy_green_context:
+    case Role::reset_device:
       return launch_calls | memory_calls | transfer_calls | context_calls;
     default:
       return 0;

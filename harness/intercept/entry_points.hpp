@@ -23,11 +23,16 @@ enum class Role : std::uint8_t {
   get_kernel,
   create_conditional_node,
   instantiate_graph,
+  update_graph,
   allocate,
   allocate_managed,
   reserve,
   release,
-  // The calls of virtual memory management stay together, from this one to release_physical.
+  // The calls for memory that is known by a handle stay together, from here to release_physical.
+  allocate_2d_array,
+  allocate_array,
+  allocate_mipmapped_array,
+  release_array,
   allocate_physical,
   retain_physical,
   map_physical,
@@ -38,6 +43,8 @@ enum class Role : std::uint8_t {
   memset,
   decompress,
   destroy_context,
+  destroy_green_context,
+  reset_device,
 };
 
 constexpr bool is_launch(Role role) {

@@ -1,22 +1,13 @@
 #include "harness/intercept/graph_memory.hpp"
 
+#include "harness/intercept/graph_nodes.hpp"
+
 namespace gpuharness::intercept {
 
 GraphMemory::Nodes GraphMemory::nodes_of(CUgraph graph, const Driver& driver) {
   const InternalCalls internal;
-  Driver::Entry<CUgraph, CUgraphNode*, std::size_t*> list_nodes;
-  Driver::Entry<CUgraphNode, CUgraphNodeType*> type_of;
-  driver.bind(list_nodes, "cuGraphGetNodes");
-  driver.bind(type_of, "cuGraphNodeGetType");
-  std::size_t count = 0;
-  if (list_nodes(graph, nullptr, &count) != CUDA_SUCCESS || count == 0) return {};
-  std::vector<CUgraphNode> all(count);
-  list_nodes(graph, all.data(), &count);
-
   Nodes nodes;
-  for (CUgraphNode node : all) {
-    CUgraphNodeType type = CU_GRAPH_NODE_TYPE_EMPTY;
-    type_of(node, &type);
+  for (const auto [node, type] : all_nodes_of(graph, driver)) {
     if (type == CU_GRAPH_NODE_TYPE_MEM_ALLOC) {
       CUDA_MEM_ALLOC_NODE_PARAMS parameters{};
       driver.call("cuGraphMemAllocNodeGetParams", node, &parameters);

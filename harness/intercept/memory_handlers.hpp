@@ -16,8 +16,7 @@ Descriptor value_or_empty(const Descriptor* descriptor) {
 inline CUresult allocate_2d_array(CUresult (*original)(CUdeviceptr*, const CUDA_ARRAY_DESCRIPTOR*),
                                   bool /*per_thread*/, CUdeviceptr* handle,
                                   const CUDA_ARRAY_DESCRIPTOR* descriptor) {
-  const auto array = value_or_empty(descriptor);
-  const auto bytes = array_bytes({array.Width, array.Height, 0, array.Format, array.NumChannels});
+  const auto bytes = array_bytes(value_or_empty(descriptor));
   return process->chain.allocate({.address = handle, .bytes = bytes, .is_addressable = false},
                                  [&] { return original(handle, descriptor); });
 }
@@ -94,6 +93,15 @@ CUresult instantiate_graph(CUresult (*original)(CUgraphExec*, CUgraph, Rest...),
     process->graph_memory.instantiated(*executable,
                                        GraphMemory::nodes_of(graph, Driver::installed()));
   }
+  return result;
+}
+
+inline CUresult update_graph(CUresult (*original)(CUgraphExec, CUgraph, void*), bool /*per_thread*/,
+                             CUgraphExec executable, CUgraph graph, void* outcome) {
+  const CUresult result = original(executable, graph, outcome);
+  if (result == CUDA_SUCCESS && process->graph_memory.has_nodes(executable))
+    process->graph_memory.instantiated(executable,
+                                       GraphMemory::nodes_of(graph, Driver::installed()));
   return result;
 }
 

@@ -25,6 +25,10 @@ struct ProcessState {
   KernelHandles kernel_handles;
   PhysicalMemory physical_memory;
   GraphMemory graph_memory;
+
+  /// Records any fault of the context's work. Call it before the context is destroyed or reset,
+  /// which would hide the fault from its own case and leave it to the next.
+  void check_before_end_of(CUcontext context);
 };
 
 }  // namespace gpuharness::intercept

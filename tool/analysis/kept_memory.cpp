@@ -37,6 +37,7 @@ void KeptMemory::follow(const journal::Scope& scope, const journal::Names& names
 void KeptMemory::release(std::uint64_t address) {
   if (const auto freed = live_.extract(address)) {
     sizes_freed_later_[freed.mapped().scope].insert(freed.mapped().bytes);
+    ++calls_freed_later_[freed.mapped().scope][freed.mapped().stack];
   }
 }
 
@@ -58,6 +59,11 @@ std::map<journal::ScopeId, KeptAllocations> KeptMemory::by_scope() const {
 std::set<std::uint64_t> KeptMemory::sizes_freed_later(journal::ScopeId scope) const {
   const auto found = sizes_freed_later_.find(scope);
   return found == sizes_freed_later_.end() ? std::set<std::uint64_t>{} : found->second;
+}
+
+CountByStack KeptMemory::calls_freed_later(journal::ScopeId scope) const {
+  const auto found = calls_freed_later_.find(scope);
+  return found == calls_freed_later_.end() ? CountByStack{} : found->second;
 }
 
 bool KeptMemory::holds(std::uint64_t address) const {

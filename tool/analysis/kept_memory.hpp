@@ -20,6 +20,9 @@ struct KeptAllocation {
 
 using KeptAllocations = std::vector<KeptAllocation>;
 
+/// A number of allocations for each stack of an allocating call.
+using CountByStack = std::map<journal::TextId, std::int64_t>;
+
 /// Follows memory from scope to scope through one process. What a case leaves allocated may still
 /// be freed by a later case, a tear-down, a static destructor or a device reset.
 class KeptMemory {
@@ -33,6 +36,9 @@ class KeptMemory {
   /// The sizes of the allocations that `scope` left behind and a later scope freed.
   std::set<std::uint64_t> sizes_freed_later(journal::ScopeId scope) const;
 
+  /// How many allocations of each call `scope` left behind and a later scope freed.
+  CountByStack calls_freed_later(journal::ScopeId scope) const;
+
   /// Whether `address` lies in memory that is allocated after the last scope so far.
   bool holds(std::uint64_t address) const;
 
@@ -42,6 +48,7 @@ class KeptMemory {
 
   std::map<std::uint64_t, KeptAllocation> live_;
   std::map<journal::ScopeId, std::set<std::uint64_t>> sizes_freed_later_;
+  std::map<journal::ScopeId, CountByStack> calls_freed_later_;
   std::set<std::uint32_t> ended_contexts_;  ///< Their memory is still in `live_`.
 };
 

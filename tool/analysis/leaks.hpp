@@ -20,6 +20,12 @@ bool may_leak(const journal::Scope& scope);
 KeptAllocations repeated_allocations(const KeptAllocations& first, const KeptAllocations& second,
                                      bool second_freed_older);
 
+/// A call that keeps one buffer and replaces another leaves memory in both executions, and yet
+/// leaks nothing. This takes one allocation out of `repeated` for each of that call's which was
+/// freed after the first execution and not likewise after the second.
+KeptAllocations without_replacements(KeptAllocations repeated, CountByStack freed_after_first,
+                                     const CountByStack& freed_after_second);
+
 std::uint64_t total_bytes(const KeptAllocations& allocations);
 
 /// The finding has no place yet. If it is `confirmed`, `allocations` are those that each execution

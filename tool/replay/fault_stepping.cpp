@@ -85,7 +85,8 @@ class FaultStepping : public FaultPass {
              " of the case's " + os::counted(original.totals.launches, "launch", "launches");
     }
     return "the fault did not recur with a wait after each launch; possible causes are a race "
-           "between streams or threads, and data that differs from run to run";
+           "between streams or threads, data that differs from run to run, and CUPTI's tracing, "
+           "which the replay is without";
   }
 };
 

@@ -35,7 +35,7 @@ ReplayResult replay_leak_suspects(const results::LeakSuspects& suspects,
 }
 
 LeakCheck::LeakCheck(const ReplayResult& replay)
-    : why_nothing_is_known_(why_leak_replay_is_void(replay)) {
+    : why_nothing_is_known_(why_leak_replay_is_void(replay)), memory_(replay.memory) {
   if (!why_nothing_is_known_.empty()) return;
   for (const auto& execution : replay.cases) executions_[execution.name].push_back(execution);
   kept_ = replay.memory.by_scope();
@@ -59,6 +59,8 @@ LeakCheck::Answer LeakCheck::about(const results::LeakSuspect& suspect) const {
 
   analysis::KeptAllocations leaked =
       analysis::repeated_allocations(left_by(first), left_by(second), second.freed_older_memory);
+  leaked = analysis::without_replacements(std::move(leaked), memory_.calls_freed_later(first.scope),
+                                          memory_.calls_freed_later(second.scope));
   // The case that freed this memory in the recorded run may have had no part in the replay.
   std::erase_if(leaked, [&](const analysis::KeptAllocation& allocation) {
     return suspect.sizes_freed_later.contains(allocation.bytes);

@@ -35,6 +35,7 @@ class LeakCheck {
   analysis::KeptAllocations left_by(const CaseExecution& execution) const;
 
   std::string why_nothing_is_known_;
+  analysis::KeptMemory memory_;
   std::map<std::string, std::vector<CaseExecution>> executions_;
   std::map<journal::ScopeId, analysis::KeptAllocations> kept_;
   results::CallStacks stacks_;

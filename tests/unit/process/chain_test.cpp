@@ -98,7 +98,7 @@ TEST(EntryPoints, AreKnownByNameWhateverTheirSuffixes) {
       {"cuMemAlloc_v2", Role::allocate},
       {"cuMemAllocHost_v2", Role::allocate},
       {"cuMemCreate", Role::allocate_physical},
-      {"cuGreenCtxDestroy", Role::destroy_context},
+      {"cuGreenCtxDestroy", Role::destroy_green_context},
       {"cuMemBatchDecompressAsync_ptsz", Role::decompress},
       {"cuMemsetD32Async", Role::memset},
       {"cuGetProcAddress_v2", Role::noise},

@@ -55,13 +55,19 @@ TEST(GraphMemory, KnowsWhatALaunchLeavesAllocated) {
   EXPECT_FALSE(graphs.has_nodes(graph));
 }
 
+std::uint64_t bytes_of_array(const CUDA_ARRAY3D_DESCRIPTOR& array, unsigned levels = 1) {
+  return array_bytes(array, levels);
+}
+
 TEST(ArrayBytes, CountsElementsLevelsAndLayers) {
-  EXPECT_EQ(array_bytes({1000, 500, 0, CU_AD_FORMAT_FLOAT, 1}), 2'000'000U);
-  EXPECT_EQ(array_bytes({10, 0, 0, CU_AD_FORMAT_HALF, 2}), 40U);
-  EXPECT_EQ(array_bytes({4, 4, 4, CU_AD_FORMAT_UNSIGNED_INT8, 1}, 99), 64U + 8 + 1);
-  EXPECT_EQ(array_bytes({4, 4, 6, CU_AD_FORMAT_UNSIGNED_INT8, 1, CUDA_ARRAY3D_LAYERED}, 2),
+  EXPECT_EQ(bytes_of_array({16, 16, 0, CU_AD_FORMAT_BC1_UNORM, 4}), 128U);
+  EXPECT_EQ(bytes_of_array({16, 16, 0, CU_AD_FORMAT_SNORM_INT16X2, 2}), 1024U);
+  EXPECT_EQ(bytes_of_array({1000, 500, 0, CU_AD_FORMAT_FLOAT, 1}), 2'000'000U);
+  EXPECT_EQ(bytes_of_array({10, 0, 0, CU_AD_FORMAT_HALF, 2}), 40U);
+  EXPECT_EQ(bytes_of_array({4, 4, 4, CU_AD_FORMAT_UNSIGNED_INT8, 1}, 99), 64U + 8 + 1);
+  EXPECT_EQ(bytes_of_array({4, 4, 6, CU_AD_FORMAT_UNSIGNED_INT8, 1, CUDA_ARRAY3D_LAYERED}, 2),
             6U * (16 + 4));
-  EXPECT_EQ(array_bytes({4, 4, 4, CU_AD_FORMAT_FLOAT, 1, CUDA_ARRAY3D_SPARSE}), 0U);
+  EXPECT_EQ(bytes_of_array({4, 4, 4, CU_AD_FORMAT_FLOAT, 1, CUDA_ARRAY3D_SPARSE}), 0U);
 }
 
 TEST(AllocationTracker, RecordsAHandleButOffersItToNoSnapshot) {

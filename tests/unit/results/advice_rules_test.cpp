@@ -111,6 +111,7 @@ std::string rules_for_call_in_loop(const std::string& call, int launches, CallSp
   builder.kernel("k");  // This launch follows no such call, and must not be counted.
   if (spec.ns == 1) spec.ns = 10 * microsecond;
   for (int i = 0; i < launches; ++i) {
+    builder.call("cudaFree", {.thread = spec.thread});
     builder.call(call, spec);
     builder.kernel("k");
   }
@@ -180,6 +181,18 @@ TEST(SyncInLoop, SparesAHostThatCanReadTheResultsInPlace) {
     builder.call("cudaDeviceSynchronize", {.ns = millisecond});
   }
   EXPECT_EQ(broken_rules(builder), "");
+}
+
+TEST(LaunchLoops, SpareATimingLoopAndBuffersThatAreAllKept) {
+  for (const os::Strings& calls :
+       {os::Strings{"cudaEventSynchronize", "cudaEventElapsedTime"}, os::Strings{"cudaMalloc"}}) {
+    ScopeBuilder builder;
+    for (int i = 0; i < 20; ++i) {
+      for (const auto& call : calls) builder.call(call, {.ns = millisecond});
+      builder.kernel("k");
+    }
+    EXPECT_EQ(broken_rules(builder), "") << calls[0];
+  }
 }
 
 TEST(SyncInLoop, ReportsOnlyTheCostliestKernel) {
@@ -268,6 +281,15 @@ TEST(SmallGrid, NeedsAMillisecondOnFewerThanHalfOfTheMultiprocessors) {
   EXPECT_EQ(rules_for(49, millisecond), "small-grid");
   EXPECT_EQ(rules_for(50, millisecond), "");
   EXPECT_EQ(rules_for(49, millisecond - 1), "");
+}
+
+TEST(SmallGrid, SparesKernelsThatRunSideBySide) {
+  ScopeBuilder builder = case_on_known_device();
+  for (std::uint32_t stream = 7; stream < 11; ++stream) {
+    builder.now = 2 * millisecond;
+    builder.kernel("k", {.ns = millisecond, .stream = stream, .blocks = 25});
+  }
+  EXPECT_EQ(broken_rules(builder), "");
 }
 
 TEST(SmallGrid, IsSilentOnAnUnknownDevice) {

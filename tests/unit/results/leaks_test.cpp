@@ -96,6 +96,14 @@ TEST(Leak, IsWhatOneCallLeavesInBothExecutions) {
   EXPECT_EQ(leaked(Kept{{.bytes = 5, .stack = 3}}, Kept{{.bytes = 5, .stack = 4}}, false), 5U);
 }
 
+TEST(Leak, IsNoBufferThatReplacesAnEarlierOneOfTheSameCall) {
+  const analysis::KeptAllocations one{{.bytes = 64, .stack = 2}};
+  EXPECT_EQ(analysis::without_replacements(one, {{2, 1}}, {}).size(), 0U);
+  EXPECT_EQ(analysis::without_replacements({one[0], one[0]}, {{2, 1}}, {}).size(), 1U);
+  EXPECT_EQ(analysis::without_replacements(one, {{3, 1}}, {}).size(), 1U);
+  EXPECT_EQ(analysis::without_replacements(one, {{2, 1}}, {{2, 1}}).size(), 1U) << "a tear-down";
+}
+
 TEST(Leak, LeavesOutWhatNvidiasLibrariesAllocate) {
   ScopeBuilder builder;
   const auto from = [&](std::uint64_t bytes, const os::Frame& frame) {

@@ -11,6 +11,10 @@ namespace {
 /// Looks for a kernel that was launched while another was unfinished, and ran only after it, where
 /// just one of the two is on the legacy stream. Overlapping them could save the shorter one's time.
 Findings find_default_stream_use(const journal::Scope& scope, const journal::Names& names) {
+  // Events may have ordered the kernels on purpose.
+  for (const auto& [call, timing] : scope.tally.calls) {
+    if (names.text(call).find("StreamWaitEvent") != std::string::npos) return {};
+  }
   const auto is_on_legacy_stream = [&](const journal::DeviceWork& work) {
     return names.labels.contains({journal::Labelled::legacy_stream, work.stream});
   };

@@ -16,6 +16,7 @@ class FlawedKernels {
     for (const auto& work : scope.work) {
       if (work.kind != journal::WorkKind::kernel || !work.timed() || !has_flaw(work)) continue;
       busy_.add(work.start, work.end);
+      summed_ns_ += duration_of(work);
       Kernel& kernel = by_name_.try_emplace(work.name, Kernel{&work}).first->second;
       kernel.total_ns += duration_of(work);
     }
@@ -29,6 +30,9 @@ class FlawedKernels {
     };
     return std::max_element(by_name_.begin(), by_name_.end(), by_time)->second.first_run;
   }
+
+  /// Whether they mostly ran side by side.
+  bool overlap() const { return summed_ns_ > busy_.total() / 2 * 3; }
 
   /// Continues a sentence about the costliest kernel with the others, and with the time of all.
   std::string others_and_time() const {
@@ -48,6 +52,7 @@ class FlawedKernels {
 
   GpuTime gpu_time_;
   journal::BusyTime busy_;
+  std::uint64_t summed_ns_ = 0;
   std::map<journal::TextId, Kernel> by_name_;
 };
 
@@ -82,7 +87,8 @@ Findings find_small_grid(const journal::Scope& scope, const journal::Names& name
     return duration_of(kernel) >= long_kernel_ns && blocks_of(kernel) < multiprocessors(kernel) / 2;
   });
   const journal::DeviceWork* kernel = kernels.costliest();
-  if (kernel == nullptr) return {};
+  // Small grids that run side by side may fill the device together.
+  if (kernel == nullptr || kernels.overlap()) return {};
   return {finding_at(*kernel, scope, names, "small-grid",
                      "a kernel of over 1 ms has " +
                          os::counted(blocks_of(*kernel), "block", "blocks") + " for " +

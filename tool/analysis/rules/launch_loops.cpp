@@ -25,7 +25,8 @@ struct LoopRound {
   std::uint64_t allocated_bytes = 0;
   std::uint64_t allocating_ns = 0;
   std::uint64_t idle_ns = 0;  ///< From the end of the previous launch's work to the start of this.
-  bool copies = false;
+  bool frees = false;
+  bool exchanges_data = false;  ///< It copies, or reads the time of an event.
 };
 
 bool is_blocking_allocation(std::string_view call_name) {
@@ -61,8 +62,11 @@ std::map<std::uint32_t, std::vector<LoopRound>> rounds_by_thread(const journal::
       round.allocating_ns += call.end - call.start;
     } else if (is_synchronisation(name)) {
       round.wait = &call;
-    } else if (name.find("Memcpy") != std::string::npos) {
-      round.copies = true;
+    } else if (name.find("Memcpy") != std::string::npos ||
+               name.find("Elapsed") != std::string::npos) {
+      round.exchanges_data = true;
+    } else if (name.find("Free") != std::string::npos) {
+      round.frees = true;
     }
   }
   return rounds;
@@ -96,9 +100,11 @@ Findings find_call_in_loop(const journal::Scope& scope, const journal::Names& na
     std::map<journal::TextId, LaunchLoop>
         open_loops;  // The body of a loop may launch several kernels.
     for (const LoopRound& round : of_thread) {
-      if (round.copies) open_loops.clear();
-      if (round.copies || round.launch == nullptr || round.*slow_call == nullptr) continue;
+      if (round.exchanges_data) open_loops.clear();
+      if (round.exchanges_data || round.launch == nullptr || round.*slow_call == nullptr) continue;
       LaunchLoop& loop = open_loops[round.launch->name];
+      // Buffers that are all kept could not be one buffer.
+      if (round.allocation != nullptr && !round.frees) loop = {};
       if (loop.last != nullptr && !are_like_rounds(*loop.last, round)) loop = {};
       // A loop's first round may also start CUDA or load the kernel, which no remedy would spare.
       if (loop.launches++ > 0) loop.cost_ns += round.*cost_ns;
@@ -136,7 +142,8 @@ Findings find_sync_in_loop(const journal::Scope& scope, const journal::Names& na
                   [](const auto& change) { return change.kind != journal::MemoryKind::device; });
   if (host_shares_memory) return {};
   return find_call_in_loop(scope, names, &LoopRound::wait, &LoopRound::idle_ns, "sync-in-loop",
-                           "work on one stream is in order anyway, so wait once after the loop");
+                           "work on one stream is in order anyway, so wait once after the loop (in "
+                           "Thrust, use par_nosync)");
 }
 
 const RegisterCheck allocation_in_loop_check({.order = 80,

@@ -34,6 +34,15 @@ KeptAllocations repeated_allocations(const KeptAllocations& first, const KeptAll
   return repeated;
 }
 
+KeptAllocations without_replacements(KeptAllocations repeated, CountByStack freed_after_first,
+                                     const CountByStack& freed_after_second) {
+  for (const auto& [stack, count] : freed_after_second) freed_after_first[stack] -= count;
+  std::erase_if(repeated, [&](const KeptAllocation& allocation) {
+    return freed_after_first[allocation.stack]-- > 0;
+  });
+  return repeated;
+}
+
 std::uint64_t total_bytes(const KeptAllocations& allocations) {
   std::uint64_t bytes = 0;
   for (const auto& allocation : allocations) bytes += allocation.bytes;

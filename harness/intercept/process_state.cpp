@@ -1,0 +1,23 @@
+#include "harness/intercept/process_state.hpp"
+
+#include <memory>
+
+namespace gpuharness::intercept {
+
+void ProcessState::check_before_end_of(CUcontext context) {
+  // The limit matters only for a kernel that the program means to end by destroying its context.
+  constexpr os::Seconds limit(5);
+  if (context == nullptr || !journal.is_open() || stream_captures.maybe_active()) return;
+  const auto result = std::make_shared<CUresult>();
+  const auto wait = [context, result] {
+    const Driver& driver = Driver::installed();
+    const InternalCalls internal;
+    if (driver.set_context(context) != CUDA_SUCCESS) return;
+    *result = driver.synchronize_context();
+    driver.set_context(nullptr);
+  };
+  // Only a context that has had work is waited for, since the program may pass any handle.
+  if (contexts.has(context) && bounded_calls.run(wait, limit)) faults.check(*result);
+}
+
+}  // namespace gpuharness::intercept
