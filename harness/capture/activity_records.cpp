@@ -56,7 +56,6 @@ const char* copy_name(const auto& record) {
 
 /// Gives nothing for a module's variables, which belong to no case.
 std::optional<journal::MemoryKind> memory_kind_of(const MemoryRecord& record) {
-  if (record.name != nullptr && *record.name != '\0') return std::nullopt;
   switch (record.memoryKind) {
     case CUPTI_ACTIVITY_MEMORY_KIND_DEVICE:
     case CUPTI_ACTIVITY_MEMORY_KIND_ARRAY:
@@ -124,6 +123,12 @@ struct Translator {
     if (!kind || record.address == 0 ||
         attribution.is_hidden(record.correlationId, Attribution::memory))
       return;
+    // CUPTI reports a __managed__ variable as an allocation of whichever call loaded its module.
+    const bool is_variable =
+        *kind == journal::MemoryKind::managed &&
+        record.memoryOperationType == CUPTI_ACTIVITY_MEMORY_OPERATION_TYPE_ALLOCATION &&
+        !attribution.allocates_managed(record.correlationId);
+    if (is_variable) return;
     // Stream-ordered memory outlives its context.
     const std::uint32_t context = record.isAsync != 0 ? 0 : record.contextId;
     const auto change =

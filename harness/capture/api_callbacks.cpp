@@ -140,12 +140,19 @@ void ApiCallbacks::enter_call(ThreadState& thread, EntryPoint entry, bool is_dri
   const bool wants_all_stacks = detailed_launches_ > 0 || sink_.has_regions();
   if (wants_all_stacks ? is_outermost : is_allocation(entry.role)) record_stack(data.correlationId);
   if (entry.role != Role::other && entry.role != Role::launch_kernel)
-    before_driver_call(entry.role, data);
+    before_driver_call(entry.role, is_outermost, data);
   if (is_launch(entry.role)) begin_launch(thread, entry, data);
 }
 
-void ApiCallbacks::before_driver_call(Role role, const CUpti_CallbackData& data) {
+void ApiCallbacks::before_driver_call(Role role, bool is_outermost,
+                                      const CUpti_CallbackData& data) {
   indirect_memory_.before_call(role, data);
+  // CUPTI reports the memory of all contexts once more when one begins, and as freed when it ends.
+  // Inside a runtime call, hiding a beginning would hide that call's own allocation too.
+  const bool ends_context = role == Role::destroy_context || role == Role::reset_device;
+  if (ends_context || (role == Role::reserve && is_outermost))
+    attribution_.hide(data.correlationId, Attribution::memory);
+  if (role == Role::allocate_managed) attribution_.note_managed_allocation(data.correlationId);
   if (role == Role::destroy_context) {
     process_.check_before_end_of(parameters_in<cuCtxDestroy_v2_params>(data).ctx);
   } else if (role == Role::reset_device) {

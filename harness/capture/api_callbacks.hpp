@@ -67,7 +67,7 @@ class ApiCallbacks {
                   const CUpti_CallbackData& data);
   void leave_call(ThreadState& thread, EntryPoint entry, bool is_driver,
                   const CUpti_CallbackData& data);
-  void before_driver_call(intercept::Role role, const CUpti_CallbackData& data);
+  void before_driver_call(intercept::Role role, bool is_outermost, const CUpti_CallbackData& data);
   void after_success(EntryPoint entry, const CUpti_CallbackData& data);
   void begin_launch(ThreadState& thread, EntryPoint entry, const CUpti_CallbackData& data);
   void end_launch(ThreadState& thread, intercept::Role role, int result,

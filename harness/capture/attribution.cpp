@@ -25,17 +25,17 @@ void Attribution::saw_call(std::uint32_t correlation) {
   }
 }
 
-void Attribution::hide(std::uint32_t correlation, Hidden what) {
+void Attribution::set_flag(std::uint32_t correlation, std::uint8_t flag) {
   // calloc leaves the pages untouched, so the ring takes memory only as far as it is used.
   std::call_once(hidden_allocated_,
                  [this] { hidden_ = static_cast<std::uint8_t*>(std::calloc(ring_size, 1)); });
-  if (std::uint8_t* ring = hidden_) flags_in(ring[correlation % ring_size]) |= what;
+  if (std::uint8_t* ring = hidden_) flags_in(ring[correlation % ring_size]) |= flag;
 }
 
-bool Attribution::is_hidden(std::uint32_t correlation, Hidden what) const {
+bool Attribution::has_flag(std::uint32_t correlation, std::uint8_t flag) const {
   std::uint8_t* ring = hidden_;
   if (ring == nullptr || correlation == 0) return false;
-  return (flags_in(ring[correlation % ring_size]) & what) != 0;
+  return (flags_in(ring[correlation % ring_size]) & flag) != 0;
 }
 
 void Attribution::pause(bool all_threads) {

@@ -35,8 +35,15 @@ class Attribution {
   /// collected when it ended.
   journal::ScopeId scope_of(std::uint32_t correlation) const;
 
-  void hide(std::uint32_t correlation, Hidden what);
-  bool is_hidden(std::uint32_t correlation, Hidden what) const;
+  void hide(std::uint32_t correlation, Hidden what) { set_flag(correlation, what); }
+  bool is_hidden(std::uint32_t correlation, Hidden what) const {
+    return has_flag(correlation, what);
+  }
+
+  void note_managed_allocation(std::uint32_t correlation) { set_flag(correlation, managed_flag); }
+  bool allocates_managed(std::uint32_t correlation) const {
+    return has_flag(correlation, managed_flag);
+  }
 
   /// Leaves out the calls of this thread, or of all threads, as a benchmark's PauseTiming asks.
   void pause(bool all_threads);
@@ -44,6 +51,10 @@ class Attribution {
   bool is_paused() const;
 
  private:
+  static constexpr std::uint8_t managed_flag = 8;
+  void set_flag(std::uint32_t correlation, std::uint8_t flag);
+  bool has_flag(std::uint32_t correlation, std::uint8_t flag) const;
+
   /// How many of the latest calls can be hidden. CUPTI never has nearly as many undelivered.
   static constexpr std::size_t ring_size = 1 << 22;
 
@@ -54,7 +65,7 @@ class Attribution {
   std::array<std::atomic<std::uint32_t>, 8> last_call_before_scope_{};
   std::atomic<bool> all_paused_{false};
 
-  /// A ring of Hidden flags, indexed by correlation id. Most processes hide nothing and never
+  /// A ring of flags, indexed by correlation id. Most processes hide nothing and never
   /// allocate it.
   std::atomic<std::uint8_t*> hidden_{nullptr};
   std::once_flag hidden_allocated_;
