@@ -3,8 +3,8 @@
 /// The environment variables that ctest gives to a test on gpuharness's behalf. None of them is for
 /// users. The code in tool/ctest decides their values, and hands their names to the CMake scripts.
 ///
-/// Three more are declared in common/settings, which reads them and cannot include this file:
-/// settings::batch_variable, and the id_variable and folder_variable of settings::CtestRun.
+/// More are declared in common/settings, which reads them and cannot include this file:
+/// settings::batch_variable, and those of settings::CtestRun.
 namespace gpuharness::protocol {
 
 /// The name of the file in which the test's GPU memory need is kept. If it is set, the test process

@@ -82,6 +82,7 @@ Origin this_origin(const Settings& settings, const os::Strings& arguments) {
     origin.job = id_of_this_process();
     origin.whole_suite = false;
   }
+  origin.ctest_test = os::env(CtestRun::test_variable).value_or("");
   read_rank(origin);
   origin.shard = number_in(arguments, "--gtest_shard_index=", "GTEST_SHARD_INDEX");
   origin.shards = number_in(arguments, "--gtest_total_shards=", "GTEST_TOTAL_SHARDS");

@@ -21,6 +21,7 @@ struct Origin {
   std::uint32_t ranks = 0;  ///< It is 0 unless MPI or Slurm has started several ranks.
   std::uint32_t shard = 0;
   std::uint32_t shards = 0;  ///< It is 0 unless GoogleTest's sharding is in use.
+  std::string ctest_test;    ///< CTest's name for the test that ran the process, if it is known.
 };
 
 /// Returns the origin of the calling process, which is read from its environment. The
@@ -34,6 +35,8 @@ bool has_rank();
 struct CtestRun {
   static constexpr const char* id_variable = "GPUHARNESS_INTERNAL_CTEST_RUN";
   static constexpr const char* folder_variable = "GPUHARNESS_INTERNAL_CTEST_FOLDER";
+  /// Only the tests of attached programs have this third variable, which holds the test's name.
+  static constexpr const char* test_variable = "GPUHARNESS_INTERNAL_CTEST_TEST";
 
   std::string id;
   os::Path folder;  ///< The folder gpuharness-generated in the build tree.

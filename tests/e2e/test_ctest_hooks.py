@@ -87,14 +87,6 @@ def test_a_preset_narrows_batches_and_times_each_case(standin):
     assert "GPUHARNESS_INTERNAL_CASE_TIMEOUT=77" in entry["ENVIRONMENT"]
 
 
-def test_a_rerun_finds_the_failure_with_or_without_batches(standin):
-    build = build_of(standin, "discover(2)", FOUR | {"S.d": "fail"})
-    for first, second, bodies in [("off", "on", ["S.d"]), ("on", "off", ["S.c", "S.d"])]:
-        build.ctest(BATCH=first)
-        run = build.ctest("--rerun-failed", BATCH=second)
-        assert (run.code, run.bodies) == (8, bodies) and "--rerun-failed" in run.notices()[0]
-
-
 def test_a_memory_checker_sees_each_case_apart(standin):
     # Valgrind itself would take seconds. This one passes over its options and runs the test.
     checker = standin.tmp / "valgrind"

@@ -2,10 +2,13 @@
 // folders within their size limit, prints the summary and writes the report.
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "tool/commands/commands.hpp"
 #include "tool/commands/ctest_reports.hpp"
 #include "tool/ctest/gate/reruns.hpp"
 #include "tool/ctest/housekeeping.hpp"
+#include "tool/ctest/verdicts.hpp"
 #include "tool/report/run_summary.hpp"
 
 namespace gpuharness::commands {
@@ -25,17 +28,11 @@ std::uint64_t estimate_bytes_written(const results::Catalogue& catalogue) {
   return bytes;
 }
 
-void print_summary_and_write_report(const results::Catalogue& catalogue, const os::Path& folder) {
-  os::write_all(STDOUT_FILENO, "\n");
-  os::say(STDOUT_FILENO, report::run_summary(catalogue) + os::join(catalogue.problems, "\n"));
-  write_ctest_reports(catalogue, folder);
-}
-
-void finish_ctest_run(std::vector<ctest::UsedFolder> used) {
+results::Catalogue trim_and_read_results(std::vector<ctest::UsedFolder> used) {
   // A supervisor announces its folder at its start, and may then have had nothing to store.
   std::erase_if(used,
                 [](const ctest::UsedFolder& each) { return !is_directory(os::Path(each.dir)); });
-  if (used.empty()) return;
+  if (used.empty()) return {};
   std::vector<os::Path> summarised;
   for (const auto& each : used) {
     if (each.summarised) summarised.emplace_back(each.dir);
@@ -47,7 +44,32 @@ void finish_ctest_run(std::vector<ctest::UsedFolder> used) {
     // The report must not refer to traces that have just been deleted.
     if (lost_traces) catalogue = results::read_catalogue(summarised, job);
   }
-  if (!catalogue.cases.empty()) print_summary_and_write_report(catalogue, summarised[0]);
+  return catalogue;
+}
+
+void finish_ctest_run() {
+  const auto run = ctest::read_run_record();
+  const auto log = run ? ctest::read_run_log(run->ctest, run->start) : std::nullopt;
+  std::vector<ctest::UsedFolder> used = ctest::take_used_folders();
+  if (run && std::ranges::none_of(used, &ctest::UsedFolder::summarised)) {
+    std::ranges::copy_if(run->folders, std::back_inserter(used), &ctest::UsedFolder::summarised);
+  }
+  if (run && log && !log->failures.empty()) {
+    ctest::keep_tests_of_failures(log->folder, ctest::failures_with_tests(*run, *log));
+  }
+
+  results::Catalogue catalogue = trim_and_read_results(used);
+  const auto reported = std::ranges::find_if(used, &ctest::UsedFolder::summarised);
+  if (reported == used.end()) return;
+  os::Strings lines;
+  if (run && log) lines = ctest::apply_ctest_verdicts(*run, *log, catalogue);
+  if (run && !log) lines = {"CTest's log cannot be read, so its own verdicts may differ"};
+  if (catalogue.cases.empty()) return;
+
+  lines.insert(lines.end(), catalogue.problems.begin(), catalogue.problems.end());
+  os::write_all(STDOUT_FILENO, "\n");
+  os::say(STDOUT_FILENO, report::run_summary(catalogue) + os::join(lines, "\n"));
+  write_ctest_reports(catalogue, reported->dir);
 }
 
 }  // namespace
@@ -55,7 +77,7 @@ void finish_ctest_run(std::vector<ctest::UsedFolder> used) {
 int after_ctest() {
   try {
     ctest::print_reruns();
-    finish_ctest_run(ctest::take_used_folders());
+    finish_ctest_run();
   } catch (const std::exception& error) {
     os::say(STDOUT_FILENO, std::string("no report: ") + error.what());
   }

@@ -26,16 +26,20 @@ bool is_own_junit(std::string_view start) {
           holds_text(first_elements, "<testsuites tests=\"0\" failures=\"0\" errors=\"0\" skip"));
 }
 
-/// Gives the path if it may be written, and otherwise an empty text.
-std::string free_or_own(const os::Path& file, bool (*is_own)(std::string_view start)) {
+using StartCheck = bool (*)(std::string_view start);
+
+bool is_own_report(const os::Path& file, StartCheck is_own) {
   std::error_code error;
-  const auto status = symlink_status(file, error);
-  if (!exists(status)) return file;
-  if (is_regular_file(status)) {
-    std::string start(64 << 10, '\0');
-    const os::Fd opened(open(file.c_str(), O_RDONLY | O_CLOEXEC));
-    if (read(opened.get(), start.data(), start.size()) > 0 && is_own(start)) return file;
-  }
+  if (!is_regular_file(symlink_status(file, error))) return false;
+  std::string start(64 << 10, '\0');
+  const os::Fd opened(open(file.c_str(), O_RDONLY | O_CLOEXEC));
+  return read(opened.get(), start.data(), start.size()) > 0 && is_own(start);
+}
+
+/// Gives the path if it may be written, and otherwise an empty text.
+std::string free_or_own(const os::Path& file, StartCheck is_own) {
+  std::error_code error;
+  if (!exists(symlink_status(file, error)) || is_own_report(file, is_own)) return file;
   os::say(STDOUT_FILENO, file.string() +
                              " is not replaced, because gpuharness did not write it; "
                              "`gpuharness report` can write to another file");
@@ -51,6 +55,14 @@ void write_ctest_reports(const results::Catalogue& catalogue, const os::Path& fo
                         .attach_from_working_folder = false};
   outputs.write(catalogue);
   if (!outputs.html.empty()) os::say(STDOUT_FILENO, "report: " + outputs.html);
+}
+
+void remove_ctest_reports(const os::Path& folder) {
+  const auto remove_if_own = [](const os::Path& file, StartCheck is_own) {
+    if (is_own_report(file, is_own)) unlink(file.c_str());
+  };
+  remove_if_own(folder / "report.html", is_own_page);
+  remove_if_own(folder / "junit.xml", is_own_junit);
 }
 
 }  // namespace gpuharness::commands

@@ -8,4 +8,7 @@ namespace gpuharness::commands {
 /// named these files, so one that gpuharness did not write is left alone, with a notice.
 void write_ctest_reports(const results::Catalogue& catalogue, const os::Path& folder);
 
+/// Deletes those two files, if gpuharness wrote them.
+void remove_ctest_reports(const os::Path& folder);
+
 }  // namespace gpuharness::commands

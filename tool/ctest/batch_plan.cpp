@@ -20,11 +20,11 @@ bool allows_batches(const RunFacts& facts) {
   return wants_batches(facts) && facts.command_line.option_without_batches.empty();
 }
 
-BatchPlan without_batches(const RunFacts& facts, const std::string& cause) {
+os::Strings notices_without_batches(const RunFacts& facts) {
   if (!wants_batches(facts)) return {};
   const std::string& option = facts.command_line.option_without_batches;
-  return {.notices = {"Every case runs in its own process, and not in a batch, because of " +
-                      (option.empty() ? cause : option) + "."}};
+  return {"Every case runs in its own process, and not in a batch, because of " +
+          (option.empty() ? "a failure to list the tests in advance" : option) + "."};
 }
 
 os::Strings notices_of_obstacles(const std::vector<Entry>& entries, const CommandLine& line) {
@@ -44,32 +44,21 @@ os::Strings notices_of_obstacles(const std::vector<Entry>& entries, const Comman
   return notices;
 }
 
-std::vector<Batch> make_batches(const std::vector<Entry>& entries, const RunFacts& facts,
-                                bool is_narrowed) {
-  std::vector<Batch> batches;
-  for (const Entry& entry : entries) {
-    if (entry.is_batch) batches.push_back(make_batch(entry, facts, is_narrowed));
-  }
-  return batches;
+std::vector<Entry> entries_of_run(const Survey& survey, const RunFacts& facts) {
+  if (allows_batches(facts)) return form_entries(survey, facts);
+  std::vector<Entry> entries;
+  entries.reserve(survey.size());
+  for (const SurveyedTest& test : survey) entries.push_back({.tests = {&test}});
+  return entries;
 }
 
-/// ctest reruns the tests that have the numbers of the last failures, whatever they are by now. So
-/// the run must have batches if, and only if, the run that failed had them.
-BatchPlan plan_rerun(const Survey& survey, const std::vector<Entry>& entries,
-                     const RunFacts& facts) {
-  const Numbering numbering = numbering_of(facts.last_failures, survey, entries, facts);
-  if (numbering == Numbering::of_cases ||
-      (numbering == Numbering::of_either && !allows_batches(facts))) {
-    return without_batches(facts, "--rerun-failed after a run without batches");
-  }
-  BatchPlan plan{.batches = make_batches(entries, facts, true)};
-  // ctest disregards -R here. It narrows the batches only if it did so when they failed.
-  if (!facts.command_line.include.empty() &&
-      !are_named_in(facts.last_failures, plan.batches, survey)) {
-    plan.batches = make_batches(entries, facts, false);
-  }
-  if (!allows_batches(facts)) {
-    plan.notices = {"--rerun-failed keeps the batches, because CTest has recorded their numbers."};
+BatchPlan plan_without_survey(const RunFacts& facts) {
+  BatchPlan plan{.notices = notices_without_batches(facts)};
+  // The numbers of a run with batches would select other tests. An empty log selects them all.
+  if (!facts.last_failures.empty() && !facts.last_failures[0].tests.empty() &&
+      needs_survey(facts)) {
+    plan.renumbered_failures.emplace();
+    plan.notices.emplace_back("Every test runs again, because the failed ones cannot be found.");
   }
   return plan;
 }
@@ -82,10 +71,19 @@ bool needs_survey(const RunFacts& facts) {
 }
 
 BatchPlan plan_batches(const RunFacts& facts) {
-  if (!facts.survey) return without_batches(facts, "a failure to list the tests in advance");
-  const std::vector<Entry> entries = form_entries(*facts.survey, facts);
-  if (!facts.last_failures.empty()) return plan_rerun(*facts.survey, entries, facts);
-  return {make_batches(entries, facts, true), notices_of_obstacles(entries, facts.command_line)};
+  if (!facts.survey) return plan_without_survey(facts);
+  const std::vector<Entry> entries = entries_of_run(*facts.survey, facts);
+  BatchPlan plan;
+  if (facts.last_failures.empty()) {
+    for (const Entry& entry : entries) {
+      if (entry.is_batch) plan.batches.push_back(make_batch(entry, facts));
+    }
+  } else {
+    plan = plan_rerun(*facts.survey, entries, facts);
+  }
+  plan.notices = allows_batches(facts) ? notices_of_obstacles(entries, facts.command_line)
+                                       : notices_without_batches(facts);
+  return plan;
 }
 
 std::string registration_code(const Batch& batch) {

@@ -11,6 +11,8 @@ namespace gpuharness::ctest {
 struct BatchPlan {
   std::vector<Batch> batches;
   os::Strings notices;
+  /// What CTest's log of the last failures must hold for --rerun-failed to find them in this run.
+  std::optional<std::vector<LastFailure>> renumbered_failures;
 };
 
 /// Returns whether plan_batches() needs the survey. It looks at the other facts alone.

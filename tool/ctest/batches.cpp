@@ -74,6 +74,17 @@ void give_properties(const Members& running, const RunFacts& facts, Batch& batch
   batch.properties.push_back({"TIMEOUT", std::to_string(each * (running.size() + 1))});
 }
 
+Batch batch_that_runs(const Members& running, const Entry& entry, const RunFacts& facts,
+                      const std::string& name) {
+  Batch batch{.name = {name, name, name},
+              .program = running.front()->program,
+              .command = command_for(running)};
+  give_properties(running, facts, batch);
+  for (const SurveyedTest* test : entry.tests) batch.tests.push_back(test->name);
+  for (const SurveyedTest* test : running) batch.running.push_back(test->name);
+  return batch;
+}
+
 }  // namespace
 
 std::vector<Entry> form_entries(const Survey& survey, const RunFacts& facts) {
@@ -106,7 +117,7 @@ bool is_selected(const SurveyedTest& test, const CommandLine& command_line) {
   return !test.matches_exclude && (command_line.include.empty() || test.matches_include);
 }
 
-Batch make_batch(const Entry& entry, const RunFacts& facts, bool is_narrowed) {
+Batch make_batch(const Entry& entry, const RunFacts& facts) {
   const CommandLine& line = facts.command_line;
   const std::string whole = usual_name(entry.tests);
   const bool is_several = entry.tests.size() > 1;
@@ -115,23 +126,28 @@ Batch make_batch(const Entry& entry, const RunFacts& facts, bool is_narrowed) {
 
   Members running = entry.tests;
   std::erase_if(running, [&](const SurveyedTest* test) {
-    if (!is_narrowed || is_excluded_by_name) return false;
+    if (is_excluded_by_name) return false;
     return is_included_by_name ? test->matches_exclude : !is_selected(*test, line);
   });
   const bool must_run = !running.empty();
   if (!must_run) running = entry.tests;
 
   const std::string usual = is_included_by_name ? whole : usual_name(running);
-  Batch batch{.name = {usual, usual, usual},
-              .program = running.front()->program,
-              .command = command_for(running)};
+  Batch batch = batch_that_runs(running, entry, facts, usual);
   if (!must_run) {
     batch.name.if_usual_is_selected = running.front()->name;
-  } else if (is_narrowed && !is_excluded_by_name) {
+  } else if (!is_excluded_by_name) {
     batch.name.if_usual_is_not_selected = running.front()->name;
   }
-  give_properties(running, facts, batch);
-  for (const SurveyedTest* test : entry.tests) batch.tests.push_back(test->name);
+  return batch;
+}
+
+Batch make_rerun_batch(const Entry& entry, const Members& failed, const RunFacts& facts) {
+  Members running = failed.empty() ? entry.tests : failed;
+  std::erase_if(running, [](const SurveyedTest* test) { return test->matches_exclude; });
+  if (running.empty()) running = {entry.tests.front()};
+  Batch batch = batch_that_runs(running, entry, facts, usual_name(running));
+  batch.name.if_usual_is_not_selected = running.front()->name;
   return batch;
 }
 

@@ -17,8 +17,7 @@ struct Entry {
 };
 
 /// Returns the entries in CTest's order, each batch in the place of its first case. The cases of a
-/// batch have the same arguments and properties. -R and -E play no part, so the entries have the
-/// same numbers in every run, which `ctest --rerun-failed` relies on.
+/// batch have the same arguments and properties. -R and -E play no part.
 std::vector<Entry> form_entries(const Survey& survey, const RunFacts& facts);
 
 /// ctest applies -R and -E to a batch's name, although the user has chosen cases with them. An
@@ -37,13 +36,19 @@ struct Batch {
   std::string program;  ///< The real path of the attached program.
   os::Strings command;  ///< It runs only the selected cases, if any is selected.
   std::vector<Property> properties;
-  os::Strings tests;  ///< The names of the tests that the batch replaces, selected or not.
+  os::Strings tests;    ///< The names of the tests that the batch replaces, selected or not.
+  os::Strings running;  ///< The names of those that its command runs.
 };
 
 /// Returns whether -R and -E let a test run.
 bool is_selected(const SurveyedTest& test, const CommandLine& command_line);
 
-/// Returns the batch of an entry. If `is_narrowed`, it runs only the cases that -R and -E select.
-Batch make_batch(const Entry& entry, const RunFacts& facts, bool is_narrowed = true);
+/// Returns the batch of an entry. It runs only the cases that -R and -E select.
+Batch make_batch(const Entry& entry, const RunFacts& facts);
+
+/// Returns the batch of an entry under --rerun-failed. It runs only the cases `failed`, if there is
+/// any. CTest keeps it in its list unless -E excludes all of the entry's cases.
+Batch make_rerun_batch(const Entry& entry, const std::vector<const SurveyedTest*>& failed,
+                       const RunFacts& facts);
 
 }  // namespace gpuharness::ctest

@@ -88,7 +88,7 @@ void note_meaning(const GivenOption& option, CommandLine& line) {
   if (is("--preset")) line.preset = option.value;
   if (is("--resource-spec-file")) line.resource_spec_file = option.value;
   if (is("-j --parallel --preset")) line.may_be_parallel = true;
-  if (is("-N --show-only")) line.only_lists = true;
+  if (is("-N --show-only --print-labels")) line.only_lists = true;
   if (is("-S -SP --script --script-new-process")) line.runs_script = true;
   if (is("--rerun-failed")) line.reruns_failed = true;
   if (is("--repeat")) line.repeats_after_timeout = option.value.starts_with("after-timeout");

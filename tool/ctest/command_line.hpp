@@ -18,7 +18,7 @@ struct CommandLine {
   std::string preset;
   std::string resource_spec_file;
   bool may_be_parallel = false;  ///< A preset counts as parallel, since it may set a job count.
-  bool only_lists = false;       ///< -N or --show-only is given, so no test will run.
+  bool only_lists = false;       ///< An option such as -N is given, so no test will run.
   bool runs_script = false;      ///< -S is given, so a dashboard script chooses the options.
   bool checks_memory = false;    ///< CTest starts each test under a tool such as Valgrind.
   bool reruns_failed = false;

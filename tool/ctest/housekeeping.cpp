@@ -6,6 +6,7 @@
 
 #include "common/protocol/packing.hpp"
 #include "tool/ctest/gate/gate.hpp"
+#include "tool/ctest/run_record.hpp"
 #include "tool/results/retention.hpp"
 
 namespace gpuharness::ctest {
@@ -51,6 +52,7 @@ bool is_own_note(const os::Path& notes, const std::string& name) {
   std::error_code missing;
   if (name.starts_with(note_prefix)) return ends_in_number(name);
   if (name.starts_with(gate_note_prefix)) return true;
+  if (name == run_record_file || name == attached_tests_file) return true;
   // The tokens of supervisor::ReplayQuota are empty files with numbered names.
   if (name.find('-') != std::string::npos && ends_in_number(name)) {
     return file_size(notes / name, missing) == 0;

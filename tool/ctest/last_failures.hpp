@@ -2,21 +2,16 @@
 
 #include <vector>
 
-#include "tool/ctest/batches.hpp"
+#include "tool/ctest/batch_plan.hpp"
 
-/// Works out what the numbers in CTest's record of the last failures stand for. Batches change the
-/// numbers of tests, and CTest does not check the names when it reruns them.
+/// `ctest --rerun-failed` runs the tests that have the numbers of the last failures, and does not
+/// check their names. The numbers depend on the batches, and those on the options and environment
+/// of each run. So the failures are found by name, and given the numbers that they have now.
 namespace gpuharness::ctest {
 
-/// Says in which list of tests the failures have their numbers.
-enum class Numbering { of_cases, of_batches, of_either };
-
-Numbering numbering_of(const std::vector<LastFailure>& failures, const Survey& survey,
-                       const std::vector<Entry>& entries, const RunFacts& facts);
-
-/// Returns whether each failure has a name that one of `batches` may take, or else is a test that
-/// none of them replaces.
-bool are_named_in(const std::vector<LastFailure>& failures, const std::vector<Batch>& batches,
-                  const Survey& survey);
+/// Plans a rerun whose list of tests is `entries`. A batch runs only the cases that the failures
+/// stand for.
+BatchPlan plan_rerun(const Survey& survey, const std::vector<Entry>& entries,
+                     const RunFacts& facts);
 
 }  // namespace gpuharness::ctest

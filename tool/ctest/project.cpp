@@ -92,22 +92,4 @@ bool has_own_resources(const CommandLine& command_line, const ProjectFolders& fo
   return ResourceSearch(folders.generated).finds_any_from(folders.tested / "CTestTestfile.cmake");
 }
 
-std::vector<LastFailure> read_last_failures(const ProjectFolders& folders) {
-  std::vector<LastFailure> failures;
-  std::error_code missing;
-  const os::Path logs = folders.tested / "Testing/Temporary";
-  for (const auto& entry : std::filesystem::directory_iterator(logs, missing)) {
-    if (!entry.path().filename().native().starts_with("LastTestsFailed")) continue;
-    for (const auto& line : os::split(os::read_file(entry.path()), "\n")) {
-      const std::size_t colon = line.find(':');
-      if (colon == std::string::npos) continue;
-      failures.push_back(
-          {os::to_unsigned(line.substr(0, colon)).value_or(0), line.substr(colon + 1)});
-    }
-    // Dashboard runs leave further logs. CTest, too, reads the first that the folder lists.
-    break;
-  }
-  return failures;
-}
-
 }  // namespace gpuharness::ctest

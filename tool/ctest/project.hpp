@@ -22,12 +22,4 @@ std::string default_timeout(const CommandLine& command_line, const ProjectFolder
 /// resource file, so gpuharness must then not bring its own.
 bool has_own_resources(const CommandLine& command_line, const ProjectFolders& folders);
 
-/// A line of the log from which `ctest --rerun-failed` takes its tests.
-struct LastFailure {
-  std::size_t number = 0;
-  std::string name;
-};
-
-std::vector<LastFailure> read_last_failures(const ProjectFolders& folders);
-
 }  // namespace gpuharness::ctest

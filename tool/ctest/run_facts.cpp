@@ -68,12 +68,17 @@ RunFacts gather_run_facts(pid_t ctest, const os::Path& generated_folder) {
   const os::Path tested = std::filesystem::read_symlink("/proc/" + std::to_string(ctest) + "/cwd");
   const ProjectFolders folders{.tested = tested, .generated = generated_folder};
   RunFacts facts{.run = {new_run_id(), generated_folder},
+                 .tested = tested,
                  .command_line = read_command_line(
                      ctest, os::read_file(generated_folder / "source_folder.txt")),
                  .programs = read_programs(generated_folder),
                  .environment = os::all_variables()};
   facts.default_timeout = default_timeout(facts.command_line, folders);
-  if (facts.command_line.reruns_failed) facts.last_failures = read_last_failures(folders);
+  if (CommandLine& line = facts.command_line; line.reruns_failed) {
+    facts.last_failures = read_last_failures(tested);
+    // In a rerun CTest disregards -R, and also -E if it comes with -R.
+    if (!line.include.empty()) line.include = line.exclude = "";
+  }
   if (needs_survey(facts)) {
     facts.survey = run_survey(ctest, folders, facts.command_line, facts.programs);
   }

@@ -7,6 +7,7 @@
 #include "common/settings/origin.hpp"
 #include "tool/ctest/command_line.hpp"
 #include "tool/ctest/gpu_sharing.hpp"
+#include "tool/ctest/logs.hpp"
 #include "tool/ctest/programs.hpp"
 #include "tool/ctest/survey.hpp"
 
@@ -16,6 +17,7 @@ namespace gpuharness::ctest {
 
 struct RunFacts {
   settings::CtestRun run;
+  os::Path tested;  ///< The build folder in which ctest starts reading tests.
   CommandLine command_line;
   std::vector<Program> programs;
   std::string default_timeout;

@@ -4,9 +4,9 @@
 
 #include "common/protocol/ctest_variables.hpp"
 #include "common/protocol/variables.hpp"
-#include "tool/ctest/batch_plan.hpp"
 #include "tool/ctest/gate/gate_plan.hpp"
 #include "tool/ctest/obstacles.hpp"
+#include "tool/ctest/run_record.hpp"
 
 namespace gpuharness::ctest {
 namespace {
@@ -63,7 +63,9 @@ bool plan_programs(const RunFacts& facts, const std::vector<Batch>& batches, Run
       plan["_gpuharness_wants_notices_" + path] = "TRUE";
     }
     // A supervised program needs the wrappers in any case, to be told the timeouts of its tests.
-    if (measured || supervised || std::ranges::count(batches, path, &Batch::program) > 0) {
+    // The summary needs them to know which tests are those of attached programs.
+    if (measured || supervised || is_summarised(facts) ||
+        std::ranges::count(batches, path, &Batch::program) > 0) {
       plan["_gpuharness_is_wrapped_" + path] = "TRUE";
       wraps = true;
     }
@@ -126,7 +128,7 @@ void plan_notices(const RunFacts& facts, os::Strings notices, RunPlan& plan) {
 
 }  // namespace
 
-RunPlan plan_run(const RunFacts& facts) {
+RunPlan plan_run(const RunFacts& facts, const BatchPlan& batch_plan) {
   RunPlan plan;
   plan[environment_variable(settings::CtestRun::id_variable)] = facts.run.id;
   plan[environment_variable(settings::CtestRun::folder_variable)] = facts.run.folder;
@@ -136,10 +138,15 @@ RunPlan plan_run(const RunFacts& facts) {
     plan_gates(!facts.command_line.checks_memory && may_keep_timeouts(facts.command_line), plan);
   }
 
-  auto [batches, notices] = plan_batches(facts);
+  const std::vector<Batch>& batches = batch_plan.batches;
+  os::Strings notices = batch_plan.notices;
   if (plan_programs(facts, batches, plan)) {
     plan["_gpuharness_wraps"] = "TRUE";
     plan["_gpuharness_notes"] = facts.run.notes();
+    if (is_summarised(facts)) {
+      plan["_gpuharness_attached_tests"] = facts.run.notes() / attached_tests_file;
+      plan["_gpuharness_test_variable"] = settings::CtestRun::test_variable;
+    }
     plan_timeouts(facts, plan, notices);
     plan_claims(facts, plan);
     plan_batching(facts, batches, plan);

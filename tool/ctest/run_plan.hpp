@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tool/ctest/batch_plan.hpp"
 #include "tool/ctest/cmake_code.hpp"
 #include "tool/ctest/run_facts.hpp"
 
@@ -27,11 +28,12 @@
 ///   batch_code_<number>       The code that registers the batch.
 ///   include, exclude          The patterns of -R and -E.
 ///   notes                     The run's folder for temporary files.
+///   attached_tests            The file that is to list the tests of wrapped programs.
 ///   <purpose>_variable        The name of an environment variable that the scripts give to tests.
 namespace gpuharness::ctest {
 
 using RunPlan = CmakeVariables;
 
-RunPlan plan_run(const RunFacts& facts);
+RunPlan plan_run(const RunFacts& facts, const BatchPlan& batch_plan = {});
 
 }  // namespace gpuharness::ctest

@@ -69,6 +69,8 @@ std::string verdict_element(const results::Case& entry) {
 
 /// The trace comes first, because GitLab shows only one attachment.
 std::string attachments_element(const results::Attempt& attempt, const os::Path& base) {
+  // A test that CTest failed before it left a result has no files.
+  if (attempt.folder.empty()) return "      <system-out/>\n";
   const std::string prefix = base / "";
   const auto attachment = [&](std::string path) {
     if (path.starts_with(prefix)) path.erase(0, prefix.size());

@@ -66,16 +66,35 @@ std::string place_of_case(const std::string& label, const settings::Origin& orig
   return label.empty() ? rank : label + ", " + rank;
 }
 
+/// Returns the cases that several CTest tests have run. Each test may give the program another
+/// environment, so their attempts are not repetitions of each other.
+std::set<analysis::CaseId> cases_of_several_tests(const std::vector<Attempt>& attempts) {
+  std::map<analysis::CaseId, std::string> first_tests;
+  std::set<analysis::CaseId> cases;
+  for (const auto& [folder, result] : attempts) {
+    const std::string& test = result.origin.ctest_test;
+    if (test.empty() || result.is_setup) continue;
+    const auto first = first_tests.try_emplace(result.case_id(), test).first;
+    if (first->second != test) cases.insert(first->first);
+  }
+  return cases;
+}
+
 /// Groups the current attempts of one artifact folder, which come oldest first, into cases.
 void add_catalogue_cases(std::vector<Attempt> attempts, const std::string& label,
                          Catalogue& catalogue) {
   if (attempts.empty()) return;
   const std::string newest_job = attempts.back().result.origin.job;
   std::map<std::pair<analysis::CaseId, std::string>, Case> by_id_and_place;
+  const std::set<analysis::CaseId> of_several_tests = cases_of_several_tests(attempts);
   for (auto& attempt : attempts) {
     const settings::Origin& origin = attempt.result.origin;
     const analysis::CaseId id = attempt.result.case_id();
-    const std::string place = place_of_case(label, origin);
+    std::string place = place_of_case(label, origin);
+    // A later command by hand knows no test, and is listed apart from all of them.
+    if (of_several_tests.contains(id) && !origin.ctest_test.empty()) {
+      place += (place.empty() ? "" : ", ") + origin.ctest_test;
+    }
     Case& entry = by_id_and_place.try_emplace({id, place}, Case{id, place}).first->second;
     // Two different commands may both have run the case, and then only the later one counts.
     if (!entry.attempts.empty() && entry.attempts[0].result.origin.job != origin.job) {

@@ -96,7 +96,7 @@ GPUHARNESS_JSON(CaseRef, iteration, seed, first_seed, earlier_cases, first_case)
 }  // namespace gpuharness::protocol
 
 namespace gpuharness::settings {
-GPUHARNESS_JSON(Origin, job, whole_suite, host, rank, ranks, shard, shards)
+GPUHARNESS_JSON(Origin, job, whole_suite, host, rank, ranks, shard, shards, ctest_test)
 }  // namespace gpuharness::settings
 
 namespace gpuharness::analysis {

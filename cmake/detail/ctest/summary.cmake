@@ -1,5 +1,5 @@
 # ctest reads this script through CTestCustom.cmake. It makes ctest run `gpuharness after-ctest`
-# after the last test. That prints nothing unless a test was profiled or ran in a batch.
+# after the last test. That prints nothing unless the run has profiling or batches.
 function(_gpuharness_add_summary)
   include("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/command.cmake")
   _gpuharness_find_command(command)

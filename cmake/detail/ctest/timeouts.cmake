@@ -60,6 +60,13 @@ function(_gpuharness_note_property test program name value)
     _set_tests_properties("${test}" PROPERTIES
       ENVIRONMENT "${_gpuharness_skip_code_variable}=${value}")
   endif()
+  if(name STREQUAL "WILL_FAIL" AND DEFINED _gpuharness_attached_tests)
+    set(is_on 0)
+    if(value MATCHES "^(1|[Oo][Nn]|[Yy]([Ee][Ss])?|[Tt][Rr][Uu][Ee])$") # CTest takes only these.
+      set(is_on 1)
+    endif()
+    _gpuharness_tell_summary("${test}" WILL_FAIL ${is_on})
+  endif()
   if(name STREQUAL "TIMEOUT" AND value MATCHES "^[0-9]*\\.?[0-9]+$")
     set_property(GLOBAL PROPERTY "_gpuharness_timeout_of_${test}" "${value}")
   elseif(name STREQUAL "TIMEOUT")

@@ -8,6 +8,16 @@ include("${CMAKE_CURRENT_LIST_DIR}/batches.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/sharing.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/timeouts.cmake")
 
+string(ASCII 31 _gpuharness_field_end)
+string(ASCII 30 _gpuharness_record_end)
+
+# Adds a record to the list of attached programs' tests, which tool/ctest/run_record.hpp describes.
+function(_gpuharness_tell_summary test key value)
+  set(end "${_gpuharness_field_end}")
+  file(APPEND "${_gpuharness_attached_tests}"
+    "${test}${end}${key}${end}${value}${_gpuharness_record_end}")
+endfunction()
+
 # These run for each of thousands of tests, so their usual paths make as few calls as they can.
 
 function(add_test test)
@@ -39,6 +49,12 @@ function(add_test test)
   endif()
   if(NOT program STREQUAL "")
     set_property(GLOBAL PROPERTY "_gpuharness_program_of_${test}" "${program}")
+    if(DEFINED _gpuharness_attached_tests)
+      _gpuharness_tell_summary("${test}" program "${program}")
+      string(REPLACE ";" "\\;" escaped "${test}")
+      _set_tests_properties("${test}" PROPERTIES
+        ENVIRONMENT "${_gpuharness_test_variable}=${escaped}")
+    endif()
     if(DEFINED "_gpuharness_lifted_timeout_${program}")
       _gpuharness_apply_timeout("${test}")
     endif()

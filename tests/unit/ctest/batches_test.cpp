@@ -162,25 +162,30 @@ TEST(BatchProperties, OneCaseNeverDecidesForOthers) {
   EXPECT_THAT(one_batch({"a", "!b"}).properties, skips);
 }
 
-TEST(Rerun, HasBatchesOnlyIfTheRunThatFailedHadThem) {
+using Failures = std::vector<LastFailure>;
+
+Failures renumbered(const RunFacts& facts) {
+  return plan_batches(facts).renumbered_failures.value_or(Failures{});
+}
+
+TEST(Rerun, GivesTheFailuresTheNumbersThatTheyHaveNow) {
   RunFacts facts = discovered({"a", "b", "c", "d"}, 2);
-  facts.last_failures = {{2, "x.b"}};
-  EXPECT_THAT(batch_names(facts), IsEmpty());
+  facts.last_failures = {{4, "x.d"}};
+  EXPECT_EQ(renumbered(facts), (Failures{{2, "x.d", {"x.d"}}}));
   facts.command_line.option_without_batches = "--repeat";
-  for (const char* name : {"x.c..x.d", "x.d"}) {
-    facts.last_failures = {{2, name}};
+  // The first has lost its list of tests, and the second is a batch with the name of one case.
+  for (const auto& failure : Failures{{2, "x.c..x.d"}, {2, "x.c", {"x.c", "x.d"}}}) {
+    facts.last_failures = {failure};
     EXPECT_TRUE(needs_survey(facts));
-    EXPECT_THAT(batch_names(facts), ElementsAre("x.a..x.b", "x.c..x.d"));
+    EXPECT_EQ(renumbered(facts), (Failures{{3, "x.c", {"x.c"}}, {4, "x.d", {"x.d"}}}));
   }
 }
 
-TEST(Rerun, IsNarrowedOnlyAsTheRunThatFailedWas) {
-  RunFacts facts = discovered({"+a", "+b", "c"});
-  facts.command_line.include = "[ab]";
-  facts.last_failures = {{1, "x.a..x.b"}};
-  EXPECT_THAT(batch_names(facts), ElementsAre("x.a..x.b"));
-  facts.last_failures = {{1, "x.a..x.c"}};
-  EXPECT_THAT(batch_names(facts), ElementsAre("x.a..x.c"));
+TEST(Rerun, CountsNoEntryThatIsExcluded) {
+  RunFacts facts = discovered({"!a", "!b", "c", "!d"}, 2);
+  facts.last_failures = {{2, "x.c..x.d"}};
+  EXPECT_EQ(renumbered(facts), (Failures{{0, "x.d", {"x.d"}}, {1, "x.c", {"x.c"}}}));
+  EXPECT_THAT(batch_names(facts), ElementsAre("x.a", "x.c"));
 }
 
 /// Returns the records that survey.cmake writes for calls, each a command and its arguments.
