@@ -26,33 +26,84 @@ bool is_listed(std::string_view word, WordList words) {
   return std::find(words.begin(), words.end(), word) != words.end();
 }
 
+/// Gives nothing for the name of a switch that turns something off, such as --no-password.
+os::Strings words_of_name(std::string_view name) {
+  os::Strings words = os::split(os::lower(name), "_-.");
+  if (!words.empty() && words[0] == "no") words.clear();
+  return words;
+}
+
 /// Only the end of a name counts, because --tokenizer, --max-tokens and --password-file hold no
-/// secret. "token" and "key" need more evidence, as language models and sorts use those words too.
-bool is_secret(std::string_view name, std::string_view value) {
-  const os::Strings words = os::split(os::lower(name), "_-.");
-  if (words.empty() || words[0] == "no") return false;
+/// secret. "token" needs more evidence, as language models use that word too.
+bool is_named_secret(std::string_view name, std::string_view value) {
+  const os::Strings words = words_of_name(name);
+  const std::string joined = os::join(words, "");
+  const bool is_token = joined.ends_with("token");
+  if (!is_token &&
+      !ends_with_any(joined, {"password", "passwd", "passphrase", "secret", "credential",
+                              "credentials", "authorization", "apikey", "accesskey", "secretkey",
+                              "privatekey", "licensekey", "accountkey", "authkey"})) {
+    return false;
+  }
   if (is_listed(os::lower(value), {"", "0", "1", "true", "false", "on", "off", "yes", "no"})) {
     return false;
   }
-  const std::string joined = os::join(words, "");
-  if (ends_with_any(joined, {"password", "passwd", "passphrase", "secret", "credential",
-                             "credentials", "authorization", "apikey", "accesskey", "secretkey",
-                             "privatekey", "licensekey", "accountkey", "authkey"})) {
-    return true;
-  }
-  if (joined.ends_with("token")) {
-    const bool is_index = value.size() <= 6 && os::to_unsigned(value);
-    const bool is_vocabulary =
-        words.size() > 1 &&
-        is_listed(words[words.size() - 2], {"bos", "eos", "pad", "unk", "sep", "cls", "mask",
-                                            "start", "stop", "end", "per"});
-    return !is_index && !is_vocabulary;
-  }
-  const bool may_be_secret =
-      is_listed(words.back(), {"key", "auth", "pass", "pwd", "sig", "signature", "cookie"});
-  return may_be_secret && value.size() >= generated_key_length && !value.starts_with('/') &&
+  const bool is_index = value.size() <= 6 && os::to_unsigned(value);
+  const bool is_vocabulary =
+      words.size() > 1 &&
+      is_listed(words[words.size() - 2],
+                {"bos", "eos", "pad", "unk", "sep", "cls", "mask", "start", "stop", "end", "per"});
+  return !is_token || (!is_index && !is_vocabulary);
+}
+
+/// A name such as "key" also has everyday meanings, so its value must look generated.
+bool is_generated_key(std::string_view name, std::string_view value) {
+  const os::Strings words = words_of_name(name);
+  return !words.empty() &&
+         is_listed(words.back(), {"key", "auth", "pass", "pwd", "sig", "signature", "cookie"}) &&
+         value.size() >= generated_key_length && !value.starts_with('/') &&
          value.find_first_of("0123456789") != std::string_view::npos;
 }
+
+/// A name inside an argument, the punctuation after it, and all the rest of the argument.
+struct NamedValue {
+  std::string_view name;
+  std::string_view separator;
+  std::string_view rest;
+
+  bool has(std::string_view text) const { return separator.find(text) != std::string_view::npos; }
+  bool is_quoted() const { return ends_with_any(separator, {"\"", "'"}); }
+
+  bool is_assignment() const {
+    // In a script, `token = f(x)` and `token == y` are code.
+    const std::size_t word_end = rest.find_first_not_of(name_characters);
+    const bool is_call = has(" ") && word_end != std::string_view::npos && rest[word_end] == '(';
+    if (name == "token" && !is_quoted() && (is_call || has("=="))) return false;
+    if (has("=")) return true;
+    // A bare colon also separates the names of tests, and two of them the parts of a C++ name.
+    if (separator == ":") return name.find('.') == std::string_view::npos;
+    if (has(":")) return separator != "::";
+    return name.starts_with('-') && separator.starts_with(' ') && !rest.starts_with("--");
+  }
+
+  /// Where the value ends cannot be known for sure. This is its likeliest extent.
+  std::string_view likely_value() const {
+    const std::string_view value =
+        rest.substr(std::min(rest.find_first_not_of("[{\\\"' "), rest.size()));
+    const bool may_hold_spaces = is_quoted() || has(":");
+    return value.substr(0, value.find_first_of(may_hold_spaces ? "\\\"',}\n" : " &;,\\\"')}\n"));
+  }
+
+  bool is_secret(bool starts_argument) const {
+    if (!is_assignment()) return false;
+    // Only JSON shows where a harmless value such as `true` ends. Elsewhere it may begin a
+    // password.
+    const bool is_json_literal = has(":") && !is_quoted();
+    return is_named_secret(name,
+                           is_json_literal ? rest.substr(0, rest.find_first_of(",}")) : rest) ||
+           is_generated_key(name, starts_argument ? rest : likely_value());
+  }
+};
 
 /// Withholds the secrets of one command line, and remembers them.
 class SecretFinder {
@@ -65,11 +116,10 @@ class SecretFinder {
       const std::string name = flag_name(argument);
       const bool is_flag =
           argument.starts_with("--") || (argument.size() == 2 && argument[0] == '-');
-      if (!is_flag && is_secret(flag, argument)) {
+      if (!is_flag && (is_named_secret(flag, argument) || is_generated_key(flag, argument))) {
         withhold(argument, 0, argument.size());
       } else if (!name.starts_with("gtest_") && name != "benchmark_filter") {
-        withhold_in_urls(argument);
-        withhold_named_values(argument);
+        withhold_inside(argument);
       }
       const bool is_bare = argument.find_first_not_of(name_characters) == std::string::npos;
       flag = is_bare && argument.starts_with('-') ? argument : "";
@@ -77,56 +127,44 @@ class SecretFinder {
   }
 
  private:
-  /// Returns the position after the mark.
-  std::size_t withhold(std::string& text, std::size_t begin, std::size_t end) {
+  void withhold(std::string& text, std::size_t begin, std::size_t end) {
     found_.push_back(text.substr(begin, end - begin));
     text.replace(begin, end - begin, withheld_mark);
-    return begin + withheld_mark.size();
   }
 
-  /// Handles scheme://user:password@host, and a token in place of the user.
-  void withhold_in_urls(std::string& text) {
-    for (auto at = text.find("://"); at != std::string::npos; at = text.find("://", at + 1)) {
-      const std::size_t begin = at + 3;
-      const std::string authority = text.substr(begin, text.find_first_of("/ ", begin) - begin);
-      const std::size_t length = authority.rfind('@');
-      if (length == std::string::npos) continue;
-      if (authority.find(':') < length || length >= generated_key_length) {
-        withhold(text, begin, begin + length);
-      }
-    }
+  /// A secret may hold any character, so no quote or delimiter is trusted to end one. All that
+  /// follows a secret's name is withheld, and so is all between a URL's "://" and the last "@".
+  void withhold_inside(std::string& text) {
+    os::Strings values;
+    std::size_t rest = find_named_secrets(text, values);
+    const std::size_t scheme_end = text.find("://");
+    const std::size_t user = scheme_end == std::string::npos ? scheme_end : scheme_end + 3;
+    const std::size_t user_end = text.rfind('@');
+    const bool has_user = user_end != std::string::npos && user < user_end;
+    if (has_user && rest <= user_end) rest = std::min(rest, user);
+    if (rest != std::string::npos) withhold(text, rest, text.size());
+    if (has_user && rest > user_end) withhold(text, user, user_end);
+    // A program may print a value without what follows it in the argument.
+    found_.insert(found_.end(), values.begin(), values.end());
   }
 
-  /// Handles NAME=VALUE as a whole argument. Inside one, such as a URL, a header or a script, it
-  /// also handles `NAME: VALUE`, `"NAME":"VALUE"` and `--NAME VALUE`.
-  void withhold_named_values(std::string& text) {
+  /// Finds `NAME=VALUE`, `NAME: VALUE` and `--NAME VALUE`, with or without quotes. Adds the likely
+  /// value of each secret to `values`, and returns where the first begins, or npos.
+  static std::size_t find_named_secrets(std::string_view text, os::Strings& values) {
+    std::size_t first = std::string::npos;
     std::size_t at = 0;
     while ((at = text.find_first_of(name_characters, at)) != std::string::npos) {
       const std::size_t name_begin = at;
       at = text.find_first_not_of(name_characters, at);
-      const std::size_t begin = text.find_first_not_of("=: \"'", at);
-      if (begin == std::string::npos) return;
-      const std::string name = text.substr(name_begin, at - name_begin);
-      const std::string separator = text.substr(at, begin - at);
-      if (!joins_name_and_value(name, separator) || text.compare(begin, 2, "--") == 0) continue;
-
-      const bool is_whole_argument = name_begin == 0;
-      const char last = separator.back();
-      std::string ends = separator == ": " ? "\"',}\n" : " &;,\"')}\n";
-      if (last == '"' || last == '\'') ends = std::string(1, last);
-      const std::size_t end =
-          is_whole_argument ? text.size() : std::min(text.find_first_of(ends, begin), text.size());
-      if (is_secret(name, text.substr(begin, end - begin))) at = withhold(text, begin, end);
+      const std::size_t begin = text.find_first_not_of("=: \t\"'\\]", at);
+      if (begin == std::string::npos) break;
+      const NamedValue named{text.substr(name_begin, at - name_begin), text.substr(at, begin - at),
+                             text.substr(begin)};
+      if (!named.is_secret(/*starts_argument=*/name_begin == 0)) continue;
+      first = std::min(first, begin);
+      values.emplace_back(named.likely_value());
     }
-  }
-
-  static bool joins_name_and_value(const std::string& name, const std::string& separator) {
-    // In a script, `token = f(x)` is code, but `token = "x"` may be a secret.
-    const bool is_quoted = separator.ends_with('"') || separator.ends_with('\'');
-    if (separator.find('=') != std::string::npos) return separator == "=" || is_quoted;
-    // A bare colon separates the items of many lists.
-    if (separator.find(':') != std::string::npos) return separator.size() > 1;
-    return name.starts_with('-') && separator.starts_with(' ');
+    return first;
   }
 
   os::Strings found_;

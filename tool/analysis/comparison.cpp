@@ -183,4 +183,19 @@ Comparison compare(const RunMeasures& base, const RunMeasures& next, double tole
   return comparison;
 }
 
+void add_failures_outside_cases(const std::set<CaseId>& base, const std::set<CaseId>& next,
+                                Comparison& comparison) {
+  for (const CaseId& id : next) {
+    const auto is_same = [&](const CaseId& old) {
+      return old.program == id.program && old.name == id.name;
+    };
+    if (std::any_of(base.begin(), base.end(), is_same)) {
+      comparison.not_compared[id] = "it did not pass";
+    } else {
+      ++comparison.compared;
+      comparison.changed[id] = {Change{Change::Kind::verdict, Direction::worse}};
+    }
+  }
+}
+
 }  // namespace gpuharness::analysis

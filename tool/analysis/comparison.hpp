@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -56,6 +57,11 @@ struct Comparison {
 /// `tolerance` is the fraction by which a time may change without being reported. A metric that
 /// only one side has measured is never a change.
 Comparison compare(const RunMeasures& base, const RunMeasures& next, double tolerance);
+
+/// Adds the stretches of set-up and tear-down that went wrong in the new run, as if they were
+/// failed cases. Each is a regression unless it went wrong in the base too.
+void add_failures_outside_cases(const std::set<CaseId>& base, const std::set<CaseId>& next,
+                                Comparison& comparison);
 
 /// Gives nothing if the medians are within the tolerance of each other.
 std::optional<Direction> compare_times(const Times& base, const Times& next, double tolerance);

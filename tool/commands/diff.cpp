@@ -13,6 +13,7 @@ namespace {
 struct DiffSide {
   std::optional<results::Catalogue> run;  ///< A baseline file has measures but no run.
   analysis::RunMeasures measures;
+  std::set<analysis::CaseId> failures_outside_cases;
 
   bool has_unreadable_results() const { return run && !run->problems.empty(); }
 };
@@ -20,6 +21,7 @@ struct DiffSide {
 DiffSide read_run_to_diff(const os::Path& folder) {
   DiffSide side{.run = read_results({folder})};
   side.measures = results::measures_of(*side.run);
+  side.failures_outside_cases = results::failures_outside_cases(*side.run);
   return side;
 }
 
@@ -36,6 +38,21 @@ DiffSide read_base_to_diff(const DiffArguments& arguments) {
   }
   if (arguments.update && is_empty(path)) return {};
   return {.measures = results::read_baseline(path)};
+}
+
+void refuse_report_over_baseline(const std::string& base, const Outputs& outputs) {
+  for (const std::string& report : {outputs.html, outputs.markdown, outputs.junit}) {
+    if (report.empty() || report == "-") continue;
+    // The paths are compared too, because a baseline that --update creates does not exist yet.
+    std::error_code error;
+    const os::Path path = weakly_canonical(std::filesystem::absolute(report), error);
+    const bool has_same_path =
+        !error && path == weakly_canonical(std::filesystem::absolute(base), error);
+    if (has_same_path || std::filesystem::equivalent(report, base, error)) {
+      throw std::runtime_error(report +
+                               " is the base of the comparison; give the report another name");
+    }
+  }
 }
 
 /// Returns the text that tells the user what was written.
@@ -81,11 +98,14 @@ int diff_exit_code(const analysis::Comparison& comparison, const DiffSide& base,
 }  // namespace
 
 int diff(const DiffArguments& arguments, const Outputs& outputs) {
+  refuse_report_over_baseline(arguments.base, outputs);
   const double tolerance = arguments.tolerance_percent / 100;
   const DiffSide base = read_base_to_diff(arguments);
   const DiffSide next =
       read_run_to_diff(arguments.next.empty() ? default_folder() : os::Path(arguments.next));
-  const auto comparison = analysis::compare(base.measures, next.measures, tolerance);
+  auto comparison = analysis::compare(base.measures, next.measures, tolerance);
+  analysis::add_failures_outside_cases(base.failures_outside_cases, next.failures_outside_cases,
+                                       comparison);
 
   outputs.write(*next.run, &comparison, base.run ? &*base.run : nullptr);
   const bool creates_baseline = arguments.update && base.measures.empty();

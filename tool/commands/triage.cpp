@@ -16,8 +16,8 @@ namespace {
 
 /// A fault is worth printing even if it cannot be saved. A finding is not, because it promises that
 /// `gpuharness debug` will stop at its launch, and that command reads the saved result.
-void save_triaged(results::Attempt attempt, const std::string& recorded_program) {
-  attempt.result.invocation.program = recorded_program;
+void save_triaged(results::Attempt attempt, const protocol::Invocation& recorded) {
+  attempt.result.invocation = recorded;
   try {
     attempt.save();
   } catch (const std::exception& error) {
@@ -40,11 +40,11 @@ bool may_replay_too(results::Attempt& other, const replay::Consent& consent) {
 }
 
 /// Returns whether the cause was found.
-bool find_and_print_cause(replay::Diagnosis& diagnosis, const std::string& recorded_program) {
+bool find_and_print_cause(replay::Diagnosis& diagnosis, const protocol::Invocation& recorded) {
   const results::Result& result = diagnosis.attempt.result;
   os::say(STDOUT_FILENO, "replaying " + result.ref.name);
   replay::run_passes(diagnosis);
-  if (diagnosis.result_changed) save_triaged(diagnosis.attempt, recorded_program);
+  if (diagnosis.result_changed) save_triaged(diagnosis.attempt, recorded);
 
   os::say(STDOUT_FILENO, os::join(diagnosis.remarks, "\n"));
   for (const auto& finding : diagnosis.findings_to_print) {
@@ -63,7 +63,7 @@ int triage(const CaseArgument& which, const std::string& tool, const os::Strings
     throw std::runtime_error("arguments after -- are for the tool given in --under");
   }
   results::Attempt attempt = which.find_to_replay();
-  const std::string recorded_program = attempt.result.invocation.program;
+  const protocol::Invocation recorded = attempt.result.invocation;
   const replay::Consent consent = consent_of(which);
   replay::show_and_confirm(attempt, consent);
   support::hold_signals();
@@ -71,7 +71,7 @@ int triage(const CaseArgument& which, const std::string& tool, const os::Strings
 
   replay::Diagnosis diagnosis{replay::Occasion::triage, attempt, settings};
   diagnosis.may_replay = [&](results::Attempt& other) { return may_replay_too(other, consent); };
-  if (tool.empty()) return find_and_print_cause(diagnosis, recorded_program) ? 0 : 1;
+  if (tool.empty()) return find_and_print_cause(diagnosis, recorded) ? 0 : 1;
 
   diagnosis.occasion = replay::Occasion::triage_under_tool;
   diagnosis.tool = tool;

@@ -15,6 +15,24 @@ std::string gtest_filter_for(std::string name) {
   return name;
 }
 
+/// GoogleTest reads a flag file where it stands among the arguments, so a later argument wins.
+void override_flag_file(protocol::Invocation& invocation, const char* flag, const char* value) {
+  const auto is_flag_file = [](const std::string& word) {
+    const std::string name = protocol::flag_name(word);
+    return name == "gtest_flagfile" || name == "flagfile";
+  };
+  if (std::any_of(invocation.arguments.begin(), invocation.arguments.end(), is_flag_file)) {
+    google_flags::set(invocation, flag, value);
+  }
+}
+
+void turn_off_gtest_reports(protocol::Invocation& invocation) {
+  for (const auto* flag : {"gtest_output", "gtest_stream_result_to"}) {
+    google_flags::drop(invocation, flag);
+    override_flag_file(invocation, flag, "");
+  }
+}
+
 class GtestDriver : public Driver {
  public:
   std::string_view name() const override { return protocol::framework::gtest; }
@@ -22,10 +40,12 @@ class GtestDriver : public Driver {
 
   protocol::Invocation alone(protocol::Invocation original,
                              const protocol::CaseRef& target) const override {
-    for (const auto* flag : {"gtest_output", "gtest_repeat", "gtest_shuffle", "gtest_shard_index",
-                             "gtest_total_shards"}) {
+    turn_off_gtest_reports(original);
+    for (const auto* flag :
+         {"gtest_repeat", "gtest_shuffle", "gtest_shard_index", "gtest_total_shards"}) {
       google_flags::drop(original, flag);
     }
+    override_flag_file(original, "gtest_repeat", "1");
     const std::string filter = gtest_filter_for(target.name);
     // A wildcard may match other cases too, so the adapter is given the exact name as well.
     if (filter.find('?') != std::string::npos) {
@@ -40,7 +60,7 @@ class GtestDriver : public Driver {
 
   protocol::Invocation in_original_order(protocol::Invocation original,
                                          const protocol::CaseRef& target) const override {
-    google_flags::drop(original, "gtest_output");
+    turn_off_gtest_reports(original);
     google_flags::set(original, "gtest_repeat", std::to_string(target.iteration + 1));
     google_flags::set(original, "gtest_random_seed", std::to_string(target.first_seed));
     return original;

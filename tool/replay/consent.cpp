@@ -42,6 +42,24 @@ os::Strings doubtful_variables(const protocol::Invocation& invocation) {
   return names;
 }
 
+/// The arguments of the replay that might make even a trusted program read or write other files.
+os::Strings doubtful_arguments(const results::Result& result) {
+  os::Strings words;
+  for (const std::string& argument : frameworks::alone(result.invocation, result.ref).arguments) {
+    if (frameworks::is_harmless_argument(argument)) continue;
+    words.push_back(os::shell_quote(os::shorten(argument, 80)));
+  }
+  return words;
+}
+
+void replace_missing_working_folder(protocol::Invocation& invocation) {
+  std::error_code error;
+  if (std::filesystem::is_directory(invocation.directory, error)) return;
+  os::say(STDOUT_FILENO, "the recorded working folder " + os::printable(invocation.directory) +
+                             " is not on this machine, so the replay uses the current folder");
+  invocation.directory = std::filesystem::current_path();
+}
+
 bool user_says_yes(const std::string& question) {
   os::write_all(STDERR_FILENO, "[gpuharness] " + os::printable(question) + " [y/N] ");
   std::array<char, 64> line{};
@@ -61,12 +79,17 @@ std::string why_confirmation_is_needed(const results::Attempt& attempt, const Co
       program.is_absolute() && (program == consent.program || is_attached_program(program));
   if (!is_trusted) return os::shell_quote(invocation.program) + " is not an attached test program";
   const os::Strings variables = doubtful_variables(invocation);
-  return variables.empty() ? "" : "it sets " + os::join(variables, ", ");
+  const os::Strings arguments = doubtful_arguments(attempt.result);
+  os::Strings doubts;
+  if (!variables.empty()) doubts.push_back("it sets " + os::join(variables, ", "));
+  if (!arguments.empty()) doubts.push_back("it passes " + os::join(arguments, " "));
+  return os::printable(os::join(doubts, ", and "));
 }
 
 void show_and_confirm(results::Attempt& attempt, const Consent& consent) {
   results::Result& result = attempt.result;
   if (!consent.program.empty()) result.invocation.program = consent.program;
+  replace_missing_working_folder(result.invocation);
   // The line has no margin, so that it can be copied into a shell.
   const std::string command =
       os::printable(frameworks::shell_command(frameworks::alone(result.invocation, result.ref)));

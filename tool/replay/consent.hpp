@@ -19,9 +19,10 @@ struct Consent {
 /// Says why the user must confirm the attempt's command. The text is empty if there is no need.
 std::string why_confirmation_is_needed(const results::Attempt& attempt, const Consent& consent);
 
-/// Puts the program that the user has named, if any, in the place of the recorded one, and prints
-/// the command that replays `attempt`. If that needs confirming, it asks at the terminal. Throws
-/// std::runtime_error, which says what to do, if there is no terminal or the user declines.
+/// Puts the program that the user has named, if any, in the place of the recorded one, and the
+/// current folder in the place of a working folder that is missing. It then prints the command that
+/// replays `attempt`, and asks at the terminal if that needs confirming. Throws std::runtime_error,
+/// which says what to do, if there is no terminal or the user declines.
 void show_and_confirm(results::Attempt& attempt, const Consent& consent);
 
 }  // namespace gpuharness::replay

@@ -32,7 +32,7 @@ class FaultBacktrace : public FaultPass {
     gdb.launch(reproduced.replayer->command(reproduced.selection, stop), stop, stop.description);
     const std::string transcript =
         protocol::without_secrets_of(result.invocation.arguments, gdb.transcript());
-    os::write_file(diagnosis.attempt.folder / "fault.txt", transcript);
+    diagnosis.attempt.save_file("fault.txt", transcript);
 
     // Any other stop would be on the host, or at the kernel's entry.
     const auto exception = transcript.find("CUDA_EXCEPTION");

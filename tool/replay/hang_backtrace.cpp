@@ -40,8 +40,8 @@ class HangBacktrace : public FaultPass {
       debugger::Debugger gdb(unattended);
       const auto end = gdb.launch(replayer.command(selection, interrupt), interrupt,
                                   describe_hung_kernel(result));
-      os::write_file(diagnosis.attempt.folder / "hang.txt",
-                     protocol::without_secrets_of(result.invocation.arguments, gdb.transcript()));
+      diagnosis.attempt.save_file(
+          "hang.txt", protocol::without_secrets_of(result.invocation.arguments, gdb.transcript()));
       if (end == debugger::SessionEnd::stopped_in_kernel) {
         add_backtrace(gdb.transcript(), fault);
         return;

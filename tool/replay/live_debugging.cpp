@@ -29,15 +29,15 @@ LiveSession debug_live(pid_t pid, const protocol::StopRequest& request,
   }
 }
 
-void save_transcript(const results::Attempt& attempt, const std::string& transcript) {
+void save_transcript(results::Attempt& attempt, const std::string& transcript) {
   if (transcript.empty()) return;
   try {
     os::Path file = attempt.folder / "debugger.txt";
     for (int n = 2; exists(file); ++n) {
       file.replace_filename("debugger-" + std::to_string(n) + ".txt");
     }
-    os::write_file(file,
-                   protocol::without_secrets_of(attempt.result.invocation.arguments, transcript));
+    attempt.save_file(file.filename(), protocol::without_secrets_of(
+                                           attempt.result.invocation.arguments, transcript));
     os::say(STDOUT_FILENO, "transcript: " + file.string());
   } catch (const std::exception& error) {
     os::say(STDERR_FILENO, error.what());

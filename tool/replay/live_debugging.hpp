@@ -27,6 +27,6 @@ LiveSession debug_live(pid_t pid, const protocol::StopRequest& request,
                        const settings::Settings& settings);
 
 /// Keeps a transcript in the attempt's folder, beside any earlier ones. It does not throw.
-void save_transcript(const results::Attempt& attempt, const std::string& transcript);
+void save_transcript(results::Attempt& attempt, const std::string& transcript);
 
 }  // namespace gpuharness::replay

@@ -30,7 +30,7 @@ class SanitizerReport : public FaultPass {
         replayer->run(selection, protocol::pass::Step{},
                       {*sanitizer, "--show-backtrace=device", "--report-api-errors=no",
                        "--strip-paths=no", "--print-limit=1"});
-    os::write_file(diagnosis.attempt.folder / "sanitizer.txt", checked.output);
+    diagnosis.attempt.save_file("sanitizer.txt", checked.output);
     was_disabled =
         checked.output.find("CUDA initialized before the Sanitizer") != std::string::npos;
     if (!was_disabled) return add_report(checked, fault);

@@ -47,12 +47,13 @@ os::Strings tool_command(const std::string& tool, const os::Path& report,
   return words;
 }
 
-void copy_reports(const os::Path& reports, const os::Path& attempt_folder) {
+void copy_reports(const os::Path& reports, results::Attempt& attempt) {
   for (const auto& entry : std::filesystem::directory_iterator(reports)) {
-    const os::Path kept = attempt_folder / entry.path().filename();
+    const os::Path kept = attempt.folder / entry.path().filename();
     // Overwriting would write through a link, which a downloaded folder may hold.
     std::filesystem::remove(kept);
     copy(entry.path(), kept);
+    attempt.record_file(kept.filename());
     os::say(STDOUT_FILENO, "filed: " + kept.string());
   }
 }
@@ -77,7 +78,7 @@ class UnderTool : public ReplayPass {
         replayer.run(Selection::case_alone, protocol::pass::UnderOtherTool{}, wrapper);
     os::write_all(STDOUT_FILENO, replay.output);
     os::write_file(reports.path() / (tool + ".txt"), replay.output);
-    copy_reports(reports.path(), diagnosis.attempt.folder);
+    copy_reports(reports.path(), diagnosis.attempt);
     if (!replay.exit) {
       os::say(STDOUT_FILENO, tool + " was ended after " +
                                  os::seconds_text(diagnosis.time_limit.count()) +

@@ -79,6 +79,18 @@ std::string file_name_and_line(const std::string& file, std::uint32_t line) {
   return fmt::format("{}:{}", os::Path(file).filename().string(), line);
 }
 
+/// Says why a case counts as hung, which is the first failure that is not one of its assertions.
+std::string hang_cause(const results::Result& result) {
+  std::string text;
+  for (const auto& failure : result.failures) {
+    if (!failure.file.empty() || failure.message.empty()) continue;
+    text = ": " + os::shorten(failure.message, 200);
+    break;
+  }
+  const std::string& call = result.fault->host_call;
+  return call.empty() ? text : text + "; the host is in " + call;
+}
+
 }  // namespace
 
 std::string command_for(const char* subcommand, const results::Attempt& attempt) {
@@ -127,6 +139,7 @@ std::string cause_line(const results::Result& result) {
     if (!fault->kernel.empty()) line += " in " + os::shorten(fault->kernel, 90);
     if (fault->gpu_idle) line += " on the host";
     if (fault->line != 0) line += " at " + file_name_and_line(fault->file, fault->line);
+    if (fault->is_hang()) line += hang_cause(result);
     return os::printable(line);
   }
   if (result.failures.empty()) return {};

@@ -51,6 +51,16 @@ void write_json_member_if_set(Json& json, const char* key, const std::optional<V
   if (value) json[key] = *value;
 }
 
+/// Release 0.1.0 did not list the files that it saved. This gives those that a fault proves,
+/// because it names the file or holds what only that file's tool can tell.
+os::Strings files_proven_by(const analysis::Fault& fault) {
+  const std::string file = fault.is_hang() ? "hang.txt" : "sanitizer.txt";
+  const bool has_tools_answer =
+      fault.is_hang() ? !fault.gpu_idle && fault.line != 0 : !fault.address.empty();
+  if (has_tools_answer || fault.replay.ends_with("see " + file)) return {file};
+  return {};
+}
+
 protocol::Invocation invocation_to_store(protocol::Invocation invocation) {
   invocation.arguments = protocol::without_secrets(std::move(invocation.arguments));
   return invocation;
@@ -146,7 +156,7 @@ GPUHARNESS_JSON(RunInfo, id, invocation, settings, timing_pass, origin)
 // The functions below handle the other members of a result, which do not map one to one.
 GPUHARNESS_JSON(Result, capture, totals, failures, findings, sources, file, line, run, origin,
                 started_unix_ms, duration_ns, gpus, kernels, api, last_launches, invocation,
-                folder_stamp)
+                folder_stamp, saved_files)
 
 Json result_to_json(const Result& result) {
   Json json = roomy_object();
@@ -179,6 +189,9 @@ Result result_from_json(const Json& json) {
     throw std::runtime_error("its trace is not in its own folder");
   }
   if (json.contains("fault")) json.at("fault").get_to(result.fault.emplace());
+  if (result.fault && !json.contains("saved_files")) {
+    result.saved_files = files_proven_by(*result.fault);
+  }
   if (json.contains("benchmark")) json.at("benchmark").get_to(result.benchmark.emplace());
   return result;
 }

@@ -230,4 +230,14 @@ analysis::RunMeasures measures_of(const Catalogue& catalogue) {
   return measures;
 }
 
+std::set<analysis::CaseId> failures_outside_cases(const Catalogue& catalogue) {
+  const ComparisonIds ids(catalogue);
+  std::set<analysis::CaseId> failures;
+  for (const auto& entry : catalogue.cases) {
+    const Result& result = entry.result();
+    if (result.is_setup && result.went_wrong()) failures.insert(ids.of(entry, entry.shown()));
+  }
+  return failures;
+}
+
 }  // namespace gpuharness::results

@@ -24,4 +24,7 @@ class ComparisonIds {
 /// Set-up is left out, because ctest repeats it for every case.
 analysis::RunMeasures measures_of(const Catalogue& catalogue);
 
+/// Gives the stretches of set-up and tear-down that went wrong. They have no measures.
+std::set<analysis::CaseId> failures_outside_cases(const Catalogue& catalogue);
+
 }  // namespace gpuharness::results

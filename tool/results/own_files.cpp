@@ -38,8 +38,12 @@ bool is_unfinished_artifact_name(std::string_view name) {
   constexpr std::string_view suffix = ".partial";
   if (!name.ends_with(suffix)) return false;
   const std::string_view target = name.substr(0, name.size() - suffix.size());
-  return os::is_partial_file_name(name) || is_result_name(target) || is_trace_name(target) ||
-         is_replay_file_name(target);
+  return os::is_partial_file_name(name) || is_result_name(target) || is_trace_name(target);
+}
+
+bool lists_replay_file(const Result& result, const std::string& name) {
+  const os::Strings& names = result.saved_files;
+  return is_replay_file_name(name) && std::find(names.begin(), names.end(), name) != names.end();
 }
 
 /// The folder of an attempt, split into the artifact folder and PROGRAM/CASE/ATTEMPT.
@@ -85,16 +89,23 @@ std::optional<Attempt> own_attempt_in(const os::Path& folder) {
 }
 
 bool is_artifact_name(const std::string& name) {
-  return is_result_name(name) || is_trace_name(name) || is_replay_file_name(name) ||
-         is_unfinished_artifact_name(name);
+  return is_result_name(name) || is_trace_name(name) || is_unfinished_artifact_name(name);
+}
+
+bool is_saved_replay_file(const os::Path& file) {
+  const std::string name = file.filename();
+  // The name is checked first, so that the results of most attempts need not be read.
+  if (!is_replay_file_name(name)) return false;
+  const auto attempt = own_attempt_in(file.parent_path());
+  return attempt && lists_replay_file(attempt->result, name);
 }
 
 void remove_attempt(const Attempt& attempt) {
   const AttemptPlace place(attempt.folder);
-  // A trace that the result does not name is the user's, such as an unpacked copy.
+  // A file that the result does not name is the user's, such as an unpacked copy of the trace.
   os::remove_own_files(place.root, place.below, [&](const std::string& name) {
     if (is_trace_name(name)) return name == attempt.result.trace;
-    return is_artifact_name(name) && !is_result_name(name);
+    return lists_replay_file(attempt.result, name) || is_unfinished_artifact_name(name);
   });
   // The result is the proof for the other files, so it goes last.
   const std::string result_name = attempt.result_file().filename();

@@ -12,8 +12,11 @@ namespace gpuharness::results {
 /// gpuharness stored there, or if it is reached through a link below ROOT.
 std::optional<Attempt> own_attempt_in(const os::Path& folder);
 
-/// Whether gpuharness gives this name to a file of an attempt.
+/// Whether gpuharness gives this name to a result, a trace or an unfinished file.
 bool is_artifact_name(const std::string& name);
+
+/// Whether the result beside `file` lists it as the output of a replay.
+bool is_saved_replay_file(const os::Path& file);
 
 /// Deletes the artifacts of an attempt from own_attempt_in(), and then its folder and that of its
 /// case if they are empty. Other files stay.

@@ -72,6 +72,8 @@ struct Result {
   std::optional<BenchmarkPass> benchmark;
   /// Identifies the folder in which the result was made. A copy of that folder has another stamp.
   std::string folder_stamp;
+  /// The names of the tools' outputs that gpuharness has saved beside the result.
+  os::Strings saved_files;
 
   /// Whether the attempt failed, crashed or hung.
   bool went_wrong() const {

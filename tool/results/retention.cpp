@@ -32,7 +32,8 @@ std::int64_t disk_bytes_of(const os::Path& folder) {
   std::uintmax_t bytes = block;
   std::error_code error;
   for (const auto& entry : std::filesystem::directory_iterator(folder, error)) {
-    if (entry.is_symlink(error) || !is_artifact_name(entry.path().filename())) continue;
+    if (entry.is_symlink(error)) continue;
+    if (!is_artifact_name(entry.path().filename()) && !is_saved_replay_file(entry.path())) continue;
     const auto size = entry.file_size(error);
     if (!error) bytes += (size + block - 1) / block * block;
   }

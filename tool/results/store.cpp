@@ -6,6 +6,7 @@
 
 #include "tool/results/attempt_name.hpp"
 #include "tool/results/excerpts.hpp"
+#include "tool/results/json.hpp"
 
 namespace gpuharness::results {
 
@@ -16,6 +17,23 @@ os::Path Attempt::result_file() const {
 void Attempt::save() {
   add_excerpts(result);
   os::write_file(result_file(), to_json(result));
+}
+
+void Attempt::save_file(const std::string& name, std::string_view content) {
+  os::write_file(folder / name, content);
+  record_file(name);
+}
+
+void Attempt::record_file(const std::string& name) {
+  os::Strings& names = result.saved_files;
+  if (std::find(names.begin(), names.end(), name) != names.end()) return;
+  names.push_back(name);
+  if (!exists(result_file())) return;
+  // save() would also store what a command has changed for its replay, such as the program's path.
+  Json stored;
+  read_json_file(result_file(), result_format, [&](const Json& json) { stored = json; });
+  stored["saved_files"] = names;
+  os::write_file(result_file(), json_text(stored, 1) + "\n");
 }
 
 std::vector<os::Path> folders_in(const os::Path& folder, Links links) {

@@ -24,6 +24,13 @@ struct Attempt {
   /// Adds the source excerpts that the result lacks, and writes it. Throws std::system_error.
   void save();
   os::Path result_file() const;
+
+  /// Writes a tool's output into the folder, and calls record_file(). Throws std::runtime_error.
+  void save_file(const std::string& name, std::string_view content);
+
+  /// Lists a file of the folder as gpuharness's own, here and in the stored result, so that it is
+  /// deleted with the attempt. Nothing else in the stored result changes.
+  void record_file(const std::string& name);
 };
 
 enum class Links { followed, skipped };
@@ -56,8 +63,8 @@ enum class Prefer { newest, newest_failure, newest_pass };
 std::optional<Attempt> newest_passing_beside(const Attempt& attempt);
 
 /// `text` is a case's name or title, or the path of an attempt, of its result or of the case's
-/// folder. `get_root` is called only if it is a name. Throws std::runtime_error, which suggests
-/// similar names if there are any.
+/// folder. A folder of several cases stands for its one failed case. `get_root` is called only if
+/// `text` is a name. Throws std::runtime_error, which suggests similar names if there are any.
 Attempt find_attempt(const std::string& text, const std::function<os::Path()>& get_root,
                      Prefer prefer);
 

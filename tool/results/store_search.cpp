@@ -82,31 +82,64 @@ void add_choices_by_title(const os::Path& program, const std::string& title, Pre
   }
 }
 
+/// Gives a line with the attempt's folder, which can be copied into a shell.
+std::string folder_line(const Attempt& attempt, const std::string& comment) {
+  return "\n  " + os::shell_quote(attempt.folder.string()) + "  # " + os::printable(comment);
+}
+
 Attempt only_choice(const std::vector<Attempt>& choices) {
   if (choices.size() == 1) return choices[0];
   std::string message =
       "several programs, or several sets of arguments, have a case of that name; give one of these "
       "folders:";
-  for (const auto& [folder, result] : choices) {
-    const analysis::CaseId id = result.case_id();
-    message += "\n  " + os::shell_quote(folder.string()) + "  # " + os::printable(id.label());
+  for (const Attempt& choice : choices) {
+    message += folder_line(choice, choice.result.case_id().label());
   }
   throw std::runtime_error(message);
 }
 
+/// Takes the one failed case of a folder such as a download, or else its only case. Gives nothing
+/// if the folder holds no case.
+std::optional<Attempt> only_failure_in(const os::Path& folder) {
+  std::vector<Case> cases = read_catalogue({absolute(folder)}).cases;
+  std::erase_if(cases, [](const Case& entry) { return entry.result().is_setup; });
+  if (cases.empty()) return std::nullopt;
+  if (cases.size() > 1) {
+    std::erase_if(cases, [](const Case& entry) { return !entry.result().went_wrong(); });
+  }
+  if (cases.size() == 1) return cases[0].shown();
+
+  const std::string quoted = os::shell_quote(folder.string());
+  if (cases.empty()) {
+    throw std::runtime_error("no case in " + quoted + " failed; name a case, and add --dir " +
+                             quoted);
+  }
+  constexpr std::size_t most_listed = 20;
+  std::string message =
+      std::to_string(cases.size()) + " cases in " + quoted + " failed; give one of these folders:";
+  for (std::size_t i = 0; i < std::min(cases.size(), most_listed); ++i) {
+    message += folder_line(cases[i].shown(), cases[i].title());
+  }
+  throw std::runtime_error(cases.size() > most_listed ? message + "\n  ..." : message);
+}
+
 /// Gives a "did you mean" line for each of the first few cases whose name contains `text`.
 std::string suggest_case_names(const os::Path& root, const std::string& text) {
-  constexpr int most_suggestions = 8;
+  constexpr std::size_t most_suggestions = 8;
   const std::string wanted = os::lower(portable_name(text));
   std::string lines;
-  int matches = 0;
+  // Several programs may have a case of one name, and its folder then has one name in all of them.
+  std::set<os::Path> suggested;
   for (const auto& program : folders_in(root)) {
     for (const auto& case_folder : folders_in(program)) {
-      if (os::lower(case_folder.filename().string()).find(wanted) == std::string::npos) continue;
-      if (++matches > most_suggestions) return lines;
+      const os::Path name = case_folder.filename();
+      if (os::lower(name.string()).find(wanted) == std::string::npos) continue;
+      if (suggested.contains(name)) continue;
       if (const auto attempt = choose_attempt(case_folder, Prefer::newest)) {
         lines += "\n  did you mean " + os::shell_quote(attempt->result.ref.name) + "?";
+        suggested.insert(name);
       }
+      if (suggested.size() == most_suggestions) return lines;
     }
   }
   return lines;
@@ -184,6 +217,9 @@ Attempt find_attempt(const std::string& text, const std::function<os::Path()>& g
   std::vector<Attempt> in_folder;
   add_choices(text, prefer, in_folder);
   if (!in_folder.empty()) return only_choice(in_folder);
+  if (std::filesystem::is_directory(text, error)) {
+    if (auto failure = only_failure_in(text)) return std::move(*failure);
+  }
   return find_attempt_by_name(get_root(), text, prefer);
 }
 
