@@ -25,6 +25,7 @@ enum class Kind : char {
   faulted,
   stop_request,
   paused,
+  failed_outside_case,
   reply,
 };
 
@@ -97,7 +98,7 @@ struct Hello {
 struct Welcome {
   static constexpr Kind kind = Kind::reply;
   std::string journal;        ///< The file that the process is to record into.
-  std::string problem;        ///< If it is not empty, it says why the process cannot be recorded.
+  std::string problem;        ///< If it is not empty, it says why there is no journal.
   bool has_deadline = false;  ///< The supervisor watches for hangs, so the watchdog must run.
   Resume resume;
   BenchmarkPass pass;
@@ -170,6 +171,13 @@ struct Ack {
 /// The device faulted outside a case. The supervisor answers with Ack or kills the process.
 struct Faulted {
   static constexpr Kind kind = Kind::faulted;
+  void fields(auto& /*visit*/) {}
+};
+
+/// An assertion of a set-up or tear-down has failed. The journal has the details, but it may be
+/// full or missing. There is no answer.
+struct FailedOutsideCase {
+  static constexpr Kind kind = Kind::failed_outside_case;
   void fields(auto& /*visit*/) {}
 };
 

@@ -15,7 +15,7 @@ struct Library {
 const Library& driver_library() {
   static const auto* const loaded = [] {
     void* handle = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
-    return new Library{handle, handle == nullptr ? dlerror() : ""};
+    return new Library{handle, handle == nullptr ? load_error() : ""};
   }();
   return *loaded;
 }
@@ -28,6 +28,12 @@ void* find_in_driver_library(const char* symbol) {
 thread_local int internal_call_depth = 0;
 
 }  // namespace
+
+std::string load_error() {
+  std::string error = dlerror();
+  const auto missing = error.find(": cannot open shared object file: No such file");
+  return missing == std::string::npos ? error : error.substr(0, missing) + " could not be loaded";
+}
 
 Driver::Driver(Lookup lookup) : lookup_(std::move(lookup)) {
   bind(current_context, "cuCtxGetCurrent");

@@ -95,4 +95,8 @@ class InternalCalls {
   bool exchanged_ = false;
 };
 
+/// Says why dlopen has just failed. A missing file is put in other words than the loader's, because
+/// a test's FAIL_REGULAR_EXPRESSION may look for those.
+std::string load_error();
+
 }  // namespace gpuharness::intercept

@@ -33,7 +33,7 @@ bool CasePicker::wants(const std::string& name) {
   if (before_first_case_ && (name == target_->first_case || is_replay_target(name)))
     before_first_case_ = false;
   if (before_first_case_ || past_target_) return false;
-  if (!only_.empty() && name != only_) return false;
+  if (is_left_out_by_name(name)) return false;
   if (!only_these_.empty() && !only_these_.contains(name)) return false;
   past_target_ = is_replay_target(name);
   return !resume_.summary_only && find_finished(name) == nullptr;

@@ -19,6 +19,9 @@ class CasePicker {
  public:
   /// Runs no case but the one with this name, unless the name is empty.
   void run_only(const std::string& name) { only_ = name; }
+  bool is_left_out_by_name(const std::string& name) const {
+    return !only_.empty() && name != only_;
+  }
 
   /// Runs no case but those with these names, unless there are none.
   void run_only_these(const os::Strings& names) { only_these_ = {names.begin(), names.end()}; }

@@ -34,6 +34,10 @@ void Session::begin_iteration(const gpuharness_iteration& iteration) {
 }
 
 bool Session::wants_case(const std::string& name) {
+  if (picker_.is_left_out_by_name(name) && !std::exchange(said_cases_are_left_out_, true)) {
+    os::say(STDERR_FILENO, "GPUHARNESS_CASE is set, so no case is run but " +
+                               os::printable(os::shorten(settings_.only_case, 200)));
+  }
   if (!picker_.wants(name)) return false;
   ++cases_left_;
   const bool first_round_of_run = iteration_.index == 0 && !picker_.is_resumed();
@@ -75,7 +79,7 @@ void Session::end_setup_scope(Phase next, const std::string& name) {
 }
 
 void Session::begin_suite(const std::string& name) {
-  if (!process_.journal.is_open()) return;
+  if (!reports_scopes()) return;
   suite_ = name;
   in_suite_ = true;
   end_setup_scope(Phase::suite_set_up, name);
@@ -84,7 +88,7 @@ void Session::begin_suite(const std::string& name) {
 
 void Session::end_suite() {
   if (memory_need_) memory_need_->store_if_changed();
-  if (!process_.journal.is_open()) return;
+  if (!reports_scopes()) return;
   in_suite_ = false;
   end_setup_scope(Phase::program, "");
   begin_setup_scope("(global tear-down and exit)");
@@ -130,13 +134,13 @@ journal::ScopeId Session::end_case_scope(journal::ScopeEnd end, const std::strin
 void Session::begin_case(const std::string& name, const char* file, int line) {
   if (memory_need_) memory_need_->begin_case(name);
   if (cases_left_ > 0) --cases_left_;
-  if (process_.journal.is_open()) begin_case_scope(name, file, line);
+  if (reports_scopes()) begin_case_scope(name, file, line);
 }
 
 gpuharness_verdict Session::end_case(Status status, const gpuharness_case_result& result) {
   if (memory_need_) memory_need_->store_if_changed();
   verdict_ = {};
-  if (process_.journal.is_open()) {
+  if (reports_scopes()) {
     const auto scope = end_case_scope({.status = status, .host_ns = os::now_ns() - scope_began_at_},
                                       suite_ + " (tear-down)");
     if (supervisor_ != nullptr) {
@@ -166,7 +170,7 @@ TimedLoops& Session::timed_loops() {
 }
 
 void Session::begin_loop(const std::string& benchmark) {
-  if (!process_.journal.is_open()) return;
+  if (!reports_scopes()) return;
   const bool replay_is_past_its_target = picker_.is_replay_target(case_) && case_ != benchmark;
   if (replay_is_past_its_target) std::exit(0);
   // Any fault that is found before the loop begins comes from this benchmark's set-up.
@@ -176,14 +180,16 @@ void Session::begin_loop(const std::string& benchmark) {
 }
 
 void Session::end_loop(Status status, std::uint64_t iterations, std::uint64_t loop_ns) {
-  if (!process_.journal.is_open()) return;
+  if (!reports_scopes()) return;
   const auto scope =
       end_case_scope({.status = status, .iterations = iterations, .host_ns = loop_ns},
                      "(outside the timed loops, after " + case_ + ")");
   if (supervisor_ == nullptr) return;
   // A loop that went well may be only a calibration, so it needs no verdict.
   if (status == Status::failed || process_.faults.seen()) {
-    supervisor_->ask<protocol::Verdict>(protocol::CaseEnded{scope, {case_}});
+    // The supervisor reads this outcome only if the journal has lost the loop's own.
+    const protocol::CaseResult outcome{case_, {{.message = "the benchmark failed"}}};
+    supervisor_->ask<protocol::Verdict>(protocol::CaseEnded{scope, outcome});
   } else {
     supervisor_->send(protocol::PhaseBegan{Phase::suite_tear_down, case_});
   }
@@ -199,7 +205,8 @@ void Session::record_failure(journal::Failure failure, const std::string& cause)
 }
 
 void Session::note_failure(const char* file, int line, const char* message) {
-  if (!process_.journal.is_open() || expects_verdict_echo_.exchange(false)) return;
+  if (!reports_scopes() || expects_verdict_echo_.exchange(false)) return;
+  if (!in_case_ && supervisor_ != nullptr) supervisor_->send(protocol::FailedOutsideCase{});
   const std::string place = file != nullptr ? " at " + (file + (":" + std::to_string(line))) : "";
   record_failure({.file = process_.journal.intern(file),
                   .message = process_.journal.intern(message),
@@ -232,6 +239,7 @@ void Session::end_process(int status) {
 }
 
 void Session::stop_in_forked_child() {
+  lacks_journal_ = false;
   process_.journal.stop();
   process_.chain.stop();
   capture_.sink().abandon_regions();

@@ -94,11 +94,13 @@ class Session {
 
  private:
   void open_journal(const std::string& path);
+  void open_supervisors_journal(const protocol::Welcome& welcome);
   void start_recording();
   void start_profiling();
   void start_intercepting();
   void report_not_recording(const std::string& why);
 
+  bool reports_scopes() const { return process_.journal.is_open() || lacks_journal_; }
   void begin_scope(journal::ScopeBegin begin);
   void begin_setup_scope(const std::string& name);
   void end_setup_scope(protocol::Phase next, const std::string& name);
@@ -122,6 +124,9 @@ class Session {
   std::once_flag timed_loops_made_;
 
   bool is_replay_ = false;
+  /// No journal could be written, so the messages are all that the supervisor gets.
+  bool lacks_journal_ = false;
+  bool said_cases_are_left_out_ = false;
   bool started_late_ = false;
   bool has_deadline_ = false;
   std::string why_not_recording_;

@@ -35,7 +35,7 @@ Session::Session(std::string framework, Unit unit, settings::Settings settings)
 Session::~Session() = default;
 
 bool Session::is_plain() const {
-  return !process_.journal.is_open() && !memory_need_ && !capture_.is_running();
+  return !reports_scopes() && !memory_need_ && !capture_.is_running();
 }
 
 void Session::start_measuring_memory_need() {
@@ -54,12 +54,11 @@ void Session::join_supervisor(std::unique_ptr<debughooks::SupervisorLink> superv
   const auto welcome = supervisor_->ask<protocol::Welcome>(
       protocol::Hello{invocation, settings_text, is_mpi_rank()});
   if (!welcome) throw std::runtime_error("the supervisor does not answer");
-  if (!welcome->problem.empty()) throw std::runtime_error(welcome->problem);
   supervisor_->reconnect_through(welcome->listener);
   picker_.resume(welcome->resume);
   has_deadline_ = welcome->has_deadline;
   benchmark_pass_ = welcome->pass;
-  open_journal(welcome->journal);
+  open_supervisors_journal(*welcome);
 
   if (unit_ == Unit::whole_program) {
     supervisor_->connect_alarm(os::env(protocol::listener_variable).value_or(""));
@@ -69,13 +68,26 @@ void Session::join_supervisor(std::unique_ptr<debughooks::SupervisorLink> superv
     watchdog_.watch_thread(getpid());
   }
   try {
-    if (!welcome->resume.summary_only) start_recording();
+    if (!welcome->resume.summary_only && !lacks_journal_) start_recording();
   } catch (const std::exception& error) {
     // The supervisor still gives verdicts and resumes after a crash, so the session goes on.
     process_.journal.notice(journal::NoticeKind::unavailable, error.what());
     report_not_recording(error.what());
   }
   if (has_deadline_) watchdog_.start(*supervisor_, capture_);
+}
+
+/// On a full disk the supervisor can still judge cases and resume after them, from the messages
+/// alone. It cannot do so for timed loops or a whole program, which therefore stand down.
+void Session::open_supervisors_journal(const protocol::Welcome& welcome) {
+  try {
+    if (!welcome.problem.empty()) throw std::runtime_error(welcome.problem);
+    open_journal(welcome.journal);
+  } catch (const std::exception& error) {
+    if (unit_ != Unit::cases) throw;
+    lacks_journal_ = true;
+    if (!welcome.resume.resumed) report_not_recording(error.what());
+  }
 }
 
 void Session::start_recording() {
@@ -132,7 +144,10 @@ void Session::open_journal(const std::string& path) {
   watchdog_.watch_thread(gettid());
   process_.journal.open(path.empty() ? os::Fd(memfd_create("gpuharness", MFD_CLOEXEC))
                                      : os::open_file(path, O_RDWR | O_TRUNC));
-  begin_setup_scope("(start-up and global set-up)");
+  // Nothing marks where a benchmark program's start-up ends and its first benchmark's set-up
+  // begins.
+  begin_setup_scope(unit_ == Unit::timed_loops ? "(before the first timed loop of a process)"
+                                               : "(start-up and global set-up)");
   if (started_late_) say_what_is_missed(missed_by_late_start);
 }
 

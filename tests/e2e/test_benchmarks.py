@@ -3,6 +3,7 @@ import csv
 import ctypes.util
 import json
 import re
+import signal
 
 import pytest
 
@@ -172,6 +173,24 @@ def test_one_crash_among_many_benchmarks_costs_one_row(standin):
     rows, output = run(standin, "Sweep.*/rows", code=1, env={"SUBJECT_SWEEP": 1500}, REPLAYS=0)
     assert len(rows) == 1499 and all("/rows/" in name and "kernels" in rows[name] for name in rows)
     assert re.search(r"left out of the timings: Sweep<.*>/1/rows/iterations:1$", output, re.M)
+
+
+@pytest.mark.parametrize("broken", ["Row/a", "Row/b"])
+def test_a_crash_before_the_loop_costs_one_row(standin, broken):
+    rows, output = run(standin, "Row/", code=1, env={"SUBJECT_CRASH_IN": broken})
+    assert set(rows) == {"Row/a", "Row/b", "Row/c"} - {broken}
+    assert f"left out of the timings: {broken}\n" in output and "global set-up" not in output
+    assert "before its timed loop" in standin.attempt(broken)["failures"][0]["message"]
+
+
+def test_a_crash_in_the_timing_pass_names_the_missing_rows(standin):
+    command = [standin.subject("standin_benchmarks"), "--benchmark_filter=Row/"]
+    command.append("--benchmark_min_time=0.01")
+    crash = {"SUBJECT_CRASH_IN": "timing"}
+    output = standin.call(command, code=-signal.SIGABRT, env=crash, PROFILE="on")
+    assert "gave no timing for 2 benchmarks: Row/b, Row/c\n" in output
+    (entry,) = standin.attempts("(timing pass)", file="setup.json")
+    assert "Row/c" in entry["failures"][0]["message"]
 
 
 @pytest.mark.parametrize("ranks", [1, 2])

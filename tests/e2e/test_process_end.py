@@ -1,4 +1,5 @@
 """However a process ends, every selected case is run or is reported as not run."""
+import ctypes.util
 import re
 import signal
 import xml.etree.ElementTree as xml
@@ -140,6 +141,69 @@ def test_failing_exit_after_the_last_case_is_in_the_results(host, how, code):
     assert statuses(host) == all_passed_but()
     ((name, message),) = junit_problems(host).items()
     assert name == "Before.Passes..After.Passes (exit)" and "no case's result explains" in message
+
+
+def test_exit_handler_cannot_make_a_failed_batch_pass(host):
+    assert "the batch fails" in end(host, "_exit 0", "exit", cases="After.*", code=1)
+    assert "the batch fails" not in end(host, "_exit 0", "exit")
+    # Elsewhere the program's own exit code stands, as it does without gpuharness.
+    end(host, "_exit 0", "exit", cases="After.*", batch=False)
+
+
+def test_tear_down_that_an_exit_leaves_undone_is_named(host):
+    notice = "the tear-down was not run for the cases before Ending.First"
+    assert notice in end(host, "exit 0", "case")
+    assert "tear-down" not in end(host, "exit 0", "case", cases="Ending.*")
+
+
+def limited_to(size):
+    return ["prlimit", f"--fsize={size}"]
+
+
+def test_cases_are_judged_and_resumed_without_a_journal(host):
+    output = end(host, "", "nowhere", under=limited_to(8192))
+    assert statuses(host) == all_passed_but() and "not run" not in output
+    assert not any(attempt["capture"]["complete"] for attempt in host.attempts())
+    end(host, "raise 6", "case", cases="Ending.*:After.*", under=limited_to(8192), code=1)
+    latest = statuses(host)
+    assert (latest["Ending.First"], latest["After.Fails"]) == ("crashed", "failed")
+
+
+@pytest.mark.parametrize("size", [0, 8192])
+def test_exit_with_0_hides_no_failure_without_a_journal(host, size):
+    full = {"under": limited_to(size)}
+    output = end(host, "_exit 0", "case", cases="Ending.*:After.Fails", code=1, **full)
+    assert verdicts(output)[-1] == ("FAILED", "After.Fails")
+    end(host, "_exit 0", "last case", cases="Ending.*:Last.*", **full)
+    failing = {"SUBJECT_TEAR_DOWN": "fails"}
+    end(host, "_exit 0", "last case", cases="Ending.*:Last.*", env=failing, code=1, **full)
+
+
+def test_hang_is_ended_without_a_journal(host):
+    end(host, "", "nowhere", cases="Waits.*", under=limited_to(8192), code=1, HANG_SECONDS=0.5)
+    assert statuses(host) == {"Waits.ForASignal": "hung", "Waits.NoMore": "passed"}
+
+
+def test_report_that_is_too_large_to_write_fails_no_ctest(host):
+    ctest = ["ctest", "--test-dir", host.ctest_folder(["After.Passes"])]
+    host.call([*limited_to(8192), *ctest], PROFILE="on")
+
+
+def test_missing_driver_is_not_reported_in_the_loaders_words(host):
+    output = host.profile("After.Passes", env={"LD_LIBRARY_PATH": None})
+    assert "No such file" not in output
+    assert ctypes.util.find_library("cuda") or "libcuda.so.1 could not be loaded" in output
+
+
+def test_cases_that_a_stray_setting_leaves_out_get_a_notice(host):
+    (notice,) = notices(host.run("After.*", CASE="Before.Passes"))
+    assert "GPUHARNESS_CASE is set" in notice
+    assert notices(host.run("After.Passes", CASE="After.Passes")) == []
+
+
+def test_failing_program_without_cuda_gets_a_notice(host):
+    output = host.call([host.tool, "run", "--", "sh", "-c", "exit 3"], code=3)
+    assert "exit code 3" in output and "nothing of its own was recorded" in output
 
 
 def test_exit_code_of_a_failed_case_gets_no_second_result(host):

@@ -2,6 +2,7 @@
 #include <benchmark/benchmark.h>
 #include <dlfcn.h>
 
+#include <cstdio>
 #include <cstdlib>
 #include <fstream>
 #include <string>
@@ -115,6 +116,26 @@ const bool has_sweep = [] {
     }
   }
   return rows != nullptr;
+}();
+
+/// With SUBJECT_CRASH_IN there are three more rows, and the program prints a line of its own. The
+/// variable names the row whose set-up crashes. With "timing", Row/b crashes in the timing pass.
+const bool has_rows = [] {
+  const char* place = std::getenv("SUBJECT_CRASH_IN");
+  if (place == nullptr) return false;
+  std::puts("a line that is no benchmark");
+  for (const std::string name : {"Row/a", "Row/b", "Row/c"}) {
+    const auto body = [name, place = std::string(place)](State& state) {
+      if (place == name) std::abort();
+      const char* profile = std::getenv("GPUHARNESS_PROFILE");
+      const bool is_timing_pass = profile != nullptr && std::string(profile) == "off";
+      for (auto _ : state) {
+        if (place == "timing" && name == "Row/b" && is_timing_pass) std::abort();
+      }
+    };
+    benchmark::RegisterBenchmark(name.c_str(), body);
+  }
+  return true;
 }();
 
 /// If Open MPI is preloaded, the program joins the job as its main() would, even to list its rows.

@@ -46,13 +46,18 @@ TEST(Before, Throws) { throw std::runtime_error("on purpose"); }
 class Ending : public testing::Test {
  protected:
   static void SetUpTestSuite() { end_if_in("set-up"); }
-  static void TearDownTestSuite() { end_if_in("tear-down"); }
+  static void TearDownTestSuite() {
+    EXPECT_EQ(subject::text("SUBJECT_TEAR_DOWN"), "");
+    end_if_in("tear-down");
+  }
 };
 TEST_F(Ending, First) { end_if_in("case"); }
 TEST_F(Ending, Second) {}
 
 TEST(After, Passes) {}
 TEST(After, Fails) { FAIL() << "on purpose"; }
+
+TEST(Last, Ends) { end_if_in("last case"); }
 
 TEST(Waits, ForASignal) {
   std::puts("waiting");

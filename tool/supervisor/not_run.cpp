@@ -34,13 +34,8 @@ void report_not_run(const os::Strings& names, const std::string& why, bool fails
 /// take its one exit code for the verdicts of many tests. It does if main() returns before it has
 /// started the framework, since that cannot depend on which cases are selected.
 bool setup_may_exit(const ProcessEnd& end, const RunState& run) {
-  const bool stands_for_many = run.settings->batch && run.progress.selected_cases().size() > 1 &&
-                               run.progress.framework_has_begun();
+  const bool stands_for_many = run.stands_for_many_tests() && run.progress.framework_has_begun();
   return (end.exit.ok() || run.means_skip(end.exit)) && !end.asked_to_end && !stands_for_many;
-}
-
-std::string how_process_ended(const ProcessEnd& end) {
-  return end.killed_by_supervisor ? "had to be ended" : "ended with " + end.exit.describe();
 }
 
 }  // namespace
@@ -57,7 +52,7 @@ void report_cases_of_ended_suite(const ProcessEnd& end, RunState& run) {
   os::Strings names = run.progress.cases_left();
   std::erase_if(names, [&](const std::string& name) { return !name.starts_with(suite + "."); });
   if (names.empty()) return;
-  report_not_run(names, "the process " + how_process_ended(end) + " in the set-up of " + suite,
+  report_not_run(names, "the process " + end.describe() + " in the set-up of " + suite,
                  !setup_may_exit(end, run), run);
 }
 
@@ -79,7 +74,7 @@ void report_cases_after_last_process(const ProcessEnd& end, RunState& run) {
     return run.progress.note_failure_outside_exit_code();
   }
   const bool in_global_setup = run.progress.cases_run() == 0;
-  std::string why = "the process " + how_process_ended(end);
+  std::string why = "the process " + end.describe();
   why += in_global_setup ? " before its first case" : ", and no other could take its place";
   report_not_run(names, end.asked_to_end ? interrupted : why,
                  !(in_global_setup && setup_may_exit(end, run)), run);

@@ -49,6 +49,7 @@ void Progress::process_began() {
   process_died_in_a_scope_ = false;
   inside_iteration_ = false;
   phase_ = {};
+  cases_of_process_ = 0;
 }
 
 void Progress::expect_cases(os::Strings names) {
@@ -91,23 +92,6 @@ void Progress::case_ended(const results::JudgedScope& scope,
   if (iteration_.stops_at_failure) stop_running_cases("");
   // A program without an adapter is never told its verdict.
   if (scope.evidence.program_is_the_case) failure_outside_exit_code_ = true;
-}
-
-void Progress::unrecorded_case_ended(protocol::CaseResult reported) {
-  for (const auto& part : reported.parts) {
-    if (part.type != protocol::ResultPart::Type::skip) anything_went_wrong_ = true;
-  }
-  add_case(std::move(reported));
-}
-
-void Progress::end_case_without_records(const support::Exit& exit) {
-  if (phase() != protocol::Phase::test || !inside_iteration_) return;
-  protocol::CaseResult report{.name = phase_.name};
-  if (!exit.ok()) {
-    report.parts.push_back({.message = "the process ended with " + exit.describe()});
-    anything_went_wrong_ = true;
-  }
-  add_case(std::move(report));
 }
 
 void Progress::case_not_run(const std::string& name, const std::string& why, bool fails) {
@@ -161,6 +145,7 @@ void Progress::add_case(protocol::CaseResult result) {
   phase_.phase = protocol::Phase::suite_tear_down;
   process_advanced_ = true;
   ++cases_run_;
+  ++cases_of_process_;
 }
 
 void Progress::setup_failed(const results::JudgedScope& scope, bool ended_the_process) {

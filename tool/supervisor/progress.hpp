@@ -27,14 +27,6 @@ class Progress {
   void case_ended(const results::JudgedScope& scope, std::optional<protocol::CaseResult> reported,
                   const os::Variables& properties);
 
-  /// A case has ended of which the journal holds nothing, so the framework's report is all there
-  /// is.
-  void unrecorded_case_ended(protocol::CaseResult reported);
-
-  /// The process has ended by itself. If it was in a case of which the journal holds nothing, that
-  /// case ends too, so that the next process does not run it again.
-  void end_case_without_records(const support::Exit& exit);
-
   /// A case will not be run. The framework is to report it as failed, or else as skipped.
   void case_not_run(const std::string& name, const std::string& why, bool fails);
 
@@ -75,6 +67,13 @@ class Progress {
   bool failure_outside_exit_code() const { return failure_outside_exit_code_; }
   void note_failure_outside_exit_code() { failure_outside_exit_code_ = true; }
 
+  /// Whether any case, set-up or tear-down of the run has failed.
+  bool anything_went_wrong() const { return anything_went_wrong_; }
+  void note_failure_outside_case() { anything_went_wrong_ = true; }
+
+  /// How many cases have ended in the current process.
+  std::uint64_t cases_of_process() const { return cases_of_process_; }
+
   /// The count includes the cases that were reported as not run.
   std::uint64_t cases_run() const { return cases_run_; }
 
@@ -95,6 +94,7 @@ class Progress {
   bool process_advanced_ = false;
   bool failure_outside_exit_code_ = false;
   std::uint64_t cases_run_ = 0;
+  std::uint64_t cases_of_process_ = 0;
 };
 
 }  // namespace gpuharness::supervisor

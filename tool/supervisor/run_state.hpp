@@ -38,6 +38,11 @@ struct RunState {
   const frameworks::Driver* driver = nullptr;
   bool in_mpi_job = false;  ///< A rank cannot run alone, so nothing is replayed or resumed.
 
+  /// Whether CTest takes this run's one exit code for the verdicts of several tests.
+  bool stands_for_many_tests() const {
+    return settings && settings->batch && progress.selected_cases().size() > 1;
+  }
+
   /// The program's library speaks another version of the protocol, so it runs unrecorded.
   bool library_of_other_release = false;
 

@@ -94,6 +94,18 @@ void report_unexplained_exit(const RunEnd& end, RunState& run) {
   os::say(STDOUT_FILENO, what_happened);
 }
 
+/// An exit handler that one case has registered can replace the exit code of the whole batch, which
+/// in a process of its own would have hidden no other case's failure.
+void fail_batch_with_failures(RunEnd& end, const RunState& run) {
+  if (!run.stands_for_many_tests() || !run.progress.anything_went_wrong()) return;
+  const support::Exit exit = exit_status_of(end);
+  if (!exit.ok() && !run.means_skip(exit)) return;
+  os::say(
+      STDOUT_FILENO,
+      "the batch fails for the failures above, although its process ended with " + exit.describe());
+  end.last_exit = {.code = 1};
+}
+
 /// The framework has reported a leaking case as passed, so one more process, which runs no case,
 /// corrects its summary and its report file.
 void fail_for_leaks(const support::Command& command, RunEnd& end, RunState& run) {
@@ -106,11 +118,13 @@ void fail_for_leaks(const support::Command& command, RunEnd& end, RunState& run)
   TestProcess(command, run).watch();
 }
 
-void explain_why_nothing_was_recorded(const support::Command& command) {
+/// A program that fails may be attached and have ended before its adapter ran, so less is claimed.
+void explain_why_nothing_was_recorded(const support::Command& command, const support::Exit& exit) {
   const auto other_tool = os::env(protocol::injection_variables[0]);
-  const std::string reason =
-      other_tool ? "CUDA's hook is taken by " + *other_tool : "did not start CUDA";
-  os::say(STDERR_FILENO, command.program.string() + " is not attached and " + reason +
+  const std::string what_happened = exit.ok() ? "is not attached" : "ended with " + exit.describe();
+  std::string reason = exit.ok() ? "did not start CUDA" : "was not seen to start CUDA";
+  if (other_tool) reason = "CUDA's hook is taken by " + *other_tool;
+  os::say(STDERR_FILENO, command.program.string() + " " + what_happened + " and " + reason +
                              ", so nothing of its own was recorded");
 }
 
@@ -133,11 +147,12 @@ int supervise(support::Command command, bool inject) {
   RunEnd end = run_all_cases(command, run);
   report_unexplained_exit(end, run);
   fail_for_leaks(command, end, run);
+  fail_batch_with_failures(end, run);
   const support::Exit exit = exit_status_of(end);
 
   const bool greeted = run.settings || run.library_of_other_release;
-  if (inject && !greeted && exit.ok() && !protocol::is_side_run(command.argv)) {
-    explain_why_nothing_was_recorded(command);
+  if (inject && !greeted && !end.asked_to_end && !protocol::is_side_run(command.argv)) {
+    explain_why_nothing_was_recorded(command, exit);
   }
   run.console.print_ctest_tags();
   trim_artifact_folder(run);

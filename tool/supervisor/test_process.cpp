@@ -51,7 +51,17 @@ ProcessEnd TestProcess::watch() {
   if (crashed) run_.orphans.kill_all();
   // Any other signal that reached the test process alone is a crash of its case, even SIGTERM.
   if (exit.signal == SIGPIPE && output_has_no_reader()) asked_to_end_ = true;
+  const bool leaves_tear_down_undone = !crashed && run_.stands_for_many_tests() &&
+                                       run_.progress.phase() == protocol::Phase::test &&
+                                       run_.progress.cases_of_process() > 0;
   if (journal_) finish_journal(exit);
+  end_unrecorded_case(exit);
+  if (leaves_tear_down_undone) {
+    os::say(STDOUT_FILENO,
+            "the tear-down was not run for the cases before " +
+                os::printable(os::shorten(run_.progress.phase_name(), 200)) +
+                ", so a failure in it would be missed; GPUHARNESS_BATCH=off runs it");
+  }
 
   const bool replaceable = !run_.in_mpi_job && !run_.is_injected();
   return {.exit = exit,
@@ -79,8 +89,8 @@ void TestProcess::serve_until_exit() {
       accept_injected_caller();
     } else if (reconnection.revents != 0) {
       accept_reconnection();
-    } else if (journal_) {
-      journal_has_more = journal_->read_some();
+    } else if (is_followed_) {
+      journal_has_more = journal_ && journal_->read_some();
       check_deadlines();
     }
   }
@@ -189,10 +199,20 @@ void TestProcess::finish_journal(const support::Exit& exit) {
   LiveJournal::Remainder remainder = journal_->finish(fate(exit));
   for (auto& suspect : remainder.leak_suspects) run_.leak_suspects.push_back(std::move(suspect));
   report_unannounced(std::move(remainder.scopes), /*process_has_ended=*/true);
-  if (!killed_) run_.progress.end_case_without_records(exit);
   if (!remainder.late_write_error.empty()) {
     run_.console.report_problem_once("artifacts are being lost: " + remainder.late_write_error);
   }
+}
+
+/// If the process has ended in a case of which no journal holds anything, that case ends too, so
+/// that the next process does not run it again. After a fault the case is meant to run again.
+void TestProcess::end_unrecorded_case(const support::Exit& exit) {
+  Progress& progress = run_.progress;
+  if (progress.phase() != protocol::Phase::test || !progress.inside_iteration()) return;
+  if (killed_ && !fate_at_deadline_) return;
+  const results::JudgedScope scope = report_unrecorded(progress.phase_name(), {}, fate(exit));
+  progress.case_ended(scope, std::nullopt, {});
+  Console::close_case(scope.attempt.result);
 }
 
 }  // namespace gpuharness::supervisor

@@ -35,6 +35,7 @@ class TestProcess {
   void kill();
   results::ProcessFate fate(const support::Exit& exit) const;
   void finish_journal(const support::Exit& exit);
+  void end_unrecorded_case(const support::Exit& exit);
 
   void serve_message();
   void dispatch(const std::string& message);
@@ -46,11 +47,17 @@ class TestProcess {
   void on_stop_request(const protocol::StopRequest& request);
 
   void diagnose_and_report(results::JudgedScope& scope, bool may_open_debugger);
+  results::JudgedScope report_unrecorded(const std::string& name,
+                                         const std::optional<protocol::CaseResult>& reported,
+                                         const results::ProcessFate& fate);
   void report_unannounced(LiveJournal::Scopes scopes, bool process_has_ended);
 
   RunState& run_;
   os::Fd signals_;
-  std::optional<LiveJournal> journal_;  ///< There is none until the process has greeted.
+  /// There is none until the process has greeted, or if there is nowhere to put one.
+  std::optional<LiveJournal> journal_;
+  std::string why_no_journal_;
+  bool is_followed_ = false;  ///< The process has been welcomed, and reports its progress.
   std::optional<Reconnection> reconnection_;
   replay::SupervisedChild process_;
   replay::LiveSession live_session_;  ///< That of the current case.

@@ -9,6 +9,7 @@
 #include "tool/supervisor/after_scope.hpp"
 #include "tool/supervisor/not_run.hpp"
 #include "tool/supervisor/test_process.hpp"
+#include "tool/supervisor/unjournalled.hpp"
 
 namespace gpuharness::supervisor {
 namespace {
@@ -63,6 +64,9 @@ void TestProcess::dispatch(const std::string& message) {
       break;
     case Kind::faulted:
       on_fault_outside_case();
+      break;
+    case Kind::failed_outside_case:
+      run_.progress.note_failure_outside_case();
       break;
     case Kind::stop_request:
       on_stop_request(decode<protocol::StopRequest>(message));
@@ -123,22 +127,26 @@ void TestProcess::on_hello(const protocol::Hello& hello) {
   } else {
     welcome.resume = run_.progress.resume();
   }
+  is_followed_ = true;
+  run_.deadlines.configure(settings::parse(hello.settings));
+  welcome.has_deadline = run_.deadlines.any();
+  if (run_.settings->batch) {
+    run_.progress.expect_cases(run_.driver->cases_of_batch(hello.invocation.arguments));
+  }
   try {
+    welcome.listener = reconnection_.emplace().name;
     // A program that executes itself again greets a second time, and gets a new journal.
     welcome.journal = journal_.emplace(info).path();
-    run_.deadlines.configure(journal_->settings());
-    welcome.has_deadline = run_.deadlines.any();
-    welcome.listener = reconnection_.emplace().name;
-    if (run_.settings->batch) {
-      run_.progress.expect_cases(run_.driver->cases_of_batch(hello.invocation.arguments));
-    }
   } catch (const std::exception& error) {
-    welcome.problem = error.what();
+    welcome.problem = why_no_journal_ = error.what();
+    // Only a process with cases goes on reporting without a journal. Any other would seem to hang.
+    is_followed_ = hello.invocation.framework == protocol::framework::gtest;
   }
   protocol::send(process_.channel, welcome);
 }
 
 void TestProcess::on_case_ended(protocol::CaseEnded ended) {
+  if (!journal_) return on_unrecorded_case(std::move(ended.outcome));
   LiveJournal::Scopes scopes = journal_->take_ended_scopes();
   const auto found = std::find_if(scopes.begin(), scopes.end(),
                                   [&](const auto& scope) { return scope.id == ended.scope; });
@@ -164,13 +172,23 @@ void TestProcess::on_case_ended(protocol::CaseEnded ended) {
 }
 
 void TestProcess::on_unrecorded_case(protocol::CaseResult reported) {
-  const std::string problem = "cases are going unrecorded: the journal in " +
-                              journal_->path().parent_path().string() + " cannot grow";
+  const results::JudgedScope scope = report_unrecorded(reported.name, reported, {});
+  run_.progress.case_ended(scope, std::move(reported), {});
+  protocol::send(process_.channel, protocol::Verdict{scope.verdict.failure_message()});
+}
+
+results::JudgedScope TestProcess::report_unrecorded(
+    const std::string& name, const std::optional<protocol::CaseResult>& reported,
+    const results::ProcessFate& fate) {
+  const std::string why =
+      journal_ ? "the journal in " + journal_->path().parent_path().string() + " cannot grow"
+               : why_no_journal_;
+  const std::string problem = "cases are going unrecorded: " + why;
   run_.console.report_problem_once(problem);
-  run_.progress.unrecorded_case_ended(std::move(reported));
-  const results::Verdict verdict =
-      results::judge({.strict = journal_->settings().strict, .why_unrecorded = problem});
-  protocol::send(process_.channel, protocol::Verdict{verdict.failure_message()});
+  results::JudgedScope scope =
+      UnjournalledResults(run_).add_unrecorded_case(name, problem, reported, fate);
+  run_.console.report(scope);
+  return scope;
 }
 
 void TestProcess::on_fault_outside_case() {

@@ -4,10 +4,14 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
+#include <utility>
 
 #include "common/settings/origin.hpp"
+#include "tool/supervisor/benchmark_list.hpp"
 #include "tool/supervisor/test_process.hpp"
+#include "tool/supervisor/unjournalled.hpp"
 #include "tool/support/signals.hpp"
 
 namespace gpuharness::supervisor {
@@ -50,8 +54,9 @@ class TwoPassRun {
 
   RunEnd run_passes() {
     if (run_.two_pass_greeting->in_mpi_job) return only_pass_of_a_rank();
-    run_.benchmark_pass.names = list_benchmarks(command_.argv);
+    run_.benchmark_pass.names = list_.emplace(command_, commands_, settings_.replay_limit).names();
     const ProcessEnd captured = capture_pass();
+    report_unreached_loops();
     if (captured.asked_to_end) return {.last_exit = captured.exit};
     return timing_pass();
   }
@@ -67,39 +72,15 @@ class TwoPassRun {
     return timing_pass();
   }
 
-  os::Strings list_benchmarks(const os::Strings& arguments) const {
-    constexpr std::size_t longest_list = 64 << 20;
-    const os::Fd nowhere = os::open_file("/dev/null", O_WRONLY);
-    support::Command listing = command_;
-    listing.errors = nowhere.get();
-    listing.argv = commands_.for_listing(arguments);
-    support::run_logged(listing, log_, settings_.replay_limit);
-    return os::split(os::read_tail(log_, longest_list), "\n");
-  }
-
-  /// Returns nothing if no command line can select exactly `names`.
-  std::optional<os::Strings> selecting(const os::Strings& arguments, const os::Strings& names) {
-    if (auto listed = commands_.with_cases_among(arguments, names, {})) return listed;
-    if (!all_names_) {
-      all_names_ = list_benchmarks(commands_.with_all_cases(command_.argv));
-      // A listing that was cut short would let in benchmarks that the user has not selected.
-      if (all_names_->size() < run_.benchmark_pass.names.size()) all_names_->clear();
-    }
-    return commands_.with_cases_among(arguments, names, *all_names_);
-  }
-
-  os::Strings names_without(const std::set<std::string>& left_out) const {
-    os::Strings names = run_.benchmark_pass.names;
-    std::erase_if(names, [&](const std::string& name) { return left_out.contains(name); });
-    return names;
-  }
-
   void on_result(const results::Result& result) {
     if (result.went_wrong()) anything_failed_ = true;
     if (!result.benchmark) return;
     const std::string& name = result.ref.name;
     captured_.insert(name);
-    if (result.fault || result.status == journal::Status::crashed) not_to_time_.insert(name);
+    has_seen_a_loop_ = true;
+    const bool ended_its_process = result.fault || result.status == journal::Status::crashed;
+    if (run_.benchmark_pass.timing && !ended_its_process) timed_.insert(name);
+    if (ended_its_process) not_to_time_.insert(name);
     if (result.went_wrong()) run_.benchmark_pass.failed.push_back(name);
     if (result.status != journal::Status::passed) without_counters_.insert(name);
     if (!run_.benchmark_pass.timing && settings_.profiling()) add_counters(result);
@@ -130,11 +111,12 @@ class TwoPassRun {
     while (true) {
       const std::size_t captured_before = captured_.size();
       const ProcessEnd end = run_capture_process(command);
-      const os::Strings remaining = names_without(captured_);
-      const bool advanced = captured_.size() > captured_before;
       const bool may_go_on = !run_.progress.resume().summary_only && !support::interrupted();
-      if (!end.resumable || !advanced || !may_go_on || remaining.empty()) return end;
-      const auto arguments = selecting(command.argv, remaining);
+      if (!end.resumable || !may_go_on) return end;
+      if (captured_.size() == captured_before && !pass_over_first_remaining(end)) return end;
+      const os::Strings remaining = list_->names_without(captured_);
+      if (remaining.empty()) return end;
+      const auto arguments = list_->selecting(command.argv, remaining);
       if (!arguments) {
         os::say(STDERR_FILENO,
                 "no GPU counters for the remaining benchmarks: their names are too "
@@ -143,6 +125,56 @@ class TwoPassRun {
       }
       command.argv = *arguments;
     }
+  }
+
+  /// A process has ended before any timed loop, so the benchmark that it was to run first is left
+  /// out. Returns false if that is no way forward.
+  bool pass_over_first_remaining(const ProcessEnd& end) {
+    if (!has_seen_a_loop_ && !unreached_.empty()) {
+      // No process has reached a loop yet, so the cause may well be the program's start-up.
+      captured_.erase(unreached_.begin()->first);
+      unreached_.clear();
+      return false;
+    }
+    list_->drop_programs_own_lines();
+    const os::Strings remaining = list_->names_without(captured_);
+    if (remaining.empty()) return false;
+    captured_.insert(remaining.front());
+    unreached_[remaining.front()] =
+        "the process " + end.describe() + " before its timed loop was seen";
+    return true;
+  }
+
+  void report_unreached_loops() {
+    for (const auto& [name, why] : unreached_) {
+      os::say(STDERR_FILENO, os::printable(name) + ": " + why);
+      UnjournalledResults(run_).add_case_not_run(name, why, /*fails=*/true);
+      not_to_time_.insert(name);
+      anything_failed_ = true;
+    }
+  }
+
+  /// The timing pass is not resumed, because a second process would write a second report.
+  void report_missing_timings(const ProcessEnd& end) {
+    const bool ended_well = end.exit.ok() || run_.means_skip(end.exit);
+    if (ended_well || end.asked_to_end || !list_ || !has_seen_a_loop_) return;
+    const auto without_timing = [&] {
+      os::Strings names = list_->names_without(timed_);
+      std::erase_if(names, [&](const std::string& name) { return left_out_.contains(name); });
+      return names;
+    };
+    if (!without_timing().empty()) list_->drop_programs_own_lines();
+    const os::Strings missing = without_timing();
+    if (missing.empty()) return;
+    std::string text = "the timing pass " + end.describe() + ", and gave no timing for " +
+                       os::counted(missing.size(), "benchmark", "benchmarks") + ": " +
+                       os::printable(os::shorten(os::join(missing, ", "), 2000));
+    // Google Benchmark prints a row only after the last of several runs of a loop.
+    if (const std::string& last = run_.progress.phase_name(); timed_.contains(last)) {
+      text += "; " + os::printable(last) + " may have none either";
+    }
+    os::say(STDERR_FILENO, text);
+    UnjournalledResults(run_).add_failed_exit("(timing pass)", text);
   }
 
   ProcessEnd run_capture_process(support::Command command) {
@@ -185,19 +217,23 @@ class TwoPassRun {
     support::Command command = command_;
     if (commands_.first_row_fixes_columns(command.argv)) leave_out_leading_rows_without_counters();
     if (!not_to_time_.empty()) {
-      const os::Strings to_time = names_without(not_to_time_);
-      const auto arguments = selecting(command.argv, to_time);
+      const os::Strings to_time = list_->names_without(not_to_time_);
+      const auto arguments = list_->selecting(command.argv, to_time);
       const char* fate = arguments ? "left out of the timings: "
                                    : "no filter is short enough to leave out of the timings: ";
       os::say(STDERR_FILENO, fate + os::join({not_to_time_.begin(), not_to_time_.end()}, ", "));
       if (to_time.empty()) return {.failure_outside_exit_code = true};
-      if (arguments) command.argv = *arguments;
+      if (arguments) {
+        command.argv = *arguments;
+        left_out_ = not_to_time_;
+      }
     }
     command.environment["GPUHARNESS_PROFILE"] = "off";
     command.environment["GPUHARNESS_DEBUG"] = "off";
     command.output = real_output_.get();
     run_.benchmark_pass.timing = true;
     const ProcessEnd end = TestProcess(command, run_).watch();
+    report_missing_timings(end);
     return {.last_exit = end.exit,
             .killed_by_supervisor = end.killed_by_supervisor,
             .failure_outside_exit_code = anything_failed_};
@@ -208,14 +244,18 @@ class TwoPassRun {
   const frameworks::TwoPassCommands& commands_;
   settings::Settings settings_;
   os::Fd real_output_ = reserve_standard_output();
+  std::optional<BenchmarkList> list_;  ///< A rank of an MPI job has none.
   os::ScratchDir scratch_;
   os::Path log_ = scratch_.path() / "log";
   std::set<std::string> captured_;          ///< The benchmarks that the capture pass is done with.
   std::set<std::string> without_counters_;  ///< Those of them that failed or skipped.
   /// Those that would end the timing pass or break its report.
   std::set<std::string> not_to_time_;
-  /// The program's benchmarks, whatever the user has selected. They are listed only if needed.
-  std::optional<os::Strings> all_names_;
+  std::set<std::string> left_out_;  ///< Those that the timing pass was told not to run.
+  std::set<std::string> timed_;     ///< Those whose loops ran to their end in the timing pass.
+  /// The benchmarks whose loops the capture pass could not reach, each with the reason.
+  std::map<std::string, std::string> unreached_;
+  bool has_seen_a_loop_ = false;
   bool anything_failed_ = false;
 };
 

@@ -168,7 +168,7 @@ TEST_F(Resuming, OnlyAProgramWithoutAnAdapterMissesItsOwnFailure) {
 }
 
 TEST_F(Resuming, AnUnrecordedCaseIsNotRunAgain) {
-  progress.unrecorded_case_ended({"A.One"});
+  run_case("A.One", {.reported_status = Status::passed, .why_unrecorded = "no journal"});
   EXPECT_EQ(resume().cases.at(0).name, "A.One");
   EXPECT_TRUE(progress.can_resume());
 }
