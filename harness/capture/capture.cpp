@@ -19,8 +19,7 @@ namespace {
 
 constexpr const char* untraceable_graph_message =
     "only launches and API calls are recorded from here on, because a graph holds a kernel that "
-    "can "
-    "launch work from the device, and CUPTI would make that kernel fault";
+    "can launch work from the device, and CUPTI would make that kernel fault";
 
 std::string handed_over_message() {
   return "the program has begun to use CUPTI itself, and a process has room for one client; " +

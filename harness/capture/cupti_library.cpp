@@ -62,7 +62,7 @@ void* open_first(const os::Strings& paths) {
   std::string first_error;
   for (const auto& path : paths) {
     if (void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL)) return library;
-    if (first_error.empty()) first_error = dlerror();
+    if (first_error.empty()) first_error = intercept::load_error();
   }
   throw std::runtime_error("CUPTI could not be loaded (" + first_error +
                            "); set GPUHARNESS_CUPTI to the path of a libcupti.so for CUDA " +
