@@ -32,6 +32,14 @@ def test_fault_is_seen_after_a_capture_that_went_wrong(features, mode):
 
 
 @BOTH_MODES
+def test_fault_is_seen_although_its_context_is_ended(features, mode):
+    features.run("EndedContext.*:Later.Works", code=1, REPLAYS="off", **mode)
+    for name in ["EndedContext.ByReset", "EndedContext.ByDestroy"]:
+        assert features.attempt(name)["fault"]["error"] == "CUDA_ERROR_ILLEGAL_ADDRESS"
+    assert all(attempt["status"] == "passed" for attempt in features.attempts("Later.Works"))
+
+
+@BOTH_MODES
 def test_fault_of_an_outlasting_kernel_is_not_the_next_cases(features, mode):
     output = features.run("Outlasting.Faults:Later.Works", code=1, WAIT_SECONDS=0.1, **mode)
     assert verdicts(output) == [("OK", "Outlasting.Faults"), ("OK", "Later.Works")]
@@ -56,12 +64,25 @@ def test_own_fault_after_an_outlasting_kernel_stays_the_cases(features):
 
 def test_memory_without_a_plain_address_is_counted_and_its_leaks_confirmed(features):
     features.profile("Of/*", RULES="leak=warn")
-    for kind, peak, leaked in [("Physical", 2, 2), ("Graph", 4, 1), ("Array", 3, 3)]:
+    kinds = [("Physical", 2, 2), ("Graph", 4, 1), ("Array", 3, 3), ("LayeredArray", 5, 5)]
+    for kind, peak, leaked in [*kinds, ("BesideAnotherContext", 6, 2)]:
         frees, leaks = (features.attempt(f"Of/Memory.{kind}/{how}") for how in ("Frees", "Leaks"))
         assert frees["totals"]["peak_device_bytes"] == peak * MEBIBYTE, kind
         assert frees["findings"] == [], kind
         (leak,) = leaks["findings"]
         assert (leak["rule"], leak["bytes"], leak["confirmed"]) == ("leak", leaked * MEBIBYTE, True)
+
+
+def test_reset_frees_no_stream_ordered_memory(features):
+    features.profile("Reset.*", RULES="leak=warn")
+    (leak,) = features.attempt("Reset.FreesAllButStreamOrderedMemory")["findings"]
+    assert (leak["bytes"], leak["confirmed"]) == (2 * MEBIBYTE, True)
+
+
+def test_managed_variable_is_no_cases_memory(features):
+    features.profile("Variable.*", RULES="leak=note")
+    attempt = features.attempt("Variable.IsManaged")
+    assert (attempt["totals"]["peak_device_bytes"], attempt["findings"]) == (0, [])
 
 
 def test_memory_need_follows_releases_of_handles(features):
@@ -74,11 +95,25 @@ def test_memory_need_follows_releases_of_handles(features):
 
 
 def test_work_that_cupti_does_not_report_is_named(features):
-    features.profile("Earlier.*:Unseen.*")
+    features.profile("Earlier.*:Unseen.ChildKernels:Unseen.Migrations")
     assert features.attempt("Earlier.Works").timed_kernels() == 1
     capture = features.attempt("Unseen.ChildKernels")["capture"]
     assert not capture["complete"] and "parent_kernel(int*) can launch" in capture["reason"]
     assert "migrations" in features.attempt("Unseen.Migrations")["capture"]["notes"][0]
+
+
+def test_graph_that_tracing_would_make_fault_runs_untraced(features):
+    (notice,) = notices(features.profile("Earlier.*:Unseen.ChildKernelsInAGraph"))
+    assert "only launches and API calls are recorded" in notice
+    assert features.attempt("Earlier.Works").timed_kernels() == 1
+    assert not features.attempt("Unseen.ChildKernelsInAGraph")["capture"]["complete"]
+
+
+def test_graph_of_copies_runs_after_a_batch_of_boxes(features):
+    features.profile("Batch.CopiesBoxes:Graph.*")
+    assert features.attempt("Batch.CopiesBoxes")["totals"]["copied_bytes"] == 5 * 16 * 8 * 4
+    graph = features.attempt("Graph.CopiesInEachDirection")
+    assert graph["totals"]["copies"] == 3
 
 
 def test_forked_child_is_named(features):
@@ -88,7 +123,7 @@ def test_forked_child_is_named(features):
 
 
 def test_batch_copies_payloads_and_many_threads_are_whole(features):
-    features.profile("Batch.*:Payload.*:Threads.*")
+    features.profile("Batch.CopiesManySmallPieces:Payload.*:Threads.*")
     batch = features.attempt("Batch.CopiesManySmallPieces")
     assert (batch["totals"]["copies"], batch["totals"]["copied_bytes"]) == (200, 200 * 32)
     assert batch["findings"] == []

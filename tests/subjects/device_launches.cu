@@ -8,4 +8,4 @@ __global__ void parent_kernel(int* count) {
   for (int i = 0; i < 3; ++i) launch_child(count);
 }
 
-void launch_parent(int* count) { parent_kernel<<<1, 1>>>(count); }
+void launch_parent(int* count, cudaStream_t stream) { parent_kernel<<<1, 1, 0, stream>>>(count); }

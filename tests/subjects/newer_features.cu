@@ -1,7 +1,4 @@
 // Correct and incorrect uses of the parts of CUDA that an observer easily gets wrong.
-#include <cuda.h>
-#include <dlfcn.h>
-#include <gtest/gtest.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -9,16 +6,16 @@
 #include <thread>
 #include <vector>
 
+#include "tests/subjects/newer_features.cuh"
 #include "tests/subjects/spin.cuh"
 
 #if CUDART_VERSION >= 13000
 #include <nvtx3/nvToolsExtPayload.h>
 #endif
 
-void launch_parent(int* count);
+void launch_parent(int* count, cudaStream_t stream);
 int count_records_of(void (*work)());
 
-constexpr std::size_t mebibyte = 1 << 20;
 constexpr std::size_t far_away = std::size_t{1} << 36;
 
 __global__ void store_kernel(int* data) { *data = 7; }
@@ -28,35 +25,14 @@ __global__ void late_read_kernel(int* data, std::size_t index, std::uint64_t aft
   *data = data[index];
 }
 
-/// The program does not link the driver, so that it can be built without one.
-#define DRIVER(function, ...)                                                               \
-  EXPECT_EQ(reinterpret_cast<decltype(&function)>(                                          \
-                dlsym(dlopen("libcuda.so.1", RTLD_NOW), SYMBOL_OF(function)))(__VA_ARGS__), \
-            CUDA_SUCCESS)
-#define SYMBOL_OF(function) #function
-
-namespace {
-
-/// Every case may use this, so none has to allocate.
-int* scratch() {
-  static int* const data = [] {
-    int* block = nullptr;
-    cudaMalloc(&block, mebibyte);
-    return block;
-  }();
-  return data;
-}
-
 void store_and_wait() {
   store_kernel<<<1, 1>>>(scratch());
   EXPECT_EQ(cudaDeviceSynchronize(), cudaSuccess);
 }
 
-cudaStream_t new_stream() {
-  cudaStream_t stream = nullptr;
-  cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
-  return stream;
-}
+void store_later(int* data, cudaStream_t stream) { store_kernel<<<1, 1, 0, stream>>>(data); }
+
+namespace {
 
 TEST(Earlier, Works) { store_and_wait(); }
 
@@ -79,24 +55,6 @@ TEST(Green, IsCurrentAndThenDestroyed) {
   DRIVER(cuCtxSynchronize);
   DRIVER(cuCtxPopCurrent, &context);
   DRIVER(cuGreenCtxDestroy, green);
-}
-
-TEST(Batch, CopiesManySmallPieces) {
-  constexpr std::size_t count = 200;
-  std::vector<void*> to;
-  std::vector<const void*> from;
-  for (std::size_t i = 0; i < count; ++i) {
-    from.push_back(scratch() + i * 64);
-    to.push_back(scratch() + (count + i) * 64);
-  }
-  const std::vector<std::size_t> sizes(count, 32);
-  cudaMemcpyAttributes attributes{cudaMemcpySrcAccessOrderStream};
-  std::size_t first = 0;
-  cudaStream_t stream = new_stream();
-  EXPECT_EQ(cudaMemcpyBatchAsync(to.data(), from.data(), sizes.data(), count, &attributes, &first,
-                                 1, stream),
-            cudaSuccess);
-  cudaStreamSynchronize(stream);
 }
 
 TEST(Payload, IsPushedInsideARange) {
@@ -129,6 +87,20 @@ TEST_P(BrokenCapture, ThenFaults) {
 INSTANTIATE_TEST_SUITE_P(How, BrokenCapture, testing::Values("invalidated", "destroyed", "open"),
                          [](const auto& info) { return info.param; });
 
+// Each of these ends its context, and so erases the fault, without having waited for the kernel.
+TEST(EndedContext, ByReset) {
+  store_and_wait();
+  late_read_kernel<<<1, 1>>>(scratch(), far_away, 20'000'000);
+  cudaDeviceReset();
+}
+TEST(EndedContext, ByDestroy) {
+  CUcontext context = new_context();
+  int* data = nullptr;
+  cudaMalloc(&data, sizeof *data);
+  late_read_kernel<<<1, 1>>>(data, far_away, 20'000'000);
+  driver_function<CUresult(CUcontext)>("cuCtxDestroy_v2")(context);
+}
+
 TEST(Outlasting, Faults) { late_read_kernel<<<1, 1>>>(scratch(), far_away, 700'000'000); }
 TEST(Outlasting, Finishes) { late_read_kernel<<<1, 1>>>(scratch(), 0, 700'000'000); }
 TEST(Later, UsesNoGpu) { sleep(2); }
@@ -139,60 +111,22 @@ TEST(Later, Faults) {
   cudaDeviceSynchronize();
 }
 
-/// The parameter says whether the memory is left allocated.
-class Memory : public testing::TestWithParam<bool> {
- protected:
-  static void SetUpTestSuite() { scratch(); }
-};
-INSTANTIATE_TEST_SUITE_P(Of, Memory, testing::Bool(),
-                         [](const auto& info) { return info.param ? "Leaks" : "Frees"; });
-
-TEST_P(Memory, Physical) {
-  constexpr std::size_t bytes = 2 * mebibyte;
-  CUmemAllocationProp properties{CU_MEM_ALLOCATION_TYPE_PINNED};
-  properties.location = {CU_MEM_LOCATION_TYPE_DEVICE, 0};
-  const CUmemAccessDesc access{properties.location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
-  CUmemGenericAllocationHandle handle = 0;
-  CUdeviceptr range = 0;
-  DRIVER(cuMemCreate, &handle, bytes, &properties, 0);
-  DRIVER(cuMemAddressReserve, &range, 2 * bytes, 0, 0, 0);
-  for (const auto address : {range, range + bytes}) DRIVER(cuMemMap, address, bytes, 0, handle, 0);
-  DRIVER(cuMemSetAccess, range, 2 * bytes, &access, 1);
-  if (!GetParam()) DRIVER(cuMemRelease, handle);
-  DRIVER(cuMemUnmap, range, 2 * bytes);
-  DRIVER(cuMemAddressFree, range, 2 * bytes);
-}
-
-TEST_P(Memory, Graph) {
-  cudaStream_t stream = new_stream();
-  cudaGraph_t graph = nullptr;
-  cudaGraphExec_t executable = nullptr;
-  int* temporary = nullptr;
-  int* result = nullptr;
-  cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
-  cudaMallocAsync(&temporary, 3 * mebibyte, stream);
-  cudaMallocAsync(&result, mebibyte, stream);
-  store_kernel<<<1, 1, 0, stream>>>(temporary);
-  cudaFreeAsync(temporary, stream);
-  cudaStreamEndCapture(stream, &graph);
-  cudaGraphInstantiate(&executable, graph, 0);
-  cudaGraphLaunch(executable, stream);
-  EXPECT_EQ(cudaStreamSynchronize(stream), cudaSuccess);
-  if (!GetParam()) cudaFree(result);
-}
-
-TEST_P(Memory, Array) {
-  const auto format = cudaCreateChannelDesc<float>();
-  for (int round = 0; round < 4; ++round) {
-    cudaArray_t array = nullptr;
-    EXPECT_EQ(cudaMallocArray(&array, &format, 1024, 768), cudaSuccess);
-    if (!GetParam() || round < 3) cudaFreeArray(array);
-  }
-}
-
 TEST(Unseen, ChildKernels) {
-  launch_parent(scratch());
+  launch_parent(scratch(), nullptr);
   EXPECT_EQ(cudaDeviceSynchronize(), cudaSuccess);
+}
+
+TEST(Unseen, ChildKernelsInAGraph) {
+  int* count = scratch();
+  cudaMemset(count, 0, sizeof *count);
+  cudaDeviceSynchronize();
+  cudaStream_t stream = new_stream();
+  cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+  launch_parent(count, stream);
+  run_captured_graph(stream);
+  int children = 0;
+  cudaMemcpy(&children, count, sizeof children, cudaMemcpyDeviceToHost);
+  EXPECT_EQ(children, 3);
 }
 
 TEST(Unseen, Migrations) {
