@@ -105,6 +105,15 @@ struct NamedValue {
   }
 };
 
+/// Whether the part of a URL that follows "://" begins with a user. A password may hold a slash, so
+/// a colon that no port follows counts too. The user "git" is the same for everyone.
+bool begins_with_user(std::string_view address) {
+  const std::string_view authority = address.substr(0, address.find('/'));
+  if (authority.find('@') != std::string_view::npos) return !authority.starts_with("git@");
+  const std::size_t colon = authority.rfind(':');
+  return colon != std::string_view::npos && !os::to_unsigned(authority.substr(colon + 1));
+}
+
 /// Withholds the secrets of one command line, and remembers them.
 class SecretFinder {
  public:
@@ -133,14 +142,15 @@ class SecretFinder {
   }
 
   /// A secret may hold any character, so no quote or delimiter is trusted to end one. All that
-  /// follows a secret's name is withheld, and so is all between a URL's "://" and the last "@".
+  /// follows a secret's name is withheld, and a URL's user is taken to end at the last "@".
   void withhold_inside(std::string& text) {
     os::Strings values;
     std::size_t rest = find_named_secrets(text, values);
     const std::size_t scheme_end = text.find("://");
     const std::size_t user = scheme_end == std::string::npos ? scheme_end : scheme_end + 3;
     const std::size_t user_end = text.rfind('@');
-    const bool has_user = user_end != std::string::npos && user < user_end;
+    const bool has_user = user_end != std::string::npos && user < user_end &&
+                          begins_with_user(std::string_view(text).substr(user));
     if (has_user && rest <= user_end) rest = std::min(rest, user);
     if (rest != std::string::npos) withhold(text, rest, text.size());
     if (has_user && rest > user_end) withhold(text, user, user_end);

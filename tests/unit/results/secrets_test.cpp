@@ -22,11 +22,15 @@ TEST(Secrets, AreWithheldInEachForm) {
       {"--key=0123456789abcdef0123", "--key=*"},
       {"--db=pg://me:p@ss@host/x", "--db=pg://*@host/x"},
       {"https://0123456789abcdef0123@host", "https://*@host"},
-      {"https://host/x?a=1&access_token=k&b=2", "https://host/x?a=1&access_token=*&b=2"},
+      {"https://host/x?a=1&access_token=k&b=2", "https://host/x?a=1&access_token=*"},
+      {"https://short@host/x|pg://me:a/b@host", "https://*@host/x|pg://*@host"},
+      {"--url=x?password=a&S3CR|next", "--url=x?password=*|next"},
+      {"-c|password = S3CR", "-c|password = *"},
       {"-H|Authorization: Bearer k", "-H|Authorization: *"},
-      {R"({"user":"me","password":"a b"})", R"({"user":"me","password":"*"})"},
-      {"-c|login(token='k'); run()", "-c|login(token='*'); run()"},
-      {"--more=--secret k --fast", "--more=--secret * --fast"},
+      {R"({"user":"me","password":"a b"})", R"({"user":"me","password":"*)"},
+      {R"({"token": ["a\"b"], "n": 1})", R"({"token": *)"},
+      {"-c|login(token='k'); run()", "-c|login(token='*"},
+      {"--more=--secret k --fast", "--more=--secret *"},
   };
   for (auto [given, expected] : forms) {
     for (auto at = expected.find('*'); at != std::string::npos; at = expected.find('*')) {
@@ -45,7 +49,8 @@ TEST(Secrets, OrdinaryArgumentsStay) {
         "--password-file=/run/p", "--no-password|input", "--use-auth-token=true",
         "--token|--verbose", "token|input", "ssh://git@host/x|https://host/a@b:c",
         "--gtest_filter=Lex.Token:Db.Password/token=a", "-c|token = next(x); f(token==y)",
-        "--key=/a/long/path/to/file/number/1", "=|-|--|:"}) {
+        "--key=/a/long/path/to/file/number/1", "=|-|--|:", "s3://bucket:9000/model@v2",
+        R"({"use_token": true, "n": 1})"}) {
     const os::Strings arguments = os::split(given, "|");
     EXPECT_EQ(protocol::without_secrets(arguments), arguments);
     EXPECT_NO_THROW(protocol::require_no_withheld(arguments));
