@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 from suites import suite
-from support import cuda_tool, line_of, notices
+from support import Attempt, cuda_tool, line_of, notices
 
 
 def download(machine, name, **invocation):
@@ -93,11 +93,14 @@ def test_the_users_own_run_needs_no_confirmation(standin):
         assert says in standin.call([standin.tool, "triage", attempt.folder], code=None)
 
 
-def test_an_unasked_replay_is_announced(standin):
+def test_an_unasked_replay_is_announced_and_runs_no_other_case(standin):
     pretend_sanitizer(standin, '"$@"')
     lines = notices(standin.profile("Primed.*", code=1))
     assert "replaying Primed.Faults in a fresh process" in lines[0]
-    assert "after the 1 case that ran before it" in lines[1]
+    assert not any("ran before it" in line for line in lines if "replaying" in line)
+    assert not standin.attempt("Primed.Faults")["fault"]["kernel"]
+    asked = standin.call([standin.tool, "triage", "Primed.Faults"])
+    assert "after the 1 case that ran before it" in asked and "in fault_kernel" in asked
 
 
 def test_a_replay_that_shows_nothing_blames_no_race(standin):
@@ -110,9 +113,40 @@ def test_a_replay_that_shows_nothing_blames_no_race(standin):
         remark = standin.attempt("Suite.Case3")["fault"]["replay"]
         assert says in remark and "race" not in remark
 
-    folder = download(standin, "Suite.Case1", directory="/no/such/folder")
-    output = standin.call([standin.tool, "triage", folder], code=1)
-    assert "/no/such/folder" in notices(output)[-1] and "no device fault" not in output
+
+def test_a_missing_working_folder_is_replaced_for_the_replay_alone(standin):
+    suite(standin, "fault", 3, REPLAYS="off")
+    folder = download(standin, "Suite.Case3", directory="/no/such/folder")
+    output = standin.call([standin.tool, "triage", "--yes", folder])
+    assert "/no/such/folder" in notices(output)[0] and "in fault_kernel" in output
+    assert Attempt(folder / "result.json")["invocation"]["directory"] == "/no/such/folder"
+
+
+def test_a_flag_file_cannot_make_a_replay_write_a_report(standin):
+    suite(standin, "fault", 3, REPLAYS="off")
+    (standin.tmp / "flags").write_text("--gtest_output=xml:precious\n--gtest_filter=None\n")
+    folder = download(standin, "Suite.Case1", arguments=["--gtest_flagfile=flags"])
+    output = standin.call([standin.tool, "triage", "--yes", folder], code=1)
+    assert "did not reach" not in output and not (standin.tmp / "precious").exists()
+
+
+def test_a_download_stands_for_its_one_failed_case(standin):
+    suite(standin, "fault", 3, REPLAYS="off")
+    shutil.copytree(standin.results, standin.tmp / "all")
+    triage = [standin.tool, "triage", "--yes", "all"]
+    assert "replaying Suite.Case3" in standin.call(triage)
+    standin.profile("Primed.*", code=1, REPLAYS="off", DIR=standin.tmp / "all")
+    assert "2 cases in" in standin.call(triage, code=2)
+
+
+def test_pruning_deletes_the_output_of_a_replay_and_no_file_like_it(standin):
+    pretend_sanitizer(standin, '"$@"')
+    suite(standin, "fault", 3)
+    old = standin.attempt("Suite.Case3")
+    assert old["saved_files"] == ["sanitizer.txt"]
+    (old.folder / "debugger.txt").write_text("the user's")
+    suite(standin, "fault", 3, KEEP_RUNS=1)
+    assert [path.name for path in old.folder.iterdir()] == ["debugger.txt"]
 
 
 def test_the_recorded_error_stays(standin):

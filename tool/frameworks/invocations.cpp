@@ -1,7 +1,6 @@
 #include "tool/frameworks/invocations.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "tool/frameworks/driver.hpp"
 
@@ -29,42 +28,6 @@ os::Strings own_arguments(const protocol::Invocation& invocation) {
     if (!flag.starts_with("gtest_") && !flag.starts_with("benchmark_")) own.push_back(argument);
   }
   return own;
-}
-
-bool is_harmless_argument(const std::string& argument) {
-  constexpr std::array harmless_flags = std::to_array<std::string_view>({
-      "--benchmark_color",
-      "--benchmark_context",
-      "--benchmark_counters_tabular",
-      "--benchmark_display_aggregates_only",
-      "--benchmark_enable_random_interleaving",
-      "--benchmark_filter",
-      "--benchmark_format",
-      "--benchmark_min_time",
-      "--benchmark_min_warmup_time",
-      "--benchmark_out_format",
-      "--benchmark_repetitions",
-      "--benchmark_report_aggregates_only",
-      "--benchmark_time_unit",
-      "--gtest_also_run_disabled_tests",
-      "--gtest_break_on_failure",
-      "--gtest_brief",
-      "--gtest_catch_exceptions",
-      "--gtest_color",
-      "--gtest_death_test_style",
-      "--gtest_fail_fast",
-      "--gtest_filter",
-      "--gtest_print_time",
-      "--gtest_print_utf8",
-      "--gtest_random_seed",
-      "--gtest_repeat",
-      "--gtest_shuffle",
-      "--gtest_stack_trace_depth",
-      "--gtest_throw_on_failure",
-  });
-  const std::string flag = argument.substr(0, argument.find('='));
-  return argument == "--benchmark_out=/dev/null" ||
-         std::find(harmless_flags.begin(), harmless_flags.end(), flag) != harmless_flags.end();
 }
 
 // The two functions below ask every driver, because a program that is not attached may use any

@@ -20,9 +20,6 @@ std::string command_key(const protocol::Invocation& invocation);
 /// report files, but never make a case another one.
 os::Strings own_arguments(const protocol::Invocation& invocation);
 
-/// Whether `argument` is a framework's flag that only selects cases or changes what is printed.
-bool is_harmless_argument(const std::string& argument);
-
 /// Whether a replay must not inherit this variable, because some framework obeys it.
 bool steers_a_framework(const std::string& variable);
 

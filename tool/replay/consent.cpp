@@ -42,16 +42,6 @@ os::Strings doubtful_variables(const protocol::Invocation& invocation) {
   return names;
 }
 
-/// The arguments of the replay that might make even a trusted program read or write other files.
-os::Strings doubtful_arguments(const results::Result& result) {
-  os::Strings words;
-  for (const std::string& argument : frameworks::alone(result.invocation, result.ref).arguments) {
-    if (frameworks::is_harmless_argument(argument)) continue;
-    words.push_back(os::shell_quote(os::shorten(argument, 80)));
-  }
-  return words;
-}
-
 void replace_missing_working_folder(protocol::Invocation& invocation) {
   std::error_code error;
   if (std::filesystem::is_directory(invocation.directory, error)) return;
@@ -79,11 +69,7 @@ std::string why_confirmation_is_needed(const results::Attempt& attempt, const Co
       program.is_absolute() && (program == consent.program || is_attached_program(program));
   if (!is_trusted) return os::shell_quote(invocation.program) + " is not an attached test program";
   const os::Strings variables = doubtful_variables(invocation);
-  const os::Strings arguments = doubtful_arguments(attempt.result);
-  os::Strings doubts;
-  if (!variables.empty()) doubts.push_back("it sets " + os::join(variables, ", "));
-  if (!arguments.empty()) doubts.push_back("it passes " + os::join(arguments, " "));
-  return os::printable(os::join(doubts, ", and "));
+  return variables.empty() ? "" : os::printable("it sets " + os::join(variables, ", "));
 }
 
 void show_and_confirm(results::Attempt& attempt, const Consent& consent) {
