@@ -100,7 +100,7 @@ def test_replays_run_earlier_cases_only_when_asked(standin):
 
 
 def test_replays_are_capped_for_the_whole_ctest_run(standin):
-    folder = standin.ctest_folder(["Suite.Case3", "Primed.*"])
+    folder = standin.ctest_folder(["Suite.Case3", "Suite.Case3*"])
     env = {"SUBJECT_SUITE": 3, "SUBJECT_TROUBLE": "fault"}
     for runs in (1, 2):
         standin.call(

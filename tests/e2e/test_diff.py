@@ -170,3 +170,21 @@ def test_no_false_alarm_and_no_miss(gpu):
     )
     assert "Stats.StandardisesAConstant: 1 more synchronisation (0 -> 1)" in output
     assert 8 < float(re.search(r"Smooth: ([\d.]+)% slower", output)[1]) < 12
+
+
+def test_a_report_never_replaces_the_baseline(standin):
+    assert "is the base" in diff(standin, "b", RECORDING, "--update", "--junit", "./b", code=2)
+    diff(standin, "b", RECORDING, "--update")
+    saved = (standin.tmp / "b").read_text()
+    (standin.tmp / "link").symlink_to("b")
+    for option in ("--junit", "--html", "--markdown"):
+        assert "is the base" in diff(standin, "b", RECORDING, option, "link", code=2)
+    assert (standin.tmp / "b").read_text() == saved
+
+
+def test_a_new_failure_outside_any_case_is_a_regression(standin):
+    standin.program = standin.subject("process_cases")
+    standin.profile("Ending.*", DIR="base")
+    standin.profile("Ending.*", DIR="new", env={"SUBJECT_TEAR_DOWN": "fails"}, code=1)
+    assert "Ending (tear-down)" in diff(standin, "base", "new", code=1)
+    diff(standin, "new", "new")

@@ -102,7 +102,8 @@ def test_stands_down_under_a_rival(gpu, tool, arguments, name, proof):
 
 def test_run_says_when_a_program_is_not_attached(standin):
     assert "is not attached" in standin.call([standin.tool, "run", "--", "true"])
-    assert standin.call([standin.tool, "run", "--", "sh", "-c", "exit 7"], code=7) == ""
+    (notice,) = standin.call([standin.tool, "run", "--", "sh", "-c", "exit 7"], code=7).splitlines()
+    assert "exit code 7" in notice and "is not attached" not in notice
 
 
 def test_rival_is_known_by_its_variable(standin):

@@ -10,6 +10,7 @@
 #include "tool/ctest/housekeeping.hpp"
 #include "tool/ctest/verdicts.hpp"
 #include "tool/report/run_summary.hpp"
+#include "tool/support/signals.hpp"
 
 namespace gpuharness::commands {
 namespace {
@@ -75,6 +76,7 @@ void finish_ctest_run() {
 }  // namespace
 
 int after_ctest() {
+  support::hold_file_size_signal();
   try {
     ctest::print_reruns();
     finish_ctest_run();

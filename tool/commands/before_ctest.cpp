@@ -5,6 +5,7 @@
 #include "tool/commands/ctest_reports.hpp"
 #include "tool/ctest/run_plan.hpp"
 #include "tool/ctest/run_record.hpp"
+#include "tool/support/signals.hpp"
 
 namespace gpuharness::commands {
 namespace {
@@ -21,6 +22,7 @@ void begin_reports(const settings::CtestRun& run, const ctest::RunRecord& record
 }  // namespace
 
 int before_ctest(pid_t ctest_pid, const std::string& generated_folder) {
+  support::hold_file_size_signal();
   const ctest::RunFacts facts = ctest::gather_run_facts(ctest_pid, generated_folder);
   const ctest::BatchPlan batch_plan = ctest::plan_batches(facts);
   const auto& failures = batch_plan.renumbered_failures;

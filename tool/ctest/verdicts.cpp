@@ -100,7 +100,7 @@ os::Strings apply_ctest_verdicts(const RecordedRun& run, const RunLog& log,
     }
   }
   catalogue.cases.insert(catalogue.cases.end(), added.begin(), added.end());
-  std::ranges::stable_partition(catalogue.cases,
+  std::stable_partition(catalogue.cases.begin(), catalogue.cases.end(),
                                 [](const auto& entry) { return entry.result().went_wrong(); });
 
   os::Strings lines;

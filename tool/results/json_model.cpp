@@ -56,7 +56,7 @@ void write_json_member_if_set(Json& json, const char* key, const std::optional<V
 os::Strings files_proven_by(const analysis::Fault& fault) {
   const std::string file = fault.is_hang() ? "hang.txt" : "sanitizer.txt";
   const bool has_tools_answer =
-      fault.is_hang() ? !fault.gpu_idle && fault.line != 0 : !fault.address.empty();
+      fault.is_hang() ? !fault.gpu_idle && fault.line != 0 : !fault.thread.empty();
   if (has_tools_answer || fault.replay.ends_with("see " + file)) return {file};
   return {};
 }

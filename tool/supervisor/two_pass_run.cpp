@@ -178,7 +178,7 @@ class TwoPassRun {
   }
 
   ProcessEnd run_capture_process(support::Command command) {
-    const os::Fd output = os::open_file(log_, O_WRONLY | O_TRUNC | O_APPEND);
+    const os::Fd output = os::open_file(log_, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND);
     command.output = command.errors = output.get();
     const ProcessEnd end = TestProcess(command, run_).watch();
     // A benchmark whose set-up ended the process has no result, and counts as a failed suite.

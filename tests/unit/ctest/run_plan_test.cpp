@@ -17,7 +17,7 @@ RunFacts facts_with(const os::Variables& settings) {
 
 /// Returns whether the plan sets the variable _gpuharness_<name>.
 bool plan_sets(const RunFacts& facts, const std::string& name) {
-  return plan_run(facts).contains("_gpuharness_" + name);
+  return plan_run(facts, plan_batches(facts)).contains("_gpuharness_" + name);
 }
 
 TEST(Program, TakesItsDefaultsUnlessTheEnvironmentOverridesThem) {

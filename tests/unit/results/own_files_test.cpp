@@ -37,14 +37,17 @@ constexpr const char* journal_start = "#GPUJRNL";
 
 TEST(OwnFiles, PruningLeavesAUsersFilesInAnAttempt) {
   ArtifactFolder folder;
-  const auto old = folder.store(passing_result(), {.job = "1"}, 10);
-  for (const char* name : {"notes.txt", "trace.json.gz", "kept/hang.txt", "debugger-x.txt",
+  results::Result result = passing_result();
+  result.saved_files = {"sanitizer.txt", "debugger-2.txt", "hang.txt", "notes.txt"};
+  const auto old = folder.store(result, {.job = "1"}, 10);
+  // Of these, debugger.txt has a name that gpuharness uses, but the result does not list it.
+  for (const char* name : {"notes.txt", "trace.json.gz", "kept/hang.txt", "debugger.txt",
                            "sanitizer.txt", "debugger-2.txt", "result.json.partial"}) {
     put_old_file(old / name);
   }
   create_symlink("notes.txt", old / "hang.txt");
   results::keep_newest_runs(folder.store(passing_result(), {.job = "2"}), 1);
-  EXPECT_EQ(entries_below(old), (os::Strings{"debugger-x.txt", "hang.txt", "kept", "kept/hang.txt",
+  EXPECT_EQ(entries_below(old), (os::Strings{"debugger.txt", "hang.txt", "kept", "kept/hang.txt",
                                              "notes.txt", "trace.json.gz"}));
 }
 
