@@ -101,7 +101,7 @@ os::Strings apply_ctest_verdicts(const RecordedRun& run, const RunLog& log,
   }
   catalogue.cases.insert(catalogue.cases.end(), added.begin(), added.end());
   std::stable_partition(catalogue.cases.begin(), catalogue.cases.end(),
-                                [](const auto& entry) { return entry.result().went_wrong(); });
+                        [](const auto& entry) { return entry.result().went_wrong(); });
 
   os::Strings lines;
   add_line("counted as passed, having failed as WILL_FAIL asks", meant_to_fail, lines);
