@@ -27,7 +27,7 @@ class ParentsInGraphs {
 
     const auto& driver = intercept::Driver::installed();
     const intercept::InternalCalls internal;
-    for (const auto [node, type] : intercept::all_nodes_of(graph, driver)) {
+    for (auto [node, type] : intercept::all_nodes_of(graph, driver)) {
       if (type != CU_GRAPH_NODE_TYPE_KERNEL) continue;
       CUDA_KERNEL_NODE_PARAMS kernel{};
       driver.call("cuGraphKernelNodeGetParams_v2", node, &kernel);

@@ -7,7 +7,7 @@ namespace gpuharness::intercept {
 GraphMemory::Nodes GraphMemory::nodes_of(CUgraph graph, const Driver& driver) {
   const InternalCalls internal;
   Nodes nodes;
-  for (const auto [node, type] : all_nodes_of(graph, driver)) {
+  for (auto [node, type] : all_nodes_of(graph, driver)) {
     if (type == CU_GRAPH_NODE_TYPE_MEM_ALLOC) {
       CUDA_MEM_ALLOC_NODE_PARAMS parameters{};
       driver.call("cuGraphMemAllocNodeGetParams", node, &parameters);

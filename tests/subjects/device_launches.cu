@@ -2,7 +2,9 @@
 
 __global__ void child_kernel(int* count) { atomicAdd(count, 1); }
 
-__device__ __noinline__ void launch_child(int* count) { child_kernel<<<1, 1>>>(count); }
+__device__ __attribute__((noinline)) void launch_child(int* count) {
+  child_kernel<<<1, 1>>>(count);
+}
 
 __global__ void parent_kernel(int* count) {
   for (int i = 0; i < 3; ++i) launch_child(count);

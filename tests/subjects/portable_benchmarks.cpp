@@ -71,29 +71,29 @@ void Own(State& state) {
 }
 BENCHMARK(Own)->UseManualTime();
 
-enum class Trouble { before, inside, after, fault, fault_before, hang, goes_on };
+enum class Mishap { before, inside, after, fault, fault_before, hang, goes_on };
 
-void Bad(State& state, Trouble trouble) {
-  if (trouble == Trouble::before) return state.SkipWithError("before the loop");
-  if (trouble == Trouble::goes_on) state.SkipWithError("without returning");
-  if (trouble == Trouble::fault_before) device::fault();
+void Bad(State& state, Mishap mishap) {
+  if (mishap == Mishap::before) return state.SkipWithError("before the loop");
+  if (mishap == Mishap::goes_on) state.SkipWithError("without returning");
+  if (mishap == Mishap::fault_before) device::fault();
   for (auto _ : state) {
     device::mark(81);
-    if (trouble == Trouble::fault) device::fault();
-    if (trouble == Trouble::hang) device::spin();
-    if (trouble != Trouble::inside) continue;
+    if (mishap == Mishap::fault) device::fault();
+    if (mishap == Mishap::hang) device::spin();
+    if (mishap != Mishap::inside) continue;
     state.SkipWithError("inside the loop");
     break;
   }
-  if (trouble == Trouble::after) state.SkipWithError("after the loop");
+  if (mishap == Mishap::after) state.SkipWithError("after the loop");
 }
-BENCHMARK_CAPTURE(Bad, before, Trouble::before);
-BENCHMARK_CAPTURE(Bad, inside, Trouble::inside);
-BENCHMARK_CAPTURE(Bad, after, Trouble::after);
-BENCHMARK_CAPTURE(Bad, goes_on, Trouble::goes_on);
-BENCHMARK_CAPTURE(Bad, fault, Trouble::fault);
-BENCHMARK_CAPTURE(Bad, fault_before, Trouble::fault_before);
-BENCHMARK_CAPTURE(Bad, hang, Trouble::hang);
+BENCHMARK_CAPTURE(Bad, before, Mishap::before);
+BENCHMARK_CAPTURE(Bad, inside, Mishap::inside);
+BENCHMARK_CAPTURE(Bad, after, Mishap::after);
+BENCHMARK_CAPTURE(Bad, goes_on, Mishap::goes_on);
+BENCHMARK_CAPTURE(Bad, fault, Mishap::fault);
+BENCHMARK_CAPTURE(Bad, fault_before, Mishap::fault_before);
+BENCHMARK_CAPTURE(Bad, hang, Mishap::hang);
 
 void Last(State& state) {
   for (auto _ : state) two_marks();

@@ -105,7 +105,7 @@ TEST(Descriptors, ClosedBeforeAHang) {
 TEST(Descriptors, OutputIsClosed) { EXPECT_EQ(fcntl(STDOUT_FILENO, F_GETFD), -1); }
 
 /// Enough cases to make the journal grow.
-const bool registered = [] {
+const bool many_registered = [] {
   for (int i = 0; i < subject::number("SUBJECT_MANY"); ++i) {
     subject::add("Many", std::to_string(i) + std::string(2000, 'x'), [] {});
   }

@@ -72,9 +72,9 @@ class TestPresets {
     const nlohmann::json flat = preset.flatten();
     for (const auto& field : flat.items()) {
       // CMake takes an empty text for a field that is not given.
-      if (!field.value().is_null() && field.value() != "") {
-        fields.emplace(field.key(), field.value());
-      }
+      const nlohmann::json& value = field.value();
+      const bool is_empty_text = value.is_string() && value.get<std::string>().empty();
+      if (!value.is_null() && !is_empty_text) fields.emplace(field.key(), value);
     }
     // The library iterates over a single name as it does over a list of one.
     for (const auto& parent : preset.value("inherits", nlohmann::json::array())) {

@@ -24,6 +24,7 @@ struct Property {
   std::string name;
   std::string value;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): a false alarm on defaulted comparisons.
   auto operator<=>(const Property&) const = default;
 };
 
