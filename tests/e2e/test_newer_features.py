@@ -116,6 +116,14 @@ def test_graph_of_copies_runs_after_a_batch_of_boxes(features):
     assert graph["totals"]["copies"] == 3
 
 
+@pytest.mark.parametrize("seed", [1, 2])
+def test_random_batches_and_graphs_of_copies_pass_as_they_do_untraced(features, seed):
+    env = {"SUBJECT_SEED": seed, "CUDA_DEVICE_MAX_CONNECTIONS": None}
+    output = features.profile("Seeded/*", env=env)
+    assert [verdict for verdict, _ in verdicts(output)] == ["OK"] * 30
+    assert features.attempt("Seeded/RandomCopies.Succeed/29")["capture"]["complete"]
+
+
 def test_forked_child_is_named(features):
     features.profile("Forked.*")
     capture = features.attempt("Forked.ChildLaunches")["capture"]
