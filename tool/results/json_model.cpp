@@ -106,7 +106,8 @@ GPUHARNESS_JSON(CaseRef, iteration, seed, first_seed, earlier_cases, first_case)
 }  // namespace gpuharness::protocol
 
 namespace gpuharness::settings {
-GPUHARNESS_JSON(Origin, job, whole_suite, host, rank, ranks, shard, shards, ctest_test)
+// ctest_test is stored beside the origin, because format 1 allows only counts as further members.
+GPUHARNESS_JSON(Origin, job, whole_suite, host, rank, ranks, shard, shards)
 }  // namespace gpuharness::settings
 
 namespace gpuharness::analysis {
@@ -174,6 +175,7 @@ Json result_to_json(const Result& result) {
   }
   if (result.benchmark) json["benchmark"] = *result.benchmark;
   to_json(json, result);
+  json["ctest_test"] = result.origin.ctest_test;
   json["attempt"] = result.ref;
   return json;
 }
@@ -181,6 +183,7 @@ Json result_to_json(const Result& result) {
 Result result_from_json(const Json& json) {
   Result result;
   from_json(json, result);
+  read_json_member(json, "ctest_test", result.origin.ctest_test);
   read_json_member(json, "attempt", result.ref);
   json.at("name").get_to(result.ref.name);
   result.status = status_named(json.at("status").get<std::string>());
@@ -200,12 +203,14 @@ Json run_info_to_json(const RunInfo& run) {
   Json json;
   json["format"] = result_format;
   to_json(json, run);
+  json["ctest_test"] = run.origin.ctest_test;
   return json;
 }
 
 RunInfo run_info_from_json(const Json& json) {
   RunInfo run;
   from_json(json, run);
+  read_json_member(json, "ctest_test", run.origin.ctest_test);
   return run;
 }
 
