@@ -114,6 +114,9 @@ std::string read_tail(const Path& path, std::size_t limit) {
 
 void write_file(const Path& path, std::string_view content) {
   const auto [partial, file] = create_partial_file(path);
+  struct stat replaced {};
+  if (stat(path.c_str(), &replaced) == 0 && S_ISREG(replaced.st_mode))
+    fchmod(file.get(), replaced.st_mode & 0777);
   if (write_all(file.get(), content) && rename(partial.c_str(), path.c_str()) == 0) return;
   const int error = errno;
   unlink(partial.c_str());

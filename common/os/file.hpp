@@ -56,7 +56,7 @@ std::string read_file(const Path& path, std::size_t limit = 64 << 20);
 std::string read_tail(const Path& path, std::size_t limit);
 
 /// Writes a new file beside `path` and renames it, so that no reader sees half a file. Any number
-/// of processes may write the same path at once.
+/// of processes may write the same path at once. A file that is replaced passes on its permissions.
 void write_file(const Path& path, std::string_view content);
 
 /// Whether write_file() gives such a name to its new file, which stays behind if it is killed.

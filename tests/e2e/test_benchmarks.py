@@ -193,6 +193,16 @@ def test_a_crash_in_the_timing_pass_names_the_missing_rows(standin):
     assert "Row/c" in entry["failures"][0]["message"]
 
 
+def test_benchmarks_that_an_exit_leaves_out_are_named(standin):
+    command = [standin.subject("standin_benchmarks"), "--benchmark_filter=Row/"]
+    command.append("--benchmark_min_time=0.01")
+    output = standin.call(command, env={"SUBJECT_CRASH_IN": "exit"}, PROFILE="on")
+    assert "no timed loop was seen of 2 benchmarks: Row/b, Row/c\n" in output
+    assert "no timed loop" not in standin.call(
+        command, env={"SUBJECT_CRASH_IN": "no"}, PROFILE="on"
+    )
+
+
 @pytest.mark.parametrize("ranks", [1, 2])
 def test_a_benchmark_in_an_mpi_job_runs_once(standin, ranks):
     library = ctypes.util.find_library("mpi") or pytest.skip("Open MPI is not installed")

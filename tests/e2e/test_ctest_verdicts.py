@@ -1,7 +1,7 @@
 """The reports after ctest agree with CTest's own verdicts, and a rerun finds CTest's failures."""
 import pytest
 
-from scripted import Build, write_project
+from scripted import Build, cases_in, write_project
 
 FOUR = {f"S.{name}": "pass" for name in "abcd"}
 
@@ -67,6 +67,29 @@ def test_the_reports_have_the_verdicts_of_ctest(standin, version):
 
     # CTest leaves the log of the last failures in place.
     assert build.ctest("-R", "fine").cases == {"S.fine": "passed"}
+
+
+def test_later_commands_of_a_job_keep_the_verdicts_of_ctest(standin):
+    top = "discover(9)" + later("S.a", "FAIL_REGULAR_EXPRESSION magic")
+    top += later("S.b", "WILL_FAIL ON") + later("S.c", "REQUIRED_FILES missing")
+    build = build_of(standin, top, FOUR | {"S.a": "say", "S.b": "fail"})
+    expected = {"S.a": "failed", "S.b": "passed", "S.c": "failed", "S.d": "passed"}
+    for job in range(3):
+        build.ctest("-E", "S.d", PROFILE="on", JOB=job, KEEP_RUNS=2)
+        assert build.ctest("-R", "S.d", PROFILE="on", JOB=job).cases == expected
+    assert "as WILL_FAIL asks: S.b" in standin.call([standin.tool, "report", "--junit", "j.xml"])
+    assert cases_in(standin.tmp / "j.xml") == expected
+    assert [attempt["status"] for attempt in standin.attempts("S.a")] == ["passed"] * 2
+    assert [attempt["status"] for attempt in standin.attempts("S.c")] == ["failed"] * 2
+
+
+@pytest.mark.parametrize("xml", [False, True])
+def test_a_lone_crash_starts_a_second_process_only_for_a_report_file(standin, xml):
+    top = "discover(1 XML_OUTPUT_DIR xml)" if xml else "discover(1)"
+    run = build_of(standin, top, {"S.a": "signal:6"}).ctest("-V", PROFILE="on", BATCH="off")
+    assert (run.code, run.cases) == (8, {"S.a": "failed"}) and "aborted" in run.output
+    assert run.output.count("Global test environment set-up") == 1 + xml
+    assert len(list(standin.tmp.rglob("xml/*.xml"))) == xml
 
 
 def test_no_report_outlives_its_run(standin):

@@ -182,6 +182,13 @@ def test_a_report_never_replaces_the_baseline(standin):
     assert (standin.tmp / "b").read_text() == saved
 
 
+def test_an_update_keeps_the_baselines_permissions(standin):
+    diff(standin, "b", RECORDING, "--update")
+    (standin.tmp / "b").chmod(0o600)
+    diff(standin, "b", RECORDING, "--update")
+    assert (standin.tmp / "b").stat().st_mode & 0o777 == 0o600
+
+
 def test_a_new_failure_outside_any_case_is_a_regression(standin):
     standin.program = standin.subject("process_cases")
     standin.profile("Ending.*", DIR="base")

@@ -119,7 +119,8 @@ const bool has_sweep = [] {
 }();
 
 /// With SUBJECT_CRASH_IN there are three more rows, and the program prints a line of its own. The
-/// variable names the row whose set-up crashes. With "timing", Row/b crashes in the timing pass.
+/// variable names the row whose set-up crashes. With "timing", Row/b crashes in the timing pass,
+/// and with "exit" its set-up exits with 0.
 const bool has_rows = [] {
   const char* place = std::getenv("SUBJECT_CRASH_IN");
   if (place == nullptr) return false;
@@ -127,6 +128,7 @@ const bool has_rows = [] {
   for (const std::string name : {"Row/a", "Row/b", "Row/c"}) {
     const auto body = [name, place = std::string(place)](State& state) {
       if (place == name) std::abort();
+      if (place == "exit" && name == "Row/b") std::exit(0);
       const char* profile = std::getenv("GPUHARNESS_PROFILE");
       const bool is_timing_pass = profile != nullptr && std::string(profile) == "off";
       for (auto _ : state) {

@@ -48,6 +48,23 @@ results::Catalogue trim_and_read_results(std::vector<ctest::UsedFolder> used) {
   return catalogue;
 }
 
+/// Returns lines for the summary.
+os::Strings record_verdicts(const ctest::RecordedRun& run, const ctest::RunLog& log,
+                            const std::vector<ctest::UsedFolder>& used,
+                            results::Catalogue& catalogue) {
+  const std::size_t cases_with_results = catalogue.cases.size();
+  os::Strings lines = ctest::add_ctest_verdicts(run, log, catalogue);
+  try {
+    const auto folder = std::ranges::find_if(used, &ctest::UsedFolder::summarised);
+    ctest::save_ctest_verdicts(run, *folder, catalogue);
+    // A test that has just been given a result may have others, from earlier commands of its job.
+    if (catalogue.cases.size() > cases_with_results) catalogue = trim_and_read_results(used);
+  } catch (const std::system_error& error) {
+    lines.push_back(std::string("later reports will lack CTest's verdicts: ") + error.what());
+  }
+  return lines;
+}
+
 void finish_ctest_run() {
   const auto run = ctest::read_run_record();
   const auto log = run ? ctest::read_run_log(run->ctest, run->start) : std::nullopt;
@@ -63,10 +80,11 @@ void finish_ctest_run() {
   const auto reported = std::ranges::find_if(used, &ctest::UsedFolder::summarised);
   if (reported == used.end()) return;
   os::Strings lines;
-  if (run && log) lines = ctest::apply_ctest_verdicts(*run, *log, catalogue);
+  if (run && log) lines = record_verdicts(*run, *log, used, catalogue);
   if (run && !log) lines = {"CTest's log cannot be read, so its own verdicts may differ"};
   if (catalogue.cases.empty()) return;
 
+  std::ranges::copy(ctest::show_ctest_verdicts(catalogue), std::back_inserter(lines));
   lines.insert(lines.end(), catalogue.problems.begin(), catalogue.problems.end());
   os::write_all(STDOUT_FILENO, "\n");
   os::say(STDOUT_FILENO, report::run_summary(catalogue) + os::join(lines, "\n"));

@@ -80,6 +80,7 @@ UsedFolder UsedFolder::of(const settings::Settings& settings) {
   return {.dir = absolute(settings.dir),
           .job = settings::this_origin(settings).job,
           .keep_mb = settings.keep_mb.value_or(0),
+          .keep_runs = settings.keep_runs.value_or(0),
           .summarised = settings.profiling() || settings.batch};
 }
 

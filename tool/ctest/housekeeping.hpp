@@ -12,12 +12,13 @@ namespace gpuharness::ctest {
 /// An artifact folder that a run has written to.
 struct UsedFolder {
   std::string dir;
-  std::string job;            ///< It identifies the run, as in settings::Origin.
-  std::uint64_t keep_mb = 0;  ///< It is 0 if the folder's size has no limit.
-  bool summarised = false;    ///< Whether the folder's results belong in the summary after ctest.
+  std::string job;              ///< It identifies the run, as in settings::Origin.
+  std::uint64_t keep_mb = 0;    ///< It is 0 if the folder's size has no limit.
+  std::uint64_t keep_runs = 0;  ///< It is 0 if the runs of a case have no limit.
+  bool summarised = false;      ///< Whether the folder's results belong in the summary after ctest.
 
   static UsedFolder of(const settings::Settings& settings);
-  void fields(auto& visit) { visit(dir, job, keep_mb, summarised); }
+  void fields(auto& visit) { visit(dir, job, keep_mb, keep_runs, summarised); }
 };
 
 /// Leaves a note of the settings' folder for `gpuharness after-ctest`, and does nothing outside

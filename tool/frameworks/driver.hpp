@@ -81,6 +81,9 @@ class Driver {
     return arguments;
   }
 
+  /// Whether these arguments, or this process's environment, may ask for a report file.
+  virtual bool may_write_report(const os::Strings& /*arguments*/) const { return true; }
+
   /// Whether `argument` only sets the framework's random seed, or its shard.
   virtual bool is_seed_argument(const std::string& /*argument*/) const { return false; }
 

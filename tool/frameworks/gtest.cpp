@@ -15,12 +15,13 @@ std::string gtest_filter_for(std::string name) {
   return name;
 }
 
+bool is_flag_file(const std::string& word) {
+  const std::string name = protocol::flag_name(word);
+  return name == "gtest_flagfile" || name == "flagfile";
+}
+
 /// GoogleTest reads a flag file where it stands among the arguments, so a later argument wins.
 void override_flag_file(protocol::Invocation& invocation, const char* flag, const char* value) {
-  const auto is_flag_file = [](const std::string& word) {
-    const std::string name = protocol::flag_name(word);
-    return name == "gtest_flagfile" || name == "flagfile";
-  };
   if (std::any_of(invocation.arguments.begin(), invocation.arguments.end(), is_flag_file)) {
     google_flags::set(invocation, flag, value);
   }
@@ -69,6 +70,14 @@ class GtestDriver : public Driver {
   os::Strings for_resume(os::Strings arguments, std::uint32_t seed) const override {
     if (seed != 0) google_flags::set(arguments, "gtest_random_seed", std::to_string(seed));
     return arguments;
+  }
+
+  bool may_write_report(const os::Strings& arguments) const override {
+    const auto asks_for_it = [](const std::string& word) {
+      return protocol::flag_name(word) == "gtest_output" || is_flag_file(word);
+    };
+    return std::ranges::any_of(arguments, asks_for_it) || os::env("GTEST_OUTPUT") ||
+           os::env("XML_OUTPUT_FILE");
   }
 
   bool is_seed_argument(const std::string& argument) const override {

@@ -24,7 +24,10 @@ using FoldersNewestFirst = std::multimap<std::string, FolderOfJob, std::greater<
 
 Attempt read_attempt_in(const os::Path& folder) {
   const auto file = result_in(folder);
-  if (!file) throw std::runtime_error(folder.string() + " has no result.json");
+  if (!file) {
+    throw std::runtime_error(folder.string() +
+                             " has no result.json; if you keep a trace there, move or rename it");
+  }
   return {folder, read_result(*file)};
 }
 

@@ -152,6 +152,7 @@ namespace gpuharness::results {
 
 GPUHARNESS_JSON(FailureNote, message, file, line, launches_before)
 GPUHARNESS_JSON(BenchmarkPass, pass, iterations, loop_ns, cold_l2, repeats_gpu_ns)
+GPUHARNESS_JSON(CtestVerdict, failed, reason)
 GPUHARNESS_JSON(Excerpt, file, first_line, lines)
 GPUHARNESS_JSON(RunInfo, id, invocation, settings, timing_pass, origin)
 // The functions below handle the other members of a result, which do not map one to one.
@@ -174,6 +175,7 @@ Json result_to_json(const Result& result) {
     to_json(json["fault"], *result.fault);
   }
   if (result.benchmark) json["benchmark"] = *result.benchmark;
+  if (result.ctest_verdict) json["ctest_verdict"] = *result.ctest_verdict;
   to_json(json, result);
   json["ctest_test"] = result.origin.ctest_test;
   json["attempt"] = result.ref;
@@ -184,6 +186,7 @@ Result result_from_json(const Json& json) {
   Result result;
   from_json(json, result);
   read_json_member(json, "ctest_test", result.origin.ctest_test);
+  read_json_member(json, "ctest_verdict", result.ctest_verdict);
   read_json_member(json, "attempt", result.ref);
   json.at("name").get_to(result.ref.name);
   result.status = status_named(json.at("status").get<std::string>());

@@ -46,6 +46,12 @@ struct Excerpt {
   os::Strings lines;
 };
 
+/// CTest's verdict on a test, where it takes the place of that of the test's case.
+struct CtestVerdict {
+  bool failed = false;
+  std::string reason;
+};
+
 struct Result {
   protocol::CaseRef ref;
   bool is_setup = false;  ///< The result is that of set-up or tear-down outside any case.
@@ -70,6 +76,7 @@ struct Result {
       trace;  ///< The name of the trace file beside the result. It is empty if none is kept.
   protocol::Invocation invocation;
   std::optional<BenchmarkPass> benchmark;
+  std::optional<CtestVerdict> ctest_verdict;  ///< `status` stays the case's own.
   /// Identifies the folder in which the result was made. A copy of that folder has another stamp.
   std::string folder_stamp;
   /// The names of the tools' outputs that gpuharness has saved beside the result.

@@ -29,11 +29,21 @@ void add_preload(support::Command& command, RunState& run) {
   replay::preload_if_started_early(command, run.preload_folder.emplace().path());
 }
 
+/// CTest needs no summary of one case. A process for it would run main() and the global set-up
+/// again, which may overwrite the logs that explain the failure.
+bool is_finished_ctest_case(const RunState& run) {
+  const Progress& progress = run.progress;
+  return settings::CtestRun::current() && progress.selected_cases().size() == 1 &&
+         progress.cases_left().empty() && progress.resume().iterations == 1 &&
+         !run.driver->may_write_report(run.invocation.arguments);
+}
+
 bool should_resume(const ProcessEnd& end, const RunState& run) {
   // A lone case that exits without an error keeps its exit code, and has no summary to wait for.
   const bool exited_well = end.exit.ok() || run.means_skip(end.exit);
   if (exited_well && run.progress.selected_cases().size() <= 1) return false;
-  return end.resumable && !end.asked_to_end && run.progress.can_resume();
+  return end.resumable && !end.asked_to_end && run.progress.can_resume() &&
+         !is_finished_ctest_case(run);
 }
 
 /// Starts the program, and starts it again for the remaining cases whenever its process ends early.

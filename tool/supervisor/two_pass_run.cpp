@@ -177,6 +177,17 @@ class TwoPassRun {
     UnjournalledResults(run_).add_failed_exit("(timing pass)", text);
   }
 
+  /// A benchmark that exits with 0 ends the program without an error, as it does unsupervised.
+  void name_unseen_benchmarks(const ProcessEnd& end) {
+    if (!end.exit.ok() || !list_ || !has_seen_a_loop_) return;
+    if (!list_->names_without(captured_).empty()) list_->drop_programs_own_lines();
+    const os::Strings unseen = list_->names_without(captured_);
+    if (unseen.empty()) return;
+    os::say(STDERR_FILENO, "the program ended with exit code 0, and no timed loop was seen of " +
+                               os::counted(unseen.size(), "benchmark", "benchmarks") + ": " +
+                               os::printable(os::shorten(os::join(unseen, ", "), 2000)));
+  }
+
   ProcessEnd run_capture_process(support::Command command) {
     const os::Fd output = os::open_file(log_, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND);
     command.output = command.errors = output.get();
@@ -234,6 +245,7 @@ class TwoPassRun {
     run_.benchmark_pass.timing = true;
     const ProcessEnd end = TestProcess(command, run_).watch();
     report_missing_timings(end);
+    name_unseen_benchmarks(end);
     return {.last_exit = end.exit,
             .killed_by_supervisor = end.killed_by_supervisor,
             .failure_outside_exit_code = anything_failed_};

@@ -26,7 +26,11 @@ class CtestVerdicts : public testing::Test {
 
   void fail_in_ctest(const std::string& name) { log.failures.push_back({1, name}); }
 
-  os::Strings apply() { return apply_ctest_verdicts(run, log, catalogue); }
+  os::Strings apply() {
+    os::Strings lines = add_ctest_verdicts(run, log, catalogue);
+    for (const auto& line : show_ctest_verdicts(catalogue)) lines.push_back(line);
+    return lines;
+  }
 
   os::Strings failed_cases() const {
     os::Strings names;
@@ -96,8 +100,8 @@ TEST_F(CtestVerdicts, OnlyWillFailTurnsAFailureIntoAPass) {
   add_test("matched");
   add_result("inverted", "A", Status::failed);
   add_result("matched", "B", Status::failed);
-  EXPECT_THAT(apply(), ElementsAre(HasSubstr("WILL_FAIL asks: inverted"),
-                                   HasSubstr("although a case failed: matched")));
+  EXPECT_THAT(apply(), ElementsAre(HasSubstr("although a case failed: matched"),
+                                   HasSubstr("WILL_FAIL asks: A")));
   EXPECT_THAT(failed_cases(), ElementsAre("B"));
 }
 
@@ -107,6 +111,23 @@ TEST_F(CtestVerdicts, OtherProgramsAreNamedAndOtherRunsAreNot) {
   fail_in_ctest("of another ctest");
   EXPECT_THAT(apply(), ElementsAre("not counted, but failed by CTest: script"));
   EXPECT_TRUE(catalogue.cases.empty());
+}
+
+TEST_F(CtestVerdicts, APassThatHidesAFailureIsNamed) {
+  add_test("exits");
+  add_result("exits", "A", Status::passed).failures.push_back({"Expected 1"});
+  add_result("", "RunByAScript", Status::failed);
+  EXPECT_THAT(apply(), ElementsAre(HasSubstr("although a case failed: RunByAScript"),
+                                   HasSubstr("before an exit with 0: exits")));
+}
+
+TEST_F(CtestVerdicts, ABatchThatNeverStartedFailsEachOfItsTests) {
+  add_test("A..B");
+  log.has_started["A..B"] = false;
+  run.batches.push_back({{"A..B"}, {"A", "B"}});
+  fail_in_ctest("A..B");
+  apply();
+  EXPECT_THAT(failed_cases(), ElementsAre("A", "B"));
 }
 
 TEST_F(CtestVerdicts, AFailedBatchStandsForItsTests) {
