@@ -81,6 +81,8 @@ def test_later_commands_of_a_job_keep_the_verdicts_of_ctest(standin):
     assert cases_in(standin.tmp / "j.xml") == expected
     assert [attempt["status"] for attempt in standin.attempts("S.a")] == ["passed"] * 2
     assert [attempt["status"] for attempt in standin.attempts("S.c")] == ["failed"] * 2
+    assert standin.attempts("S.c")[0]["rerun"] == ""
+    assert "no recorded command" in standin.call([standin.tool, "triage", "S.c"], code=2)
 
 
 @pytest.mark.parametrize("xml", [False, True])

@@ -30,6 +30,10 @@ results::Attempt CaseArgument::find_to_replay() const {
     throw std::runtime_error(attempt.result.ref.name +
                              " is not a case; only cases can be replayed");
   }
+  if (!attempt.result.has_command()) {
+    throw std::runtime_error(attempt.result.ref.name +
+                             " has only CTest's verdict, and no recorded command to replay");
+  }
   protocol::require_no_withheld(attempt.result.invocation.arguments);
   return attempt;
 }

@@ -168,6 +168,7 @@ Json result_to_json(const Result& result) {
   json["trace"] = result.trace.empty() ? Json() : Json(result.trace);
   json["rerun"] = frameworks::shell_command(invocation_to_store(
       result.is_setup ? result.invocation : frameworks::alone(result.invocation, result.ref)));
+  if (!result.has_command()) json["rerun"] = "";
   if (result.fault) {
     // The schema promises these two members even when they are not known.
     json["fault"]["error"] = "";

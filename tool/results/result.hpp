@@ -82,6 +82,9 @@ struct Result {
   /// The names of the tools' outputs that gpuharness has saved beside the result.
   os::Strings saved_files;
 
+  /// It is false for a result that only stands for CTest's verdict on a test.
+  bool has_command() const { return !run.empty() || !invocation.directory.empty(); }
+
   /// Whether the attempt failed, crashed or hung.
   bool went_wrong() const {
     return status != journal::Status::passed && status != journal::Status::skipped;

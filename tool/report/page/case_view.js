@@ -101,6 +101,7 @@ function attemptLinks(each, chosen) {
 
 /** @param {import("./model.js").Details} details */
 function commandsAndNotes({ result, is_setup: isSetup, triage, debug }) {
+  if (!result.rerun) return null;
   const replay = wentWrong(result.status)
     ? commandLine("Triage", triage)
     : commandLine("Debug", debug);

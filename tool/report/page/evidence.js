@@ -91,6 +91,7 @@ export function failureEvidence(details) {
     );
   });
   const replayable = !details.is_setup && result.totals.launches > 0;
+  const rerun = result.rerun !== "" && commandLine("Rerun", result.rerun);
   return h(
     "div",
     "stack tight evidence",
@@ -99,6 +100,6 @@ export function failureEvidence(details) {
     failures.length > blocks.length &&
       h("p", "dim", `And ${failures.length - blocks.length} more failures.`),
     findingList(result),
-    replayable ? commandLine("Debug", details.debug) : commandLine("Rerun", result.rerun),
+    replayable ? commandLine("Debug", details.debug) : rerun,
   );
 }
