@@ -89,14 +89,19 @@ void ActivityCollector::enable() {
     enabled_collector->take_back({buffer, size}, used);
   };
   cupti_.check(cupti_.register_buffers(on_request, on_complete), "cuptiActivityRegisterCallbacks");
-  for (const auto kind : recorded_activity_kinds)
-    cupti_.check(cupti_.enable_activity(kind), "cuptiActivityEnable");
+  for (const auto kind : recorded_activity_kinds) {
+    if (kind != CUPTI_ACTIVITY_KIND_MEMCPY2 || with_peer_copies_)
+      cupti_.check(cupti_.enable_activity(kind), "cuptiActivityEnable");
+  }
+}
+
+void ActivityCollector::disable_kind(CUpti_ActivityKind kind) const {
+  using Disable = decltype(&cuptiActivityDisable);
+  reinterpret_cast<Disable>(dlsym(cupti_.library, "cuptiActivityDisable"))(kind);
 }
 
 void ActivityCollector::disable() {
   if (!enabled_.exchange(false)) return;
-  const auto disable_kind = reinterpret_cast<decltype(&cuptiActivityDisable)>(
-      dlsym(cupti_.library, "cuptiActivityDisable"));
   for (const auto kind : recorded_activity_kinds) disable_kind(kind);
   cupti_.flush(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
   set_attribute(CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER, std::uint8_t{0});
@@ -104,6 +109,12 @@ void ActivityCollector::disable() {
   cupti_.register_clock([]() -> std::uint64_t {
     return std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
   });
+}
+
+bool ActivityCollector::stop_peer_copies() {
+  if (!with_peer_copies_.exchange(false) || !enabled_) return false;
+  disable_kind(CUPTI_ACTIVITY_KIND_MEMCPY2);
+  return true;
 }
 
 void ActivityCollector::flush() {

@@ -24,12 +24,16 @@ class ActivityCollector {
   /// Leaves CUPTI as another client expects to find it, after delivering the last records.
   void disable();
 
+  /// Stops the records of copies between contexts for good. Returns whether they were being made.
+  bool stop_peer_copies();
+
   /// Has CUPTI deliver every record now. Work that has not finished comes without times, and is
   /// never reported again.
   void flush();
 
  private:
   std::span<std::uint8_t> lend_buffer();
+  void disable_kind(CUpti_ActivityKind kind) const;
   void set_attribute(CUpti_ActivityAttribute attribute, auto value);
   void take_back(std::span<std::uint8_t> buffer, std::size_t used);
 
@@ -37,6 +41,7 @@ class ActivityCollector {
   Sink& sink_;
   const Attribution& attribution_;
   std::atomic<bool> enabled_{false};
+  std::atomic<bool> with_peer_copies_{true};
 
   std::mutex buffers_mutex_;
   std::vector<std::uint8_t*> spare_buffers_;

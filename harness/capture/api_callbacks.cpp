@@ -161,6 +161,8 @@ void ApiCallbacks::before_driver_call(Role role, bool is_outermost,
   } else if (role == Role::instantiate_graph &&
              parents_.has_parent(parameters_in<cuGraphInstantiateWithFlags_params>(data).hGraph)) {
     on_untraceable_graph_();
+  } else if (role == Role::copy_3d_batch) {
+    on_3d_batch_();
   }
 }
 

@@ -45,6 +45,9 @@ class ApiCallbacks {
     on_untraceable_graph_ = std::move(action);
   }
 
+  /// `action` is called before each 3D batch of copies.
+  void on_3d_batch(std::function<void()> action) { on_3d_batch_ = std::move(action); }
+
   /// Whether CUPTI has reported any of the harness's own calls, which proves that it works.
   bool has_seen_internal_call() const { return seen_internal_call_; }
 
@@ -94,6 +97,7 @@ class ApiCallbacks {
   ChildProcesses children_;
   ParentsInGraphs parents_;
   std::function<void()> on_untraceable_graph_;
+  std::function<void()> on_3d_batch_;
   std::atomic<bool> seen_context_{false};
   std::atomic<bool> seen_internal_call_{false};
   std::atomic<bool> seen_conditional_graph_{false};

@@ -21,6 +21,10 @@ constexpr const char* untraceable_graph_message =
     "only launches and API calls are recorded from here on, because a graph holds a kernel that "
     "can launch work from the device, and CUPTI would make that kernel fault";
 
+constexpr const char* no_peer_copies_message =
+    "this process has made a 3D batch of copies, after which tracing copies between GPUs can make "
+    "a graph fault: such copies are not in the trace, and do not count";
+
 std::string handed_over_message() {
   return "the program has begun to use CUPTI itself, and a process has room for one client; " +
          advice_on_own_cupti();
@@ -63,6 +67,10 @@ void Capture::start_cupti(const settings::Settings& settings, std::uint64_t deta
   auto* client =
       new CuptiClient(Cupti::load(settings.cupti), *this, detailed_launches, flush_at_exit);
   client->callbacks.on_untraceable_graph([this] { stop_device_records(); });
+  client->callbacks.on_3d_batch([this, client] {
+    if (client->activity.stop_peer_copies())
+      process_.journal.notice(NoticeKind::lasting_remark, no_peer_copies_message);
+  });
   client->callbacks.subscribe();
   try {
     if (with_activity) client->activity.enable();

@@ -88,6 +88,7 @@ constexpr std::array entry_points = std::to_array<EntryPoint>({
     redirected<"cuMemcpyPeerAsync", &handlers::copy<Word, Word, Word, Word, Word, CUstream>>(Role::copy),
     redirected<"cuMemsetD8Async", &handlers::memset<Word, Word, Word, CUstream>>(Role::memset),
     redirected<"cuMemsetD32Async", &handlers::memset<Word, Word, Word, CUstream>>(Role::memset),
+    {"cuMemcpy3DBatchAsync", Role::copy_3d_batch},
     {"cuMemBatchDecompressAsync", Role::decompress},
 
     redirected<"cuCtxDestroy", &handlers::destroy_context>(Role::destroy_context),

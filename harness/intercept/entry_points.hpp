@@ -41,6 +41,7 @@ enum class Role : std::uint8_t {
   release_physical,
   copy,
   memset,
+  copy_3d_batch,
   decompress,
   destroy_context,
   destroy_green_context,
