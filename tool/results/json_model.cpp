@@ -160,15 +160,23 @@ GPUHARNESS_JSON(Result, capture, totals, failures, findings, sources, file, line
                 started_unix_ms, duration_ns, gpus, kernels, api, last_launches, invocation,
                 folder_stamp, saved_files)
 
+namespace {
+
+std::string rerun_command(const Result& result) {
+  if (!result.has_command()) return {};
+  return frameworks::shell_command(invocation_to_store(
+      result.is_setup ? result.invocation : frameworks::alone(result.invocation, result.ref)));
+}
+
+}  // namespace
+
 Json result_to_json(const Result& result) {
   Json json = roomy_object();
   json["format"] = result_format;
   json["name"] = result.ref.name;
   json["status"] = name_of(result.status);
   json["trace"] = result.trace.empty() ? Json() : Json(result.trace);
-  json["rerun"] = frameworks::shell_command(invocation_to_store(
-      result.is_setup ? result.invocation : frameworks::alone(result.invocation, result.ref)));
-  if (!result.has_command()) json["rerun"] = "";
+  json["rerun"] = rerun_command(result);
   if (result.fault) {
     // The schema promises these two members even when they are not known.
     json["fault"]["error"] = "";

@@ -38,6 +38,11 @@ std::optional<os::Strings> BenchmarkList::selecting(const os::Strings& arguments
   return commands_.with_cases_among(arguments, names, *all_names_);
 }
 
+os::Strings BenchmarkList::benchmarks_without(const std::set<std::string>& left_out) {
+  if (!names_without(left_out).empty()) drop_programs_own_lines();
+  return names_without(left_out);
+}
+
 void BenchmarkList::drop_programs_own_lines() {
   if (std::exchange(own_lines_are_dropped_, true)) return;
   const os::Strings own = list(commands_.with_cases(command_.argv, {"(no benchmark)"}));

@@ -23,11 +23,12 @@ class BenchmarkList {
   /// Returns nothing if no command line can select exactly `names`.
   std::optional<os::Strings> selecting(const os::Strings& arguments, const os::Strings& names);
 
-  /// A listing also holds whatever the program itself prints. Telling that apart takes another run
-  /// of the program, so call this only before a name is shown to the user.
-  void drop_programs_own_lines();
+  /// Like names_without(), for names that are shown to the user. A listing also holds whatever the
+  /// program itself prints, and if any name is left, telling that apart takes another run.
+  os::Strings benchmarks_without(const std::set<std::string>& left_out);
 
  private:
+  void drop_programs_own_lines();
   os::Strings list(const os::Strings& arguments) const;
 
   support::Command command_;

@@ -22,8 +22,8 @@ struct RunEnd {
 
 inline support::Exit exit_status_of(const RunEnd& end) {
   constexpr support::Exit failure{.code = 1};
-  // With one case to a run, the last process only printed the summary. The crash is
-  // passed on, so that CTest reports it as it would without the harness.
+  // With one case to a run, the last process only printed the summary. The crash is passed on, so
+  // that CTest reports it as it would without the harness.
   if (end.earlier_crash && end.cases_run == 1) return *end.earlier_crash;
   if (end.killed_by_supervisor) return failure;
   if (end.last_exit.ok() && end.failure_outside_exit_code) return failure;

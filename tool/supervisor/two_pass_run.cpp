@@ -39,6 +39,11 @@ protocol::Counters counters_of(const results::Result& result) {
           .peak_device_bytes = static_cast<double>(result.totals.peak_device_bytes)};
 }
 
+std::string count_and_list(const os::Strings& benchmarks) {
+  return os::counted(benchmarks.size(), "benchmark", "benchmarks") + ": " +
+         os::printable(os::shorten(os::join(benchmarks, ", "), 2000));
+}
+
 class TwoPassRun {
  public:
   TwoPassRun(support::Command command, RunState& run)
@@ -136,8 +141,7 @@ class TwoPassRun {
       unreached_.clear();
       return false;
     }
-    list_->drop_programs_own_lines();
-    const os::Strings remaining = list_->names_without(captured_);
+    const os::Strings remaining = list_->benchmarks_without(captured_);
     if (remaining.empty()) return false;
     captured_.insert(remaining.front());
     unreached_[remaining.front()] =
@@ -158,17 +162,12 @@ class TwoPassRun {
   void report_missing_timings(const ProcessEnd& end) {
     const bool ended_well = end.exit.ok() || run_.means_skip(end.exit);
     if (ended_well || end.asked_to_end || !list_ || !has_seen_a_loop_) return;
-    const auto without_timing = [&] {
-      os::Strings names = list_->names_without(timed_);
-      std::erase_if(names, [&](const std::string& name) { return left_out_.contains(name); });
-      return names;
-    };
-    if (!without_timing().empty()) list_->drop_programs_own_lines();
-    const os::Strings missing = without_timing();
+    std::set<std::string> accounted_for = timed_;
+    accounted_for.insert(left_out_.begin(), left_out_.end());
+    const os::Strings missing = list_->benchmarks_without(accounted_for);
     if (missing.empty()) return;
-    std::string text = "the timing pass " + end.describe() + ", and gave no timing for " +
-                       os::counted(missing.size(), "benchmark", "benchmarks") + ": " +
-                       os::printable(os::shorten(os::join(missing, ", "), 2000));
+    std::string text =
+        "the timing pass " + end.describe() + ", and gave no timing for " + count_and_list(missing);
     // Google Benchmark prints a row only after the last of several runs of a loop.
     if (const std::string& last = run_.progress.phase_name(); timed_.contains(last)) {
       text += "; " + os::printable(last) + " may have none either";
@@ -180,12 +179,10 @@ class TwoPassRun {
   /// A benchmark that exits with 0 ends the program without an error, as it does unsupervised.
   void name_unseen_benchmarks(const ProcessEnd& end) {
     if (!end.exit.ok() || !list_ || !has_seen_a_loop_) return;
-    if (!list_->names_without(captured_).empty()) list_->drop_programs_own_lines();
-    const os::Strings unseen = list_->names_without(captured_);
+    const os::Strings unseen = list_->benchmarks_without(captured_);
     if (unseen.empty()) return;
     os::say(STDERR_FILENO, "the program ended with exit code 0, and no timed loop was seen of " +
-                               os::counted(unseen.size(), "benchmark", "benchmarks") + ": " +
-                               os::printable(os::shorten(os::join(unseen, ", "), 2000)));
+                               count_and_list(unseen));
   }
 
   ProcessEnd run_capture_process(support::Command command) {
