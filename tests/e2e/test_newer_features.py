@@ -124,6 +124,18 @@ def test_random_batches_and_graphs_of_copies_pass_as_they_do_untraced(features, 
     assert features.attempt("Seeded/RandomCopies.Succeed/29")["capture"]["complete"]
 
 
+def test_decompression_and_the_end_of_peer_records_are_named(standin):
+    standin.program = standin.subject("untraced_cases")
+    standin.profile("Untraced.*")
+    names = ["Decompresses", "CopiesBoxes", "ComesLater"]
+    decompresses, *others = (standin.attempt(f"Untraced.{name}")["capture"] for name in names)
+    assert not decompresses["complete"] and "decompression engine" in decompresses["reason"]
+    assert decompresses["notes"] == []
+    for capture in others:
+        (note,) = capture["notes"]
+        assert capture["complete"] and "copies between GPUs" in note
+
+
 def test_forked_child_is_named(features):
     features.profile("Forked.*")
     capture = features.attempt("Forked.ChildLaunches")["capture"]

@@ -104,6 +104,7 @@ def test_run_says_when_a_program_is_not_attached(standin):
     assert "is not attached" in standin.call([standin.tool, "run", "--", "true"])
     (notice,) = standin.call([standin.tool, "run", "--", "sh", "-c", "exit 7"], code=7).splitlines()
     assert "exit code 7" in notice and "is not attached" not in notice
+    assert "nothing of its own was recorded" in notice
 
 
 def test_rival_is_known_by_its_variable(standin):

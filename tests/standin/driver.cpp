@@ -5,10 +5,12 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cstdio>
 #include <cstring>
 #include <map>
+#include <string_view>
 #include <utility>
 
 #include "common/os/clock.hpp"
@@ -33,6 +35,8 @@ std::atomic<bool> started{false};
 constexpr std::size_t memory_bytes = std::size_t{10'000} << 20;
 constexpr std::size_t context_bytes = std::size_t{500} << 20;
 std::atomic<std::size_t> allocated_bytes{0};
+/// It saves a loop that waits after each launch from searching all the work so far each time.
+bool any_unfinished = false;
 
 CUresult traced(std::uint32_t id, const void* parameters, const char* symbol, auto body) {
   const std::uint32_t correlation = ++last_correlation;
@@ -50,6 +54,7 @@ CUresult run(const Kernel& kernel, int value, std::uint32_t correlation) {
   if (machine().keep_work) {
     machine().work.push_back({&kernel, current, correlation, done ? gpuharness::os::now_ns() : 0});
   }
+  if (!done) any_unfinished = true;
   if (kernel.behaviour == Behaviour::never_finishes) blocked = true;
   if (kernel.behaviour == Behaviour::faults) {
     faulted = true;
@@ -62,8 +67,10 @@ CUresult wait(std::uint32_t /*correlation*/) {
   if (blocked) sleep(60);
   if (misbehaves("slow_wait")) usleep(2000);
   const std::lock_guard lock(machine().mutex);
+  if (!std::exchange(any_unfinished, false)) return CUDA_SUCCESS;
   for (auto& work : machine().work) {
     if (work.context == current && work.start == 0) work.start = gpuharness::os::now_ns();
+    if (work.start == 0) any_unfinished = true;
   }
   return CUDA_SUCCESS;
 }
@@ -272,3 +279,11 @@ CUresult cuLaunchKernel(CUfunction function, unsigned gx, unsigned gy, unsigned 
 
 CUresult cuCtxSynchronize() { return standin::traced(2, nullptr, nullptr, standin::wait); }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
+
+/// Reports a successful call of this name, for entry points whose work the stand-in does not do.
+extern "C" void standin_report_call(const char* name) {
+  const auto& names = standin::call_names;
+  const auto id = std::find(names.begin(), names.end(), std::string_view(name)) - names.begin();
+  standin::traced(static_cast<std::uint32_t>(id), nullptr, nullptr,
+                  [](std::uint32_t /*correlation*/) { return CUDA_SUCCESS; });
+}

@@ -52,7 +52,9 @@ constexpr std::array call_names{"",
                                 "cuCtxSynchronize",
                                 "cuMemAlloc_v2",
                                 "cuMemFree_v2",
-                                "cuDevicePrimaryCtxReset_v2"};
+                                "cuDevicePrimaryCtxReset_v2",
+                                "cuMemBatchDecompressAsync",
+                                "cuMemcpy3DBatchAsync_v2"};
 
 /// What the stand-in CUPTI sees of the stand-in driver.
 struct Machine {

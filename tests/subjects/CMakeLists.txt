@@ -14,6 +14,10 @@ target_link_libraries(standin_cases PRIVATE portable_cases standin_cuda)
 target_link_options(standin_cases PRIVATE -Wl,-z,now)
 gpuharness_attach(standin_cases)
 
+add_executable(untraced_cases untraced_cases.cpp device_standin.cpp)
+target_link_libraries(untraced_cases PRIVATE GTest::gtest_main standin_cuda)
+gpuharness_attach(untraced_cases)
+
 add_library(device_cuda OBJECT device_cuda.cu)
 add_library(cuda_cases OBJECT cuda_cases.cu fault_cases.cu)
 target_link_libraries(cuda_cases PUBLIC GTest::gtest)
