@@ -3,4 +3,6 @@
 _gpuharness_component(os USES Threads::Threads ${CMAKE_DL_LIBS})
 _gpuharness_component(settings USES gpuharness_os)
 _gpuharness_component(journal USES gpuharness_os)
-_gpuharness_component(protocol USES gpuharness_settings gpuharness_journal)
+_gpuharness_component(values USES gpuharness_os)
+_gpuharness_component(debuginfo USES gpuharness_values)
+_gpuharness_component(protocol USES gpuharness_settings gpuharness_journal gpuharness_values)

@@ -3,9 +3,11 @@
 #include <memory>
 
 #include "debughooks/allocation_stacks.hpp"
+#include "debughooks/comparison/comparison_pass.hpp"
 #include "debughooks/kernel_interrupt.hpp"
 #include "debughooks/launch_stop.hpp"
 #include "debughooks/memory_snapshot.hpp"
+#include "debughooks/values/value_pass.hpp"
 #include "harness/intercept/launch_recorder.hpp"
 #include "harness/shake/shake.hpp"
 
@@ -44,6 +46,16 @@ struct PassInstaller {
     const auto stacks = std::make_shared<AllocationStacks>(process.journal);
     shake_and_record().add<intercept::AllocationTracker>(process,
                                                          [stacks] { return stacks->record(); });
+  }
+
+  void operator()(const pass::TraceValue& request) const {
+    shake_and_record();
+    add_value_interceptors(request, process, settings);
+  }
+
+  void operator()(const pass::CompareBuilds& request) const {
+    shake_and_record();
+    add_comparison_interceptors(request, process, settings);
   }
 
   void operator()(const pass::StopAtLaunch& request) const {

@@ -31,7 +31,8 @@ add_executable(gpuharness::cli ALIAS gpuharness_cli)
 get_property(components DIRECTORY PROPERTY BUILDSYSTEM_TARGETS)
 list(REMOVE_ITEM components gpuharness_arguments gpuharness_cli)
 foreach(component IN LISTS components ITEMS
-    gpuharness_protocol gpuharness_journal gpuharness_settings gpuharness_os gpuharness_arguments)
+    gpuharness_protocol gpuharness_journal gpuharness_settings gpuharness_values gpuharness_os
+    gpuharness_arguments)
   target_sources(gpuharness_cli PRIVATE "$<TARGET_OBJECTS:${component}>")
 endforeach()
 target_link_libraries(gpuharness_cli PRIVATE gpuharness_commands)

@@ -4,7 +4,9 @@
 #include <string>
 #include <variant>
 
+#include "common/protocol/comparison_pass.hpp"
 #include "common/protocol/invocation.hpp"
+#include "common/protocol/value_passes.hpp"
 
 /// A replay runs a recorded case again in a fresh process, with CUPTI off, to answer one question.
 /// Each kind of replay is a *pass*, and is declared here with its parameters. Its half in the test
@@ -67,7 +69,8 @@ struct UnderOtherTool {
 }  // namespace pass
 
 using Pass = std::variant<pass::Rerun, pass::Step, pass::SnapshotMemory, pass::TrackMemory,
-                          pass::StopAtLaunch, pass::InterruptKernel, pass::UnderOtherTool>;
+                          pass::StopAtLaunch, pass::InterruptKernel, pass::UnderOtherTool,
+                          pass::TraceValue, pass::CompareBuilds>;
 
 /// What the tool asks of a replay. It is passed in the file that `replay_variable` names.
 struct ReplayRequest {

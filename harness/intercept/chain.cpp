@@ -58,4 +58,8 @@ void Chain::end_case() {
   for (const auto& link : links_) link->end_case();
 }
 
+void Chain::note_failure(const FailedAssertion& failure) {
+  for (const auto& link : links_) link->note_failure(failure);
+}
+
 }  // namespace gpuharness::intercept

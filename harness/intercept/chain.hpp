@@ -46,6 +46,7 @@ class Chain {
 
   void begin_case(const std::string& name, bool is_replay_target);
   void end_case();
+  void note_failure(const FailedAssertion& failure);
 
  private:
   template <class Call>

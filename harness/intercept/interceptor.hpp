@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include "harness/intercept/calls.hpp"
 
@@ -32,6 +33,12 @@ enum CallGroups : unsigned {
   context_calls = 8,
 };
 
+struct FailedAssertion {
+  std::string_view file;
+  int line = 0;
+  std::string_view message;
+};
+
 /// One link in the Chain. It sees a CUDA call before the driver does, and may act before or after
 /// calling `next`, or replace the call by returning a result without it. Any thread may be calling.
 class Interceptor {
@@ -53,6 +60,8 @@ class Interceptor {
   /// `is_replay_target` is true in a replay, for the one case that the replay is about.
   virtual void begin_case(const std::string& /*name*/, bool /*is_replay_target*/) {}
   virtual void end_case() {}
+  /// It is called on the thread of a failed assertion, before the assertion returns.
+  virtual void note_failure(const FailedAssertion& /*failure*/) {}
 
  private:
   unsigned groups_;

@@ -212,6 +212,8 @@ void Session::note_failure(const char* file, int line, const char* message) {
                   .message = process_.journal.intern(message),
                   .line = static_cast<std::uint32_t>(std::max(line, 0))},
                  "the failure" + place);
+  process_.chain.note_failure(
+      {file != nullptr ? file : "", line, message != nullptr ? message : ""});
 }
 
 void Session::request_break() {

@@ -1,4 +1,4 @@
-add_library(standin_cuda SHARED driver.cpp)
+add_library(standin_cuda SHARED driver.cpp transfers.cpp)
 target_compile_options(standin_cuda PRIVATE -O0 -g)
 target_link_options(standin_cuda PRIVATE -Wl,-Bsymbolic)
 set_target_properties(standin_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1)

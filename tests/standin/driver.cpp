@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -109,6 +110,10 @@ CUresult allocate(CUdeviceptr* address, std::size_t bytes, std::uint32_t correla
   const std::lock_guard lock(machine().mutex);
   *address = spacing;
   while (blocks().contains(*address)) *address += spacing;
+  if (machine().has_real_memory) {
+    *address = reinterpret_cast<CUdeviceptr>(
+        mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  }
   const Block block{bytes, current != nullptr ? current->device : 0};
   blocks()[*address] = block;
   allocated_bytes += bytes;
@@ -203,6 +208,10 @@ CUresult cuMemFree(CUdeviceptr address) {
   });
 }
 
+CUresult cuMemAllocManaged(CUdeviceptr* address, std::size_t bytes, unsigned /*flags*/) {
+  return cuMemAlloc(address, bytes);
+}
+
 CUresult cuDevicePrimaryCtxReset(CUdevice device) {
   return standin::traced(5, &device, nullptr, [&](std::uint32_t /*correlation*/) {
     return standin::reset(standin::contexts.at(device));
@@ -272,6 +281,7 @@ CUresult cuLaunchKernel(CUfunction function, unsigned gx, unsigned gy, unsigned 
                                          bz,       shared, stream, arguments, extra};
   return standin::traced(1, &parameters, kernel.symbol, [&](std::uint32_t correlation) {
     if (bx > 1024) return CUDA_ERROR_INVALID_VALUE;
+    if (kernel.body != nullptr) kernel.body(arguments);
     const int value = arguments != nullptr ? *static_cast<int*>(arguments[0]) : 0;
     return standin::run(kernel, value, correlation);
   });

@@ -19,6 +19,9 @@ enum class Behaviour { finishes, finishes_when_waited_for, faults, never_finishe
 struct Kernel {
   const char* symbol;
   Behaviour behaviour;
+  /// If it is set, it is called with the launch's arguments, and does the kernel's work.
+  void (*body)(void** arguments) = nullptr;
+  std::vector<std::size_t> parameter_bytes{};
 };
 
 struct Index {
@@ -62,6 +65,7 @@ struct Machine {
   std::vector<Work> work;
   std::vector<MemoryChange> memory;
   bool keep_work = false;
+  bool has_real_memory = false;  ///< A program that reads and writes device memory sets this.
   void (*on_call)(std::uint32_t id, bool enter, std::uint32_t correlation, const void* parameters,
                   const char* symbol, CUresult result) = nullptr;
   void (*on_context)(Context* context) = nullptr;

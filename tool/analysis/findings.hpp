@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "common/journal/scope.hpp"
+#include "common/os/text.hpp"
 
 /// Checks the records of a case against the rules. Each rule's check is in the folder rules/.
 namespace gpuharness::analysis {
@@ -22,6 +23,13 @@ struct Finding {
   std::uint64_t launch = 0;
   /// Whether a replay has borne the finding out. It is empty for a rule that needs no replay.
   std::optional<bool> confirmed;
+  /// The index in its allocation of the element that the finding is about.
+  std::optional<std::uint64_t> element;
+  std::string block;  ///< Such as "(4,0,0)". It is set only together with `thread`.
+  std::string thread;
+  /// How many bytes into the kernel's code the store at `file` and `line` is.
+  std::optional<std::uint64_t> code_offset;
+  os::Strings details;  ///< Further lines, to be shown below the message.
   /// Identifies the CUDA call whose stack gives `file` and `line`. It is not stored.
   std::uint32_t correlation = 0;
 };

@@ -19,7 +19,9 @@ enum class Occasion {
   /// change the verdict, and is printed with it.
   before_verdict,
   after_verdict,      ///< The verdict of that case has been printed.
+  after_program,      ///< The last test process of the run has ended.
   triage,             ///< `gpuharness triage`
+  triage_against,     ///< `gpuharness triage --against`
   triage_under_tool,  ///< `gpuharness triage --under`
   debug,              ///< `gpuharness debug`
 };
@@ -44,6 +46,9 @@ struct Diagnosis {
   debugger::StopOptions stop;  ///< The options of `gpuharness debug`.
   std::string tool;            ///< The tool of `gpuharness triage --under`, and its arguments.
   os::Strings tool_arguments;
+  std::string good_program;  ///< The program of `gpuharness triage --against`.
+  /// The relative difference up to which that command takes two floating-point numbers as equal.
+  std::optional<double> tolerance;
 
   /// How a pass brought the device fault back. A later pass can do the same, within what is left of
   /// the same time limit.
@@ -56,7 +61,9 @@ struct Diagnosis {
 
   /// Whether a replay may include the cases that ran before this one. They have passed, and no
   /// passing case is run again unless the user has asked for the replay.
-  bool may_run_earlier_cases() const { return occasion != Occasion::before_verdict; }
+  bool may_run_earlier_cases() const {
+    return occasion != Occasion::before_verdict && occasion != Occasion::after_program;
+  }
 
   bool result_changed = false;  ///< The caller of the passes must save the result.
   bool answered = false;        ///< A pass gave what the user's command asked for.

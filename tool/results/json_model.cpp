@@ -115,7 +115,8 @@ namespace gpuharness::analysis {
 GPUHARNESS_JSON(CaptureState, complete, dropped, reason, totals_exact, notes)
 GPUHARNESS_JSON(ApiRow, name, count, total_ns, max_ns)
 GPUHARNESS_JSON(LaunchNote, number, kernel, grid, block, stream, refused)
-GPUHARNESS_SPARSE_JSON(Finding, rule, message, kernel, launch, bytes, file, line, confirmed)
+GPUHARNESS_SPARSE_JSON(Finding, rule, message, kernel, launch, bytes, file, line, confirmed,
+                       element, block, thread, code_offset, details)
 GPUHARNESS_SPARSE_JSON(Fault, error, kernel, candidates, launch, stream, file, line, detail, thread,
                        block, address, nearest_allocation, host_call, host_stack, gpu_idle, replay,
                        device_callers)

@@ -1,0 +1,1 @@
+#include "common/debuginfo/device_lines.hpp"
