@@ -18,9 +18,9 @@ os::Stack device_frames(std::string_view cubin, const std::string& symbol, std::
 /// The symbols of the kernels and device functions that have a code section of their own.
 os::Strings device_functions(std::string_view cubin);
 
-/// The innermost frame in the user's own code of the last instruction before `offset` that has
-/// such a frame, or else of the first one after it. In a Thrust or CUB kernel that is a line of the
-/// user's functor. Its `line` is 0 if the function holds none of the user's code.
+/// The innermost frame in the user's own code of the last instruction at or before `offset` that
+/// has such a frame, or else of the first one after it. In a Thrust or CUB kernel that is a line of
+/// the user's functor. Its `line` is 0 if the function holds none of the user's code.
 os::Frame nearest_user_frame(std::string_view cubin, const std::string& symbol,
                              std::uint64_t offset);
 
