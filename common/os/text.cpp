@@ -1,11 +1,7 @@
 #include "common/os/text.hpp"
 
-#include <cxxabi.h>
-
 #include <array>
 #include <charconv>
-#include <cstdlib>
-#include <memory>
 
 #include "common/os/file.hpp"
 
@@ -104,14 +100,6 @@ std::optional<std::uint64_t> to_unsigned(std::string_view text) {
 }
 
 std::optional<double> to_double(std::string_view text) { return to_number<double>(text); }
-
-std::string demangle(const std::string& symbol) {
-  // Without this test a C kernel named "f" would come back as "float".
-  if (!symbol.starts_with("_Z")) return symbol;
-  const std::unique_ptr<char, void (*)(void*)> name(
-      abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
-  return name ? std::string(name.get()) : symbol;
-}
 
 std::uint64_t stable_hash(std::string_view text) {
   std::uint64_t hash = 0xcbf29ce484222325;

@@ -36,7 +36,8 @@ std::string seconds_text(double seconds);
 std::optional<std::uint64_t> to_unsigned(std::string_view text);
 std::optional<double> to_double(std::string_view text);
 
-/// Returns anything that is not a mangled C++ name as it is.
+/// Returns anything that is not a mangled C++ name as it is. A symbol of more than 1,024 characters
+/// needs c++filt, which is run once for it, and stays mangled where c++filt is not installed.
 std::string demangle(const std::string& symbol);
 
 /// The FNV-1a hash. It is part of artifact folders' names, so it must never change.

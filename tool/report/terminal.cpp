@@ -124,10 +124,16 @@ std::string fault_lines(const analysis::Fault& fault) {
 }
 
 std::string finding_line(const analysis::Finding& finding) {
+  const std::string message = finding.message + " [" + finding.rule + "]";
+  if (!finding.details.empty()) {
+    std::string text = os::printable(message) + "\n";
+    for (const auto& detail : finding.details) text += "  " + os::printable(detail) + "\n";
+    return text;
+  }
   std::string line;
   if (finding.line != 0) line += fmt::format("{}:{}: ", finding.file, finding.line);
   if (!finding.kernel.empty()) line += os::shorten(finding.kernel, 120) + ": ";
-  line += finding.message + " [" + finding.rule + "]";
+  line += message;
   return terminal_text(line, 1000) + "\n";
 }
 

@@ -15,6 +15,8 @@ std::string command_for(const char* subcommand, const results::Attempt& attempt)
 std::string fault_lines(const analysis::Fault& fault);
 
 /// Gives "FILE:LINE: KERNEL: MESSAGE [RULE]" and a line feed, without the parts that do not apply.
+/// A finding with details has its place and kernel in them, so it gives "MESSAGE [RULE]" and then
+/// each detail on an indented line.
 std::string finding_line(const analysis::Finding& finding);
 
 /// Says in one line, without a line feed, why an attempt went wrong: its fault, or else its first
