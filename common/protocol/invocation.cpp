@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "common/settings/helper_kernels.hpp"
+
 namespace gpuharness::protocol {
 namespace {
 
@@ -18,6 +20,7 @@ constexpr std::array needed_for_replay = std::to_array<std::string_view>({
     "CUDA_MANAGED_FORCE_DEVICE_ALLOC",
     "CUDA_MODULE_LOADING",
     "CUDA_VISIBLE_DEVICES",
+    "GPUHARNESS_HELPER_KERNELS",
     "GPUHARNESS_SEED",
     "GPUHARNESS_SHAKE",
     "GTEST_ALSO_RUN_DISABLED_TESTS",
@@ -74,6 +77,10 @@ Invocation this_invocation(const std::string& framework, const settings::Setting
   const auto variables = os::all_variables();
   for (const auto& name : names) {
     if (variables.contains(name)) invocation.environment[name] = variables.at(name);
+  }
+  if (!settings.helper_kernels.empty()) {
+    invocation.environment[settings::helper_kernels_variable] =
+        os::join(settings.helper_kernels, ",");
   }
   return invocation;
 }

@@ -1,5 +1,6 @@
 #include "common/settings/settings.hpp"
 
+#include "common/settings/helper_kernels.hpp"
 #include "common/settings/table.hpp"
 
 namespace gpuharness::settings {
@@ -22,6 +23,17 @@ void apply_implied_defaults(const os::Variables& text, Settings& settings) {
 }
 
 }  // namespace
+
+bool Settings::is_helper_kernel(const std::string& demangled) const {
+  return matches_kernel_pattern(helper_kernels, demangled);
+}
+
+void Settings::inherit_helper_kernels(const os::Variables& recorded) {
+  const auto found = recorded.find(helper_kernels_variable);
+  if (helper_kernels.empty() && found != recorded.end()) {
+    helper_kernels = split_kernel_patterns(found->second);
+  }
+}
 
 os::Variables gather(const os::Variables& defaults) {
   os::Variables text = defaults;

@@ -54,6 +54,7 @@ struct Settings {
   std::uint64_t replays = 10;
   os::Seconds replay_limit{120};
   std::uint64_t scan_bytes = 256 << 20;
+  os::Strings helper_kernels;  ///< Patterns, as helper_kernels.hpp describes them.
 
   // Which of NVIDIA's tools are used.
   bool use_cupti = true;
@@ -69,6 +70,13 @@ struct Settings {
 
   bool profiling() const { return profile != Profile::off; }
   bool shaking() const { return shake_streams || shake_memory; }
+
+  /// Whether the project has named this kernel as one that only fills, compares or cleans up.
+  bool is_helper_kernel(const std::string& demangled) const;
+
+  /// A command does not have the project's defaults, so a result stores the helper kernels among
+  /// its `recorded` variables. This takes them from there, unless the command was given its own.
+  void inherit_helper_kernels(const os::Variables& recorded);
 
   /// Returns whether the test process needs a supervisor. Without one, the harness is off.
   bool supervised() const {

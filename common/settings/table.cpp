@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "common/settings/helper_kernels.hpp"
+
 namespace gpuharness::settings {
 namespace {
 
@@ -70,6 +72,9 @@ constexpr std::array rows = std::to_array<Row>({
      }},
     {"DEBUG_SCRIPT", AsDefault::source_path, InDoctor::unset,
      [](Settings& to, const Value& value) { to.debug_script = value.existing_file(); }},
+    {"HELPER_KERNELS", AsDefault::verbatim, InDoctor::unset,
+     [](Settings& to,
+        const Value& value) { to.helper_kernels = split_kernel_patterns(value.text); }},
     {"STRICT", AsDefault::verbatim, InDoctor::unset,
      [](Settings& to, const Value& value) { to.strict = value.flag(); }},
     {"HANG_SECONDS", AsDefault::verbatim, InDoctor::inherited, read_hang_seconds},

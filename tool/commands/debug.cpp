@@ -12,11 +12,12 @@ namespace gpuharness::commands {
 int debug(const CaseArgument& which, const debugger::StopOptions& stop, const std::string& script) {
   os::Variables settings_text = settings::gather();
   if (!script.empty()) settings_text["GPUHARNESS_DEBUG_SCRIPT"] = script;
-  const settings::Settings settings = settings::parse(settings_text);
+  settings::Settings settings = settings::parse(settings_text);
   // A malformed expression throws here, and not only after a replay that may take minutes.
   if (stop.kernel) const support::Pattern checked(*stop.kernel);
 
   results::Attempt attempt = which.find_to_replay();
+  settings.inherit_helper_kernels(attempt.result.invocation.environment);
   replay::show_and_confirm(attempt, consent_of(which));
   support::hold_signals();
   replay::require_same_release(attempt.result);

@@ -58,12 +58,7 @@ bool replay_under_gdb(debugger::Debugger& gdb, const Diagnosis& diagnosis) {
 class DebuggerStop : public ReplayPass {
  public:
   bool applies(const Diagnosis& diagnosis) const override {
-    if (diagnosis.occasion == Occasion::debug) return true;
-    if (diagnosis.occasion != Occasion::after_verdict) return false;
-    if (diagnosis.settings.debug == settings::Debug::off) return false;
-    // A live stop comes at a launch after the failure, so it never shows a fault or a hang.
-    return diagnosis.attempt.result.fault ||
-           (diagnosis.scope->break_requested && !diagnosis.debugged_live);
+    return needs_debugger_replay(diagnosis);
   }
 
   void run(Diagnosis& diagnosis) const override {

@@ -93,6 +93,26 @@ StopPlan plan_from_trial(const ReplayResult& trial, const results::Result& origi
 
 }  // namespace
 
+bool needs_debugger_replay(const Diagnosis& diagnosis) {
+  if (diagnosis.occasion == Occasion::debug) return true;
+  if (diagnosis.occasion != Occasion::after_verdict) return false;
+  if (diagnosis.settings.debug == settings::Debug::off) return false;
+  // A live stop comes at a launch after the failure, so it never shows a fault or a hang.
+  return diagnosis.attempt.result.fault ||
+         (diagnosis.scope->break_requested && !diagnosis.debugged_live);
+}
+
+bool stops_at_explanation(const Diagnosis& diagnosis) {
+  const results::Result& result = diagnosis.attempt.result;
+  if (!needs_debugger_replay(diagnosis) || diagnosis.stop.any()) return false;
+  if (result.fault || result.failures.empty()) return false;
+  if (diagnosis.occasion == Occasion::debug) return true;
+  const std::uint64_t launches_before = result.failures.front().launches_before;
+  if (launches_before >= result.totals.launches) return true;
+  // The result does not tell whether the launches after the failure are all of helper kernels.
+  return !diagnosis.settings.helper_kernels.empty();
+}
+
 StopPlan plan_stop(const Replayer& replayer, const results::Result& original,
                    const debugger::StopOptions& options) {
   if (original.fault && !options.any()) {

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "tool/debugger/stop_choice.hpp"
+#include "tool/replay/pass.hpp"
 #include "tool/replay/replayer.hpp"
 
 /// Works out how a replay under the debugger gets into the right kernel. That usually takes a trial
@@ -23,6 +24,13 @@ struct StopPlan {
     return protocol::pass::StopAtLaunch{stop.launch, stop.description};
   }
 };
+
+/// Whether a debugger replay is still to come in this diagnosis.
+bool needs_debugger_replay(const Diagnosis& diagnosis);
+
+/// Whether that replay would stop at a finding that explains a wrong result, if there were one. It
+/// runs no replay, and says true where only a replay could tell.
+bool stops_at_explanation(const Diagnosis& diagnosis);
 
 /// Throws std::runtime_error, which says why there is no kernel to stop in.
 StopPlan plan_stop(const Replayer& replayer, const results::Result& original,
