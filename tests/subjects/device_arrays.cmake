@@ -1,0 +1,8 @@
+add_executable(gpu_device_arrays device_arrays.cu)
+target_compile_options(gpu_device_arrays PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-lineinfo -Xcompiler=-g1>)
+add_executable(standin_device_arrays device_arrays_standin.cpp)
+target_link_libraries(standin_device_arrays PRIVATE standin_cuda)
+foreach(machine standin gpu)
+  target_link_libraries(${machine}_device_arrays PRIVATE GTest::gmock GTest::gtest_main)
+  gpuharness_attach(${machine}_device_arrays)
+endforeach()

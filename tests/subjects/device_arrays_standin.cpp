@@ -1,0 +1,1 @@
+#include "tests/subjects/device_arrays.cu"  // NOLINT(bugprone-suspicious-include)
