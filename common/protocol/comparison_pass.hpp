@@ -1,10 +1,69 @@
 #pragma once
 
-namespace gpuharness::protocol::pass {
+#include <cstdint>
+#include <string>
+#include <vector>
 
+namespace gpuharness::protocol {
+namespace pass {
+
+/// Steps through the case, and appends a LaunchOutput for each launch to the file `log`. Recording
+/// ends at the case's first failure, or at one of the three limits. The case runs on in any event.
 struct CompareBuilds {
   static constexpr const char* name = "compare-builds";
-  void fields(auto& /*visit*/) {}
+  std::string log;
+  std::uint64_t first_launch = 1;
+  std::uint64_t most_launches = 0;
+  std::uint64_t most_bytes = 0;
+  double most_seconds = 0;
+  void fields(auto& visit) { visit(log, first_launch, most_launches, most_bytes, most_seconds); }
 };
 
-}  // namespace gpuharness::protocol::pass
+}  // namespace pass
+
+/// Bytes of an allocation. Addresses differ from run to run, so a pointer among them has been
+/// replaced by `pointer_mark` plus its offset in the allocation that it points into.
+struct MemoryPatch {
+  static constexpr std::uint64_t pointer_mark = 0xADD2ULL << 48;
+  std::uint64_t offset = 0;
+  std::string bytes;
+  void fields(auto& visit) { visit(offset, bytes); }
+};
+
+/// A place in an allocation that a launch was given a pointer to.
+struct BufferStart {
+  std::uint64_t offset = 0;
+  std::uint64_t argument = 0;  ///< It is counted from 1, and is 0 if no argument points there.
+  std::string element_type;    ///< It is empty if the type is not known.
+  void fields(auto& visit) { visit(offset, argument, element_type); }
+};
+
+/// What changed in the watched range of one allocation. Patches are in the order of their offsets.
+struct AllocationChanges {
+  std::uint64_t ordinal = 0;  ///< As intercept::AllocationTracker counts.
+  std::uint64_t start = 0;
+  std::uint64_t bytes = 0;
+  std::vector<BufferStart> buffers;  ///< There is at least one. The first argument's comes first.
+  /// The changes since the log last named this range, or from all zeros if it is a new range.
+  std::vector<MemoryPatch> before_launch;
+  std::vector<MemoryPatch> by_launch;
+  void fields(auto& visit) { visit(ordinal, start, bytes, buffers, before_launch, by_launch); }
+};
+
+/// One record of the log. In the file it follows its own packed size, as a std::uint64_t.
+struct LaunchOutput {
+  enum class Kind : std::uint8_t {
+    launch,
+    limit_reached,  ///< This and `case_failed` end the log.
+    case_failed,
+  };
+  Kind kind = Kind::launch;
+  std::uint64_t launch = 0;
+  bool cut_short = false;                ///< Some memory that the launch can reach was not read.
+  std::vector<std::string> arguments;    ///< Their bytes. A struct's are left empty.
+  std::vector<std::uint64_t> forgotten;  ///< Allocations whose earlier content is needed no more.
+  std::vector<AllocationChanges> allocations;
+  void fields(auto& visit) { visit(kind, launch, cut_short, arguments, forgotten, allocations); }
+};
+
+}  // namespace gpuharness::protocol

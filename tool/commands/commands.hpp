@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <optional>
 #include <string>
 
 #include "tool/commands/outputs.hpp"
@@ -36,12 +37,19 @@ struct DiffArguments {
   double tolerance_percent = 5;
 };
 
+struct TriageArguments {
+  std::string tool;  ///< The value of --under.
+  os::Strings tool_arguments;
+  std::string good_program;  ///< The value of --against.
+  std::optional<double> tolerance;
+};
+
 // These commands are for users. `gpuharness --help` describes them.
 
 int run(const os::Strings& command_line);
 int show(const CaseArgument& which, bool all_rows);
 int debug(const CaseArgument& which, const debugger::StopOptions& stop, const std::string& script);
-int triage(const CaseArgument& which, const std::string& tool, const os::Strings& tool_arguments);
+int triage(const CaseArgument& which, const TriageArguments& arguments);
 int doctor();
 int write_report(const os::Strings& folders, const Outputs& outputs);
 int diff(const DiffArguments& arguments, const Outputs& outputs);

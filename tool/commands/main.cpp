@@ -8,26 +8,12 @@
 #include "common/os/home.hpp"
 #include "common/settings/spelling.hpp"
 #include "tool/commands/commands.hpp"
+#include "tool/commands/path_options.hpp"
 #include "tool/ctest/gate/gate.hpp"
 #include "tool/replay/under_tool.hpp"
 
 namespace gpuharness::commands {
 namespace {
-
-/// The empty text, which stands for an option's default, passes.
-std::string existing_folder(const std::string& text) {
-  std::string path = os::expand_home(text);
-  std::error_code error;
-  if (path.empty() || std::filesystem::is_directory(path, error)) return path;
-  throw std::runtime_error("--dir " + os::shell_quote(path) + " is not a folder");
-}
-
-std::string existing_script(const std::string& text) {
-  std::string path = os::expand_home(text);
-  std::error_code error;
-  if (path.empty() || std::filesystem::is_regular_file(path, error)) return path;
-  throw std::runtime_error("--script " + os::shell_quote(path) + " is not a file");
-}
 
 /// CLI11 never sees the words that some commands take, so it leaves them out of its usage line.
 class UsageWithExtraWords : public CLI::Formatter {
@@ -201,7 +187,8 @@ class Parser {
         command.add_option("--launch", stop_.launch, "Stop in this launch, counted from 1")
             ->check(CLI::Range(1LL, 1LL << 62).description("N"));
     command
-        .add_option("--kernel", stop_.kernel, "Stop in the first kernel that matches this regex")
+        .add_option("--kernel", stop_.kernel,
+                    "Stop in the first kernel that has this id or matches this regex")
         ->excludes(launch);
     command.add_option("--script", script_, "Run these debugger commands in place of a prompt");
     set_action(command, [&] { return debug(case_, stop_, script_); });
@@ -210,10 +197,21 @@ class Parser {
   void define_triage(CLI::App& command) {
     add_replay_options(command);
     command.formatter(std::make_shared<UsageWithExtraWords>("[-- TOOL_ARGUMENTS...]"));
+    auto* under = command.add_option("--under", triage_.tool,
+                                     "Run it under this tool instead, which gets what follows --");
+    under->check(CLI::IsMember(replay::tool_names()));
+    auto* against = command.add_option("--against", triage_.good_program,
+                                       "Compare each launch with a build in which the case passes");
+    against->type_name("PROGRAM")->excludes(under);
     command
-        .add_option("--under", under_, "Run it under this tool instead, which gets what follows --")
-        ->check(CLI::IsMember(replay::tool_names()));
-    set_action(command, [&] { return triage(case_, under_, passed_on_); });
+        .add_option("--tolerance", triage_.tolerance,
+                    "The relative difference that floats may have there, such as 1e-4")
+        ->needs(against);
+    set_action(command, [&, against] {
+      if (against->count() > 0) triage_.good_program = existing_program(triage_.good_program);
+      triage_.tool_arguments = passed_on_;
+      return triage(case_, triage_);
+    });
   }
 
   void define_report(CLI::App& command) {
@@ -279,7 +277,7 @@ class Parser {
   bool all_rows_ = false;
   debugger::StopOptions stop_;
   std::string script_;
-  std::string under_;
+  TriageArguments triage_;
   DiffArguments diff_;
   pid_t ctest_pid_ = 0;
   std::string path_;

@@ -1,5 +1,6 @@
-// `gpuharness triage` replays a stored case to find the kernel and line behind its failure, or runs
-// it under another tool. What it finds is added to the stored result, whose status stays.
+// `gpuharness triage` replays a stored case to find the kernel and line behind its failure,
+// compares it with a good build, or runs it under another tool. What it finds is added to the
+// stored result, whose status stays.
 
 #include <unistd.h>
 
@@ -50,19 +51,27 @@ bool find_and_print_cause(replay::Diagnosis& diagnosis, const protocol::Invocati
   for (const auto& finding : diagnosis.findings_to_print) {
     os::say(STDOUT_FILENO, report::finding_line(finding));
   }
-  if (!result.fault) return diagnosis.answered;
+  if (!result.fault || !diagnosis.good_program.empty()) return diagnosis.answered;
   os::say(STDOUT_FILENO, report::fault_lines(*result.fault));
   return !result.fault->kernel.empty() || result.fault->gpu_idle;
 }
 
 }  // namespace
 
-int triage(const CaseArgument& which, const std::string& tool, const os::Strings& tool_arguments) {
-  const settings::Settings settings = settings::parse(settings::gather());
+int triage(const CaseArgument& which, const TriageArguments& arguments) {
+  const auto& [tool, tool_arguments, good_program, tolerance] = arguments;
+  settings::Settings settings = settings::parse(settings::gather());
   if (tool.empty() && !tool_arguments.empty()) {
     throw std::runtime_error("arguments after -- are for the tool given in --under");
   }
+  if (tolerance && !(*tolerance >= 0 && *tolerance < 1)) {
+    throw std::runtime_error("--tolerance must be a fraction from 0 to below 1, such as 1e-4");
+  }
   results::Attempt attempt = which.find_to_replay();
+  if (!good_program.empty() && attempt.result.status == journal::Status::hung) {
+    throw std::runtime_error("--against needs a case that ends, and this one hung");
+  }
+  settings.inherit_helper_kernels(attempt.result.invocation.environment);
   const protocol::Invocation recorded = attempt.result.invocation;
   const replay::Consent consent = consent_of(which);
   replay::show_and_confirm(attempt, consent);
@@ -71,6 +80,9 @@ int triage(const CaseArgument& which, const std::string& tool, const os::Strings
 
   replay::Diagnosis diagnosis{replay::Occasion::triage, attempt, settings};
   diagnosis.may_replay = [&](results::Attempt& other) { return may_replay_too(other, consent); };
+  if (!good_program.empty()) diagnosis.occasion = replay::Occasion::triage_against;
+  diagnosis.good_program = good_program;
+  diagnosis.tolerance = tolerance;
   if (tool.empty()) return find_and_print_cause(diagnosis, recorded) ? 0 : 1;
 
   diagnosis.occasion = replay::Occasion::triage_under_tool;
