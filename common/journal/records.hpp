@@ -76,6 +76,8 @@ struct Failure {
   TextId message;
   std::uint32_t line;
   std::uint32_t is_break_request;
+  std::uint64_t
+      is_fatal;  ///< The assertion ends its function, as ASSERT_EQ does and EXPECT_EQ does not.
 };
 
 /// A call of the CUDA runtime, or one of the driver that the runtime did not make.
@@ -101,6 +103,9 @@ struct Launch {
   std::uint32_t correlation;
   std::uint32_t stream;
   std::uint32_t is_graph;
+  TextId stack;  ///< The host stack, as os::stack_text gives it, or 0.
+  Dim3 cluster;  ///< The size of a cluster in blocks, if the call gave one. Otherwise zeros.
+  std::uint32_t unused;
 };
 
 /// The driver returned an error for a launch and ran nothing.
@@ -134,6 +139,8 @@ struct DeviceWork {
   std::uint32_t local_bytes;  ///< The local memory of each thread.
   std::uint32_t
       further_copies;  ///< The driver has merged this many more copies of a batch into it.
+  Dim3 cluster;        ///< The size of a cluster in blocks, or zeros.
+  std::uint32_t unused;
 
   bool timed() const { return start != 0 && end >= start; }
 };

@@ -11,6 +11,7 @@ constexpr std::size_t most_failures = 100;
 constexpr std::size_t most_notices = 100;
 constexpr std::size_t most_unfinished = 10'000;
 constexpr std::size_t most_last_launches = 4096;  // More than the driver queues behind a hang.
+constexpr std::size_t most_launches_before_failure = 8;
 constexpr std::size_t most_failed_or_open_calls = 1000;
 
 /// Adds one record to the lists and sums of a scope, within the limits.
@@ -73,6 +74,26 @@ struct RecordAdder {
     keep_or_overflow(scope.launches, 1, launch, launch.time);
     scope.last_launches.push_back(launch);
     if (scope.last_launches.size() > most_last_launches) scope.last_launches.pop_front();
+    keep_if_just_before_failure(launch);
+  }
+
+  /// The records of another thread may be read before or after the failure, whatever their times.
+  void keep_if_just_before_failure(const Launch& launch) const {
+    if (!scope.first_failure_after || launch.number > *scope.first_failure_after) return;
+    auto& kept = scope.launches_before_failure;
+    const auto place = std::find_if(kept.begin(), kept.end(), [&](const Launch& other) {
+      return other.number >= launch.number;
+    });
+    if (place == kept.end() || place->number != launch.number) kept.insert(place, launch);
+    if (kept.size() > most_launches_before_failure) kept.erase(kept.begin());
+  }
+
+  void note_first_failure(std::uint64_t launches_before) const {
+    scope.first_failure_after = launches_before;
+    std::erase_if(scope.launches_before_failure,
+                  [&](const Launch& launch) { return launch.number > launches_before; });
+    for (const Launch& launch : scope.launches) keep_if_just_before_failure(launch);
+    for (const Launch& launch : scope.last_launches) keep_if_just_before_failure(launch);
   }
 
   void add(const RefusedLaunch& refusal) const {
@@ -114,6 +135,9 @@ struct RecordAdder {
   void add(const OnThread<Failure>& failure) const {
     scope.last_time = std::max(scope.last_time, failure.time);
     if (scope.failures.size() < most_failures) scope.failures.push_back(failure);
+    const bool is_first =
+        !scope.first_failure_after || failure.launches_before < *scope.first_failure_after;
+    if (is_first && failure.is_break_request == 0) note_first_failure(failure.launches_before);
   }
 
   void add(const CallNote& note) const {

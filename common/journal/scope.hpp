@@ -116,13 +116,15 @@ struct Scope {
   std::shared_ptr<OverflowSink> overflow;
   std::array<std::uint64_t, 3> streamed{};  ///< How many records of each of the three there were.
 
-  // The next four are kept even when the lists above are full.
+  // The next five are kept even when the lists above are full.
 
   /// The kernel that ended last, or one that never ended.
   std::optional<DeviceWork> last_kernel;
 
   /// The newest launches.
   std::deque<Launch> last_launches;
+  /// The last few launches before the first failed assertion, in the order of their numbers.
+  std::vector<Launch> launches_before_failure;
   /// The newest calls that returned an error or did not return.
   std::deque<OnThread<Call>> failed_or_open_calls;
   /// The first pieces of work that CUPTI delivered without times.
@@ -131,6 +133,8 @@ struct Scope {
   /// For a timed loop: the device's busy time in each of its runs with this number of iterations.
   std::vector<std::uint64_t> repeats_busy_ns;
 
+  /// How many launches came before the first failed assertion. It is empty if none has failed.
+  std::optional<std::uint64_t> first_failure_after;
   std::optional<Fault> fault;
   bool left_work_running = false;
   std::vector<Notice> notices;

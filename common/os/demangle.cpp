@@ -1,4 +1,4 @@
-// Implements demangle(), which text.hpp declares.
+// Implements demangle() and demangle_if_short(), which text.hpp declares.
 
 #include <cxxabi.h>
 
@@ -43,13 +43,18 @@ std::string demangle_long_symbol(const std::string& symbol) {
 
 }  // namespace
 
-std::string demangle(const std::string& symbol) {
+std::string demangle_if_short(const std::string& symbol) {
   // Without this test a C kernel named "f" would come back as "float".
   if (!symbol.starts_with("_Z")) return symbol;
   const std::unique_ptr<char, void (*)(void*)> name(
       abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
-  if (name) return name.get();
-  return symbol.size() > longest_symbol_for_library ? demangle_long_symbol(symbol) : symbol;
+  return name ? std::string(name.get()) : symbol;
+}
+
+std::string demangle(const std::string& symbol) {
+  const std::string name = demangle_if_short(symbol);
+  const bool was_refused = name.size() > longest_symbol_for_library && name.starts_with("_Z");
+  return was_refused ? demangle_long_symbol(symbol) : name;
 }
 
 }  // namespace gpuharness::os

@@ -16,6 +16,9 @@
 namespace gpuharness::os {
 namespace {
 
+/// In the text of a stack, this stands for the object of the frame before.
+constexpr std::string_view same_object = "\"";
+
 std::string hex(std::uint64_t value) {
   std::array<char, 20> digits{};
   std::to_chars(digits.begin(), digits.end() - 1, value, 16);
@@ -43,7 +46,9 @@ std::map<std::uint64_t, Stack> ask_addr2line(const Path& tool, const std::string
     if (line.starts_with("0x")) {
       std::from_chars(line.data() + 2, line.data() + line.size(), offset, 16);
     } else if (offset != 0) {
-      Frame& frame = found[offset].emplace_back(Frame{object, offset, line == "??" ? "" : line});
+      // addr2line leaves very long symbols mangled.
+      const std::string function = line == "??" ? "" : demangle(line);
+      Frame& frame = found[offset].emplace_back(Frame{object, offset, function});
       read_place(lines[++i], frame);
     }
   }
@@ -54,9 +59,13 @@ std::map<std::uint64_t, Stack> ask_addr2line(const Path& tool, const std::string
 
 std::string stack_text(const Stack& stack) {
   std::string text;
+  const Frame* previous = nullptr;
   for (const auto& frame : stack) {
-    text += std::to_string(frame.offset) + "\t" + printable(frame.object) + "\t" +
-            shorten(frame.function, 300) + "\n";
+    const bool repeats = previous != nullptr && previous->object == frame.object;
+    const std::string object = repeats ? std::string(same_object) : printable(frame.object);
+    text +=
+        std::to_string(frame.offset) + "\t" + object + "\t" + shorten(frame.function, 300) + "\n";
+    previous = &frame;
   }
   return text;
 }
@@ -66,8 +75,9 @@ Stack parse_stack(std::string_view text) {
   for (const auto& line : split(text, "\n")) {
     const Strings parts = split(line, "\t");
     if (parts.size() < 2) continue;
-    stack.push_back(
-        {parts[1], to_unsigned(parts[0]).value_or(0), parts.size() > 2 ? parts[2] : ""});
+    const bool repeats = parts[1] == same_object && !stack.empty();
+    stack.push_back({repeats ? stack.back().object : parts[1], to_unsigned(parts[0]).value_or(0),
+                     parts.size() > 2 ? parts[2] : ""});
   }
   return stack;
 }
@@ -87,7 +97,7 @@ Stack locate(std::span<void* const> addresses) {
     if (dladdr1(call, &info, reinterpret_cast<void**>(&object), RTLD_DL_LINKMAP) == 0) continue;
     stack.push_back({*object->l_name != '\0' ? object->l_name : own_executable().string(),
                      reinterpret_cast<std::uint64_t>(call) - object->l_addr,
-                     info.dli_sname != nullptr ? demangle(info.dli_sname) : ""});
+                     info.dli_sname != nullptr ? demangle_if_short(info.dli_sname) : ""});
   }
   return stack;
 }

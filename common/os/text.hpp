@@ -40,6 +40,9 @@ std::optional<double> to_double(std::string_view text);
 /// needs c++filt, which is run once for it, and stays mangled where c++filt is not installed.
 std::string demangle(const std::string& symbol);
 
+/// Leaves such long symbols mangled, and so never starts a program.
+std::string demangle_if_short(const std::string& symbol);
+
 /// The FNV-1a hash. It is part of artifact folders' names, so it must never change.
 std::uint64_t stable_hash(std::string_view text);
 

@@ -96,7 +96,9 @@ void ApiCallbacks::begin_launch(ThreadState& thread, EntryPoint entry,
                    .shared_bytes = call.shared_bytes,
                    .correlation = data.correlationId,
                    .stream = stream_id(thread, data.context, call.stream),
-                   .is_graph = call.is_graph ? 1U : 0U};
+                   .is_graph = call.is_graph ? 1U : 0U,
+                   .cluster = cluster_size_in(data, entry.role)};
+  if (sink_.delivers_to_journal()) thread.launch.stack = launch_stacks_.of(thread.launch);
   sink_.append(thread.launch);
   if (number <= detailed_launches_ && !call.is_graph) record_arguments(data.correlationId, call);
 }

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <functional>
 
+#include "common/journal/launch_stacks.hpp"
 #include "harness/capture/attribution.hpp"
 #include "harness/capture/call_stacks.hpp"
 #include "harness/capture/child_processes.hpp"
@@ -24,8 +25,8 @@ namespace gpuharness::capture {
 class ApiCallbacks {
  public:
   /// The first `detailed_launches` of each scope are recorded with their arguments. If that is not
-  /// 0, every call also gets its stack. Otherwise only allocations, errors and the calls inside a
-  /// region do. `on_first_context` runs inside the driver, so it must make no CUDA call.
+  /// 0, every call also gets its stack. Otherwise only launches, allocations, errors and the calls
+  /// inside a region do. `on_first_context` runs inside the driver, so it must make no CUDA call.
   ApiCallbacks(const Cupti& cupti, intercept::ProcessState& process, Sink& sink,
                Attribution& attribution, std::uint64_t detailed_launches,
                void (*on_first_context)())
@@ -93,6 +94,7 @@ class ApiCallbacks {
   pid_t subscribed_in_ = 0;
   std::array<EntryPoint, 2048> entry_points_;  ///< Indexed by CUPTI's callback id.
   CallStacks stacks_;
+  journal::LaunchStacks launch_stacks_{process_.journal};
   IndirectMemory indirect_memory_{cupti_, sink_, attribution_};
   ChildProcesses children_;
   ParentsInGraphs parents_;

@@ -4,13 +4,10 @@
 
 #include <array>
 
-#include "common/os/file.hpp"
-#include "common/os/stack.hpp"
-
 namespace gpuharness::capture {
 
 const std::string& CallStacks::take() {
-  std::array<void*, 32> room{};
+  std::array<void*, 128> room{};
   const std::span addresses(room.data(), backtrace(room.data(), room.size()));
   const auto hash = std::hash<std::string_view>{}(
       {reinterpret_cast<const char*>(addresses.data()), addresses.size_bytes()});
@@ -19,14 +16,9 @@ const std::string& CallStacks::take() {
     const auto found = text_by_hash_.find(hash);
     if (found != text_by_hash_.end()) return found->second;
   }
-  os::Stack stack = os::locate(addresses);
-  std::erase_if(stack, [](const os::Frame& frame) {
-    const std::string file = os::Path(frame.object).filename();
-    return file.starts_with("libcupti") || file.starts_with("libcuda.") ||
-           file.starts_with("libgpuharness");
-  });
+  std::string text = texts_.of(addresses);
   const std::lock_guard lock(mutex_);
-  return text_by_hash_.try_emplace(hash, os::stack_text(stack)).first->second;
+  return text_by_hash_.try_emplace(hash, std::move(text)).first->second;
 }
 
 }  // namespace gpuharness::capture

@@ -4,10 +4,11 @@
 #include <string>
 #include <unordered_map>
 
+#include "common/os/stack_texts.hpp"
+
 namespace gpuharness::capture {
 
-/// Takes the host stacks of CUDA calls. Finding the library and offset of each return address takes
-/// far longer than unwinding, so that is done once for each distinct stack.
+/// Takes the host stacks of CUDA calls, and makes the text of each distinct stack once.
 class CallStacks {
  public:
   /// The calling thread's stack as os::stack_text gives it, without the frames of CUPTI, the driver
@@ -15,6 +16,7 @@ class CallStacks {
   const std::string& take();
 
  private:
+  os::StackTexts texts_;
   std::mutex mutex_;
   std::unordered_map<std::size_t, std::string> text_by_hash_;
 };

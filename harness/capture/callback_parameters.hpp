@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "harness/intercept/calls.hpp"
+#include "harness/intercept/cluster_size.hpp"
 #include "harness/intercept/entry_points.hpp"
 
 /// Reads a call's parameters and result out of what CUPTI passes to a callback.
@@ -44,6 +45,12 @@ inline intercept::LaunchCall launch_in(const CUpti_CallbackData& data, intercept
   }
   launch.stream = intercept::explicit_stream(launch.stream, per_thread);
   return launch;
+}
+
+inline journal::Dim3 cluster_size_in(const CUpti_CallbackData& data, intercept::Role role) {
+  if (role != intercept::Role::launch_with_config) return {};
+  const CUlaunchConfig* config = parameters_in<cuLaunchKernelEx_params>(data).config;
+  return config != nullptr ? intercept::cluster_size_in(*config) : journal::Dim3{};
 }
 
 /// Every call that begins or ends a stream capture has the stream as its first parameter.

@@ -45,7 +45,7 @@ pageTest("failures come first, with their evidence", "bugs", "", async (page) =>
   const cards = page.locator("details.bad");
   assert.equal(await cards.count(), 4);
   const assertion = cards.filter({ hasText: "Stats.HistogramCountsEverySample" });
-  await assertion.getByText("count_bins<<<3, 256>>>").waitFor();
+  await assertion.getByText("count_bins <<<3, 256>>>").waitFor();
   assert.match(await assertion.locator(".message").textContent(), /Expected equality/);
   assert.match(await assertion.locator(".guilty").textContent(), /EXPECT_EQ\(histogram/);
   await assertion.getByRole("button", { name: "Copy the debug command" }).click();

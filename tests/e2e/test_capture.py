@@ -166,7 +166,7 @@ def test_failure_is_marked_and_explained(machine):
     (mark,) = attempt.events("failure")
     assert "on purpose <&>" in mark["args"]["message"]
     assert attempt["failures"][0]["launches_before"] == 2
-    assert "launch 4: mark_kernel(int) <<<1, 1>>>" in output
+    assert "launch 2: mark_kernel <<<1, 1>>>" in output and "launch 3:" not in output
     assert f"trace: {attempt.folder}/trace.json" in output
     assert f"gpuharness debug '{attempt.folder}'" in output
     properties = {
@@ -174,7 +174,7 @@ def test_failure_is_marked_and_explained(machine):
     }
     assert properties == {f"gpuharness_{k}": str(v) for k, v in attempt["totals"].items()}
     shown = machine.call([machine.tool, "show", "Fails.ThenLaunches"])
-    assert re.search(r"^ +4 .* mark_kernel\(int\)$", shown, re.M)
+    assert re.search(r"^ +4 .* mark_kernel$", shown, re.M)
     assert re.search(r"^ +4 .* cu(da)?LaunchKernel$", shown, re.M)
 
 

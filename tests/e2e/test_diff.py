@@ -33,7 +33,7 @@ def test_added_and_removed_work(machine):
     )
     output = diff(machine, "base", "new", code=1)
     assert "  Varied.Sort: 2 more synchronisations (1 -> 3)\n" in output
-    assert "  Varied.Sort: 1 more launch of mark_kernel(int) (1 -> 2)\n" in output
+    assert "  Varied.Sort: 1 more launch of mark_kernel (1 -> 2)\n" in output
     assert (
         "1 case is new: Counted.ThreeWaited" in output
         and "not in the new run: Counted.None" in output

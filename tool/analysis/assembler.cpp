@@ -118,6 +118,7 @@ void Assembler::separate_fault_of_earlier_work(journal::Scope& scope) {
   scope.begin->kind = journal::ScopeKind::setup;
   scope.begin->file = scope.begin->line = 0;
   scope.failures.clear();  // They only repeat the fault.
+  scope.first_failure_after.reset();
   scope.last_launches.insert(scope.last_launches.begin(), left_running_.last_launches.begin(),
                              left_running_.last_launches.end());
 }

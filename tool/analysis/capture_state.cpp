@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "tool/analysis/kernel_names.hpp"
+
 namespace gpuharness::analysis {
 
 namespace {
@@ -13,7 +15,7 @@ std::string first_parent_kernel(const journal::Scope& scope, const journal::Name
     const bool ran = kernel.launched > 0 || kernel.replayed > 0;
     if (ran && names.parent_kernels.contains(name)) parents.insert(names.kernel(name));
   }
-  return parents.empty() ? "" : *parents.begin();
+  return parents.empty() ? "" : KernelLabels().signature_or_label(*parents.begin());
 }
 
 }  // namespace

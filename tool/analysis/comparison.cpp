@@ -4,6 +4,7 @@
 #include <set>
 
 #include "tool/analysis/kernel_metrics.hpp"
+#include "tool/analysis/kernel_names.hpp"
 #include "tool/analysis/pairing.hpp"
 #include "tool/analysis/totals.hpp"
 
@@ -51,18 +52,27 @@ void compare_totals(const Measures& base, const Measures& next, std::vector<Chan
   }
 }
 
+KernelLabels labels_for(const std::set<KernelId>& kernels) {
+  os::Strings names;
+  for (const KernelId& kernel : kernels) names.push_back(kernel.name);
+  return KernelLabels(std::move(names));
+}
+
 void compare_kernels(const Measures& base, const Measures& next, std::vector<Change>& changes) {
   std::set<KernelId> kernels;
   for (const Measures* side : {&base, &next}) {
     for (const auto& [kernel, values] : side->kernels) kernels.insert(kernel);
   }
+  std::optional<KernelLabels> labels;  // Most cases have no change, and need none.
   for (const KernelId& kernel : kernels) {
     for (const KernelMetric& metric : kernel_metrics()) {
       if (!metric.diff || !can_compare(*metric.diff, base, next)) continue;
       auto change = compare_values(measured_value(base, kernel, metric),
                                    measured_value(next, kernel, metric), metric.unit, *metric.diff);
       if (!change) continue;
+      if (!labels) labels = labels_for(kernels);
       change->kernel = kernel;
+      change->kernel_label = labels->of(kernel.name);
       changes.push_back(*change);
     }
   }

@@ -36,6 +36,7 @@ struct Change {
   Unit unit = Unit::count;
   const DiffPolicy* policy = nullptr;
   std::optional<KernelId> kernel;  ///< A total has no kernel.
+  std::string kernel_label;        ///< It tells the kernel from the case's others, on both sides.
 };
 
 struct Comparison {

@@ -4,6 +4,11 @@
 
 namespace gpuharness::analysis {
 
+bool is_explanation(const Finding& finding) {
+  return finding.rule == "wrong-value" || finding.rule == "never-written" ||
+         finding.rule == "first-difference";
+}
+
 bool ran_to_its_end(const journal::Scope& scope) {
   return !scope.fault && scope.end && scope.end->status != journal::Status::skipped;
 }

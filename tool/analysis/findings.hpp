@@ -36,6 +36,9 @@ struct Finding {
 
 using Findings = std::vector<Finding>;
 
+/// Whether a finding says where a failed case's wrong result came from. Reports put it first.
+bool is_explanation(const Finding& finding);
+
 /// Whether the case reached its end without a device fault and was not skipped. The rules judge no
 /// other case, because its records stop halfway.
 bool ran_to_its_end(const journal::Scope& scope);

@@ -12,6 +12,8 @@ namespace gpuharness::analysis {
 namespace {
 
 constexpr std::size_t longest_label_before_id = 100;
+constexpr std::size_t longest_plain_name = 48;
+constexpr std::size_t longest_signature = 100;
 
 bool is_decimal_digit(char c) { return c >= '0' && c <= '9'; }
 
@@ -82,6 +84,14 @@ SplitName split_symbol(std::string_view symbol) {
   return name;
 }
 
+std::string finished_label(const std::string& name, const SplitName& split,
+                           const std::string& contrasted) {
+  const bool is_plain = split.brackets.empty();
+  if (is_plain && split.head.size() <= longest_plain_name) return std::string(split.head);
+  if (is_plain && contrasted.size() <= longest_label_before_id) return contrasted;
+  return os::shorten(contrasted, longest_label_before_id) + " #" + kernel_id(name);
+}
+
 }  // namespace
 
 std::string kernel_id(const std::string& demangled) {
@@ -111,8 +121,7 @@ KernelLabels::KernelLabels(os::Strings demangled_names) {
   const os::Strings texts = contrast_names(names);
   std::size_t i = 0;
   for (const auto& [name, labels] : labels_by_kernel) {
-    std::string text = os::shorten(texts[i], longest_label_before_id);
-    if (!names[i].brackets.empty() || text != texts[i]) text += " #" + kernel_id(name);
+    const std::string text = finished_label(name, names[i], texts[i]);
     for (std::string* label : labels) *label = text;
     ++i;
   }
@@ -121,6 +130,11 @@ KernelLabels::KernelLabels(os::Strings demangled_names) {
 std::string KernelLabels::of(const std::string& demangled) const {
   const auto found = labels_.find(demangled);
   return found != labels_.end() ? found->second : KernelLabels({demangled}).labels_.at(demangled);
+}
+
+std::string KernelLabels::signature_or_label(const std::string& demangled) const {
+  const bool is_template = demangled.find('<') != std::string::npos;
+  return is_template || demangled.size() > longest_signature ? of(demangled) : demangled;
 }
 
 }  // namespace gpuharness::analysis

@@ -19,10 +19,14 @@ class KernelLabels {
   /// The names may repeat, and may include placeholders such as "(graph launch)".
   explicit KernelLabels(os::Strings demangled_names = {});
 
-  /// Gives "triple" for a plain name that no other kernel has. Any other label ends with the
-  /// kernel's id, as in "DeviceScanKernel<..., float, ...> #3fa9c1". A name that the constructor
-  /// was not given is labelled as if it had no siblings.
+  /// Gives "triple" or "stats::triple" for a plain name that no other kernel has. Any other label
+  /// ends with the kernel's id, as in "DeviceScanKernel<..., float, ...> #3fa9c1". A name that the
+  /// constructor was not given is labelled as if it had no siblings.
   std::string of(const std::string& demangled) const;
+
+  /// Gives the whole name, as in "triple(int*)", if it is short and is not a template's. Otherwise
+  /// it gives the label. This suits a line that is about one kernel only.
+  std::string signature_or_label(const std::string& demangled) const;
 
  private:
   std::unordered_map<std::string, std::string> labels_;

@@ -79,21 +79,16 @@ class SiblingArguments {
 
  private:
   /// One generic kernel often runs many algorithms, each given as an agent or a functor. That
-  /// argument says most. It is taken to be the long one that has the most different heads.
+  /// argument says most. It is taken to be the first long one whose heads differ.
   std::optional<std::size_t> position_of_algorithm() const {
-    std::optional<std::size_t> best;
-    std::size_t most_heads = 1;
     for (const auto& [position, width] : widths_) {
       if (width <= longest_short_argument) continue;
       std::set<std::string_view> heads;
-      for (const SplitName& name : siblings_) {
-        if (position < name.arguments.size())
-          heads.insert(split_type(name.arguments[position]).head);
-      }
-      if (heads.size() > most_heads) best = position;
-      most_heads = std::max(most_heads, heads.size());
+      for (const SplitName& name : siblings_)
+        heads.insert(split_type(argument_at(name, position)).head);
+      if (heads.size() > 1) return position;
     }
-    return best;
+    return std::nullopt;
   }
 
   std::vector<std::size_t> narrowest_first() const {

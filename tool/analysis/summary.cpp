@@ -30,6 +30,31 @@ bool api_call_comes_first(const ApiRow& a, const ApiRow& b) {
   return std::tie(b.total_ns, b.count, a.name) < std::tie(a.total_ns, a.count, b.name);
 }
 
+/// The size that a kernel declares with __cluster_dims__ is only in its device record.
+journal::Dim3 cluster_of(const journal::Launch& launch, const journal::Scope& scope) {
+  const auto kernel = scope.tally.kernels.find(launch.name);
+  const bool may_declare_size =
+      kernel != scope.tally.kernels.end() && kernel->second.sample.cluster[0] != 0;
+  if (launch.cluster[0] != 0 || !may_declare_size) return launch.cluster;
+  const auto is_its_record = [&](const journal::DeviceWork& work) {
+    return work.correlation == launch.correlation && work.kind == journal::WorkKind::kernel;
+  };
+  const auto record = std::find_if(scope.work.rbegin(), scope.work.rend(), is_its_record);
+  return record != scope.work.rend() ? record->cluster : launch.cluster;
+}
+
+LaunchNote note_on_launch(const journal::Launch& launch, const journal::Scope& scope,
+                          const journal::Names& names) {
+  return {.number = launch.number,
+          .kernel = names.kernel(launch),
+          .grid = launch.grid,
+          .block = launch.block,
+          .stream = launch.stream,
+          .refused = scope.refused.contains(launch.number),
+          .cluster = cluster_of(launch, scope),
+          .stack = launch.stack};
+}
+
 }  // namespace
 
 bool is_synchronisation(std::string_view call_name) {
@@ -86,18 +111,15 @@ std::vector<ApiRow> api_table(const journal::Scope& scope, const journal::Names&
 
 std::vector<LaunchNote> last_launches(const journal::Scope& scope, const journal::Names& names,
                                       std::size_t count) {
-  const auto& recent = scope.last_launches;
-  std::vector<LaunchNote> notes;
-  for (auto i = recent.size() - std::min(count, recent.size()); i < recent.size(); ++i) {
-    const journal::Launch& launch = recent[i];
-    notes.push_back({.number = launch.number,
-                     .kernel = names.kernel(launch),
-                     .grid = launch.grid,
-                     .block = launch.block,
-                     .stream = launch.stream,
-                     .refused = scope.refused.contains(launch.number)});
-  }
-  return notes;
+  const auto notes_on_last = [&](const auto& launches) {
+    std::vector<LaunchNote> notes;
+    for (auto i = launches.size() - std::min(count, launches.size()); i < launches.size(); ++i) {
+      notes.push_back(note_on_launch(launches[i], scope, names));
+    }
+    return notes;
+  };
+  return scope.first_failure_after ? notes_on_last(scope.launches_before_failure)
+                                   : notes_on_last(scope.last_launches);
 }
 
 }  // namespace gpuharness::analysis

@@ -27,7 +27,13 @@ struct LaunchNote {
   journal::Dim3 grid{};
   journal::Dim3 block{};
   std::uint32_t stream = 0;
-  bool refused = false;  ///< The CUDA driver returned an error and ran nothing.
+  bool refused = false;     ///< The CUDA driver returned an error and ran nothing.
+  journal::Dim3 cluster{};  ///< The size of a cluster in blocks, or zeros.
+  std::string file;         ///< The user's call on the host. Only a case that went wrong has it.
+  std::uint32_t line = 0;
+  /// "FILE:LINE" in the case's own file, if the call is in another.
+  std::string called_from;
+  journal::TextId stack = 0;  ///< The host stack that gives those places. It is not stored.
 };
 
 /// Whether a CUDA API function is an explicit wait, such as cudaStreamSynchronize.
@@ -39,7 +45,8 @@ Totals totals(const journal::Scope& scope, const journal::Names& names);
 std::vector<KernelRow> kernel_table(const journal::Scope& scope, const journal::Names& names);
 std::vector<ApiRow> api_table(const journal::Scope& scope, const journal::Names& names);
 
-/// The last `count` launches of the scope, oldest first.
+/// The last `count` launches before the scope's first failed assertion, or before its end if none
+/// failed. The oldest comes first.
 std::vector<LaunchNote> last_launches(const journal::Scope& scope, const journal::Names& names,
                                       std::size_t count);
 

@@ -2,8 +2,6 @@
 
 #include <unistd.h>
 
-#include <limits>
-
 #include "tool/commands/commands.hpp"
 #include "tool/report/terminal.hpp"
 
@@ -11,7 +9,7 @@ namespace gpuharness::commands {
 
 int show(const CaseArgument& which, bool all_rows) {
   constexpr std::size_t default_rows = 15;
-  const std::size_t rows = all_rows ? std::numeric_limits<std::size_t>::max() : default_rows;
+  const std::size_t rows = all_rows ? report::all_rows : default_rows;
   os::write_all(STDOUT_FILENO, report::case_tables(which.find(results::Prefer::newest), rows));
   return 0;
 }

@@ -31,7 +31,7 @@ std::string metric_change_text(const analysis::Change& change) {
       fmt::format("{} {} {}", metric_text(amount, change.unit), grew ? "more" : fewer_or_less,
                   amount == 1 ? policy.singular : policy.noun);
   if (change.kernel) {
-    text += fmt::format(" {} {}", policy.preposition, os::shorten(change.kernel->name, 160));
+    text += fmt::format(" {} {}", policy.preposition, change.kernel_label);
   }
   return text + fmt::format(" ({} -> {})", metric_text(change.before, change.unit),
                             metric_text(change.after, change.unit));

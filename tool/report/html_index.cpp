@@ -204,6 +204,9 @@ Json PageIndex::run_json(const Payload& payload) const {
   }
   json["kernelMetrics"] = kernel_metrics_json();
   json["kernels"] = kernel_names_;
+  const analysis::KernelLabels labels(kernel_names_);
+  json["kernelLabels"] = Json::array();
+  for (const auto& name : kernel_names_) json["kernelLabels"].push_back(labels.of(name));
   return json;
 }
 

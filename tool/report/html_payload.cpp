@@ -1,6 +1,8 @@
 #include "tool/report/html_payload.hpp"
 
 #include <algorithm>
+#include <array>
+#include <set>
 #include <utility>
 
 #include "tool/report/terminal.hpp"
@@ -15,6 +17,17 @@ namespace {
 
 constexpr const char* trace_did_not_fit = "it did not fit into the page (--max-mb)";
 
+/// Gives a pair of name and label for each kernel.
+results::Json kernel_labels_json(const results::Result& result) {
+  const os::Strings names = result.kernel_names();
+  const analysis::KernelLabels labels(names);
+  results::Json pairs = results::Json::array();
+  for (const std::string& name : std::set(names.begin(), names.end())) {
+    pairs.push_back(std::array{name, labels.of(name)});
+  }
+  return pairs;
+}
+
 /// page/model.js describes this object as Details.
 std::string details_text(const results::Attempt& attempt) {
   results::Json json = results::roomy_object();
@@ -22,6 +35,7 @@ std::string details_text(const results::Attempt& attempt) {
   json["triage"] = command_for("triage", attempt);
   json["folder"] = attempt.folder.native();
   json["is_setup"] = attempt.result.is_setup;
+  json["labels"] = kernel_labels_json(attempt.result);
   json["result"] = results::result_to_json(attempt.result);
   return results::json_text(json);
 }

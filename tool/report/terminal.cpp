@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "tool/report/launch_list.hpp"
 #include "tool/report/markup.hpp"
 #include "tool/report/terminal_tables.hpp"
 #include "tool/report/units.hpp"
@@ -11,25 +12,6 @@ namespace {
 
 std::string indented_line(const std::string& text) {
   return "  " + terminal_text(text, 400) + "\n";
-}
-
-/// Writes a grid or block size as a launch does: "256", or "(16,16,1)".
-std::string dimensions_text(const journal::Dim3& size) {
-  if (size[1] == 1 && size[2] == 1) return std::to_string(size[0]);
-  return fmt::format("({},{},{})", size[0], size[1], size[2]);
-}
-
-std::string launch_line(const analysis::LaunchNote& launch) {
-  std::string line =
-      fmt::format("  launch {}: {}", launch.number, terminal_text(launch.kernel, 110));
-  const bool has_dimensions = launch.block[0] != 0;  // A graph launch has none.
-  if (has_dimensions) {
-    line +=
-        fmt::format(" <<<{}, {}>>>", dimensions_text(launch.grid), dimensions_text(launch.block));
-  }
-  if (launch.stream != 0) line += fmt::format(" on stream {}", launch.stream);
-  if (launch.refused) line += ", refused by the driver";
-  return line + "\n";
 }
 
 std::string totals_line(const analysis::Totals& totals) {
@@ -56,9 +38,10 @@ std::string failure_note_lines(const results::FailureNote& failure) {
   return text;
 }
 
-std::string fault_headline(const analysis::Fault& fault) {
+std::string fault_headline(const analysis::Fault& fault, const analysis::KernelLabels& labels) {
   std::string line = fault.is_hang() ? "hang" : "device fault: " + fault.error;
-  if (!fault.kernel.empty()) line += " in " + terminal_text(fault.kernel, 200);
+  if (!fault.kernel.empty())
+    line += " in " + os::printable(labels.signature_or_label(fault.kernel));
   if (fault.launch != 0) line += fmt::format(", launch {}", fault.launch);
   if (fault.stream != 0) line += fmt::format(" on stream {}", fault.stream);
   if (fault.gpu_idle) line += " on the host; the GPU is idle";
@@ -75,10 +58,6 @@ std::string shaking_line(const os::Variables& environment) {
                      environment.at("GPUHARNESS_SEED"));
 }
 
-std::string file_name_and_line(const std::string& file, std::uint32_t line) {
-  return fmt::format("{}:{}", os::Path(file).filename().string(), line);
-}
-
 /// Says why a case counts as hung, which is the first failure that is not one of its assertions.
 std::string hang_cause(const results::Result& result) {
   std::string text;
@@ -91,6 +70,16 @@ std::string hang_cause(const results::Result& result) {
   return call.empty() ? text : text + "; the host is in " + call;
 }
 
+/// An explanation's first detail says what wrote the value.
+std::string writer_clause(const results::Result& result) {
+  for (const auto& finding : result.findings) {
+    if (!analysis::is_explanation(finding) || is_unconfirmed(finding)) continue;
+    return "; " +
+           terminal_text(finding.details.empty() ? finding.message : finding.details[0], 250);
+  }
+  return {};
+}
+
 }  // namespace
 
 std::string command_for(const char* subcommand, const results::Attempt& attempt) {
@@ -99,6 +88,10 @@ std::string command_for(const char* subcommand, const results::Attempt& attempt)
 }
 
 std::string fault_lines(const analysis::Fault& fault) {
+  return fault_lines(fault, results::Result{.fault = fault}.kernel_labels());
+}
+
+std::string fault_lines(const analysis::Fault& fault, const analysis::KernelLabels& labels) {
   os::Strings facts;
   // The place of a hang on the host is given below, as the first frame of its stack.
   if (fault.line != 0 && !fault.gpu_idle) {
@@ -113,17 +106,18 @@ std::string fault_lines(const analysis::Fault& fault) {
   }
   if (!fault.nearest_allocation.empty()) facts.push_back(fault.nearest_allocation);
   const char* role = fault.kernel.empty() ? "candidate: " : "also unfinished: ";
-  for (const auto& kernel : fault.candidates) facts.push_back(role + os::shorten(kernel, 200));
+  for (const auto& kernel : fault.candidates)
+    facts.push_back(role + labels.signature_or_label(kernel));
   if (!fault.host_call.empty()) facts.push_back("the host is in " + fault.host_call);
   if (!fault.host_stack.empty()) facts.push_back("called from " + fault.host_stack[0]);
   if (!fault.replay.empty()) facts.push_back(fault.replay);
 
-  std::string text = fault_headline(fault);
+  std::string text = fault_headline(fault, labels);
   for (const auto& fact : facts) text += indented_line(fact);
   return text;
 }
 
-std::string finding_line(const analysis::Finding& finding) {
+std::string finding_line(const analysis::Finding& finding, const analysis::KernelLabels& labels) {
   const std::string message = finding.message + " [" + finding.rule + "]";
   if (!finding.details.empty()) {
     std::string text = os::printable(message) + "\n";
@@ -132,7 +126,7 @@ std::string finding_line(const analysis::Finding& finding) {
   }
   std::string line;
   if (finding.line != 0) line += fmt::format("{}:{}: ", finding.file, finding.line);
-  if (!finding.kernel.empty()) line += os::shorten(finding.kernel, 120) + ": ";
+  if (!finding.kernel.empty()) line += labels.of(finding.kernel) + ": ";
   line += message;
   return terminal_text(line, 1000) + "\n";
 }
@@ -142,7 +136,8 @@ bool is_unconfirmed(const analysis::Finding& finding) { return !finding.confirme
 std::string cause_line(const results::Result& result) {
   if (const auto& fault = result.fault) {
     std::string line = fault->error;
-    if (!fault->kernel.empty()) line += " in " + os::shorten(fault->kernel, 90);
+    if (!fault->kernel.empty())
+      line += " in " + result.kernel_labels().signature_or_label(fault->kernel);
     if (fault->gpu_idle) line += " on the host";
     if (fault->line != 0) line += " at " + file_name_and_line(fault->file, fault->line);
     if (fault->is_hang()) line += hang_cause(result);
@@ -153,17 +148,23 @@ std::string cause_line(const results::Result& result) {
   std::string line;
   if (failure.line != 0) line = file_name_and_line(failure.file, failure.line) + ": ";
   const os::Strings words = os::split(failure.message.substr(0, 1000), " \t\r\n");
-  return terminal_text(line + os::join(words, " "), 200);
+  return terminal_text(line + os::join(words, " "), 200) + writer_clause(result);
 }
 
 std::string cause_lines(const results::Result& result, bool with_unconfirmed) {
+  const analysis::KernelLabels labels = result.kernel_labels();
   std::string text;
-  for (const auto& failure : result.failures) text += "\n" + failure_note_lines(failure);
-  if (result.fault) text += "\n" + fault_lines(*result.fault);
   std::string findings;
   for (const auto& finding : result.findings) {
-    if (with_unconfirmed || !is_unconfirmed(finding)) findings += finding_line(finding);
+    if (!with_unconfirmed && is_unconfirmed(finding)) continue;
+    if (analysis::is_explanation(finding)) {
+      text += "\n" + finding_line(finding, labels);
+    } else {
+      findings += finding_line(finding, labels);
+    }
   }
+  for (const auto& failure : result.failures) text += "\n" + failure_note_lines(failure);
+  if (result.fault) text += "\n" + fault_lines(*result.fault, labels);
   return findings.empty() ? text : text + "\n" + findings;
 }
 
@@ -174,11 +175,8 @@ std::string failure_lines(const results::Attempt& attempt, bool saved,
                                  results::name_of(result.status),
                                  os::counted(result.totals.launches, "launch", "launches"));
   if (!cut_short_by.empty()) text += "  " + cut_short_by + "\n";
-  if (result.fault) {
-    text += fault_lines(*result.fault);
-  } else {
-    for (const auto& launch : result.last_launches) text += launch_line(launch);
-  }
+  const analysis::KernelLabels labels = result.kernel_labels();
+  text += result.fault ? fault_lines(*result.fault, labels) : launch_lines(result, labels);
   text += shaking_line(result.invocation.environment);
   if (!result.trace.empty()) {
     text += "trace: " + (folder / result.trace).string() + "\n";
@@ -215,7 +213,12 @@ std::string case_tables(const results::Attempt& attempt, std::size_t max_rows) {
   }
   for (const auto& note : result.capture.notes) text += "note: " + os::printable(note) + "\n";
   text += cause_lines(result, /*with_unconfirmed=*/true);
-  text += kernel_table_lines(result.kernels, max_rows);
+  const analysis::KernelLabels labels = result.kernel_labels();
+  if (result.went_wrong() && !result.fault && !result.last_launches.empty()) {
+    text += "\n" + launch_lines(result, labels);
+  }
+  text += kernel_table_lines(result.kernels, labels, max_rows);
+  if (max_rows == all_rows) text += kernel_name_lines(result.kernels);
   text += api_table_lines(result.api, max_rows);
   if (!result.trace.empty()) {
     text += "\ntrace: " + os::printable((folder / result.trace).string()) + "\n";

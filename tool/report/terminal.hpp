@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <string>
 
 #include "tool/results/store.hpp"
@@ -11,19 +12,22 @@ namespace gpuharness::report {
 /// Gives a command that the user can paste, such as "/usr/bin/gpuharness debug FOLDER".
 std::string command_for(const char* subcommand, const results::Attempt& attempt);
 
-/// Says what is known about a fault or a hang.
+/// Says what is known about a fault or a hang. `labels` are those of its result. Without them,
+/// its kernels are told only from each other.
+std::string fault_lines(const analysis::Fault& fault, const analysis::KernelLabels& labels);
 std::string fault_lines(const analysis::Fault& fault);
 
 /// Gives "FILE:LINE: KERNEL: MESSAGE [RULE]" and a line feed, without the parts that do not apply.
 /// A finding with details has its place and kernel in them, so it gives "MESSAGE [RULE]" and then
 /// each detail on an indented line.
-std::string finding_line(const analysis::Finding& finding);
+std::string finding_line(const analysis::Finding& finding,
+                         const analysis::KernelLabels& labels = analysis::KernelLabels());
 
 /// Says in one line, without a line feed, why an attempt went wrong: its fault, or else its first
-/// failure.
+/// failure and what wrote the wrong value.
 std::string cause_line(const results::Result& result);
 
-/// Lists every failure of an attempt, its fault and its findings.
+/// Lists the explanation of an attempt's wrong result, its failures, its fault and other findings.
 std::string cause_lines(const results::Result& result, bool with_unconfirmed = false);
 
 /// Such a finding may describe correct code, so it appears only where the user looks at its case.
@@ -37,7 +41,10 @@ std::string failure_lines(const results::Attempt& attempt, bool saved,
 /// The text that is printed after a program that passed under `gpuharness run`.
 std::string pass_lines(const results::Attempt& attempt);
 
-/// The text that `gpuharness show` prints. Each table is cut off after `max_rows`.
+constexpr std::size_t all_rows = std::numeric_limits<std::size_t>::max();
+
+/// The text that `gpuharness show` prints. Each table is cut off after `max_rows`. With `all_rows`,
+/// the kernels' whole names are listed too.
 std::string case_tables(const results::Attempt& attempt, std::size_t max_rows);
 
 }  // namespace gpuharness::report

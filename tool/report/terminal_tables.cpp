@@ -27,9 +27,10 @@ std::string kernel_columns(const auto& cell_of) {
   return line;
 }
 
-std::string kernel_table_line(const analysis::KernelRow& row) {
+std::string kernel_table_line(const analysis::KernelRow& row,
+                              const analysis::KernelLabels& labels) {
   return kernel_columns([&](const auto& metric) { return kernel_cell(row, metric); }) + " " +
-         terminal_text(row.id.name, widest_name_in_table) + "\n";
+         os::printable(labels.of(row.id.name)) + "\n";
 }
 
 std::string api_table_line(const analysis::ApiRow& row) {
@@ -39,7 +40,7 @@ std::string api_table_line(const analysis::ApiRow& row) {
 
 template <class Row>
 std::string table_lines(const std::string& heading, const std::vector<Row>& rows,
-                        std::size_t max_rows, std::string (*line_of)(const Row&)) {
+                        std::size_t max_rows, const auto& line_of) {
   if (rows.empty()) return {};
   std::string text = "\n" + heading + "\n";
   for (std::size_t i = 0; i < std::min(rows.size(), max_rows); ++i) text += line_of(rows[i]);
@@ -49,10 +50,18 @@ std::string table_lines(const std::string& heading, const std::vector<Row>& rows
 
 }  // namespace
 
-std::string kernel_table_lines(const std::vector<analysis::KernelRow>& rows, std::size_t max_rows) {
+std::string kernel_table_lines(const std::vector<analysis::KernelRow>& rows,
+                               const analysis::KernelLabels& labels, std::size_t max_rows) {
   const std::string heading =
       kernel_columns([](const auto& metric) { return metric.terminal->heading; }) + " kernel";
-  return table_lines(heading, rows, max_rows, kernel_table_line);
+  return table_lines(heading, rows, max_rows,
+                     [&](const auto& row) { return kernel_table_line(row, labels); });
+}
+
+std::string kernel_name_lines(const std::vector<analysis::KernelRow>& rows) {
+  return table_lines("      id  whole name", rows, rows.size(), [](const analysis::KernelRow& row) {
+    return fmt::format(" #{}  {}\n", analysis::kernel_id(row.id.name), os::printable(row.id.name));
+  });
 }
 
 std::string api_table_lines(const std::vector<analysis::ApiRow>& rows, std::size_t max_rows) {

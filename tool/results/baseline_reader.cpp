@@ -96,6 +96,19 @@ analysis::MetricValues read_baseline_kernel(const BaselineObject& kernel) {
   return values;
 }
 
+/// Kernels in the anonymous namespaces of different files have different symbols but one name, and
+/// a run measures them together.
+void add_baseline_kernel(const analysis::MetricValues& kernel, analysis::MetricValues& all) {
+  for (const auto& metric : analysis::kernel_metrics()) {
+    const auto found = metric.diff ? kernel.find(metric.diff->baseline_key) : kernel.end();
+    if (found == kernel.end()) continue;
+    auto& [low, high] = all[found->first];
+    const bool is_sum = metric.aggregate == analysis::Aggregate::sum;
+    low = is_sum ? low + found->second.low : std::max(low, found->second.low);
+    high = is_sum ? high + found->second.high : std::max(high, found->second.high);
+  }
+}
+
 analysis::Times read_baseline_times(const BaselineObject& times) {
   times.allow_only({"median", "quartiles", "repeats"});
   const auto [low, high] = times.range("quartiles");
@@ -120,7 +133,9 @@ analysis::Measures read_baseline_case(const BaselineObject& entry) {
   if (entry.has("kernels")) {
     const BaselineObject kernels = entry.child("kernels");
     for (const auto& [name, kernel] : kernels.members()) {
-      measures.kernels[{name}] = read_baseline_kernel(kernels.child(name, kernel));
+      // Release 0.1.0 wrote very long names mangled.
+      add_baseline_kernel(read_baseline_kernel(kernels.child(name, kernel)),
+                          measures.kernels[{os::demangle(name)}]);
     }
   }
   if (entry.has("gpu_ns")) measures.gpu_ns = read_baseline_times(entry.child("gpu_ns"));

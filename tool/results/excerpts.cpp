@@ -18,8 +18,9 @@ bool is_source_file(const os::Path& file) {
   return is_regular_file(file, error) && file_size(file, error) < largest_bytes;
 }
 
-void add_excerpt(Result& result, const std::string& file, std::uint32_t line) {
-  constexpr std::size_t most_excerpts = 8;
+/// Adds nothing if the result has `most_excerpts` already.
+void add_excerpt(Result& result, const std::string& file, std::uint32_t line,
+                 std::size_t most_excerpts = 8) {
   constexpr std::uint32_t lines_around = 3;
   const auto shows_line = [&](const Excerpt& excerpt) {
     return excerpt.file == file && line >= excerpt.first_line &&
@@ -46,6 +47,12 @@ void add_excerpt(Result& result, const std::string& file, std::uint32_t line) {
 
 void add_excerpts(Result& result) {
   if (!result.went_wrong()) return;
+  // An explanation is added to a stored result, whose failures may have taken all the usual room.
+  constexpr std::size_t most_with_explanations = 16;
+  for (const auto& finding : result.findings) {
+    if (!analysis::is_explanation(finding)) continue;
+    add_excerpt(result, finding.file, finding.line, most_with_explanations);
+  }
   if (result.fault) add_excerpt(result, result.fault->file, result.fault->line);
   for (const auto& failure : result.failures) add_excerpt(result, failure.file, failure.line);
   for (const auto& finding : result.findings) add_excerpt(result, finding.file, finding.line);

@@ -114,12 +114,23 @@ namespace gpuharness::analysis {
 
 GPUHARNESS_JSON(CaptureState, complete, dropped, reason, totals_exact, notes)
 GPUHARNESS_JSON(ApiRow, name, count, total_ns, max_ns)
-GPUHARNESS_JSON(LaunchNote, number, kernel, grid, block, stream, refused)
 GPUHARNESS_SPARSE_JSON(Finding, rule, message, kernel, launch, bytes, file, line, confirmed,
                        element, block, thread, code_offset, details)
 GPUHARNESS_SPARSE_JSON(Fault, error, kernel, candidates, launch, stream, file, line, detail, thread,
                        block, address, nearest_allocation, host_call, host_stack, gpu_idle, replay,
                        device_callers)
+
+inline void to_json(results::Json& json, const LaunchNote& value) {
+  NLOHMANN_JSON_EXPAND(
+      NLOHMANN_JSON_PASTE(GPUHARNESS_WRITE, number, kernel, grid, block, stream, refused))
+  NLOHMANN_JSON_EXPAND(
+      NLOHMANN_JSON_PASTE(GPUHARNESS_WRITE_IF_SET, cluster, file, line, called_from))
+}
+
+inline void from_json(const results::Json& json, LaunchNote& value) {
+  NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(GPUHARNESS_READ, number, kernel, grid, block, stream,
+                                           refused, cluster, file, line, called_from));
+}
 
 inline void to_json(results::Json& json, const Totals& totals) {
   for (const auto& metric : total_metrics()) json[metric.name] = totals.*metric.member;
@@ -151,7 +162,7 @@ inline void from_json(const results::Json& json, KernelRow& row) {
 
 namespace gpuharness::results {
 
-GPUHARNESS_JSON(FailureNote, message, file, line, launches_before)
+GPUHARNESS_JSON(FailureNote, message, file, line, launches_before, fatal)
 GPUHARNESS_JSON(BenchmarkPass, pass, iterations, loop_ns, cold_l2, repeats_gpu_ns)
 GPUHARNESS_JSON(CtestVerdict, failed, reason)
 GPUHARNESS_JSON(Excerpt, file, first_line, lines)

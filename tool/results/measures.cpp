@@ -85,7 +85,8 @@ void measure_kernels(const CaseResults& results, analysis::Measures& measures) {
   std::map<analysis::KernelId, std::vector<KernelInAttempt>> rows_by_kernel;
   for (std::size_t attempt = 0; attempt < results.size(); ++attempt) {
     for (const auto& row : results[attempt]->kernels) {
-      rows_by_kernel[row.id].push_back({attempt, &row});
+      // Release 0.1.0 stored very long names mangled.
+      rows_by_kernel[{os::demangle(row.id.name)}].push_back({attempt, &row});
     }
   }
   for (const auto& [kernel, rows] : rows_by_kernel) {

@@ -67,6 +67,7 @@ void Pipeline::process_scope(journal::Scope& scope, const ProcessFate& process) 
   if (source_ == JournalSource::abandoned && exists(judged->attempt.result_file())) return;
   analyser_.apply_rules(*judged, scope, names);
   judged->apply_verdict();
+  launch_places_.add_to(judged->attempt.result, names);
   writer_.write(*judged, scope, names);
   if (judged->may_leak) {
     leak_watch_.watch(*judged, judged->action_for(analysis::leak_rule, settings_.rules));

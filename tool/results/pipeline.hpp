@@ -7,6 +7,7 @@
 
 #include "tool/analysis/assembler.hpp"
 #include "tool/results/artifact_writer.hpp"
+#include "tool/results/launch_places.hpp"
 #include "tool/results/leak_watch.hpp"
 #include "tool/results/scope_analyser.hpp"
 
@@ -55,6 +56,7 @@ class Pipeline {
   JournalSource source_;
   Receiver receive_;
   CallStacks stacks_;
+  LaunchPlaces launch_places_{stacks_};
   ScopeAnalyser analyser_{run_, settings_, stacks_};
   ArtifactWriter writer_{settings_, stacks_, scratch_, source_};
   analysis::Assembler assembler_;

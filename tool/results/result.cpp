@@ -24,6 +24,19 @@ analysis::CaseId Result::case_id() const {
       {program.parent_path(), protocol::without_secrets(frameworks::own_arguments(invocation))}};
 }
 
+os::Strings Result::kernel_names() const {
+  os::Strings names;
+  if (fault) {
+    names = fault->candidates;
+    names.push_back(fault->kernel);
+  }
+  for (const auto& row : kernels) names.push_back(row.id.name);
+  for (const auto& launch : last_launches) names.push_back(launch.kernel);
+  for (const auto& finding : findings) names.push_back(finding.kernel);
+  std::erase(names, "");
+  return names;
+}
+
 std::uint64_t Result::iterations() const {
   return benchmark ? std::max<std::uint64_t>(benchmark->iterations, 1) : 1;
 }

@@ -9,6 +9,7 @@
 #include "tool/analysis/blame.hpp"
 #include "tool/analysis/findings.hpp"
 #include "tool/analysis/identity.hpp"
+#include "tool/analysis/kernel_names.hpp"
 #include "tool/analysis/summary.hpp"
 
 /// A result is everything that is kept about one attempt, other than its trace. json_model.cpp maps
@@ -27,6 +28,7 @@ struct FailureNote {
   std::string file;
   std::uint32_t line = 0;
   std::uint64_t launches_before = 0;
+  bool fatal = false;  ///< The assertion ended its function.
 };
 
 /// The timed loop that a benchmark's result describes.
@@ -91,6 +93,10 @@ struct Result {
   }
 
   analysis::CaseId case_id() const;
+
+  /// Lists every kernel that the result mentions, some of them several times.
+  os::Strings kernel_names() const;
+  analysis::KernelLabels kernel_labels() const { return analysis::KernelLabels(kernel_names()); }
 
   /// The number of iterations that the totals cover. It is 1 for a test, and never 0.
   std::uint64_t iterations() const;

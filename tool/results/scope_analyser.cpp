@@ -102,7 +102,7 @@ Result ScopeAnalyser::result_from(const journal::Scope& scope, const journal::Na
   for (const auto& failure : scope.failures) {
     if (failure.is_break_request != 0) continue;
     result.failures.push_back({names.text(failure.message), names.text(failure.file), failure.line,
-                               failure.launches_before});
+                               failure.launches_before, failure.is_fatal != 0});
   }
   return result;
 }

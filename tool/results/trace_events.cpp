@@ -3,6 +3,7 @@
 #include <set>
 
 #include "common/os/text.hpp"
+#include "tool/analysis/kernel_names.hpp"
 #include "tool/results/json_text.hpp"
 
 namespace gpuharness::results {
@@ -66,7 +67,11 @@ const std::string& TraceEvents::quoted(journal::TextId id) {
 
 const std::string& TraceEvents::quoted_kernel(journal::TextId id) {
   std::string& text = quoted_kernels_[id];
-  if (text.empty()) text = json_string(names_.kernel(id));
+  if (!text.empty()) return text;
+  // Every execution repeats the name, so a huge one would make up nearly all of the trace.
+  constexpr std::size_t longest_name = 4096;
+  const std::string name = names_.kernel(id);
+  text = json_string(name.size() <= longest_name ? name : analysis::KernelLabels().of(name));
   return text;
 }
 
@@ -84,6 +89,7 @@ void TraceEvents::begin_kernel(const Span& span, const auto& record, std::string
   begin_slice(span, "kernel", quoted_kernel(record.name));
   put(more_args, R"("grid":)", record.grid, R"(,"block":)", record.block, R"(,"shared memory":)",
       record.shared_bytes, ',');
+  if (record.cluster[0] != 0) put(R"("cluster":)", record.cluster, ',');
 }
 
 void TraceEvents::add_work(const Span& span, const journal::DeviceWork& work,

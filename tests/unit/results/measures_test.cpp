@@ -163,7 +163,8 @@ TEST(Changes, NeverComeFromAMetricThatOneSideLacks) {
   EXPECT_EQ(changes_between(stored_earlier, passing_result()), os::Strings{});
   EXPECT_EQ(changes_between(passing_result(), stored_earlier), os::Strings{});
   EXPECT_EQ(results::baseline_text(run_of({stored_earlier})).find("registers"), std::string::npos);
-  EXPECT_TRUE(report::kernel_table_lines(stored_earlier.kernels, 1).ends_with(" -  k\n"));
+  EXPECT_TRUE(report::kernel_table_lines(stored_earlier.kernels, analysis::KernelLabels(), 1)
+                  .ends_with(" -  k\n"));
 }
 
 TEST(Baseline, ReadsBackWhatWasWritten) {

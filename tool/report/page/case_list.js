@@ -2,7 +2,7 @@
 import { card, figureRow, h, whenReady, pill } from "./dom.js";
 import { failureEvidence } from "./evidence.js";
 import { bytesText, counted, countText, durationText } from "./format.js";
-import { caseLink, detailsOf, index, titleOf } from "./model.js";
+import { caseLink, detailsOf, index, launchLinker, titleOf } from "./model.js";
 import { searchMatcher, numberColumn, keepInAddress, searchBox, table } from "./table.js";
 
 /** @typedef {import("./model.js").Case} ListedCase */
@@ -91,11 +91,9 @@ function failureCard(each, position) {
     h("span", "mono dim", each.cause),
   );
   const box = h("details", { class: "card bad", open: position < 2 }, summary);
-  box.addEventListener(
-    "toggle",
-    () => box.append(whenReady(detailsOf(each.attempts[each.shown]).then(failureEvidence))),
-    { once: true },
-  );
+  const evidence = async () =>
+    failureEvidence(await detailsOf(each.attempts[each.shown]), launchLinker(each, each.shown));
+  box.addEventListener("toggle", () => box.append(whenReady(evidence())), { once: true });
   return box;
 }
 

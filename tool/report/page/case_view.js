@@ -2,16 +2,9 @@
 import { caseBadges, changeLines } from "./case_list.js";
 import { card, commandLine, figureRow, h, whenReady, pill } from "./dom.js";
 import { failureEvidence, findingList } from "./evidence.js";
-import {
-  bytesText,
-  counted,
-  countText,
-  dateText,
-  durationText,
-  shortKernel,
-  textForUnit,
-} from "./format.js";
-import { caseFor, caseLink, detailsOf, index, linkTo, titleOf, wentWrong } from "./model.js";
+import { bytesText, counted, countText, dateText, durationText, textForUnit } from "./format.js";
+import { kernelLink, labellerFor } from "./kernel_labels.js";
+import { caseFor, caseLink, detailsOf, index, launchLinker, titleOf, wentWrong } from "./model.js";
 import { numberColumn, table } from "./table.js";
 import { timelineCard } from "./timeline.js";
 
@@ -31,17 +24,16 @@ export const totalsShown = [
 ];
 
 /**
- * A kernel gets no link if the suite's list lacks it, which holds only those of the shown attempts.
- * @param {string} name
+ * @param {import("./kernel_labels.js").Labeller} labelOf
+ * @returns {import("./table.js").Column<import("./model.js").KernelRow>[]}
  */
-export function kernelLink(name) {
-  const href = index.kernels.includes(name) && linkTo("kernel", { name });
-  return h("a", { class: "mono", title: name, href }, shortKernel(name));
-}
-
-/** @type {import("./table.js").Column<import("./model.js").KernelRow>[]} */
-const kernelRowColumns = [
-  { title: "Kernel", style: "wide", value: (row) => row.name, cell: (row) => kernelLink(row.name) },
+const kernelRowColumns = (labelOf) => [
+  {
+    title: "Kernel",
+    style: "wide",
+    value: (row) => labelOf(row.name),
+    cell: (row) => kernelLink(row.name, labelOf),
+  },
   ...index.kernelMetrics.map(({ name, heading, unit }) => {
     const value = (/** @type {import("./model.js").KernelRow} */ row) => row[name] ?? 0;
     return numberColumn(heading, value, textForUnit[unit], name === "total_ns");
@@ -116,11 +108,14 @@ function commandsAndNotes({ result, is_setup: isSetup, triage, debug }) {
 
 /**
  * @param {import("./model.js").Case} each
- * @param {import("./model.js").Attempt} attempt
+ * @param {number} chosen The position of the attempt.
+ * @param {number} launch The launch to select in the timeline, or 0.
  */
-async function attemptSections(each, attempt) {
+async function attemptSections(each, chosen, launch) {
+  const attempt = each.attempts[chosen];
   const details = await detailsOf(attempt);
   const { result } = details;
+  const labelOf = labellerFor(details);
   const failed = wentWrong(result.status);
   const about = [
     each.program,
@@ -134,19 +129,20 @@ async function attemptSections(each, attempt) {
   return [
     h("p", "dim", about.filter(Boolean).join(" · ")),
     each.changes && card("Against the base", changeLines(each)),
-    failed && h("section", "card bad", failureEvidence(details)),
+    failed && h("section", "card bad", failureEvidence(details, launchLinker(each, chosen))),
     !result.capture.complete &&
       !result.fault &&
       h("p", "notice", `The capture is incomplete: ${result.capture.reason}`),
-    whenReady(timelineCard(attempt, each.name)),
+    whenReady(timelineCard(attempt, each.name, { labelOf, launch })),
     figureRow([["Duration", durationText(result.duration_ns)], ...totals]),
     !failed &&
       result.findings.length > 0 &&
-      card("Findings", h("div", "stack tight", findingList(result))),
+      card("Findings", h("div", "stack tight", findingList(result.findings, labelOf))),
     h(
       "div",
       "columns",
-      result.kernels.length > 0 && card("Kernels", table(result.kernels, kernelRowColumns)),
+      result.kernels.length > 0 &&
+        card("Kernels", table(result.kernels, kernelRowColumns(labelOf))),
       result.api.length > 0 && card("API calls", table(result.api, apiColumns)),
     ),
     commandsAndNotes(details),
@@ -170,6 +166,6 @@ export function caseView(query) {
       h("span", "grow"),
       attemptLinks(each, chosen),
     ),
-    whenReady(attemptSections(each, each.attempts[chosen])),
+    whenReady(attemptSections(each, chosen, Number(query.get("launch")))),
   ];
 }

@@ -1,9 +1,10 @@
 // The view of two attempts at one case, side by side.
 import { changeLines } from "./case_list.js";
-import { kernelLink, totalsShown } from "./case_view.js";
+import { totalsShown } from "./case_view.js";
 import { card, h, whenReady, pill } from "./dom.js";
 import { failureEvidence } from "./evidence.js";
 import { countText, dateText, durationText, textForUnit } from "./format.js";
+import { kernelLink, labellerFor } from "./kernel_labels.js";
 import {
   aggregatedMetrics,
   caseFor,
@@ -106,13 +107,14 @@ function differenceCell({ values: [a, b], text }) {
  */
 async function comparisonSections(each, sides) {
   const details = [await detailsOf(sides[0].attempt), await detailsOf(sides[1].attempt)];
+  const labelOf = labellerFor({ labels: details.flatMap(({ labels }) => labels) });
   /** @type {import("./table.js").Column<Pair>[]} */
   const columns = [
     {
       title: each.iterations === undefined ? "Measure" : "Measure, per iteration",
       style: "wide",
       value: (pair) => pair.label,
-      cell: (pair) => [pair.label, pair.kernel && kernelLink(pair.kernel)],
+      cell: (pair) => [pair.label, pair.kernel && kernelLink(pair.kernel, labelOf)],
     },
     ...sides.map(({ label }, i) => ({
       title: label,
@@ -138,7 +140,9 @@ async function comparisonSections(each, sides) {
         pill(attempt.status),
         h("span", "dim", [dateText(attempt.started), ...details[i].result.gpus].join(" · ")),
       ),
-      whenReady(timelineCard(attempt, each.name, "")),
+      whenReady(
+        timelineCard(attempt, each.name, { labelOf: labellerFor(details[i]), heading: "" }),
+      ),
       wentWrong(attempt.status) && h("section", "card bad", failureEvidence(details[i])),
     ),
   );

@@ -1,29 +1,17 @@
 // Shows why an attempt went wrong: its fault, its failed assertions and its findings.
-import { commandLine, factList, h, pill } from "./dom.js";
-import { shortKernel } from "./format.js";
+import { commandLine, factList, h } from "./dom.js";
+import { detailLines, explanations, isExplanation, rulePill } from "./explanation.js";
+import { labellerFor } from "./kernel_labels.js";
+import { sourceAt } from "./source.js";
 
 /** @typedef {import("./model.js").Result} CaseResult */
+/** @typedef {import("./kernel_labels.js").Labeller} Labeller */
 
 /**
- * Shows a source location, with the lines around it if the result has them.
  * @param {CaseResult} result
- * @param {import("./model.js").SourcePlace} place
+ * @param {Labeller} labelOf
  */
-function sourceAt(result, { file, line }) {
-  if (!file || !line) return null;
-  const excerpt = result.sources.find(
-    (each) =>
-      each.file === file && line >= each.first_line && line < each.first_line + each.lines.length,
-  );
-  const lines = excerpt?.lines.map((text, i) => {
-    const number = excerpt.first_line + i;
-    return h("div", number === line ? "guilty" : "", h("span", {}, String(number)), text);
-  });
-  return h("div", "source", h("div", {}, `${file}:${line}`), lines);
-}
-
-/** @param {CaseResult} result */
-function faultEvidence(result) {
+function faultEvidence(result, labelOf) {
   const { fault } = result;
   if (!fault) return null;
   const whereItHangs = fault.gpu_idle ? "on the host" : "on the device";
@@ -31,8 +19,8 @@ function faultEvidence(result) {
   const address = fault.address ? ` at ${fault.address}` : "";
   const known = factList([
     fault.error === "hang" ? ["Hang", whereItHangs] : ["Device fault", fault.error],
-    ["Guilty kernel", fault.kernel && fault.kernel + launch],
-    [fault.kernel ? "Also unfinished" : "Candidates", fault.candidates?.join("\n")],
+    ["Guilty kernel", fault.kernel && labelOf(fault.kernel) + launch],
+    [fault.kernel ? "Also unfinished" : "Candidates", fault.candidates?.map(labelOf).join("\n")],
     ["Called from", fault.device_callers?.join("\n")],
     ["Access", fault.detail && fault.detail + address],
     ["Thread", fault.thread && `${fault.thread} in block ${fault.block}`],
@@ -44,39 +32,65 @@ function faultEvidence(result) {
   return h("div", "columns", known, sourceAt(result, fault));
 }
 
-/** @param {CaseResult} result */
-function lastLaunches(result) {
-  if (result.fault) return null; // The fault names its own suspects.
+/**
+ * @param {import("./model.js").LaunchNote} launch
+ * @param {Labeller} labelOf
+ */
+function launchText(launch, labelOf) {
   const shape = (/** @type {number[]} */ size) => (size[1] * size[2] === 1 ? size[0] : `(${size})`);
-  const lines = result.last_launches.slice(-3).map(({ number, kernel, grid, block, refused }) => {
-    const line = `${number}  ${shortKernel(kernel)}<<<${shape(grid)}, ${shape(block)}>>>`;
-    return refused ? `${line}, refused` : line;
-  });
-  return factList([["Last launches", lines.join("\n")]]);
+  const fileName = (/** @type {string} */ path) => path.slice(path.lastIndexOf("/") + 1);
+  let text = `${launch.number}  ${labelOf(launch.kernel)}`;
+  if (launch.block[0]) text += ` <<<${shape(launch.grid)}, ${shape(launch.block)}>>>`;
+  if (launch.cluster) text += ` in clusters of ${shape(launch.cluster)}`;
+  if (launch.refused) text += ", refused";
+  if (launch.file) text += `, at ${fileName(launch.file)}:${launch.line}`;
+  if (launch.called_from) text += `, called from ${fileName(launch.called_from)}`;
+  return text;
 }
 
-/** @param {CaseResult} result */
-export function findingList(result) {
-  return result.findings.map((finding) =>
+/**
+ * @param {CaseResult} result
+ * @param {Labeller} labelOf
+ */
+function lastLaunches(result, labelOf) {
+  if (result.fault) return null; // The fault names its own suspects.
+  const launches = result.last_launches;
+  // A result of release 0.1.0 has the last launches of the case, wherever it failed.
+  const cameBefore = launches.every(({ number }) => number <= result.failures[0].launches_before);
+  const lines = launches.map((launch) => launchText(launch, labelOf));
+  return factList([[cameBefore ? "Launches before" : "Last launches", lines.join("\n")]]);
+}
+
+/**
+ * @param {import("./model.js").Finding[]} findings
+ * @param {Labeller} labelOf
+ */
+export function findingList(findings, labelOf) {
+  return findings.map((finding) =>
     h(
       "div",
       "stack tight",
       h(
         "p",
         {},
-        pill(finding.confirmed === false ? `${finding.rule} (unconfirmed)` : finding.rule),
+        rulePill(finding),
         finding.kernel &&
-          h("b", { class: "mono", title: finding.kernel }, ` ${shortKernel(finding.kernel)}:`),
+          h("b", { class: "mono", title: finding.kernel }, ` ${labelOf(finding.kernel)}:`),
         ` ${finding.message} `,
         !!finding.line && h("span", "mono dim", `${finding.file}:${finding.line}`),
       ),
+      detailLines(finding),
     ),
   );
 }
 
-/** @param {import("./model.js").Details} details */
-export function failureEvidence(details) {
+/**
+ * @param {import("./model.js").Details} details
+ * @param {import("./explanation.js").LaunchLinker} [linkToLaunch]
+ */
+export function failureEvidence(details, linkToLaunch) {
   const { result } = details;
+  const labelOf = labellerFor(details);
   // The failure that gpuharness adds for a device fault would only repeat the fault's evidence.
   const failures = result.failures.filter(
     (each) => each.file || !each.message.startsWith("the device faulted"),
@@ -86,7 +100,7 @@ export function failureEvidence(details) {
     return h(
       "div",
       "columns",
-      h("div", "stack tight", message, i === 0 && lastLaunches(result)),
+      h("div", "stack tight", message, i === 0 && lastLaunches(result, labelOf)),
       sourceAt(result, each),
     );
   });
@@ -95,11 +109,15 @@ export function failureEvidence(details) {
   return h(
     "div",
     "stack tight evidence",
-    faultEvidence(result),
+    explanations(result, linkToLaunch),
+    faultEvidence(result, labelOf),
     blocks,
     failures.length > blocks.length &&
       h("p", "dim", `And ${failures.length - blocks.length} more failures.`),
-    findingList(result),
+    findingList(
+      result.findings.filter((each) => !isExplanation(each)),
+      labelOf,
+    ),
     replayable ? commandLine("Debug", details.debug) : rerun,
   );
 }

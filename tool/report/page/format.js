@@ -39,32 +39,6 @@ export const dateText = (unixMs) =>
   new Date(unixMs).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" });
 
 /**
- * Removes the parameter list, which may itself hold parentheses, from a demangled name.
- * @param {string} name
- */
-function withoutParameters(name) {
-  if (!name.endsWith(")")) return name;
-  let depth = 0;
-  for (let i = name.length - 1; i > 0; --i) {
-    if (name[i] === ")") ++depth;
-    if (name[i] === "(") --depth;
-    if (depth === 0) return name.slice(0, i);
-  }
-  return name;
-}
-
-/**
- * Gives a kernel's name without its return type and parameters, cut to fit into a table.
- * @param {string} name
- */
-export function shortKernel(name) {
-  const short = withoutParameters(name)
-    .replace(/^void /, "")
-    .replaceAll("(anonymous namespace)::", "");
-  return short.length > 140 ? `${short.slice(0, 139)}…` : short;
-}
-
-/**
  * Gives the distance between an axis's ticks: the first of 1, 2, 5, 10, 20... from `least` on.
  * @param {number} least
  */

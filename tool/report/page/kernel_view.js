@@ -1,8 +1,9 @@
 // Two views: the list of all kernels in the suite, and one kernel with the cases that launch it.
 import { caseColumns } from "./case_list.js";
 import { card, figureRow, h } from "./dom.js";
-import { countText, durationText, shortKernel, textForUnit } from "./format.js";
-import { aggregatedMetrics, divisorFor, index, linkTo } from "./model.js";
+import { countText, durationText, textForUnit } from "./format.js";
+import { kernelLink, suiteLabel } from "./kernel_labels.js";
+import { aggregatedMetrics, divisorFor, index } from "./model.js";
 import { searchMatcher, numberColumn, keepInAddress, searchBox, table } from "./table.js";
 
 /** @typedef {Record<string, number>} MetricValues The key is the name of a metric. */
@@ -59,9 +60,8 @@ function suiteKernelColumns(kernels) {
     {
       title: "Kernel",
       style: "wide",
-      value: ({ name }) => name,
-      cell: ({ name }) =>
-        h("a", { class: "mono", title: name, href: linkTo("kernel", { name }) }, shortKernel(name)),
+      value: ({ name }) => suiteLabel(name),
+      cell: ({ name }) => kernelLink(name),
     },
     numberColumn("Total", totalTimeOf, durationText, true),
     numberColumn("Share", (kernel) => totalTimeOf(kernel) / suiteTime, percentText),
@@ -85,7 +85,7 @@ export function kernelListView(query) {
   const results = h("div");
   const update = () => {
     const matches = searchMatcher(query);
-    const rows = kernels.filter(({ name }) => matches(name));
+    const rows = kernels.filter(({ name }) => matches(`${name} ${suiteLabel(name)}`));
     const sorted = table(rows, columns, query.get("sort") ?? "-Total", (order) =>
       keepInAddress(query, "sort", order),
     );
@@ -126,7 +126,7 @@ export function kernelView(query) {
     textForUnit[unit](kernel.values[name]),
   ]);
   return [
-    h("h1", {}, shortKernel(kernel.name)),
+    h("h1", {}, suiteLabel(kernel.name)),
     h("p", "mono dim", kernel.name),
     figureRow([
       ["Total", durationText(totalTimeOf(kernel))],

@@ -51,11 +51,14 @@
  * @property {{verdict: string, notes: string[]} | null} comparison
  * @property {KernelMetric[]} kernelMetrics The metrics that the page shows.
  * @property {string[]} kernels The name of every kernel.
+ * @property {string[]} kernelLabels The label of each of those kernels.
  * @property {Case[]} cases
  */
 /** @typedef {{file?: string, line?: number}} SourcePlace */
 /** @typedef {{name: string, count: number, total_ns: number, max_ns: number}} ApiRow */
 /** @typedef {{name: string} & Record<string, any>} KernelRow It holds each metric under its name. */
+/** @typedef {SourcePlace & {rule: string, message: string, details?: string[], kernel?: string, launch?: number, confirmed?: boolean}} Finding */
+/** @typedef {SourcePlace & {number: number, kernel: string, grid: number[], block: number[], cluster?: number[], refused: boolean, called_from?: string}} LaunchNote */
 /**
  * @typedef {object} Result The members of result.json that the page uses.
  * @property {string} status
@@ -69,15 +72,15 @@
  * @property {{complete: boolean, reason: string, notes: string[]}} capture
  * @property {Record<string, number>} totals
  * @property {SourcePlace & {error: string, kernel: string | null, candidates?: string[], host_stack?: string[], device_callers?: string[]} & Record<string, any>} [fault]
- * @property {(SourcePlace & {message: string})[]} failures
- * @property {(SourcePlace & {rule: string, message: string, kernel?: string, confirmed?: boolean})[]} findings
+ * @property {(SourcePlace & {message: string, launches_before: number})[]} failures
+ * @property {Finding[]} findings
  * @property {{file: string, first_line: number, lines: string[]}[]} sources
- * @property {{number: number, kernel: string, grid: number[], block: number[], refused: boolean}[]} last_launches
+ * @property {LaunchNote[]} last_launches
  * @property {KernelRow[]} kernels
  * @property {ApiRow[]} api
  * @property {{iterations: number}} [benchmark]
  */
-/** @typedef {{debug: string, triage: string, folder: string, is_setup: boolean, result: Result}} Details */
+/** @typedef {{debug: string, triage: string, folder: string, is_setup: boolean, labels: [name: string, label: string][], result: Result}} Details */
 
 /** @type {Index} */
 export const index = JSON.parse(document.getElementById("index")?.textContent ?? "");
@@ -115,6 +118,17 @@ export function linkTo(view, parameters = {}) {
  */
 export const caseLink = (each, more = {}, view = "case") =>
   linkTo(view, { name: each.name, program: each.program, place: each.place, ...more });
+
+/**
+ * Gives the function that links to a launch in an attempt's timeline, if the page has its trace.
+ * @param {Case} each
+ * @param {number} position Which of the case's attempts it is.
+ * @returns {import("./explanation.js").LaunchLinker | undefined}
+ */
+export function launchLinker(each, position) {
+  if (!each.attempts[position].trace) return undefined;
+  return (launch) => caseLink(each, { attempt: position + 1, launch });
+}
 
 /**
  * Finds the case that an address names. A parameter that is missing matches any value.

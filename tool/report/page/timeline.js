@@ -10,7 +10,7 @@ const tallestPixels = 520;
 const shortestSpanMicroseconds = 0.05;
 
 /** @param {import("./trace.js").Slice} slice */
-function sliceDetails({ event, start, end }) {
+function sliceDetails({ event, label, start, end }) {
   const { stack, message, ...args } = event.args ?? {};
   /** @type {[string, unknown][]} */
   const pairs = Object.entries(args).map(([name, value]) => {
@@ -22,7 +22,7 @@ function sliceDetails({ event, start, end }) {
   return h(
     "div",
     "stack tight",
-    h("b", "mono", event.name),
+    h("b", { class: "mono", title: event.name }, label),
     factList([["start", `${start.toFixed(3)} µs`], ["duration", length], ...pairs]),
     text && h("pre", "message", text),
   );
@@ -124,6 +124,28 @@ export class Timeline {
   }
 
   /**
+   * Selects the first work of a launch, zooms in on it, and scrolls the page to the timeline.
+   * @param {number} number
+   */
+  goToLaunch(number) {
+    const [first] = this.view.trace.rows
+      .flatMap(({ slices }) => slices.filter(({ event }) => event.args?.launch === number))
+      .sort((a, b) => a.start - b.start);
+    // The timeline is not in the page yet, and nothing can be scrolled before it is.
+    requestAnimationFrame(() => {
+      if (first) {
+        const margin = 2 * (first.end - first.start);
+        this.fit(first.start - margin, first.end + margin);
+        this.select(first, true);
+      } else {
+        this.details.replaceChildren(h("p", "notice", `Launch ${number} is not in this trace.`));
+      }
+      this.details.scrollIntoView({ block: "nearest" });
+      this.canvas.focus({ preventScroll: true });
+    });
+  }
+
+  /**
    * @param {import("./trace.js").Slice | undefined} slice
    * @param {boolean} reveal Whether to pan and scroll so that the slice is visible.
    */
@@ -159,9 +181,10 @@ async function download(range, name) {
 /**
  * @param {import("./model.js").Attempt} attempt
  * @param {string} name The name of the case, which a download takes as its file name.
- * @param {string} heading
+ * @param {{labelOf: import("./kernel_labels.js").Labeller, heading?: string, launch?: number}} options
+ *   `launch` is the number of a launch to select at once.
  */
-export async function timelineCard(attempt, name, heading = "Timeline") {
+export async function timelineCard(attempt, name, { labelOf, heading = "Timeline", launch }) {
   const range = attempt.trace;
   if (!range)
     return h(
@@ -169,8 +192,9 @@ export async function timelineCard(attempt, name, heading = "Timeline") {
       "card dim",
       attempt.noTrace ? `No timeline: ${attempt.noTrace}` : "No trace was kept.",
     );
-  const trace = await loadTrace(range);
+  const trace = await loadTrace(range, labelOf);
   const timeline = new Timeline(trace);
+  if (launch) timeline.goToLaunch(launch);
   const button = (/** @type {string} */ text, /** @type {() => void} */ click, label = text) =>
     h("button", { click, "aria-label": label }, text);
   const [failure] = trace.failures;

@@ -1,6 +1,5 @@
 // Reads a Chrome trace into rows of slices. The slices in a row do not overlap, so a row can be
 // searched by time.
-import { shortKernel } from "./format.js";
 import { bytesAt, packedBlock, unpackedStream } from "./model.js";
 
 /** @typedef {{ph: string, cat?: string, name: string, pid: number, tid: number, ts: number, dur?: number, args?: Record<string, any>}} TraceEvent */
@@ -93,12 +92,13 @@ export const traceFile = async (range) =>
 /**
  * A kernel's colour follows from its name, so that it is the same in every timeline.
  * @param {TraceEvent} event
+ * @param {import("./kernel_labels.js").Labeller} labelOf
  */
-function appearanceOf(event) {
+function appearanceOf(event, labelOf) {
   if (event.cat === "kernel") {
     const hash = [...event.name].reduce((sum, c) => (sum * 31 + c.charCodeAt(0)) % 9973, 0);
     return {
-      label: shortKernel(event.name).replace(/^(\w+::)+/, ""),
+      label: labelOf(event.name),
       colour: kernelColours[hash % kernelColours.length],
     };
   }
@@ -227,15 +227,16 @@ function busyRange(slices, failures, end) {
 
 /**
  * @param {import("./model.js").BlockRange} range
+ * @param {import("./kernel_labels.js").Labeller} labelOf
  * @returns {Promise<Trace>}
  */
-export async function loadTrace(range) {
+export async function loadTrace(range, labelOf) {
   const events = await eventsAt(range);
   /** @type {Map<string, {label: string, colour: string}>} */
   const appearances = new Map();
   const sliceOf = (/** @type {TraceEvent} */ event) => {
     const key = event.cat + event.name;
-    const { label, colour } = appearances.get(key) ?? appearanceOf(event);
+    const { label, colour } = appearances.get(key) ?? appearanceOf(event, labelOf);
     if (!appearances.has(key)) appearances.set(key, { label, colour });
     return { start: event.ts, end: event.ts + (event.dur ?? 0), label, colour, event, row: -1 };
   };

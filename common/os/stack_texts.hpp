@@ -1,0 +1,26 @@
+#pragma once
+
+#include <mutex>
+#include <span>
+#include <string>
+#include <unordered_map>
+
+#include "common/os/stack.hpp"
+
+namespace gpuharness::os {
+
+/// Turns the return addresses of CUDA calls into text, on any thread. Finding the library and
+/// offset of an address takes far longer than unwinding, so that is done once for each address.
+class StackTexts {
+ public:
+  /// Gives the stack as stack_text() does, without the frames of CUPTI, the driver and the harness.
+  std::string of(std::span<void* const> addresses);
+
+ private:
+  Stack frames_at(void* address);
+
+  std::mutex mutex_;
+  std::unordered_map<void*, Stack> frames_;  ///< A frame that is left out has an empty stack.
+};
+
+}  // namespace gpuharness::os
