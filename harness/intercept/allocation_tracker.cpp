@@ -32,7 +32,7 @@ CUresult AllocationTracker::allocate(const AllocationCall& call, Next next) {
                                           .kind = call.kind});
   if (!call.is_addressable) return result;
   const std::lock_guard lock(mutex_);
-  live_[*call.address] = {call.bytes, ++count_};
+  live_[*call.address] = {call.bytes, ++count_, call.kind};
   return result;
 }
 
@@ -57,6 +57,15 @@ CUresult AllocationTracker::destroy_context(const DestroyContextCall& call, Next
 AllocationTracker::BlocksByAddress AllocationTracker::live() {
   const std::lock_guard lock(mutex_);
   return live_;
+}
+
+std::optional<AllocationTracker::BlocksByAddress::value_type> AllocationTracker::holding(
+    std::uint64_t address) {
+  const std::lock_guard lock(mutex_);
+  auto block = live_.upper_bound(address);
+  if (block == live_.begin()) return std::nullopt;
+  --block;
+  return address - block->first < block->second.bytes ? std::optional(*block) : std::nullopt;
 }
 
 }  // namespace gpuharness::intercept

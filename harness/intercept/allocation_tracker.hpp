@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <mutex>
+#include <optional>
 
 #include "harness/intercept/process_state.hpp"
 
@@ -17,6 +18,7 @@ class AllocationTracker : public Interceptor {
     std::uint64_t bytes;
     /// Counts allocations from 1. Unlike the address, it is the same each time that the case runs.
     std::uint64_t ordinal;
+    journal::MemoryKind kind = journal::MemoryKind::device;
   };
   using BlocksByAddress = std::map<std::uint64_t, Block>;
 
@@ -31,6 +33,8 @@ class AllocationTracker : public Interceptor {
   CUresult destroy_context(const DestroyContextCall& call, Next next) override;
 
   BlocksByAddress live();
+  /// The live block that holds `address`, with its own address.
+  std::optional<BlocksByAddress::value_type> holding(std::uint64_t address);
 
  private:
   ProcessState& process_;

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "common/journal/records.hpp"
+#include "common/values/region.hpp"
 #include "harness/intercept/kernel_handles.hpp"
 
 /// The CUDA driver calls that interceptors see. Each struct stands for a whole family of entry
@@ -50,6 +51,14 @@ struct ReleaseCall {
 struct TransferCall {
   CUstream stream = nullptr;
   bool is_memset = false;
+};
+
+/// Any copy or memset, blocking or not, with the memory that it reads and writes. A region starts
+/// at 0 if it is a CUDA array. A batch of copies arrives as one call for each.
+struct CopyCall {
+  values::Region to;
+  values::Region from;  ///< It has no bytes for a memset.
+  CUstream stream = nullptr;
 };
 
 /// The destruction of a context or green context, or the reset of a primary context.

@@ -46,6 +46,11 @@ CUresult Chain::transfer(const TransferCall& call, Next driver) {
   return pass_on(&Interceptor::transfer, call, driver);
 }
 
+CUresult Chain::copy(const CopyCall& call, Next driver) {
+  if (is_bypassed() || stream_captures_.includes(call.stream)) return driver();
+  return pass_on(&Interceptor::copy, call, driver);
+}
+
 CUresult Chain::destroy_context(const DestroyContextCall& call, Next driver) {
   return is_bypassed() ? driver() : pass_on(&Interceptor::destroy_context, call, driver);
 }

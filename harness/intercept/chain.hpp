@@ -42,6 +42,7 @@ class Chain {
   CUresult reserve(const ReserveCall& call, Next driver);
   CUresult release(const ReleaseCall& call, Next driver);
   CUresult transfer(const TransferCall& call, Next driver);
+  CUresult copy(const CopyCall& call, Next driver);
   CUresult destroy_context(const DestroyContextCall& call, Next driver);
 
   void begin_case(const std::string& name, bool is_replay_target);

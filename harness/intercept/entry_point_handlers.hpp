@@ -149,18 +149,6 @@ CUresult release(CUresult (*original)(CUdeviceptr, Rest...), bool /*per_thread*/
   return process->chain.release({address}, [&] { return original(address, rest...); });
 }
 
-template <class... Args>
-CUresult copy(CUresult (*original)(Args...), bool per_thread, Args... args) {
-  return process->chain.transfer({.stream = stream_among(per_thread, args...)},
-                                 [&] { return original(args...); });
-}
-
-template <class... Args>
-CUresult memset(CUresult (*original)(Args...), bool per_thread, Args... args) {
-  return process->chain.transfer({.stream = stream_among(per_thread, args...), .is_memset = true},
-                                 [&] { return original(args...); });
-}
-
 /// `context` is null if the call will destroy nothing.
 inline CUresult end_context(CUcontext context, Next driver) {
   if (context == nullptr || process->chain.is_bypassed()) return driver();

@@ -1,6 +1,6 @@
 #include "harness/intercept/entry_points.hpp"
 
-#include "harness/intercept/memory_handlers.hpp"
+#include "harness/intercept/copy_handlers.hpp"
 #include "harness/intercept/redirection.hpp"
 
 namespace gpuharness::intercept {
@@ -79,15 +79,35 @@ constexpr std::array entry_points = std::to_array<EntryPoint>({
     redirected<"cuMemUnmap", &handlers::unmap_physical>(Role::unmap_physical),
     redirected<"cuMemRelease", &handlers::release_physical>(Role::release_physical),
 
-    redirected<"cuMemcpyAsync", &handlers::copy<Word, Word, Word, CUstream>>(Role::copy),
-    redirected<"cuMemcpyHtoDAsync_v2", &handlers::copy<Word, Word, Word, CUstream>>(Role::copy),
-    redirected<"cuMemcpyDtoHAsync_v2", &handlers::copy<Word, Word, Word, CUstream>>(Role::copy),
-    redirected<"cuMemcpyDtoDAsync_v2", &handlers::copy<Word, Word, Word, CUstream>>(Role::copy),
-    redirected<"cuMemcpy2DAsync_v2", &handlers::copy<Word, CUstream>>(Role::copy),
-    redirected<"cuMemcpy3DAsync_v2", &handlers::copy<Word, CUstream>>(Role::copy),
-    redirected<"cuMemcpyPeerAsync", &handlers::copy<Word, Word, Word, Word, Word, CUstream>>(Role::copy),
-    redirected<"cuMemsetD8Async", &handlers::memset<Word, Word, Word, CUstream>>(Role::memset),
-    redirected<"cuMemsetD32Async", &handlers::memset<Word, Word, Word, CUstream>>(Role::memset),
+    redirected<"cuMemcpyAsync", &handlers::copy<CUstream>>(Role::copy),
+    redirected<"cuMemcpyHtoDAsync_v2", &handlers::copy<CUstream>>(Role::copy),
+    redirected<"cuMemcpyDtoHAsync_v2", &handlers::copy<CUstream>>(Role::copy),
+    redirected<"cuMemcpyDtoDAsync_v2", &handlers::copy<CUstream>>(Role::copy),
+    redirected<"cuMemcpy2DAsync_v2", &handlers::copy_pitched<CUDA_MEMCPY2D, CUstream>>(Role::copy),
+    redirected<"cuMemcpy3DAsync_v2", &handlers::copy_pitched<CUDA_MEMCPY3D, CUstream>>(Role::copy),
+    redirected<"cuMemcpyPeerAsync", &handlers::copy_peer<CUstream>>(Role::copy),
+    redirected<"cuMemsetD8Async", &handlers::memset<std::uint8_t, CUstream>>(Role::memset),
+    redirected<"cuMemsetD32Async", &handlers::memset<std::uint32_t, CUstream>>(Role::memset),
+    redirected<"cuMemcpy", &handlers::copy<>>(Role::other_copy),
+    redirected<"cuMemcpyHtoD_v2", &handlers::copy<>>(Role::other_copy),
+    redirected<"cuMemcpyDtoH_v2", &handlers::copy<>>(Role::other_copy),
+    redirected<"cuMemcpyDtoD_v2", &handlers::copy<>>(Role::other_copy),
+    redirected<"cuMemcpy2D_v2", &handlers::copy_pitched<CUDA_MEMCPY2D>>(Role::other_copy),
+    redirected<"cuMemcpy2DUnaligned_v2", &handlers::copy_pitched<CUDA_MEMCPY2D>>(Role::other_copy),
+    redirected<"cuMemcpy3D_v2", &handlers::copy_pitched<CUDA_MEMCPY3D>>(Role::other_copy),
+    redirected<"cuMemcpyPeer", &handlers::copy_peer<>>(Role::other_copy),
+    redirected<"cuMemcpyBatchAsync", &handlers::copy_batch<Word, Word, Word, Word, CUstream>>(Role::other_copy),
+    redirected<"cuMemcpyBatchAsync_v2", &handlers::copy_batch<Word, Word, Word, CUstream>>(Role::other_copy),
+    redirected<"cuMemsetD8_v2", &handlers::memset<std::uint8_t>>(Role::other_copy),
+    redirected<"cuMemsetD16_v2", &handlers::memset<std::uint16_t>>(Role::other_copy),
+    redirected<"cuMemsetD32_v2", &handlers::memset<std::uint32_t>>(Role::other_copy),
+    redirected<"cuMemsetD16Async", &handlers::memset<std::uint16_t, CUstream>>(Role::other_copy),
+    redirected<"cuMemsetD2D8_v2", &handlers::memset_pitched<std::uint8_t>>(Role::other_copy),
+    redirected<"cuMemsetD2D8Async", &handlers::memset_pitched<std::uint8_t, CUstream>>(Role::other_copy),
+    redirected<"cuMemsetD2D16_v2", &handlers::memset_pitched<std::uint16_t>>(Role::other_copy),
+    redirected<"cuMemsetD2D16Async", &handlers::memset_pitched<std::uint16_t, CUstream>>(Role::other_copy),
+    redirected<"cuMemsetD2D32_v2", &handlers::memset_pitched<std::uint32_t>>(Role::other_copy),
+    redirected<"cuMemsetD2D32Async", &handlers::memset_pitched<std::uint32_t, CUstream>>(Role::other_copy),
     {"cuMemcpy3DBatchAsync", Role::copy_3d_batch},
     {"cuMemBatchDecompressAsync", Role::decompress},
 
@@ -135,14 +155,16 @@ unsigned groups_that_need(Role role) {
       return memory_calls;
     case Role::copy:
     case Role::memset:
-      return transfer_calls;
+      return transfer_calls | copy_calls;
+    case Role::other_copy:
+      return copy_calls;
     case Role::begin_capture:
     case Role::end_capture:
     case Role::destroy_stream:
     case Role::destroy_context:
     case Role::destroy_green_context:
     case Role::reset_device:
-      return launch_calls | memory_calls | transfer_calls | context_calls;
+      return launch_calls | memory_calls | transfer_calls | context_calls | copy_calls;
     default:
       return 0;
   }

@@ -41,6 +41,7 @@ enum class Role : std::uint8_t {
   release_physical,
   copy,
   memset,
+  other_copy,  ///< A copy or memset that is no TransferCall, such as a blocking one.
   copy_3d_batch,
   decompress,
   destroy_context,

@@ -31,6 +31,7 @@ enum CallGroups : unsigned {
   memory_calls = 2,  ///< Allocations, reservations and releases.
   transfer_calls = 4,
   context_calls = 8,
+  copy_calls = 16,
 };
 
 struct FailedAssertion {
@@ -55,6 +56,7 @@ class Interceptor {
   virtual CUresult reserve(const ReserveCall& /*call*/, Next next) { return next(); }
   virtual CUresult release(const ReleaseCall& /*call*/, Next next) { return next(); }
   virtual CUresult transfer(const TransferCall& /*call*/, Next next) { return next(); }
+  virtual CUresult copy(const CopyCall& /*call*/, Next next) { return next(); }
   virtual CUresult destroy_context(const DestroyContextCall& /*call*/, Next next) { return next(); }
 
   /// `is_replay_target` is true in a replay, for the one case that the replay is about.

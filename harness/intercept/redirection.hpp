@@ -22,7 +22,7 @@ struct SymbolName {
   std::array<char, Size> text{};
 };
 
-/// Redirects `Symbol`, and its "_ptsz" twin for the per-thread default stream if there is one, to
+/// Redirects `Symbol`, and its "_ptsz" or "_ptds" twin for the per-thread default stream if there is one, to
 /// `Handler(original, per_thread, arguments...)`. A C function has no room for extra state, so each
 /// symbol needs a function and a variable of its own, which this template generates.
 template <SymbolName Symbol, auto Handler>
@@ -34,6 +34,7 @@ struct Redirection<Symbol, Handler> {
   static void install() {
     install_variant<false>("");
     install_variant<true>("_ptsz");
+    install_variant<true>("_ptds");
   }
 
  private:

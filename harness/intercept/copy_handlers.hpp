@@ -1,0 +1,105 @@
+#pragma once
+
+#include "harness/intercept/memory_handlers.hpp"
+
+/// The handlers for copies and memsets. The trailing `Stream` of each is CUstream for an
+/// asynchronous entry point, and nothing for a blocking one.
+namespace gpuharness::intercept::handlers {
+
+/// `is_transfer` says whether interceptors see the call as a TransferCall too.
+template <class... Stream>
+CUresult pass_copy(CopyCall call, bool is_transfer, Next driver, bool per_thread, Stream... stream) {
+  call.stream = explicit_stream(CUstream{stream...}, per_thread);
+  const auto copy = [&] { return process->chain.copy(call, driver); };
+  if (!is_transfer || sizeof...(Stream) == 0) return copy();
+  return process->chain.transfer({call.stream, /*is_memset=*/call.from.bytes() == 0}, copy);
+}
+
+template <class... Stream>
+CUresult copy(CUresult (*original)(CUdeviceptr, CUdeviceptr, std::size_t, Stream...),
+              bool per_thread, CUdeviceptr to, CUdeviceptr from, std::size_t bytes,
+              Stream... stream) {
+  return pass_copy(
+      {{to, bytes}, {from, bytes}}, true, [&] { return original(to, from, bytes, stream...); },
+      per_thread, stream...);
+}
+
+template <class... Stream>
+CUresult copy_peer(CUresult (*original)(CUdeviceptr, CUcontext, CUdeviceptr, CUcontext, std::size_t,
+                                        Stream...),
+                   bool per_thread, CUdeviceptr to, CUcontext to_context, CUdeviceptr from,
+                   CUcontext from_context, std::size_t bytes, Stream... stream) {
+  return pass_copy(
+      {{to, bytes}, {from, bytes}}, true,
+      [&] { return original(to, to_context, from, from_context, bytes, stream...); }, per_thread,
+      stream...);
+}
+
+inline std::uint64_t start_of(CUmemorytype type, const void* host, CUdeviceptr device,
+                              std::uint64_t offset) {
+  if (type == CU_MEMORYTYPE_ARRAY) return 0;
+  return (type == CU_MEMORYTYPE_HOST ? reinterpret_cast<std::uint64_t>(host) : device) + offset;
+}
+
+/// `Shape` is CUDA_MEMCPY2D or CUDA_MEMCPY3D.
+template <class Shape>
+CopyCall regions_of(const Shape& shape) {
+  CopyCall call{{0, shape.WidthInBytes, shape.Height, shape.dstPitch},
+                {0, shape.WidthInBytes, shape.Height, shape.srcPitch}};
+  std::uint64_t to = shape.dstY * shape.dstPitch + shape.dstXInBytes;
+  std::uint64_t from = shape.srcY * shape.srcPitch + shape.srcXInBytes;
+  if constexpr (requires { shape.Depth; }) {
+    call.to.slices = call.from.slices = shape.Depth;
+    call.to.slice_pitch = shape.dstPitch * shape.dstHeight;
+    call.from.slice_pitch = shape.srcPitch * shape.srcHeight;
+    to += shape.dstZ * call.to.slice_pitch;
+    from += shape.srcZ * call.from.slice_pitch;
+  }
+  call.to.start = start_of(shape.dstMemoryType, shape.dstHost, shape.dstDevice, to);
+  call.from.start = start_of(shape.srcMemoryType, shape.srcHost, shape.srcDevice, from);
+  return call;
+}
+
+template <class Shape, class... Stream>
+CUresult copy_pitched(CUresult (*original)(const Shape*, Stream...), bool per_thread,
+                      const Shape* shape, Stream... stream) {
+  return pass_copy(
+      regions_of(value_or_empty(shape)), true, [&] { return original(shape, stream...); },
+      per_thread, stream...);
+}
+
+/// The driver runs the whole batch within the first CopyCall.
+template <class... Rest>
+CUresult copy_batch(CUresult (*original)(CUdeviceptr*, CUdeviceptr*, std::size_t*, std::size_t,
+                                         Rest...),
+                    bool per_thread, CUdeviceptr* to, CUdeviceptr* from, std::size_t* bytes,
+                    std::size_t count, Rest... rest) {
+  const auto driver = [&] { return original(to, from, bytes, count, rest...); };
+  if (to == nullptr || from == nullptr || bytes == nullptr || count == 0) return driver();
+  CUresult result = CUDA_SUCCESS;
+  for (std::size_t i = 0; i < count && result == CUDA_SUCCESS; ++i) {
+    const CopyCall call{{to[i], bytes[i]}, {from[i], bytes[i]}, stream_among(per_thread, rest...)};
+    result = process->chain.copy(call, i == 0 ? Next(driver) : Next(already_done));
+  }
+  return result;
+}
+
+template <class Unit, class... Stream>
+CUresult memset(CUresult (*original)(CUdeviceptr, Unit, std::size_t, Stream...), bool per_thread,
+                CUdeviceptr to, Unit value, std::size_t count, Stream... stream) {
+  return pass_copy(
+      {{to, count * sizeof(Unit)}}, /*is_transfer=*/sizeof(Unit) != 2,
+      [&] { return original(to, value, count, stream...); }, per_thread, stream...);
+}
+
+template <class Unit, class... Stream>
+CUresult memset_pitched(CUresult (*original)(CUdeviceptr, std::size_t, Unit, std::size_t,
+                                             std::size_t, Stream...),
+                        bool per_thread, CUdeviceptr to, std::size_t pitch, Unit value,
+                        std::size_t width, std::size_t rows, Stream... stream) {
+  return pass_copy(
+      {{to, width * sizeof(Unit), rows, pitch}}, false,
+      [&] { return original(to, pitch, value, width, rows, stream...); }, per_thread, stream...);
+}
+
+}  // namespace gpuharness::intercept::handlers
