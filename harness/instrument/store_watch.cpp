@@ -27,7 +27,10 @@ class SanitizerStoreWatch final : public StoreWatch {
   void watch(std::uint64_t address, std::uint64_t bytes) override {
     const intercept::InternalCalls internal;
     header_ = {address, address + bytes, 0, std::numeric_limits<std::uint64_t>::max(), 0};
-    if (driver_.call("cuMemAlloc_v2", &log_, sizeof(StoreLog)) != CUDA_SUCCESS) return;
+    if (log_ == 0 && driver_.call("cuMemAlloc_v2", &log_, sizeof(StoreLog)) != CUDA_SUCCESS) {
+      modules_.check("cuMemAlloc", SANITIZER_ERROR_OUT_OF_MEMORY);
+      return;
+    }
     driver_.call("cuMemcpy", log_, &header_, sizeof header_);
     driver_.synchronize_context();
     CUcontext context = nullptr;

@@ -178,6 +178,12 @@ ReplayResult Replayer::run(Selection selection, const protocol::Pass& pass,
   return result;
 }
 
+bool Replayer::run_unrecorded(Selection selection, const protocol::Pass& pass) const {
+  const auto exit = support::run_logged(command(selection, pass), scratch_.path() / "log", time_left());
+  if (support::interrupted()) throw std::runtime_error("the replay was interrupted");
+  return exit.has_value();
+}
+
 ReplayResult Replayer::reproduce(const std::function<bool(const ReplayResult&)>& recurs,
                                  const protocol::Pass& pass) const {
   ReplayResult alone = run(Selection::case_alone, pass);

@@ -79,6 +79,10 @@ class Replayer {
   ReplayResult run(Selection selection, const protocol::Pass& pass,
                    const os::Strings& wrapper = {}) const;
 
+  /// Runs a replay whose journal and output nobody reads, and returns whether it ended in time. It
+  /// throws as run() does.
+  bool run_unrecorded(Selection selection, const protocol::Pass& pass) const;
+
   /// Runs the case alone. Unless `recurs` accepts that replay, it tries again in the original
   /// order.
   ReplayResult reproduce(const std::function<bool(const ReplayResult&)>& recurs,

@@ -1,0 +1,27 @@
+#include "tool/replay/values/value_replays.hpp"
+
+#include <limits>
+#include <memory>
+
+#include "common/protocol/packing.hpp"
+
+namespace gpuharness::replay {
+
+RunTrace traces_through(const Replayer& replayer, Selection selection) {
+  const auto scratch = std::make_shared<os::ScratchDir>();
+  return [&replayer, selection,
+          scratch](protocol::pass::TraceValue pass) -> std::optional<trace::Report> {
+    const os::Path file = scratch->path() / "report";
+    std::filesystem::remove(file);
+    pass.report_file = file;
+    const bool ended = replayer.time_left().count() > 0 && replayer.run_unrecorded(selection, pass);
+    if (exists(file)) {
+      return protocol::unpack<trace::Report>(
+          os::read_file(file, std::numeric_limits<std::ptrdiff_t>::max()));
+    }
+    if (!ended) throw OutOfTime();
+    return std::nullopt;
+  };
+}
+
+}  // namespace gpuharness::replay
