@@ -1,10 +1,9 @@
 #include "common/settings/rules.hpp"
 
-#include <fnmatch.h>
-
 #include <algorithm>
 
 #include "common/settings/settings.hpp"
+#include "common/settings/wildcards.hpp"
 
 namespace gpuharness::settings {
 namespace {
@@ -37,16 +36,6 @@ os::Strings rule_selectors() {
   os::Strings names{"all", "advice"};
   for (const Rule& rule : rule_table) names.emplace_back(rule.name);
   return names;
-}
-
-/// Matches as a GoogleTest filter does, in which only * and ? are special.
-bool matches_case_pattern(const std::string& pattern, const std::string& name) {
-  std::string escaped;
-  for (const char c : pattern) {
-    if (c == '[' || c == '\\') escaped += '\\';
-    escaped += c;
-  }
-  return fnmatch(escaped.c_str(), name.c_str(), 0) == 0;
 }
 
 /// Removes the first line from `text` and returns it without its comment. A line may end with
@@ -107,8 +96,8 @@ Action Rules::action(const std::string& rule, const std::string& program,
         entry.rule == rule || entry.rule == "all" || (entry.rule == "advice" && is_advice);
     if (!covers_rule) continue;
     const bool names_program = entry.pattern.find(':') != std::string::npos;
-    if (matches_case_pattern(entry.pattern, name) ||
-        (names_program && matches_case_pattern(entry.pattern, program + ":" + name))) {
+    if (matches_wildcards(entry.pattern, name) ||
+        (names_program && matches_wildcards(entry.pattern, program + ":" + name))) {
       chosen = entry.action;
     }
   }

@@ -84,9 +84,8 @@ void ElementWatch::begin_inspection(const intercept::LaunchCall& call) {
     report_.inputs.push_back(std::move(window));
   }
   // The order of addresses differs from run to run.
-  std::sort(report_.inputs.begin(), report_.inputs.end(), [](const auto& a, const auto& b) {
-    return a.start.allocation < b.start.allocation;
-  });
+  std::sort(report_.inputs.begin(), report_.inputs.end(),
+            [](const auto& a, const auto& b) { return a.start.allocation < b.start.allocation; });
   if (stores_ != nullptr) stores_->watch(address(), request_.width);
 }
 
@@ -144,6 +143,8 @@ void ElementWatch::find_source(trace::Write& write, std::uint64_t address) const
 void ElementWatch::after_launch(const Step& step) {
   const intercept::LaunchCall& call = *step.launch;
   const auto seen = sees_stores_in(step) ? stores_->take() : instrument::SeenStores{};
+  if (sees_stores_in(step) && !seen.saw_kernel && !call.is_graph)
+    report_.why_no_stores = "the Sanitizer API did not report every launch";
   if (has_changed() || seen.count > 0 || seen.copied_from) {
     trace::Write& write = begin_write(WriteKind::launch, step.number);
     const char* symbol = intercept::kernel_symbol(call);
@@ -172,7 +173,8 @@ void ElementWatch::complete() {
   if (request_.inspected_step != 0) report_.last = read_surroundings();
   if (stores_ == nullptr) return;
   stores_->stop();
-  report_.why_no_stores = stores_->problem();
+  if (const std::string problem = stores_->problem(); !problem.empty())
+    report_.why_no_stores = problem;
 }
 
 void ElementWatch::before_release(std::uint64_t address) {

@@ -16,7 +16,8 @@ class SanitizerStoreWatch final : public StoreWatch {
  public:
   explicit SanitizerStoreWatch(bool for_graphs) : for_graphs_(for_graphs) {
     Sanitizer_SubscriberHandle subscriber = nullptr;
-    if (const auto result = api_.subscribe(&subscriber, on_event, this); result != SANITIZER_SUCCESS)
+    if (const auto result = api_.subscribe(&subscriber, on_event, this);
+        result != SANITIZER_SUCCESS)
       throw std::runtime_error(api_.failure_text("sanitizerSubscribe", result));
     for (const auto domain :
          {SANITIZER_CB_DOMAIN_RESOURCE, SANITIZER_CB_DOMAIN_LAUNCH, SANITIZER_CB_DOMAIN_GRAPHS}) {
@@ -44,8 +45,12 @@ class SanitizerStoreWatch final : public StoreWatch {
     const intercept::InternalCalls internal;
     reported_kernels_ = std::exchange(kernels_, {});
     driver_.call("cuMemcpy", &header_, log_, sizeof header_);
-    SeenStores seen{header_.count, {}, header_.untouched_begin, header_.untouched_end,
-                    std::exchange(copied_from_, {})};
+    SeenStores seen{header_.count,
+                    {},
+                    header_.untouched_begin,
+                    header_.untouched_end,
+                    std::exchange(copied_from_, {}),
+                    !reported_kernels_.empty()};
     if (seen.count == 0) return seen;
     seen.latest.resize(std::min<std::uint64_t>(seen.count, StoreLog::capacity));
     driver_.call("cuMemcpy", seen.latest.data(), log_ + offsetof(StoreLog, latest),

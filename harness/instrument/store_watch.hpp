@@ -27,6 +27,7 @@ struct SeenStores {
   std::uint64_t untouched_end = 0;
   /// The address from which a copy node of a graph filled the watched range.
   std::optional<std::uint64_t> copied_from;
+  bool saw_kernel = false;
 };
 
 /// Sees which threads store to a few bytes of global memory, and with which instructions. It

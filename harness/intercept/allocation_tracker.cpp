@@ -33,6 +33,7 @@ CUresult AllocationTracker::allocate(const AllocationCall& call, Next next) {
   if (!call.is_addressable) return result;
   const std::lock_guard lock(mutex_);
   live_[*call.address] = {call.bytes, ++count_, call.kind};
+  ++changes_;
   return result;
 }
 
@@ -43,6 +44,7 @@ CUresult AllocationTracker::release(const ReleaseCall& call, Next next) {
   {
     const std::lock_guard lock(mutex_);
     live_.erase(call.address);
+    ++changes_;
   }
   return next();
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -33,6 +34,8 @@ class AllocationTracker : public Interceptor {
   CUresult destroy_context(const DestroyContextCall& call, Next next) override;
 
   BlocksByAddress live();
+  /// This number rises whenever live() would give another answer.
+  std::uint64_t changes() const { return changes_; }
   /// The live block that holds `address`, with its own address.
   std::optional<BlocksByAddress::value_type> holding(std::uint64_t address);
 
@@ -42,6 +45,7 @@ class AllocationTracker : public Interceptor {
   std::mutex mutex_;
   BlocksByAddress live_;
   std::uint64_t count_ = 0;
+  std::atomic<std::uint64_t> changes_{0};
 };
 
 /// Whether an allocation that ended with `result` has produced memory. One that was only captured

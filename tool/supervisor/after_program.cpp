@@ -8,6 +8,7 @@
 
 #include "tool/replay/leak_check.hpp"
 #include "tool/report/terminal.hpp"
+#include "tool/supervisor/after_scope.hpp"
 
 namespace gpuharness::supervisor {
 namespace {
@@ -80,11 +81,7 @@ std::vector<results::JudgedScope> confirm_leaks(const results::LeakSuspects& sus
     } else {
       scope.attempt.result.capture.notes.push_back("not checked for leaks: " + answer.why_unknown);
     }
-    try {
-      if (scope.saved) scope.attempt.save();
-    } catch (const std::exception& error) {
-      run.console.report_problem_once(error.what());
-    }
+    if (scope.saved) save_or_complain(scope.attempt, run);
 
     // A repeated case is a suspect several times over, and is reported once.
     if (!reported.insert(suspect.ref.name).second) continue;

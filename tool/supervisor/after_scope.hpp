@@ -16,6 +16,13 @@ void report_result(const results::JudgedScope& scope, RunState& run);
 /// Runs the replay passes that should follow the printed verdict, because they may wait for the
 /// user. `debugged_live` says that the case has had its chance of a debugger while it ran.
 void replay_after_verdict(results::JudgedScope& scope, const settings::Settings& settings,
-                          const RunState& run, bool debugged_live);
+                          RunState& run, bool debugged_live);
+
+/// Traces the values that the run's failed assertions rejected. Call it once the last test process
+/// has ended.
+void explain_failures(RunState& run);
+
+/// Writes a result again. An error is reported, and goes no further.
+void save_or_complain(results::Attempt& attempt, RunState& run);
 
 }  // namespace gpuharness::supervisor

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <vector>
 
 #include "tool/frameworks/driver.hpp"
 #include "tool/results/leak_suspect.hpp"
@@ -24,6 +25,8 @@ struct RunState {
   support::Orphans orphans;
   std::uint64_t bytes_written = 0;
   results::LeakSuspects leak_suspects;  ///< They are replayed once the last process has ended.
+  /// The failures whose rejected values are to be traced at that time too, one for each case.
+  std::vector<results::Attempt> unexplained;
 
   /// CTest takes this exit code to mean that the test is skipped.
   std::optional<std::uint64_t> skip_code =

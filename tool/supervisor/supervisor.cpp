@@ -7,6 +7,7 @@
 #include "tool/ctest/housekeeping.hpp"
 #include "tool/replay/early_preload.hpp"
 #include "tool/supervisor/after_program.hpp"
+#include "tool/supervisor/after_scope.hpp"
 #include "tool/supervisor/exit_status.hpp"
 #include "tool/supervisor/not_run.hpp"
 #include "tool/supervisor/test_process.hpp"
@@ -157,6 +158,7 @@ int supervise(support::Command command, bool inject) {
   RunEnd end = run_all_cases(command, run);
   report_unexplained_exit(end, run);
   fail_for_leaks(command, end, run);
+  if (!end.asked_to_end) explain_failures(run);
   fail_batch_with_failures(end, run);
   const support::Exit exit = exit_status_of(end);
 

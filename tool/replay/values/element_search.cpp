@@ -31,11 +31,13 @@ std::optional<Spot> median_between(const Candidates& runs, Spot low, Spot high) 
 std::optional<Spot> middle_of_runs(const Candidates& runs, Spot low, Spot high) {
   std::uint64_t end = low.position;
   for (const CandidateRun& run : runs) {
-    if (run.first <= low && low < run.end()) end = std::max(end, std::min(run.end(), high).position);
+    if (run.first <= low && low < run.end())
+      end = std::max(end, std::min(run.end(), high).position);
   }
   for (std::uint64_t width = 8; width > 0; width /= 2) {
     const Spot middle{low.handover, (low.position + end) / 2 / width * width};
-    const bool is_used = std::any_of(runs.begin(), runs.end(), [&](const auto& run) { return run.width() <= width; });
+    const bool is_used = std::any_of(runs.begin(), runs.end(),
+                                     [&](const auto& run) { return run.width() <= width; });
     if (is_used && low < middle) return middle;
   }
   return std::nullopt;
@@ -57,13 +59,15 @@ class Search {
         return std::min<std::uint64_t>(run.width(), 4) == width;
       }));
     }
-    if (start) result_.element = rejected_after(*start);
+    if (start && !is_only_a_term(*start, candidates)) result_.element = rejected_after(*start);
     if (start && !result_.element) result_.is_inconclusive = true;
     return result_;
   }
 
  private:
-  const std::string& content_at(Spot spot) const { return survey_.handovers[spot.handover].content; }
+  const std::string& content_at(Spot spot) const {
+    return survey_.handovers[spot.handover].content;
+  }
 
   /// Tries the newest candidates, as long as they are integers that came to the host alone, and
   /// removes those that it rules out.
@@ -71,7 +75,9 @@ class Search {
     constexpr unsigned most_tries = 4;
     while (!candidates.empty() && operand_.start.size() == 1 && experiments_.count() < most_tries) {
       const std::size_t newest = candidates.back().first.handover;
-      const Candidates integers = where(candidates_from(candidates, {newest, 0}), [](const auto& run) { return !values::is_floating(run.format); });
+      const Candidates integers =
+          where(candidates_from(candidates, {newest, 0}),
+                [](const auto& run) { return !values::is_floating(run.format); });
       if (integers.empty() || content_at({newest, 0}).size() > most_bytes_alone) break;
       const Spot spot = likeliest_spot(integers);
       if (const auto found = try_lone_integer(candidates, spot)) return found;
@@ -94,7 +100,9 @@ class Search {
       if (run.first == spot) width = std::max(width, std::min<std::uint64_t>(run.width(), 4));
     }
     Candidates rest = where(candidates, [&](const auto& run) { return run.first < spot; });
-    for (const CandidateRun& run : candidates_from(where(candidates, [&](const auto& each) { return each.first >= spot; }), {spot.handover, spot.position + width}))
+    for (const CandidateRun& run :
+         candidates_from(where(candidates, [&](const auto& each) { return each.first >= spot; }),
+                         {spot.handover, spot.position + width}))
       rest.push_back(run);
     return rest;
   }
@@ -123,8 +131,8 @@ class Search {
 
   std::optional<CandidateRun> among(const Candidates& candidates) {
     if (candidates.empty()) return std::nullopt;
-    const bool is_common = candidates.front().first != candidates.back().first ||
-                           candidates.front().count > 1;
+    const bool is_common =
+        candidates.front().first != candidates.back().first || candidates.front().count > 1;
     for (const Candidates& hinted :
          {candidates_at(candidates, operand_.mentioned), pointed_to(candidates, survey_)}) {
       if (!is_common || hinted.empty()) continue;
@@ -155,6 +163,21 @@ class Search {
     return std::nullopt;
   }
 
+  /// A sum of zeros, or a product of ones, is also the value of any one term that is marked alone.
+  /// That shows once a second term is marked too.
+  bool is_only_a_term(const CandidateRun& found, const Candidates& candidates) {
+    const values::Number value = operand_.start[0].value;
+    if (operand_.start.size() > 1 || operand_.is_truth_value() || (value != 0 && value != 1))
+      return false;
+    const Candidates alike = where(candidates, [&](const CandidateRun& run) {
+      return run.format == found.format && run.first.handover == found.first.handover;
+    });
+    const Candidates later = candidates_from(alike, found.end());
+    if (alike.empty() || (later.empty() && alike[0].first == found.first)) return false;
+    const CandidateRun second{(later.empty() ? alike : later)[0].first, 1, found.format};
+    return experiments_.mark({found, second}).is_computed;
+  }
+
   Element element_at(Spot spot, values::Format format) const {
     const trace::Handover& handover = survey_.handovers[spot.handover];
     return {.place = {handover.allocation, handover.from.address_at(spot.position)},
@@ -175,7 +198,8 @@ class Search {
     const auto expected =
         operand_.expected ? BitPattern::of(*operand_.expected, start.format) : std::nullopt;
     const std::string accepted =
-        expected ? expected->example() : content_at(spot).substr(spot.position - start.width(), start.width());
+        expected ? expected->example()
+                 : content_at(spot).substr(spot.position - start.width(), start.width());
     if (!experiments_.repairs(spot, accepted)) return std::nullopt;
     return element_at(spot, start.format);
   }
@@ -183,13 +207,16 @@ class Search {
   std::optional<Element> by_lookalike(const CandidateRun& start) {
     const std::string& content = content_at(start.first);
     for (const std::string& other : survey_.handovers[start.first.handover].lookalikes) {
-      const std::uint64_t differs = std::mismatch(content.begin(), content.end(), other.begin()).first - content.begin();
+      const std::uint64_t differs =
+          std::mismatch(content.begin(), content.end(), other.begin()).first - content.begin();
       const Spot spot{start.first.handover, differs / start.width() * start.width()};
-      const bool is_past_printed = spot.position >= start.first.position + operand_.start.size() * start.width();
+      const bool is_past_printed =
+          spot.position >= start.first.position + operand_.start.size() * start.width();
       if (!is_past_printed || spot.position + start.width() > content.size()) continue;
       if (!experiments_.repairs(spot, other.substr(spot.position))) continue;
       Element element = element_at(spot, start.format);
-      const std::string text = values::number_text(values::read_number(&other[spot.position], start.format), start.format);
+      const std::string text = values::number_text(
+          values::read_number(&other[spot.position], start.format), start.format);
       std::string_view unread = text;
       element.expected = take_number(unread);
       return element;

@@ -72,11 +72,14 @@ Experiments::Outcome Experiments::outcome_of(
     for (const std::uint64_t offset : search.offsets_in(bytes, run.format)) {
       is_in_own_format = true;
       if (is_same_check)
-        outcome.printed.push_back({{run.first.handover, run.first.position + offset}, 1, run.format});
+        outcome.printed.push_back(
+            {{run.first.handover, run.first.position + offset}, 1, run.format});
     }
-    outcome.reads_narrower = outcome.reads_narrower || search.is_in_narrower_format(bytes, run.width());
+    outcome.reads_narrower =
+        outcome.reads_narrower || search.is_in_narrower_format(bytes, run.width());
   }
   if (is_in_own_format) outcome.reads_narrower = false;
+  outcome.is_computed = is_same_check && !is_in_own_format;
   return outcome;
 }
 
@@ -118,7 +121,8 @@ bool Experiments::repairs(Spot spot, const std::string& bytes) {
   if (!replay) return false;
   if (!replay->failed || (replay->file == survey_.file && replay->line > survey_.line)) return true;
   const auto seen = same_operand_in(replay, survey_, operand_);
-  return seen && operand_.index && seen->context == operand_.context && seen->index > operand_.index;
+  return seen && operand_.index && seen->context == operand_.context &&
+         seen->index > operand_.index;
 }
 
 }  // namespace gpuharness::replay

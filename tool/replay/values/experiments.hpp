@@ -23,6 +23,8 @@ class Experiments {
     /// The candidates whose altered value it printed. One of them is what it reads.
     Candidates printed;
     bool is_unchanged = false;  ///< It failed as before, so it reads none of the altered data.
+    /// The same check failed on a value that none of the candidates was given.
+    bool is_computed = false;
     bool reads_narrower = false;  ///< It printed a part of an altered candidate.
   };
 
