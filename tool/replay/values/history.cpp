@@ -1,6 +1,7 @@
 #include "tool/replay/values/history.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace gpuharness::replay {
 namespace {
@@ -42,7 +43,8 @@ class Tracer {
       const auto earlier = earlier_stay(watch, report);
       if (earlier) replay = run_({.watch = *earlier});
       // A buffer may have changed unseen, as the host's copy can between a download and an upload.
-      if (!earlier || !replay || !replay->watch.is_complete || replay->watch.value != element_.bytes) {
+      if (!earlier || !replay || !replay->watch.is_complete ||
+          replay->watch.value != element_.bytes) {
         history_.stays.back().moved_from.reset();
         return look_around_origin(watch, report);
       }
@@ -57,11 +59,9 @@ class Tracer {
     Stay& stay = history_.stays.emplace_back(stay_in(watch.place, report));
     report = inspected(watch, std::move(report));
     stay = stay_in(watch.place, report);
-    if (const auto later = unseen_later_write(watch, report)) {
-      report.last_write = *later;
-      report.next_launch_step = 0;
-      report.inputs.clear();
-      stay.write = *later;
+    if (auto later = with_unseen_write(watch, report)) {
+      report = std::move(*later);
+      stay.write = report.last_write;
     }
     return report;
   }
@@ -85,27 +85,33 @@ class Tracer {
 
   /// Stores that the Sanitizer API cannot see, or all of them without it, show once the element has
   /// another value beforehand.
-  std::optional<trace::Write> unseen_later_write(const trace::Watch& watch,
-                                                 const trace::WatchReport& report) const {
+  std::optional<trace::WatchReport> with_unseen_write(trace::Watch watch,
+                                                      const trace::WatchReport& report) const {
     const trace::Write& write = report.last_write;
     const bool is_clear = report.why_no_stores.empty() &&
                           (write.source.allocation != 0 ||
                            (!write.stores.empty() && !is_filled(report, watch.place.offset)));
     if (report.next_launch_step == 0 || is_clear) return std::nullopt;
-    const auto replay = run_({.alterations = {alteration_before(report.next_launch_step, watch.place, nudged(report.value, 1))},
-                              .watch = watch});
-    if (!replay || !replay->watch.is_complete || replay->watch.last_write.kind != Kind::launch ||
-        replay->watch.last_write.step < report.next_launch_step) {
-      return std::nullopt;
+    const auto marker =
+        alteration_before(report.next_launch_step, watch.place, nudged(report.value, 1));
+    watch.inspected_step = report.next_launch_step;
+    for (int round = 0; round < 2; ++round) {
+      auto replay = run_({.alterations = {marker}, .watch = watch});
+      if (!replay || !replay->watch.is_complete) break;
+      const trace::Write& later = replay->watch.last_write;
+      if (later.kind != Kind::launch || later.step < marker.step) break;
+      if (later.step == std::exchange(watch.inspected_step, later.step))
+        return std::move(replay->watch);
     }
-    return replay->watch.last_write;
+    return std::nullopt;
   }
 
   std::optional<trace::Watch> earlier_stay(const trace::Watch& watch,
                                            const trace::WatchReport& report) {
     const trace::Write& write = report.last_write;
     if (history_.stays.size() >= most_stays) return std::nullopt;
-    if (write.source.allocation != 0) return trace::Watch{write.source, watch.width, write.source_step};
+    if (write.source.allocation != 0)
+      return trace::Watch{write.source, watch.width, write.source_step};
     if (write.kind != Kind::launch) return std::nullopt;
     const auto source = history_.stays.back().moved_from = confirmed_source(watch, report);
     if (!source) return std::nullopt;
@@ -134,11 +140,28 @@ class Tracer {
     return std::nullopt;
   }
 
+  /// Whether the inspected launch gave the element's value to all around it, and to `neighbour`.
+  bool filled_both(trace::Watch watch, const trace::WatchReport& report,
+                   std::uint64_t neighbour) const {
+    if (!is_filled(report, watch.place.offset) || !is_filled(report, neighbour)) return false;
+    watch.place.offset = neighbour;
+    watch.until_step = report.last_write.step;
+    const auto marker = alteration_before(watch.until_step, watch.place, nudged(report.value, 1));
+    const auto replay = run_({.alterations = {marker}, .watch = watch});
+    return replay && replay->watch.is_complete && replay->watch.value == report.value;
+  }
+
   void look_around_origin(trace::Watch watch, const trace::WatchReport& report) {
     history_.gap = gap_around(report, watch.place.offset);
     if (!history_.gap || !history_.gap->neighbour) return;
-    const bool is_fill = is_filled(report, watch.place.offset);
-    watch.place.offset = *history_.gap->neighbour;
+    const std::uint64_t neighbour = *history_.gap->neighbour;
+    const bool is_launch = report.last_write.kind == Kind::launch;
+    const bool is_fill = is_launch && filled_both(watch, report, neighbour);
+    // Of a value that a kernel computed, only a later launch that stops just short of it is of
+    // note.
+    if (is_launch && !is_fill && neighbour + watch.width != watch.place.offset) return;
+
+    watch.place.offset = neighbour;
     watch.inspected_step = report.next_launch_step;
     watch.has_graphs = report.has_graphs;
     auto beside = watch_stores(run_, watch);
@@ -146,14 +169,15 @@ class Tracer {
         beside->last_write.step < report.next_launch_step) {
       return;
     }
-    if (report.last_write.kind == Kind::launch) {
+    if (is_launch) {
       // In a pool, the memory next to the element may be another buffer.
-      if (beside->last_write.step != watch.inspected_step) beside = inspected(watch, *beside);
+      beside = inspected(watch, std::move(*beside));
       const auto& own = report.before.pointers;
       const auto& others = beside->before.pointers;
-      if (std::find_first_of(own.begin(), own.end(), others.begin(), others.end()) == own.end()) return;
-      history_.origin_is_fill = is_fill;
+      if (std::find_first_of(own.begin(), own.end(), others.begin(), others.end()) == own.end())
+        return;
     }
+    history_.origin_is_fill = is_fill;
     history_.neighbour = stay_in(watch.place, *beside);
   }
 
