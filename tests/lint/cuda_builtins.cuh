@@ -26,6 +26,12 @@ extern "C" int __cudaPushCallConfiguration(dim3, dim3, size_t = 0, cudaStream_t 
 __device__ void __trap();
 __device__ int __ldcg(const int*);
 __device__ float sqrtf(float);
+__device__ float fabsf(float);
+__device__ float fminf(float, float);
+__device__ double fmin(double, double);
+struct __half;
+__device__ __half __float2half(float);
+__device__ unsigned atomicAdd(unsigned*, unsigned);
 __device__ int min(int, int);
 __device__ int max(int, int);
 __device__ void cudaGraphSetConditional(unsigned long long, unsigned);

@@ -5,7 +5,7 @@
 
 #include "tests/subjects/either_machine.hpp"
 
-#ifdef __CUDACC__
+#ifdef ON_GPU
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 
@@ -56,7 +56,7 @@ TEST(Wrong, NullEvenUnderNot) {
 
 TEST(Wrong, Tolerance) { EXPECT_THAT(DeviceArray(zeros<int>(1).data(), 1), ArrayNear({0}, NAN)); }
 
-#ifdef __CUDACC__
+#ifdef ON_GPU
 __global__ void store_late(float* out) {
   spin_for(20'000'000);
   *out = 1.5F;

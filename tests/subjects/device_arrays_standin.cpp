@@ -1,1 +1,1 @@
-#include "tests/subjects/device_arrays.cu"  // NOLINT(bugprone-suspicious-include)
+#include "tests/subjects/device_arrays.cu"

@@ -5,7 +5,9 @@
 #include <vector>
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#ifdef __CUDACC__
+#if defined(__CUDACC__) || defined(__CUDA__)
+
+#define ON_GPU
 
 #define KERNEL __global__ void
 #define FOR_EACH(i, count) if (const int i = blockIdx.x * blockDim.x + threadIdx.x; i < (count))

@@ -145,7 +145,7 @@ TEST(Builds, HostOnly) {
 TEST(Builds, FailsInBoth) { FAIL(); }
 TEST(Builds, PassesInBoth) { EXPECT_EQ(sum_of(zeros<int>(8), 8), 0); }
 
-#ifdef __CUDACC__
+#ifdef ON_GPU
 TEST(Builds, GraphIntoPinnedMemory) {
   int *in = nullptr, *out = nullptr;
   cudaMallocManaged(&in, size * sizeof(int));

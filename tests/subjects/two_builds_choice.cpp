@@ -1,2 +1,6 @@
 // The one thing in which the two builds of two_builds.cu differ.
-extern const bool is_planted = IS_PLANTED;
+#ifdef PLANTED
+extern const bool is_planted = true;
+#else
+extern const bool is_planted = false;
+#endif

@@ -1,1 +1,1 @@
-#include "tests/subjects/two_builds.cu"  // NOLINT(bugprone-suspicious-include)
+#include "tests/subjects/two_builds.cu"

@@ -13,8 +13,8 @@
 #include <type_traits>
 #include <vector>
 
-struct __half;         // NOLINT(bugprone-reserved-identifier)
-struct __nv_bfloat16;  // NOLINT(bugprone-reserved-identifier)
+struct __half;
+struct __nv_bfloat16;
 
 namespace gpuharness {
 namespace detail {

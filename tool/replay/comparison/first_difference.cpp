@@ -65,8 +65,7 @@ class BuildWalk {
       return fmt::format("no output differs in the first {}, and the rest were not compared: {}",
                          compared, why_stopped_);
     }
-    const std::string text =
-        fmt::format("no output differs in the {} before the failure", compared);
+    std::string text = fmt::format("no output differs in the {} before the failure", compared);
     if (next_.good > good_.kernels.size()) return text;
     return fmt::format("{}; the good build goes on with {}", text, launch_text(good_, next_.good));
   }
