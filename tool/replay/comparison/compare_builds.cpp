@@ -10,6 +10,7 @@
 #include "tool/replay/comparison/recorded_replay.hpp"
 #include "tool/replay/pass.hpp"
 #include "tool/replay/release_check.hpp"
+#include "tool/replay/values/store_of_element.hpp"
 #include "tool/support/progress_meter.hpp"
 #include "tool/support/signals.hpp"
 
@@ -126,6 +127,10 @@ class CompareBuilds : public ReplayPass {
     require_pass(good, failure.selection, diagnosis.good_program);
 
     FirstDifference found = compare_with_progress(failing, good, diagnosis.tolerance);
+    if (const auto& element = found.element; element && !element->place_varies) {
+      describe_store(failing.replayer(), failure.selection, result,
+                     {element->ordinal, element->offset}, element->width, *found.finding);
+    }
     diagnosis.remarks = std::move(found.remarks);
     store_difference(found.finding, diagnosis);
   }
