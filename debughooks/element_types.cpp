@@ -1,63 +1,110 @@
 #include "debughooks/element_types.hpp"
 
 #include <algorithm>
-#include <cstdint>
-#include <cstring>
-
-#include "common/os/text.hpp"
 
 namespace gpuharness::debughooks {
 namespace {
 
-struct FloatFormat {
-  std::size_t bytes;
-  std::uint64_t exponent_mask;
+using debuginfo::Type;
 
-  std::uint64_t bits_at(std::string_view buffer, std::size_t offset) const {
-    std::uint64_t bits = 0;
-    std::memcpy(&bits, buffer.data() + offset, bytes);
-    return bits;
+/// Flattens a type. Its limits bound the work for each launch, whatever the type.
+class LayoutBuilder {
+ public:
+  explicit LayoutBuilder(const Type& type) : layout{type.bytes} { add(type, 0); }
+
+  ElementLayout layout;
+
+ private:
+  static constexpr std::size_t most_runs = 64;
+  static constexpr std::size_t most_slots = 4096;
+
+  void add(const Type& type, std::uint64_t offset) {
+    if (type.kind == Type::Kind::pointer) {
+      layout.pointers.push_back({offset, type.target});
+    } else if (type.kind == Type::Kind::array) {
+      add_array(type, offset);
+    } else if (type.kind == Type::Kind::structure) {
+      for (const debuginfo::Member& member : type.members) {
+        if (member.bits == 0 && has_steps_left()) add(*member.type, offset + member.offset);
+      }
+    } else if (type.kind == Type::Kind::opaque || type.kind == Type::Kind::overlay) {
+      layout.has_unknown_parts = true;
+      add_run({offset, type.bytes / 4, std::nullopt});
+      add_possible_pointers(offset, type.bytes);
+    } else {
+      add_numbers(type, offset, 1);
+    }
   }
-  /// The fraction is all bits below the exponent's lowest.
-  std::uint64_t fraction_mask() const { return (exponent_mask & -exponent_mask) - 1; }
+
+  void add_array(const Type& array, std::uint64_t offset) {
+    const Type& element = *array.target;
+    const std::uint64_t count = array.bytes / element.bytes;
+    if (element.kind == Type::Kind::number) return add_numbers(element, offset, count);
+    for (std::uint64_t i = 0; i < count && has_steps_left(); ++i)
+      add(element, offset + i * element.bytes);
+  }
+
+  /// A CUdeviceptr is an integer, and an array of bytes may hold any object.
+  void add_numbers(const Type& number, std::uint64_t offset, std::uint64_t count) {
+    if (values::is_floating(number.format)) return add_run({offset, count, number.format});
+    if (number.bytes == 8 || number.bytes == 1) add_possible_pointers(offset, count * number.bytes);
+  }
+
+  void add_run(const FloatRun& run) {
+    if (run.count == 0) return;
+    auto& runs = layout.floats;
+    const bool is_aligned = run.offset % run.width() == 0 && layout.bytes % run.width() == 0;
+    if (!runs.empty() && runs.back().format == run.format &&
+        runs.back().offset + runs.back().count * run.width() == run.offset) {
+      runs.back().count += run.count;
+    } else if (is_aligned && runs.size() < most_runs) {
+      runs.push_back(run);
+    } else {
+      layout.has_unknown_parts = true;
+    }
+  }
+
+  void add_possible_pointers(std::uint64_t offset, std::uint64_t bytes) {
+    for (std::uint64_t at = (offset + 7) / 8 * 8;
+         at + 8 <= offset + bytes && layout.pointers.size() < most_slots; at += 8)
+      layout.pointers.push_back({at});
+  }
+
+  bool has_steps_left() {
+    if (steps_left_ == 0) layout.has_unknown_parts = true;
+    return steps_left_ > 0 && steps_left_-- > 0;
+  }
+
+  int steps_left_ = 8192;
 };
-
-std::optional<FloatFormat> float_format(std::string type) {
-  if (type.starts_with("__nv_bfloat16")) return FloatFormat{2, 0x7f80};
-  if (!type.empty() && type.back() >= '1' && type.back() <= '4') type.pop_back();
-  if (type == "float") return FloatFormat{4, 0x7f80'0000};
-  if (type == "double") return FloatFormat{8, 0x7ff0'0000'0000'0000};
-  if (type == "__half") return FloatFormat{2, 0x7c00};
-  return std::nullopt;
-}
-
-bool is_integer(const std::string& type) {
-  const auto words = os::split(type, " 1234");
-  return !words.empty() && std::all_of(words.begin(), words.end(), [](const std::string& word) {
-    return std::string_view(" bool char short int long signed unsigned uchar ushort uint ulong ")
-               .find(" " + word + " ") != std::string_view::npos;
-  });
-}
 
 }  // namespace
 
-bool is_known_element_type(const std::string& type) {
-  return float_format(type).has_value() || is_integer(type);
+const ElementLayout& ElementLayouts::of(const Type* type) {
+  const auto [entry, is_new] = known_.try_emplace(type);
+  if (is_new) {
+    const bool has_size = type != nullptr && type->bytes != 0;
+    entry->second = (has_size ? LayoutBuilder(*type) : LayoutBuilder(Type{.bytes = 4})).layout;
+  }
+  return entry->second;
 }
 
-std::optional<std::string> first_new_non_finite(std::string_view before, std::string_view after,
-                                                const std::string& type) {
-  const auto format = float_format(type);
-  if (!format) return std::nullopt;
-  for (std::size_t at = 0; at + format->bytes <= after.size(); at += format->bytes) {
-    const std::uint64_t bits = format->bits_at(after, at);
-    const bool is_finite = (bits & format->exponent_mask) != format->exponent_mask;
-    if (is_finite || bits == format->bits_at(before, at)) continue;
-    const bool is_nan = (bits & format->fraction_mask()) != 0;
-    return (is_nan ? "a NaN to element " : "an infinity to element ") +
-           std::to_string(at / format->bytes);
+std::string member_path(const Type& type, std::uint64_t offset) {
+  if (type.kind == Type::Kind::array) {
+    const Type& element = *type.target;
+    return "[" + std::to_string(offset / element.bytes) + "]" +
+           member_path(element, offset % element.bytes);
   }
-  return std::nullopt;
+  if (type.kind != Type::Kind::structure) return "";
+  // An empty class may share its offset with another member, so the largest one is taken.
+  const debuginfo::Member* holder = nullptr;
+  for (const debuginfo::Member& member : type.members) {
+    if (member.bits != 0 || offset - member.offset >= member.type->bytes) continue;
+    if (holder == nullptr || member.type->bytes >= holder->type->bytes) holder = &member;
+  }
+  if (holder == nullptr) return "";
+  return (holder->name.empty() ? "" : "." + holder->name) +
+         member_path(*holder->type, offset - holder->offset);
 }
 
 }  // namespace gpuharness::debughooks

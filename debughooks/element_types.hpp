@@ -2,18 +2,50 @@
 
 #include <optional>
 #include <string>
-#include <string_view>
+#include <unordered_map>
+#include <vector>
 
-/// Searches a buffer for NaNs and infinities, going by the element type in the kernel's signature.
-/// A vector type such as float4 counts as its elements.
+#include "common/debuginfo/type.hpp"
+
+/// Says where in a value of some type the floating-point numbers and the pointers are.
 namespace gpuharness::debughooks {
 
-/// Whether the type is a floating-point type that can be searched, or an integer that need not be.
-bool is_known_element_type(const std::string& type);
+/// Numbers of one format that follow each other without a gap.
+struct FloatRun {
+  std::uint64_t offset = 0;
+  std::uint64_t count = 0;
+  /// It is empty for 32-bit words of an unknown type, which may or may not be floating-point.
+  std::optional<values::Format> format;
 
-/// Gives a text such as "a NaN to element 7" for the first NaN or infinity in `after` that was not
-/// in `before`. Gives nothing if there is none, or if `type` is not a floating-point type.
-std::optional<std::string> first_new_non_finite(std::string_view before, std::string_view after,
-                                                const std::string& type);
+  std::uint64_t width() const { return format ? values::width_of(*format) : 4; }
+  bool operator==(const FloatRun&) const = default;
+};
+
+struct PointerSlot {
+  std::uint64_t offset = 0;
+  /// It is null for eight bytes that may or may not be a pointer, such as an integer's.
+  const debuginfo::Type* target = nullptr;
+};
+
+struct ElementLayout {
+  std::uint64_t bytes = 0;
+  std::vector<FloatRun> floats;  ///< Each is aligned to its width in every element of an array.
+  std::vector<PointerSlot> pointers;
+  bool has_unknown_parts = false;  ///< It may hold floating-point numbers of an unknown format.
+};
+
+/// Remembers the layouts of types, which must outlive it.
+class ElementLayouts {
+ public:
+  /// A type that is null or has no size, such as void, counts as a 32-bit word of unknown type.
+  const ElementLayout& of(const debuginfo::Type* type);
+
+ private:
+  std::unordered_map<const debuginfo::Type*, ElementLayout> known_;
+};
+
+/// The innermost member or element that holds the byte at `offset`, such as ".position[2]". It is
+/// empty for a type that has none.
+std::string member_path(const debuginfo::Type& type, std::uint64_t offset);
 
 }  // namespace gpuharness::debughooks

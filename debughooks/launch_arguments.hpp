@@ -12,4 +12,7 @@ namespace gpuharness::debughooks {
 /// given as allocation and offset. The text is empty for a graph or a kernel without arguments.
 std::string describe_arguments(const intercept::LaunchCall& call, const Blocks& blocks);
 
+/// Gives the same text for arguments that have been looked up already.
+std::string describe_arguments(const std::vector<Argument>& arguments, const Blocks& blocks);
+
 }  // namespace gpuharness::debughooks

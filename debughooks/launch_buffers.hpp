@@ -1,10 +1,13 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "common/os/text.hpp"
+#include "debughooks/element_types.hpp"
+#include "debughooks/typed_arguments.hpp"
 #include "harness/intercept/allocation_tracker.hpp"
 
 /// Works out from a launch's arguments which device memory it can reach.
@@ -12,21 +15,40 @@ namespace gpuharness::debughooks {
 
 using Blocks = intercept::AllocationTracker::BlocksByAddress;
 
+/// Gives null if `address` is in none of the blocks.
+const Blocks::value_type* block_holding(const Blocks& blocks, std::uint64_t address);
+
+/// Gives "allocation 2 (4096 bytes)".
+std::string allocation_text(const Blocks::mapped_type& block);
+
 struct LaunchBuffer {
   std::uint64_t address = 0;
   std::uint64_t bytes = 0;
-  std::string element_type;  ///< Empty if it is not known, as for a pointer inside a struct.
-  std::size_t argument = 0;  ///< The argument that points to it, counted from 1, or 0 for none.
+  std::string element_type;  ///< The name of `element`, or empty.
+  std::size_t argument = 0;  ///< The argument that leads to it, counted from 1, or 0 for none.
+  const debuginfo::Type* element = nullptr;  ///< It is null if the pointer has no known type.
+  /// The pointer as the kernel would write it, such as "rows.data[2]", as far as names are known.
+  std::string path;
 };
 
-/// A buffer runs from where an argument points to the end of that allocation, or to the start of
-/// the next buffer in it. If no argument points into any of the `blocks`, as with a graph, all of
-/// them are taken to be reachable. `types` are the kernel's parameter types, if they are known.
+struct ReachableBuffers {
+  /// In the order in which the arguments lead to them, which does not depend on addresses.
+  std::vector<LaunchBuffer> buffers;
+  bool is_cut_short = false;  ///< Device memory holds more pointers than were followed.
+};
+
+/// Gives the bytes at a device address, or none if they cannot be read.
+using MemoryReader = std::function<std::string(std::uint64_t address, std::uint64_t bytes)>;
+
+/// A buffer runs from where a pointer points to the end of that allocation, or to the start of the
+/// next buffer in it. If no argument points into any of the `blocks`, as with a graph, all of them
+/// are taken to be reachable. If `read` is given, the pointers in buffers whose elements are known
+/// to hold some are followed too.
+ReachableBuffers reachable_buffers(const std::vector<Argument>& arguments, const Blocks& blocks,
+                                   ElementLayouts& layouts, const MemoryReader& read = {});
+
+/// The same from a kernel's parameter types, if they are known. No buffer has an `element`.
 std::vector<LaunchBuffer> reachable_buffers(const std::vector<std::string_view>& arguments,
                                             const os::Strings& types, const Blocks& blocks);
-
-/// Hashes a buffer's content. Addresses differ from run to run, so a pointer into one of the
-/// `blocks` counts by which allocation and offset it points to.
-std::uint64_t address_independent_digest(std::string content, const Blocks& blocks);
 
 }  // namespace gpuharness::debughooks

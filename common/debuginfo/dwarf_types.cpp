@@ -35,6 +35,14 @@ std::optional<Format> format_of_encoding(std::uint64_t encoding, std::uint64_t b
   // clang-format on
 }
 
+/// Compilers spell types in their own ways, such as "long unsigned int".
+const char* usual_name(Format format) {
+  constexpr std::array names{"signed char", "unsigned char", "short", "unsigned short",
+                             "int",         "unsigned int",  "long",  "unsigned long",
+                             "__half",      "__nv_bfloat16", "float", "double"};
+  return names.at(static_cast<std::size_t>(format));
+}
+
 /// The 16-bit floating-point types of CUDA and PyTorch are classes around an integer.
 std::optional<Format> format_of_class(const Type& type) {
   if (type.bytes != 2) return std::nullopt;
@@ -98,6 +106,7 @@ Type TypeReader::read_number(const Entry& entry) const {
   if (const auto format = format_of_encoding(encoding, type.bytes)) {
     type.kind = encoding == boolean_encoding ? Type::Kind::boolean : Type::Kind::number;
     type.format = *format;
+    if (!values::format_of_type(type.name)) type.name = usual_name(*format);
   }
   return type;
 }

@@ -59,7 +59,8 @@ class HostStubs::OpenUnit {
     for (const Entry& child : unit_.children(function)) {
       if (child.tag == Tag::formal_parameter) found.parameters.push_back(parameter(child));
       if (child.tag != Tag::gnu_formal_parameter_pack) continue;
-      for (const Entry& packed : unit_.children(child)) found.parameters.push_back(parameter(packed));
+      for (const Entry& packed : unit_.children(child))
+        found.parameters.push_back(parameter(packed));
     }
     if (const auto file = owner_of(At::decl_file, function).number(At::decl_file))
       found.file = unit_.file_path(*file);
@@ -83,7 +84,8 @@ class HostStubs::OpenUnit {
   void add_functions(const Entry& scope, int depth) {
     constexpr int deepest_namespace = 32;
     for (const Entry& child : unit_.children(scope)) {
-      if (child.tag == Tag::namespace_ && depth < deepest_namespace) add_functions(child, depth + 1);
+      if (child.tag == Tag::namespace_ && depth < deepest_namespace)
+        add_functions(child, depth + 1);
       if (child.tag != Tag::subprogram) continue;
       for (const auto& [begin, end] : unit_.ranges(child)) code_[begin] = {end, child.offset};
     }

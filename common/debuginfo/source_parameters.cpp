@@ -73,9 +73,10 @@ std::string declared_name(std::vector<std::string_view> words) {
   };
   words.erase(std::find(words.begin(), words.end(), "="), words.end());
   std::erase_if(words, [&](std::string_view word) {
-    return is_among(word,
-                    " const volatile __restrict__ __restrict __grid_constant__ __attribute__ struct "
-                    "class enum typename ");
+    return is_among(
+        word,
+        " const volatile __restrict__ __restrict __grid_constant__ __attribute__ struct "
+        "class enum typename ");
   });
   const bool has_name = words.size() >= 2 && is_word_letter(words.back()[0]) &&
                         words[words.size() - 2] != ":" &&

@@ -68,7 +68,8 @@ std::optional<Type> known_view(const std::string& name, std::uint64_t bytes, Typ
     found.members.push_back({"", view.pointer_offset, &pointer_to(element, store)});
     // The other bytes stay visible, as opaque members before and after the pointer.
     const auto add_opaque = [&](auto place, std::uint64_t from, std::uint64_t to) {
-      if (from < to) found.members.insert(place, {"", from, &store.emplace_back(Type{.bytes = to - from})});
+      if (from < to)
+        found.members.insert(place, {"", from, &store.emplace_back(Type{.bytes = to - from})});
     };
     add_opaque(found.members.begin(), 0, view.pointer_offset);
     add_opaque(found.members.end(), view.pointer_offset + pointer_size, size);

@@ -40,6 +40,7 @@ Strings parameter_types(std::string_view function) {
       end = at;
     }
   }
+  std::erase(types, "");  // An empty parameter pack may leave a comma behind.
   return types;
 }
 

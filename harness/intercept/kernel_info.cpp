@@ -4,19 +4,25 @@
 #include "harness/intercept/driver.hpp"
 
 namespace gpuharness::intercept {
+namespace {
+
+/// The driver is asked even if the handle is known, because it may have been reused for another
+/// kernel. The query that should succeed comes first, since cuda-gdb prints every refusal.
+KernelHandles::Entry ask_driver_about(const LaunchCall& launch) {
+  const Driver& driver = Driver::installed();
+  const InternalCalls internal;
+  for (const bool is_kernel : {launch.known.is_kernel, !launch.known.is_kernel}) {
+    const auto& query = is_kernel ? driver.kernel_name : driver.function_name;
+    const char* name = nullptr;
+    if (query(&name, launch.function) == CUDA_SUCCESS) return {is_kernel, name};
+  }
+  return launch.known;
+}
+
+}  // namespace
 
 const char* kernel_symbol(const LaunchCall& launch) {
-  if (launch.function == nullptr) return nullptr;
-  // The driver is asked all the same, because the handle may have been reused for another kernel.
-  const Driver& driver = Driver::installed();
-  auto queries = std::array{driver.function_name, driver.kernel_name};
-  if (launch.known.is_kernel) std::swap(queries[0], queries[1]);
-  const InternalCalls internal;
-  for (const auto& query : queries) {
-    const char* name = nullptr;
-    if (query(&name, launch.function) == CUDA_SUCCESS) return name;
-  }
-  return launch.known.symbol;
+  return launch.function != nullptr ? ask_driver_about(launch).symbol : nullptr;
 }
 
 std::string kernel_name(const LaunchCall& launch) {
@@ -25,20 +31,27 @@ std::string kernel_name(const LaunchCall& launch) {
   return symbol != nullptr ? os::demangle(symbol) : "(unnamed kernel)";
 }
 
-std::vector<std::string_view> kernel_arguments(CUfunction function, void** arguments) {
-  std::vector<std::string_view> values;
-  if (function == nullptr || arguments == nullptr) return values;
+std::vector<std::size_t> parameter_sizes(const LaunchCall& launch, std::size_t most) {
+  std::vector<std::size_t> sizes;
+  if (launch.function == nullptr) return sizes;
   const Driver& driver = Driver::installed();
   const InternalCalls internal;
-  const char* name = nullptr;
-  const bool is_function = driver.function_name(&name, function) == CUDA_SUCCESS;
+  const bool is_kernel = ask_driver_about(launch).is_kernel;
   Driver::Entry<CUfunction, std::size_t, std::size_t*, std::size_t*> parameter;
-  driver.bind(parameter, is_function ? "cuFuncGetParamInfo" : "cuKernelGetParamInfo");
+  driver.bind(parameter, is_kernel ? "cuKernelGetParamInfo" : "cuFuncGetParamInfo");
   std::size_t offset = 0;
   std::size_t size = 0;
-  while (parameter(function, values.size(), &offset, &size) == CUDA_SUCCESS) {
+  while (sizes.size() < most &&
+         parameter(launch.function, sizes.size(), &offset, &size) == CUDA_SUCCESS)
+    sizes.push_back(size);
+  return sizes;
+}
+
+std::vector<std::string_view> kernel_arguments(CUfunction function, void** arguments) {
+  std::vector<std::string_view> values;
+  if (arguments == nullptr) return values;
+  for (const std::size_t size : parameter_sizes({.function = function}))
     values.emplace_back(static_cast<const char*>(arguments[values.size()]), size);
-  }
   return values;
 }
 

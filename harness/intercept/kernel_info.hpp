@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,7 +18,11 @@ const char* kernel_symbol(const LaunchCall& launch);
 /// The demangled name, or a placeholder for a graph or a kernel without a name.
 std::string kernel_name(const LaunchCall& launch);
 
-/// The bytes of each argument. There are none if the driver is too old to give their sizes.
+/// The sizes of the first `most` parameters. There are none if the driver is too old to give them.
+/// If the kernel has fewer, one driver call fails, which cuda-gdb prints.
+std::vector<std::size_t> parameter_sizes(const LaunchCall& launch, std::size_t most = SIZE_MAX);
+
+/// The bytes of each argument, by parameter_sizes().
 std::vector<std::string_view> kernel_arguments(CUfunction function, void** arguments);
 
 /// The local memory that each thread needs, stack frame included. 0 if it is not known.

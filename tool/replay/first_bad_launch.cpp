@@ -6,6 +6,8 @@
 #include <optional>
 #include <set>
 
+#include "common/protocol/non_finite_write.hpp"
+
 namespace gpuharness::replay {
 namespace {
 
@@ -21,15 +23,13 @@ analysis::Finding bad_launch_finding(const char* rule, std::uint64_t launch,
 
 /// Returns the launch that it names, if any.
 std::optional<std::uint64_t> add_first_nan(const Snapshots& failing, const journal::Names& names,
-                                           FirstBadLaunches& found) {
-  for (const auto& snapshot : failing) {
-    if (snapshot.non_finite == 0) continue;
-    found.findings.push_back(bad_launch_finding(first_nan_rule, snapshot.launch,
-                                                "wrote " + names.text(snapshot.non_finite)));
-    return snapshot.launch;
-  }
-  found.remarks.emplace_back("no launch was seen to write a NaN or an infinity");
-  return std::nullopt;
+                                           const RejectedValue& rejected, FirstBadLaunches& found) {
+  const NonFiniteOrigin origin = find_non_finite_origin(failing, names, rejected);
+  if (!origin.remark.empty()) found.remarks.push_back(origin.remark);
+  if (origin.launch == 0) return std::nullopt;
+  found.findings.push_back(bad_launch_finding(first_nan_rule, origin.launch, origin.text));
+  found.findings.back().element = origin.element;
+  return origin.launch;
 }
 
 /// The digests of each replay's snapshot at `index`. A replay with fewer snapshots gives none.
@@ -51,8 +51,9 @@ std::set<std::optional<std::uint64_t>> digests_at(std::size_t index,
 void add_first_divergence(const Snapshots& failing, const std::vector<Snapshots>& passing,
                           FirstBadLaunches& found) {
   if (passing.empty()) {
-    found.remarks.emplace_back(
-        "every replay failed, so there is no passing attempt to compare with");
+    if (found.findings.empty())
+      found.remarks.emplace_back(
+          "every replay failed, so there is no passing attempt to compare with");
     return;
   }
   std::optional<std::uint64_t> first_varying;
@@ -82,27 +83,34 @@ void add_first_divergence(const Snapshots& failing, const std::vector<Snapshots>
 
 FirstBadLaunches find_first_bad_launches(const Snapshots& failing, const journal::Names& names,
                                          const std::vector<Snapshots>& passing,
-                                         std::uint64_t scan_bytes) {
+                                         std::uint64_t scan_bytes, const RejectedValue& rejected) {
   FirstBadLaunches found;
-  const auto nan_launch = add_first_nan(failing, names, found);
+  const auto nan_launch = add_first_nan(failing, names, rejected, found);
   add_first_divergence(failing, passing, found);
 
   // Memory that was not searched matters only if it could hide a NaN before the one that was found.
-  const auto remark_on_first = [&](std::uint32_t journal::MemorySnapshot::*flag,
-                                   const std::string& text) {
-    const auto first = std::find_if(failing.begin(), failing.end(),
-                                    [&](const auto& snapshot) { return snapshot.*flag != 0; });
+  const auto remark_on_first = [&](std::uint32_t journal::MemorySnapshot::*flags,
+                                   std::uint32_t flag, const std::string& text) {
+    const auto first = std::find_if(failing.begin(), failing.end(), [&](const auto& snapshot) {
+      return (snapshot.*flags & flag) != 0;
+    });
     if (first == failing.end() || (nan_launch && first->launch > *nan_launch)) return;
     found.remarks.push_back(fmt::format("launch {} {}", first->launch, text));
   };
+  constexpr auto gaps = &journal::MemorySnapshot::cut_short;
   remark_on_first(
-      &journal::MemorySnapshot::untyped,
-      "changed a buffer whose element type is unknown; such buffers are not searched for NaN");
+      &journal::MemorySnapshot::untyped, 1,
+      "changed a buffer whose element type is unknown, which cannot be searched in full; "
+      "host debug information (nvcc -g) gives the types inside structs");
   remark_on_first(
-      &journal::MemorySnapshot::cut_short,
+      gaps, protocol::too_many_bytes,
       fmt::format(
           "reaches more than GPUHARNESS_SCAN_MB={}; the rest of its buffers was not looked at",
           scan_bytes >> 20));
+  remark_on_first(gaps, protocol::too_many_buffers,
+                  "reaches so many buffers that only some were looked at");
+  remark_on_first(gaps, protocol::unreadable_memory,
+                  "reaches memory that could not be read, and was not looked at");
   return found;
 }
 

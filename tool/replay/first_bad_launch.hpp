@@ -6,12 +6,11 @@
 
 #include "common/journal/scope.hpp"
 #include "tool/analysis/findings.hpp"
+#include "tool/replay/non_finite_origin.hpp"
 
 /// Finds the launch at which a wrong result first shows in device memory, from the snapshots that
 /// replays took after each launch. There are two findings, `first-nan` and `first-divergence`.
 namespace gpuharness::replay {
-
-using Snapshots = std::vector<journal::MemorySnapshot>;
 
 struct FirstBadLaunches {
   analysis::Findings findings;  ///< They have no kernel, file and line yet.
@@ -22,7 +21,8 @@ struct FirstBadLaunches {
 /// replay, and `scan_bytes` is the most that one snapshot looked at.
 FirstBadLaunches find_first_bad_launches(const Snapshots& failing, const journal::Names& names,
                                          const std::vector<Snapshots>& passing,
-                                         std::uint64_t scan_bytes);
+                                         std::uint64_t scan_bytes,
+                                         const RejectedValue& rejected = {});
 
 /// Whether `finding` is one of the two.
 bool names_first_bad_launch(const analysis::Finding& finding);

@@ -1,5 +1,7 @@
 #include <gtest/gtest.h>
 
+#include "common/protocol/non_finite_write.hpp"
+#include "common/protocol/packing.hpp"
 #include "tool/replay/first_bad_launch.hpp"
 #include "tool/replay/hang_backtrace.hpp"
 #include "tool/replay/pass.hpp"
@@ -17,7 +19,7 @@ constexpr journal::TextId nan_text = 1;
 
 FirstBadLaunches compare(const Snapshots& failing, const std::vector<Snapshots>& passing = {}) {
   journal::Names names;
-  names.texts[nan_text] = "a NaN";
+  names.texts[nan_text] = protocol::pack(protocol::NonFiniteWrites{{.place = "out"}});
   return find_first_bad_launches(failing, names, passing, 2 << 20);
 }
 
@@ -27,9 +29,11 @@ TEST(FirstBadLaunch, TheFirstNanIsNamed) {
   const FirstBadLaunches found = compare(failing);
   ASSERT_EQ(found.findings.size(), 1U);
   EXPECT_EQ(found.findings[0].rule, "first-nan");
-  EXPECT_EQ(found.findings[0].message, "launch 2 wrote a NaN; `gpuharness debug` stops in it");
-  EXPECT_EQ(found.remarks,
-            os::Strings{"every replay failed, so there is no passing attempt to compare with"});
+  EXPECT_EQ(found.findings[0].message,
+            "launch 2 wrote a NaN to out; `gpuharness debug` stops in it");
+  EXPECT_EQ(found.remarks, os::Strings{});
+  EXPECT_EQ(compare(with_digests({5})).remarks.back(),
+            "every replay failed, so there is no passing attempt to compare with");
 }
 
 TEST(FirstBadLaunch, SteadyOutputIsBlamedBeforeOutputThatVariesAnyway) {
@@ -62,8 +66,8 @@ TEST(FirstBadLaunch, UnsearchedMemoryIsMentionedUnlessItFollowsTheNan) {
   EXPECT_EQ(compare(failing).remarks.size(), 4U);
   failing[1].non_finite = nan_text;
   const os::Strings remarks = compare(failing).remarks;
-  ASSERT_EQ(remarks.size(), 2U);
-  EXPECT_TRUE(remarks[1].starts_with("launch 2 reaches more than GPUHARNESS_SCAN_MB=2;"));
+  ASSERT_EQ(remarks.size(), 1U);
+  EXPECT_TRUE(remarks[0].starts_with("launch 2 reaches more than GPUHARNESS_SCAN_MB=2;"));
 }
 
 TEST(FirstBadLaunch, TheDebuggerGetsTheEarlierOfTheTwo) {

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <map>
+
+#include "common/protocol/non_finite_write.hpp"
+#include "debughooks/snapshots/watch_plan.hpp"
+
+namespace gpuharness::debughooks {
+
+/// One launch, with the images of its memory.
+struct WatchedLaunch {
+  std::uint64_t number;
+  const WatchPlan& plan;
+  const Blocks& blocks;
+  MemoryImages& images;
+};
+
+/// Searches what the launches of a replay have changed for NaNs and infinities. It remembers where
+/// infinities were written, to tell whether a later launch was given one.
+class NonFiniteSearch {
+ public:
+  explicit NonFiniteSearch(ElementLayouts& layouts) : layouts_(layouts) {}
+
+  /// Gives at most one write of each kind. Once it has found a NaN, it looks for no later ones.
+  protocol::NonFiniteWrites search(const WatchedLaunch& launch,
+                                   const std::vector<std::size_t>& changed_ranges);
+
+ private:
+  using Write = protocol::NonFiniteWrite;
+
+  /// A number in one of the launch's ranges.
+  struct Spot {
+    std::size_t range;
+    std::uint64_t offset;
+  };
+
+  struct WrittenInfinities {
+    std::uint64_t last_address;
+    std::uint64_t allocation;  ///< Its ordinal tells it from a later one at the same address.
+    std::uint64_t launch;
+  };
+
+  const ElementLayout& layout_of(const WatchedLaunch& launch, std::size_t range);
+  std::optional<FoundSpan> find(const WatchedLaunch& launch, std::size_t range, Write::Kind kind);
+  Write describe(const WatchedLaunch& launch, Spot spot, Write::Kind kind);
+  Write::Input infinity_given(const WatchedLaunch& launch, std::uint64_t index, bool at_any_index);
+  std::optional<Write::Input> infinity_at(const WatchedLaunch& launch, Spot element);
+  void remember_infinities(const WatchedLaunch& launch, std::size_t range, FoundSpan span);
+
+  ElementLayouts& layouts_;
+  std::map<std::uint64_t, WrittenInfinities> infinities_;  ///< By their first addresses.
+  bool has_found_nan_ = false;
+};
+
+}  // namespace gpuharness::debughooks
