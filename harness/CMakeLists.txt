@@ -13,7 +13,7 @@ target_compile_definitions(gpuharness_capture PRIVATE
 add_executable(gpuharness_probe programs/machine.cpp programs/probe.cpp)
 _gpuharness_own_code(gpuharness_probe)
 _gpuharness_expose_headers(gpuharness_probe PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}/programs")
-target_link_libraries(gpuharness_probe PRIVATE gpuharness gpuharness_capture)
+target_link_libraries(gpuharness_probe PRIVATE gpuharness gpuharness_capture gpuharness_instrument)
 set_target_properties(gpuharness_probe PROPERTIES
   OUTPUT_NAME gpuharness-probe RUNTIME_OUTPUT_DIRECTORY "${gpuharness_bin_output}"
   DEBUG_POSTFIX "" INSTALL_RPATH "$ORIGIN/${gpuharness_bin_to_lib}")

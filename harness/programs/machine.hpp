@@ -20,4 +20,7 @@ std::string describe_cupti(const std::string& chosen);
 /// Launches a kernel named gpuharness_probe on the first device and waits for it.
 void launch_probe_kernel();
 
+/// Patches a kernel through the Sanitizer API, and says which library showed its store.
+std::string watch_a_store();
+
 }  // namespace gpuharness::programs

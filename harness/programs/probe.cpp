@@ -32,6 +32,7 @@ std::string answer(const std::string& question) {
   if (question == "gpus") return describe_gpus();
   if (question == "resources") return list_interchangeable_gpus();
   if (question == "cupti") return describe_cupti(settings::parse(settings::gather()).cupti);
+  if (question == "stores") return watch_a_store();
   if (question == "rivals") {
     if (const auto rival = capture::rival_tool()) throw std::runtime_error("found " + *rival);
     return "none";

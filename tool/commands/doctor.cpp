@@ -22,6 +22,7 @@ struct Check {
   bool is_possible = true;  ///< It is false if an earlier check that this one needs has failed.
   std::function<std::string()> run;  ///< It returns what it found, or throws what is wrong.
   const char* remedy;
+  bool is_optional = false;  ///< If it fails, a feature gives less, and the exit code stays 0.
 };
 
 void print_check(const char* outcome, const char* name, const std::string& text) {
@@ -68,6 +69,12 @@ class Doctor {
             .remedy =
                 "try the CUPTI of the toolkit that matches the driver, through GPUHARNESS_CUPTI"});
     run_debugger_checks(driver, gpu && no_rival);
+    passes({.name = "Sanitizer API",
+            .is_possible = gpu && no_rival,
+            .run = [&] { return run_probe("stores"); },
+            .remedy = "install the toolkit's compute-sanitizer; without it a wrong value is traced "
+                      "to its launch, but not to its line and thread",
+            .is_optional = true});
     return all_passed_;
   }
 
@@ -104,8 +111,9 @@ class Doctor {
       print_check("ok", check.name, check.run());
       return true;
     } catch (const std::exception& error) {
-      print_check("FAILED", check.name, fmt::format("{}\nremedy: {}", error.what(), check.remedy));
-      all_passed_ = false;
+      print_check(check.is_optional ? "missing" : "FAILED", check.name,
+                  fmt::format("{}\nremedy: {}", error.what(), check.remedy));
+      if (!check.is_optional) all_passed_ = false;
       return false;
     }
   }
