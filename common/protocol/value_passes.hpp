@@ -15,6 +15,12 @@
 namespace gpuharness::protocol {
 namespace trace {
 
+/// A __device__ or __managed__ variable counts as an allocation with this ordinal.
+inline std::uint64_t ordinal_of_variable(std::string_view symbol) {
+  return os::stable_hash(symbol) | std::uint64_t{1} << 63;
+}
+inline bool is_variable(std::uint64_t ordinal) { return ordinal >> 63 != 0; }
+
 struct Place {
   std::uint64_t allocation = 0;  ///< It is 0 for memory that was not seen being allocated.
   std::uint64_t offset = 0;
@@ -65,7 +71,7 @@ struct Watch {
 
 /// An instruction that stores.
 struct StoreSite {
-  std::string kernel;  ///< The symbol. It is empty if the kernel is not known.
+  std::string kernel;         ///< The symbol. It is empty if the kernel is not known.
   bool is_in_kernel = false;  ///< `offset` counts from the kernel's start, not from a callee's.
   std::uint64_t offset = 0;
   os::Stack frames;
@@ -126,6 +132,7 @@ struct WatchReport {
   bool is_complete = false;  ///< The allocation was made, and the last step was reached.
   std::uint64_t allocation_bytes = 0;
   std::string allocation_stack;
+  std::string variable;  ///< The symbol, if the allocation is a variable.
   std::string value;
   Write last_write;
   std::uint64_t next_launch_step = 0;  ///< The first launch after the last write, if any.
@@ -142,8 +149,9 @@ struct WatchReport {
   std::uint64_t untouched_end = 0;
 
   void fields(auto& visit) {
-    visit(is_complete, allocation_bytes, allocation_stack, value, last_write, next_launch_step,
-          has_graphs, inputs, before, after, last, why_no_stores, untouched_begin, untouched_end);
+    visit(is_complete, allocation_bytes, allocation_stack, variable, value, last_write,
+          next_launch_step, has_graphs, inputs, before, after, last, why_no_stores, untouched_begin,
+          untouched_end);
   }
 };
 
@@ -158,10 +166,11 @@ struct Report {
   bool lacks_handovers = false;     ///< Some did not fit into GPUHARNESS_SCAN_MB.
   std::string thread_stack;         ///< The bytes at the top of the failing thread's stack.
 
+  os::Strings variables;  ///< The symbols of those that the program has looked up.
   WatchReport watch;
 
   void fields(auto& visit) {
-    visit(failed, file, line, message, handovers, lacks_handovers, thread_stack, watch);
+    visit(failed, file, line, message, handovers, lacks_handovers, thread_stack, variables, watch);
   }
 };
 
@@ -177,7 +186,11 @@ struct TraceValue {
   std::vector<trace::Alteration> alterations;
   values::Noise noise;
   trace::Watch watch;
-  void fields(auto& visit) { visit(report_file, keeps_handovers, alterations, noise, watch); }
+  os::Strings
+      variables;  ///< Those of an earlier report, which are then known before they are used.
+  void fields(auto& visit) {
+    visit(report_file, keeps_handovers, alterations, noise, watch, variables);
+  }
 };
 
 }  // namespace pass

@@ -26,6 +26,11 @@ CUresult DeviceSteps::release(const intercept::ReleaseCall& call, intercept::Nex
   return next();
 }
 
+void DeviceSteps::note_variable(const intercept::FoundVariable& variable) {
+  const std::lock_guard lock(mutex_);
+  for (const auto& observer : observers_) observer->note_variable(variable);
+}
+
 void DeviceSteps::note_failure(const intercept::FailedAssertion& failure) {
   if (!in_target_) return;
   // Altered data can make an assertion in a loop fail millions of times.

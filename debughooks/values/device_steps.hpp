@@ -29,6 +29,7 @@ class StepObserver {
   virtual void before(const Step& /*step*/) {}
   /// The step has succeeded, but the device may still be working on it.
   virtual void after(const Step& /*step*/) {}
+  virtual void note_variable(const intercept::FoundVariable& /*variable*/) {}
   virtual void before_release(std::uint64_t /*address*/) {}
   /// It is called once, on the failing thread if there is one, and nothing is called afterwards.
   virtual void finish(trace::Report& /*report*/) {}
@@ -43,8 +44,9 @@ class DeviceSteps : public intercept::Interceptor {
         report_file_(std::move(report_file)) {}
 
   template <class Observer, class... Args>
-  void add(Args&&... args) {
+  Observer& add(Args&&... args) {
     observers_.push_back(std::make_unique<Observer>(std::forward<Args>(args)...));
+    return static_cast<Observer&>(*observers_.back());
   }
 
   CUresult allocate(const intercept::AllocationCall& call, intercept::Next next) override {
@@ -62,6 +64,7 @@ class DeviceSteps : public intercept::Interceptor {
     in_target_ = is_replay_target;
   }
   void end_case() override;
+  void note_variable(const intercept::FoundVariable& variable) override;
   void note_failure(const intercept::FailedAssertion& failure) override;
 
  private:

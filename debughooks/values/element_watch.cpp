@@ -29,9 +29,9 @@ std::map<std::uint64_t, trace::Window> windows_of_arguments(const intercept::Lau
 
 }  // namespace
 
-ElementWatch::ElementWatch(const ProgramMemory& memory, const trace::Watch& request,
-                           std::uint64_t byte_limit)
-    : memory_(memory), request_(request), window_bytes_(byte_limit / 8) {
+ElementWatch::ElementWatch(const ProgramMemory& memory, const DeviceVariables& variables,
+                           const trace::Watch& request, std::uint64_t byte_limit)
+    : memory_(memory), variables_(variables), request_(request), window_bytes_(byte_limit / 8) {
   if (!request.sees_stores) return;
   try {
     stores_ = &instrument::StoreWatch::start(request.has_graphs);
@@ -65,6 +65,10 @@ std::string ElementWatch::read_surroundings() const {
 void ElementWatch::before(const Step& step) {
   if (step.launch != nullptr && step.is_in_case && step.launch->number == request_.launch)
     request_.inspected_step = request_.until_step = step.number;
+  if (const auto* variable = variables_.find(request_.place.allocation)) {
+    report_.variable = variable->symbol;
+    if (base_ != variable->address) begin_if_watched(base_ = variable->address, step.number - 1);
+  }
   if (!is_watching() || step.allocation != nullptr || !memory_.wait()) return;
   if (has_changed()) begin_write(WriteKind::between_steps, step.number - 1);
   if (step.launch != nullptr && step.number == request_.inspected_step)
@@ -91,7 +95,7 @@ void ElementWatch::begin_inspection(const intercept::LaunchCall& call) {
 
 void ElementWatch::after(const Step& step) {
   if (report_.is_complete) return;
-  if (step.allocation != nullptr) after_allocation(step);
+  if (step.allocation != nullptr) begin_if_watched(*step.allocation->address, step.number);
   if (step.copy != nullptr && memory_.is_download(*step.copy)) {
     const trace::Place source = memory_.place_of(step.copy->from.start);
     downloads_.push_back({step.number, source.allocation, step.copy->from, step.copy->to});
@@ -103,15 +107,15 @@ void ElementWatch::after(const Step& step) {
   if (step.number == request_.until_step) complete();
 }
 
-void ElementWatch::after_allocation(const Step& step) {
-  const auto block = memory_.allocations().holding(*step.allocation->address);
+void ElementWatch::begin_if_watched(std::uint64_t address, std::uint64_t step) {
+  const auto block = memory_.allocations().holding(address);
   if (!block || block->second.ordinal != request_.place.allocation ||
       block->second.bytes < request_.place.offset + request_.width) {
     return;
   }
   base_ = block->first;
   report_.allocation_bytes = block->second.bytes;
-  report_.allocation_stack = begin_write(WriteKind::allocation, step.number).stack;
+  report_.allocation_stack = begin_write(WriteKind::allocation, step).stack;
   if (memory_.wait()) has_changed();
 }
 

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "debughooks/values/device_variables.hpp"
 #include "debughooks/values/program_memory.hpp"
 #include "debughooks/values/store_sites.hpp"
 #include "harness/capture/call_stacks.hpp"
@@ -14,7 +15,8 @@ namespace gpuharness::debughooks {
 class ElementWatch : public StepObserver {
  public:
   /// The windows of the report hold at most `byte_limit` bytes together.
-  ElementWatch(const ProgramMemory& memory, const trace::Watch& request, std::uint64_t byte_limit);
+  ElementWatch(const ProgramMemory& memory, const DeviceVariables& variables,
+               const trace::Watch& request, std::uint64_t byte_limit);
 
   void before(const Step& step) override;
   void after(const Step& step) override;
@@ -37,7 +39,7 @@ class ElementWatch : public StepObserver {
   trace::Write& begin_write(trace::Write::Kind kind, std::uint64_t step);
   std::string read_surroundings() const;
 
-  void after_allocation(const Step& step);
+  void begin_if_watched(std::uint64_t address, std::uint64_t step);
   void after_copy(const Step& step);
   void after_launch(const Step& step);
   void find_source(trace::Write& write, std::uint64_t address) const;
@@ -45,6 +47,7 @@ class ElementWatch : public StepObserver {
   void complete();
 
   ProgramMemory memory_;
+  const DeviceVariables& variables_;
   trace::Watch request_;
   std::uint64_t window_bytes_;
   trace::WatchReport report_;

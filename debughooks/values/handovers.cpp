@@ -38,8 +38,9 @@ void Handovers::after(const Step& step) {
 
 void Handovers::keep_if_shared(std::uint64_t address,
                                const intercept::AllocationTracker::Block& block) {
-  if (block.kind == journal::MemoryKind::device || block.ordinal > newest_allocation_at_work_)
-    return;
+  const bool is_too_new =
+      block.ordinal > newest_allocation_at_work_ && !trace::is_variable(block.ordinal);
+  if (block.kind == journal::MemoryKind::device || is_too_new) return;
   keep({last_work_, false, block.ordinal, {0, block.bytes}, {address, block.bytes}});
 }
 

@@ -56,6 +56,12 @@ CUresult AllocationTracker::destroy_context(const DestroyContextCall& call, Next
   return next();
 }
 
+void AllocationTracker::add(std::uint64_t address, Block block) {
+  const std::lock_guard lock(mutex_);
+  live_[address] = block;
+  ++changes_;
+}
+
 AllocationTracker::BlocksByAddress AllocationTracker::live() {
   const std::lock_guard lock(mutex_);
   return live_;

@@ -33,6 +33,9 @@ class AllocationTracker : public Interceptor {
   CUresult release(const ReleaseCall& call, Next next) override;
   CUresult destroy_context(const DestroyContextCall& call, Next next) override;
 
+  /// Adds a block that no call has allocated. The journal does not hear of it.
+  void add(std::uint64_t address, Block block);
+
   BlocksByAddress live();
   /// This number rises whenever live() would give another answer.
   std::uint64_t changes() const { return changes_; }

@@ -61,6 +61,13 @@ struct CopyCall {
   CUstream stream = nullptr;
 };
 
+/// The driver has told the program where one of its __device__ or __managed__ variables is.
+struct FoundVariable {
+  const char* symbol = nullptr;
+  CUdeviceptr address = 0;
+  std::size_t bytes = 0;
+};
+
 /// The destruction of a context or green context, or the reset of a primary context.
 struct DestroyContextCall {
   CUcontext context = nullptr;

@@ -63,6 +63,11 @@ void Chain::end_case() {
   for (const auto& link : links_) link->end_case();
 }
 
+void Chain::note_variable(const FoundVariable& variable) {
+  if (is_bypassed()) return;
+  for (const auto& link : links_) link->note_variable(variable);
+}
+
 void Chain::note_failure(const FailedAssertion& failure) {
   for (const auto& link : links_) link->note_failure(failure);
 }

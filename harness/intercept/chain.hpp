@@ -47,6 +47,7 @@ class Chain {
 
   void begin_case(const std::string& name, bool is_replay_target);
   void end_case();
+  void note_variable(const FoundVariable& variable);
   void note_failure(const FailedAssertion& failure);
 
  private:

@@ -2,13 +2,14 @@
 
 #include "harness/intercept/memory_handlers.hpp"
 
-/// The handlers for copies and memsets. The trailing `Stream` of each is CUstream for an
-/// asynchronous entry point, and nothing for a blocking one.
+/// The handlers for copies and memsets, and for the variables that they may name. The trailing
+/// `Stream` of each is CUstream for an asynchronous entry point, and nothing for a blocking one.
 namespace gpuharness::intercept::handlers {
 
 /// `is_transfer` says whether interceptors see the call as a TransferCall too.
 template <class... Stream>
-CUresult pass_copy(CopyCall call, bool is_transfer, Next driver, bool per_thread, Stream... stream) {
+CUresult pass_copy(CopyCall call, bool is_transfer, Next driver, bool per_thread,
+                   Stream... stream) {
   call.stream = explicit_stream(CUstream{stream...}, per_thread);
   const auto copy = [&] { return process->chain.copy(call, driver); };
   if (!is_transfer || sizeof...(Stream) == 0) return copy();
@@ -100,6 +101,17 @@ CUresult memset_pitched(CUresult (*original)(CUdeviceptr, std::size_t, Unit, std
   return pass_copy(
       {{to, width * sizeof(Unit), rows, pitch}}, false,
       [&] { return original(to, pitch, value, width, rows, stream...); }, per_thread, stream...);
+}
+
+inline CUresult get_variable(CUresult (*original)(CUdeviceptr*, std::size_t*, void*, const char*),
+                             bool /*per_thread*/, CUdeviceptr* address, std::size_t* bytes,
+                             void* module, const char* symbol) {
+  const CUresult result = original(address, bytes, module, symbol);
+  FoundVariable found{symbol};
+  // The program may have asked for only one of the two.
+  if (result == CUDA_SUCCESS && original(&found.address, &found.bytes, module, symbol) == result)
+    process->chain.note_variable(found);
+  return result;
 }
 
 }  // namespace gpuharness::intercept::handlers

@@ -108,6 +108,9 @@ constexpr std::array entry_points = std::to_array<EntryPoint>({
     redirected<"cuMemsetD2D16Async", &handlers::memset_pitched<std::uint16_t, CUstream>>(Role::other_copy),
     redirected<"cuMemsetD2D32_v2", &handlers::memset_pitched<std::uint32_t>>(Role::other_copy),
     redirected<"cuMemsetD2D32Async", &handlers::memset_pitched<std::uint32_t, CUstream>>(Role::other_copy),
+    redirected<"cuModuleGetGlobal_v2", &handlers::get_variable>(Role::get_variable),
+    redirected<"cuLibraryGetGlobal", &handlers::get_variable>(Role::get_variable),
+    redirected<"cuLibraryGetManaged", &handlers::get_variable>(Role::get_variable),
     {"cuMemcpy3DBatchAsync", Role::copy_3d_batch},
     {"cuMemBatchDecompressAsync", Role::decompress},
 
@@ -157,6 +160,7 @@ unsigned groups_that_need(Role role) {
     case Role::memset:
       return transfer_calls | copy_calls;
     case Role::other_copy:
+    case Role::get_variable:
       return copy_calls;
     case Role::begin_capture:
     case Role::end_capture:

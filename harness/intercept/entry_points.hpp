@@ -42,6 +42,7 @@ enum class Role : std::uint8_t {
   copy,
   memset,
   other_copy,  ///< A copy or memset that is no TransferCall, such as a blocking one.
+  get_variable,
   copy_3d_batch,
   decompress,
   destroy_context,

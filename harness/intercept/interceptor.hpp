@@ -62,6 +62,7 @@ class Interceptor {
   /// `is_replay_target` is true in a replay, for the one case that the replay is about.
   virtual void begin_case(const std::string& /*name*/, bool /*is_replay_target*/) {}
   virtual void end_case() {}
+  virtual void note_variable(const FoundVariable& /*variable*/) {}
   /// It is called on the thread of a failed assertion, before the assertion returns.
   virtual void note_failure(const FailedAssertion& /*failure*/) {}
 

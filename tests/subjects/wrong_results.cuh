@@ -23,6 +23,7 @@ inline __device__ int global_index() { return blockIdx.x * blockDim.x + threadId
 template <class Function>
 auto tabulate(int count, Function value_at) {
   std::vector<decltype(value_at(0))> values;
+  values.reserve(count);
   for (int i = 0; i < count; ++i) values.push_back(value_at(i));
   return values;
 }

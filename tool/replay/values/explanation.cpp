@@ -99,6 +99,7 @@ class Narrator {
     std::string text = fmt::format("element {} of ", index_of(stay.place.offset));
     if (element_bytes() > element_.bytes.size())
       text = fmt::format("byte {} of {}", stay.place.offset % element_bytes(), text);
+    if (!stay.variable.empty()) return text + "the variable " + os::demangle(stay.variable);
     return text + (call.empty() ? fmt::format("allocation {}", stay.place.allocation)
                                 : "the buffer allocated" + call);
   }
@@ -117,7 +118,7 @@ class Narrator {
   std::string content_text(const trace::Write& write) {
     switch (write.kind) {
       case WriteKind::allocation:
-        return "what was there when it was allocated";
+        return "what was there from the start";
       case WriteKind::launch:
         return "what was written by " + text_.launch_and_line(write);
       case WriteKind::copy:

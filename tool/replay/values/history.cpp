@@ -11,7 +11,7 @@ using Kind = trace::Write::Kind;
 constexpr std::size_t most_stays = 12;
 
 Stay stay_in(trace::Place place, const trace::WatchReport& report) {
-  return {place, report.allocation_stack, report.last_write, report.why_no_stores};
+  return {place, report.allocation_stack, report.variable, report.last_write, report.why_no_stores};
 }
 
 /// The launch from which on stores matter: the one that wrote the element, or else the next.
@@ -203,7 +203,8 @@ History history_of(const Element& element, const RunTrace& run, const Recurs& re
   History history;
   if (element.place.allocation == 0) {
     history.why_incomplete =
-        "it is in memory that was not seen being allocated, such as a __device__ variable";
+        "it is in memory that was not seen being allocated, such as a graph's own or that of "
+        "cuMemMap";
     return history;
   }
   try {

@@ -13,6 +13,7 @@ namespace gpuharness::replay {
 struct Stay {
   trace::Place place;
   std::string allocation_stack;
+  std::string variable;
   trace::Write write;
   std::string why_no_stores;
   /// Where a launch took the value from. An experiment has confirmed it.
@@ -21,7 +22,8 @@ struct Stay {
 
 struct History {
   std::vector<Stay> stays;  ///< The newest comes first, and the value's origin last.
-  /// What was left unwritten around the origin after the value came there, and who wrote next to it.
+  /// What was left unwritten around the origin after the value came there, and who wrote next to
+  /// it.
   std::optional<Gap> gap;
   std::optional<Stay> neighbour;
   /// The origin is a launch that gave the whole buffer one value, which the neighbour's launch then

@@ -9,15 +9,19 @@ namespace gpuharness::replay {
 
 RunTrace traces_through(const Replayer& replayer, Selection selection) {
   const auto scratch = std::make_shared<os::ScratchDir>();
-  return [&replayer, selection,
-          scratch](protocol::pass::TraceValue pass) -> std::optional<trace::Report> {
+  const auto variables = std::make_shared<os::Strings>();
+  return [&replayer, selection, scratch,
+          variables](protocol::pass::TraceValue pass) -> std::optional<trace::Report> {
     const os::Path file = scratch->path() / "report";
     std::filesystem::remove(file);
     pass.report_file = file;
+    pass.variables = *variables;
     const bool ended = replayer.time_left().count() > 0 && replayer.run_unrecorded(selection, pass);
     if (exists(file)) {
-      return protocol::unpack<trace::Report>(
+      auto report = protocol::unpack<trace::Report>(
           os::read_file(file, std::numeric_limits<std::ptrdiff_t>::max()));
+      if (pass.keeps_handovers) *variables = report.variables;
+      return report;
     }
     if (!ended) throw OutOfTime();
     return std::nullopt;
