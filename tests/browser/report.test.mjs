@@ -277,3 +277,63 @@ pageTest("markup in names stays text", "odd", "", async (page) => {
   assert.equal(await page.locator("p.mono").textContent(), `kernel ${markup}`);
   assert.equal(await page.locator("img").count(), 0);
 });
+
+const explainedCase = "#case?name=LaunchLists.FailsMidway";
+
+pageTest(
+  "an explanation leads its case, with the source",
+  "explained",
+  explainedCase,
+  async (page) => {
+    const first = page.locator(".evidence > :first-child");
+    assert.match(
+      await first.textContent(),
+      /^wrong-value Expected 3093, got 3094.*written by launch 250/,
+    );
+    assert.ok(
+      (await first.locator(".guilty").textContent()).startsWith("25  out[i] = 3 * in[i] + 1;"),
+    );
+    assert.equal(await first.locator("p.mono").last().textContent(), process.env.MARKUP);
+    assert.equal(await page.getByText("Expected 3093").count(), 1);
+    assert.equal(await page.locator("img").count(), 0);
+  },
+);
+
+pageTest("an explanation leads to its launch in the timeline", "explained", "", async (page) => {
+  assert.match(await page.locator("summary .mono").textContent(), /; written by launch 250/);
+  const selected = page.locator(".selection", { hasText: /^scan<\.\.\., float.*launch250/ });
+  await page.getByText("Show launch 250 in the timeline").click();
+  await selected.waitFor();
+  const start = Number((await selected.textContent()).match(/start([\d.]+)/)[1]);
+  const [from, to] = await shownRange(page);
+  assert.ok(from < start && start < to && to - from < 10);
+
+  await page.getByRole("button", { name: "Failure" }).click();
+  await page.getByText("Show launch 250 in the timeline").click();
+  await selected.waitFor();
+  await page.goto(page.url().replace("launch=250", "launch=901"));
+  await page.getByText("Launch 901 is not in this trace.").waitFor();
+});
+
+pageTest("the launches before a failure have their lines", "explained", "", async (page) => {
+  assert.match(
+    await page.locator(".evidence .facts").textContent(),
+    /^Launches before396 .*\n400 {2}scan<\.\.\., float, \.\.\.> #\w{6} <<<1, 1>>> in clusters of 2, at device_standin.cpp:\d+, called from launch_lists.cpp:\d+$/s,
+  );
+});
+
+pageTest("kernels of one template are told apart", "explained", "#kernels", async (page) => {
+  const labels = (await names(page)).toSorted();
+  assert.deepEqual(
+    labels.map((label) => label.slice(0, -6)),
+    ["scan<..., float, ...> #", "scan<..., int, ...> #"],
+  );
+  await page.getByRole("searchbox").fill(labels[1].slice(-7));
+  assert.deepEqual(await names(page), [labels[1]]);
+  await page.locator("tbody a").click();
+  await page.getByText("Launched by").waitFor();
+  assert.match(
+    await page.locator("p.mono").textContent(),
+    /^void lib::scan<lib::detail::policy_for<int/,
+  );
+});

@@ -20,17 +20,48 @@ def write_odd_run(standin):
         path.write_text(text.replace(call, f'"cat":"user_annotation","name":"range {escaped}"'))
 
 
+def write_explained_run(standin):
+    """Adds an explanation, a cluster and two kernels of one template to a real failure."""
+    standin.results = standin.tmp / "explained"
+    standin.program = standin.subject("standin_launch_lists")
+    env = {"SUBJECT_BEFORE": 400, "SUBJECT_LAUNCHES": 900}
+    standin.profile("LaunchLists.FailsMidway", env=env, code=1, REPLAYS="off")
+    folder = standin.attempt("LaunchLists.FailsMidway").folder
+    scan = "void lib::scan<lib::detail::policy_for<{0}, 128>, {0}, 4>({0}*)"
+    for path in folder.glob("*.json"):
+        text = path.read_text().replace("mark_kernel(int)", scan.format("float"))
+        path.write_text(text.replace("slow_kernel()", scan.format("int")))
+    result = standin.attempt("LaunchLists.FailsMidway")
+    result["last_launches"][-1]["cluster"] = [2, 1, 1]
+    code = ["{", "  const int i = index();", f"  out[i] = 3 * in[i] + 1;  // {MARKUP}", "}"]
+    result["sources"].append({"file": "stats.cu", "first_line": 23, "lines": code})
+    explanation = {
+        "rule": "wrong-value",
+        "message": "Expected 3093, got 3094: element 1031 of the buffer allocated at stats.cu:12",
+        "details": ["written by launch 250, scan, at stats.cu:25, block (4,0,0)", MARKUP],
+        "kernel": scan.format("float"),
+        "launch": 250,
+        "file": "stats.cu",
+        "line": 25,
+    }
+    result["findings"].append(explanation)
+    (folder / "result.json").write_text(json.dumps(result))
+
+
 def test_in_chromium(standin):
     chromium = shutil.which("chromium") or shutil.which("google-chrome")
     if not chromium or not (SOURCE / "tests/node_modules").exists():
         pytest.skip("scripts/test installs Chromium and Playwright")
     clean, samples = SOURCE / "examples/recording", SOURCE / "tests/samples/format-1"
     write_odd_run(standin)
+    odd = standin.results
+    write_explained_run(standin)
     for page, folder in [
         ("clean", clean),
         ("bugs", samples / "with-bugs"),
         ("samples", samples),
-        ("odd", standin.results),
+        ("odd", odd),
+        ("explained", standin.results),
     ]:
         standin.call([standin.tool, "report", folder, "--html", f"{page}.html"])
     standin.call(
@@ -42,4 +73,4 @@ def test_in_chromium(standin):
         env=env,
         limit=170,
     )
-    assert "# pass 13\n" in output
+    assert "# pass 17\n" in output

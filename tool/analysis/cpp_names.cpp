@@ -5,15 +5,25 @@
 namespace gpuharness::analysis {
 namespace {
 
+/// Whether the character at `at` belongs to an operator, as in "enable_if<(2)<(3), void>".
+bool is_in_comparison(std::string_view text, std::size_t at) {
+  if (at == 0) return false;
+  const std::string_view around = text.substr(at - 1);
+  return around.starts_with(")<(") || around.starts_with(")<<(") || around.starts_with("<<(") ||
+         around.substr(2).starts_with('=');
+}
+
 /// Follows how deeply a scan is inside brackets. Angle brackets count only outside the other
 /// kinds, because inside them "<" may be an operator.
 class BracketDepth {
  public:
-  void pass(char c) {
+  void pass(std::string_view text, std::size_t at) {
+    const char c = text[at];
     if (c == '(' || c == '[' || c == '{') ++others_;
     if ((c == ')' || c == ']' || c == '}') && others_ > 0) --others_;
-    if (others_ == 0 && c == '<') ++angles_;
-    if (others_ == 0 && c == '>' && angles_ > 0) --angles_;
+    if (others_ > 0 || (c != '<' && c != '>') || is_in_comparison(text, at)) return;
+    if (c == '<') ++angles_;
+    if (c == '>' && angles_ > 0) --angles_;
   }
   bool is_outside() const { return others_ == 0 && angles_ == 0; }
 
@@ -28,7 +38,7 @@ std::vector<std::size_t> find_outside_brackets(std::string_view text, std::strin
   BracketDepth depth;
   for (std::size_t at = 0; at < text.size(); ++at) {
     if (depth.is_outside() && text.substr(at).starts_with(wanted)) positions.push_back(at);
-    depth.pass(text[at]);
+    depth.pass(text, at);
   }
   return positions;
 }
@@ -37,7 +47,7 @@ std::vector<std::size_t> find_outside_brackets(std::string_view text, std::strin
 std::size_t closing_bracket(std::string_view text, std::size_t open) {
   BracketDepth depth;
   for (std::size_t at = open; at < text.size(); ++at) {
-    depth.pass(text[at]);
+    depth.pass(text, at);
     if (depth.is_outside()) return at;
   }
   return text.size();
@@ -81,8 +91,9 @@ SplitName split_type(std::string_view type) {
 
 SplitName split_function(std::string_view function) {
   const std::vector<std::size_t> lists = find_outside_brackets(function, "(");
-  // A placeholder such as "(graph launch)" is all in parentheses.
-  const bool has_parameters = function.ends_with(')') && !lists.empty() && lists.back() > 0;
+  // The parentheses in "(graph launch)" and "Memcpy HtoD (pageable)" hold no parameters.
+  const bool has_parameters = function.ends_with(')') && !lists.empty() && lists.back() > 0 &&
+                              function[lists.back() - 1] != ' ';
   const std::string_view name = has_parameters ? function.substr(0, lists.back()) : function;
   if (!name.ends_with('>')) {
     return has_parameters ? split_at_bracket(function, lists.back()) : SplitName{.head = function};

@@ -48,8 +48,8 @@ bool depends_on_build(std::string_view name) {
   return name.starts_with("_INTERNAL_") || name.starts_with("_GLOBAL__N_");
 }
 
-/// Gives the name without such namespaces, anonymous ones, and the spaces in "> >". It demangles
-/// too, because a stored name may be a symbol that an earlier release could not demangle.
+/// Gives the name without such namespaces, anonymous ones, and the spaces in "> >" and "int *". It
+/// demangles too, because a stored name may be a symbol that an earlier release could not demangle.
 std::string name_in_any_build(const std::string& name) {
   constexpr std::string_view anonymous = "(anonymous namespace)::";
   const std::string demangled = os::demangle(std::string(without_static_prefix(name)));
@@ -62,7 +62,7 @@ std::string name_in_any_build(const std::string& name) {
       length = anonymous.size();
     } else if (rest.substr(word.size()).starts_with("::") && depends_on_build(word)) {
       length += 2;
-    } else if (!rest.starts_with(" >")) {
+    } else if (!rest.starts_with(" >") && !rest.starts_with(" *")) {
       result += rest.substr(0, length);
     }
     rest.remove_prefix(length);

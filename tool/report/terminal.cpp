@@ -70,12 +70,13 @@ std::string hang_cause(const results::Result& result) {
   return call.empty() ? text : text + "; the host is in " + call;
 }
 
-/// An explanation's first detail says what wrote the value.
+/// A first difference names the launch in its message, and other explanations in their first
+/// detail.
 std::string writer_clause(const results::Result& result) {
   for (const auto& finding : result.findings) {
     if (!analysis::is_explanation(finding) || is_unconfirmed(finding)) continue;
-    return "; " +
-           terminal_text(finding.details.empty() ? finding.message : finding.details[0], 250);
+    const bool is_in_message = finding.details.empty() || finding.rule == "first-difference";
+    return "; " + terminal_text(is_in_message ? finding.message : finding.details[0], 250);
   }
   return {};
 }
