@@ -25,7 +25,7 @@ def write_explained_run(standin):
     standin.results = standin.tmp / "explained"
     standin.program = standin.subject("standin_launch_lists")
     env = {"SUBJECT_BEFORE": 400, "SUBJECT_LAUNCHES": 900}
-    standin.profile("LaunchLists.FailsMidway", env=env, code=1, REPLAYS="off")
+    standin.profile("LaunchLists.FailsMidway", env=env, code=1, REPLAYS="off", DIR=standin.results)
     folder = standin.attempt("LaunchLists.FailsMidway").folder
     scan = "void lib::scan<lib::detail::policy_for<{0}, 128>, {0}, 4>({0}*)"
     for path in folder.glob("*.json"):
