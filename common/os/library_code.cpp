@@ -107,6 +107,34 @@ bool is_in_toolkit_include_folder(const std::string& file) {
          std::filesystem::exists(file.substr(0, folder) + "/include/cuda_runtime_api.h", error);
 }
 
+bool is_launch_stub(const Frame& frame) {
+  return frame.function.find("__device_stub") != std::string::npos ||
+         frame.file.ends_with(".cudafe1.stub.c");
+}
+
+/// Gives the plain name of the kernel that a stub launches, or nothing if its name does not say.
+std::string kernel_of_stub(const std::string& function) {
+  constexpr std::string_view before_name = "__wrapper__device_stub_";
+  constexpr std::string_view before_symbol = "__device_stub_";
+  const std::string name = plain_name(function);
+  if (name.starts_with(before_name)) return name.substr(before_name.size());
+  if (!name.starts_with(before_symbol)) return {};
+  const std::string symbol = name.substr(before_symbol.size());
+  const std::string kernel = demangle(symbol);
+  return kernel != symbol ? plain_name(kernel) : "";
+}
+
+/// addr2line may give an inlined function the name of the function that it was inlined into. This
+/// says whether that may have happened to the first of `frames`.
+bool has_name_of_outer_function(std::span<const Frame> frames) {
+  const auto is_same_call = [&](const Frame& frame) {
+    return frame.offset == frames[0].offset && frame.object == frames[0].object;
+  };
+  const auto outermost = std::find_if_not(frames.begin(), frames.end(), is_same_call) - 1;
+  return outermost != frames.begin() &&
+         plain_name(outermost->function) == plain_name(frames[0].function);
+}
+
 }  // namespace
 
 bool is_library_object(const std::string& object) {
@@ -145,20 +173,24 @@ bool is_in_nvidia_compute_library(const Frame& frame) {
 }
 
 const Frame* caller_in(const Stack& stack) {
-  std::string stub;
-  for (const auto& frame : stack) {
+  std::string kernel;
+  bool follows_stub = false;
+  for (auto frame = stack.begin(); frame != stack.end(); ++frame) {
     // The framework calls the case, so no frame beyond this one is the case's own.
-    if (qualified_name(frame.function).starts_with("testing::internal::Handle")) break;
-    if (frame.function.find("__device_stub") != std::string::npos) stub = frame.function;
-    if (frame.function.empty() || is_library_object(frame.object) || is_library_function(frame) ||
-        library_name(frame.object).starts_with("libgpuharness")) {
+    if (qualified_name(frame->function).starts_with("testing::internal::Handle")) break;
+    if (is_launch_stub(*frame)) {
+      if (kernel.empty()) kernel = kernel_of_stub(frame->function);
+      follows_stub = true;
       continue;
     }
-    // nvcc also generates a host function with the kernel's own name, which calls the stub.
-    const std::string callee = std::exchange(stub, {});
-    if (callee.empty() || callee.find(plain_name(frame.function)) == std::string::npos) {
-      return &frame;
-    }
+    // nvcc also generates a host function with the kernel's own name and line, which calls the
+    // stub.
+    const bool may_be_kernel = std::exchange(follows_stub, false) &&
+                               (kernel.empty() || plain_name(frame->function) == kernel ||
+                                has_name_of_outer_function({frame, stack.end()}));
+    const bool is_library = is_library_object(frame->object) || is_library_function(*frame) ||
+                            library_name(frame->object).starts_with("libgpuharness");
+    if (!may_be_kernel && !is_library && !frame->function.empty()) return &*frame;
   }
   return nullptr;
 }

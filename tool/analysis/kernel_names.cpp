@@ -11,7 +11,7 @@
 namespace gpuharness::analysis {
 namespace {
 
-constexpr std::size_t longest_label_before_id = 100;
+constexpr std::size_t longest_label_before_id = 140;
 constexpr std::size_t longest_plain_name = 48;
 constexpr std::size_t longest_signature = 100;
 

@@ -105,7 +105,7 @@ TEST(KernelLabels, AnyTextGetsAShortLabel) {
     for (auto count = random() % 12; count > 0; --count) name += pieces[random() % pieces.size()];
   }
   const KernelLabels labels(names);
-  for (const auto& name : names) EXPECT_LE(labels.of(name).size(), 108U);
+  for (const auto& name : names) EXPECT_LE(labels.of(name).size(), 148U);
 }
 
 TEST(KernelId, IsTheSameInEveryBuild) {

@@ -83,6 +83,29 @@ TEST_F(LaunchList, ShowsClusterAndHostLinesAfterBeingStored) {
             "stats_test.cpp:40\n");
 }
 
+/// The stacks are as addr2line gives them for optimised code. Frames of one call share an offset.
+TEST_F(LaunchList, PassesOverTheHostFunctionThatHasTheKernelsLine) {
+  const auto line_in = [](const os::Stack& stack) {
+    analysis::LaunchNote launch;
+    results::place_launch(launch, stack, "");
+    return launch.line;
+  };
+  const std::string stubs = "/tmp/tmpxft_1_a.cudafe1.stub.c";
+  const os::Frame stub{"/t", 1, "__device_stub__Z12scale_kernelPi(int*)", stubs, 1};
+  const os::Frame caller{"/t", 3, "scale(int*)", "a.cu", 30};
+  EXPECT_EQ(line_in({stub, {"/t", 2, "scale_kernel(int*)", "a.cu", 10}, caller}), 30U);
+  // The host function has jumped to the stub, and so has no frame.
+  EXPECT_EQ(line_in({stub, caller}), 30U);
+  // It was inlined, and has got its caller's name.
+  EXPECT_EQ(line_in({stub, {"/t", 3, "scale(int*)", "a.cu", 10}, caller}), 30U);
+  // A template's wrapper was inlined, and has got the kernel's name.
+  EXPECT_EQ(line_in({{"/t", 1, "__device_stub__Z1kIiEvv()", stubs, 1},
+                     {"/t", 2, "void k<int>()", stubs, 2},
+                     {"/t", 2, "k<int>", "a.cu", 10},
+                     caller}),
+            30U);
+}
+
 TEST_F(LaunchList, GivesNoLineIfTheCallerHasNone) {
   analysis::LaunchNote launch;
   results::place_launch(launch, {{"/t", 2, "prepare()"}, {"/t", 3, "main", "/src/main.cpp", 4}},

@@ -95,15 +95,11 @@ export function failureEvidence(details, linkToLaunch) {
   const failures = result.failures.filter(
     (each) => each.file || !each.message.startsWith("the device faulted"),
   );
-  const blocks = failures.slice(0, 10).map((each, i) => {
-    const message = h("pre", "message", each.message.trim());
-    return h(
-      "div",
-      "columns",
-      h("div", "stack tight", message, i === 0 && lastLaunches(result, labelOf)),
-      sourceAt(result, each),
+  const blocks = failures
+    .slice(0, 10)
+    .map((each) =>
+      h("div", "columns", h("pre", "message", each.message.trim()), sourceAt(result, each)),
     );
-  });
   const replayable = !details.is_setup && result.totals.launches > 0;
   const rerun = result.rerun !== "" && commandLine("Rerun", result.rerun);
   return h(
@@ -111,7 +107,9 @@ export function failureEvidence(details, linkToLaunch) {
     "stack tight evidence",
     explanations(result, linkToLaunch),
     faultEvidence(result, labelOf),
-    blocks,
+    blocks[0],
+    blocks.length > 0 && lastLaunches(result, labelOf),
+    blocks.slice(1),
     failures.length > blocks.length &&
       h("p", "dim", `And ${failures.length - blocks.length} more failures.`),
     findingList(
