@@ -141,18 +141,4 @@ ReachableBuffers reachable_buffers(const std::vector<Argument>& arguments, const
   return found;
 }
 
-std::vector<LaunchBuffer> reachable_buffers(const std::vector<std::string_view>& arguments,
-                                            const os::Strings& types, const Blocks& blocks) {
-  debuginfo::TypeStore store;
-  std::vector<Argument> typed;
-  for (const std::string_view bytes : arguments) {
-    const std::string name = types.size() == arguments.size() ? types[typed.size()] : "";
-    typed.push_back({"", &debuginfo::type_from_name(name, bytes.size(), store), bytes});
-  }
-  ElementLayouts layouts;
-  std::vector<LaunchBuffer> buffers = reachable_buffers(typed, blocks, layouts).buffers;
-  for (LaunchBuffer& buffer : buffers) buffer.element = nullptr;
-  return buffers;
-}
-
 }  // namespace gpuharness::debughooks

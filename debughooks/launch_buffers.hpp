@@ -47,8 +47,4 @@ using MemoryReader = std::function<std::string(std::uint64_t address, std::uint6
 ReachableBuffers reachable_buffers(const std::vector<Argument>& arguments, const Blocks& blocks,
                                    ElementLayouts& layouts, const MemoryReader& read = {});
 
-/// The same from a kernel's parameter types, if they are known. No buffer has an `element`.
-std::vector<LaunchBuffer> reachable_buffers(const std::vector<std::string_view>& arguments,
-                                            const os::Strings& types, const Blocks& blocks);
-
 }  // namespace gpuharness::debughooks

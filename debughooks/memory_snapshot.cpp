@@ -1,5 +1,7 @@
 #include "debughooks/memory_snapshot.hpp"
 
+#include <utility>
+
 #include "common/protocol/packing.hpp"
 
 namespace gpuharness::debughooks {
@@ -23,6 +25,8 @@ MemorySnapshots::MemorySnapshots(intercept::ProcessState& process, os::Seconds w
       host_images_(read_device_memory) {}
 
 void MemorySnapshots::update_blocks() {
+  const std::uint64_t changes = allocations_.changes();
+  if (std::exchange(changes_seen_, changes) == changes) return;
   blocks_ = allocations_.live();
   for (const auto& [context, images] : device_images_) {
     if (images) images->forget_blocks();

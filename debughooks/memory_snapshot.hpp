@@ -27,6 +27,7 @@ class MemorySnapshots : public Stepper {
   intercept::AllocationTracker& allocations_;
   std::uint64_t byte_limit_;
   Blocks blocks_;
+  std::uint64_t changes_seen_ = 0;  ///< AllocationTracker::changes() when `blocks_` was copied.
   ElementLayouts layouts_;
   NonFiniteSearch non_finite_{layouts_};
   HostImages host_images_;

@@ -5,12 +5,10 @@
 #include <optional>
 
 #include "common/os/file.hpp"
-#include "common/os/signature.hpp"
 #include "common/protocol/packing.hpp"
 #include "debughooks/comparison/watched_memory.hpp"
 #include "debughooks/stepper.hpp"
 #include "harness/intercept/driver.hpp"
-#include "harness/intercept/kernel_info.hpp"
 
 namespace gpuharness::debughooks {
 namespace {
@@ -44,13 +42,13 @@ class OutputRecorder : public Stepper {
     } else if (has_reached_a_limit(call.number)) {
       return end_log(Kind::limit_reached, call.number);
     }
-    const auto arguments = intercept::kernel_arguments(call.function, call.arguments);
+    const auto arguments = typed_arguments(call);
     Blocks blocks = allocations_.live();
-    const auto buffers =
-        reachable_buffers(arguments, os::parameter_types(intercept::kernel_name(call)), blocks);
+    const auto buffers = reachable_buffers(arguments, blocks, layouts_).buffers;
     output_ = memory_.before_launch(buffers, std::move(blocks));
     output_->launch = call.number;
-    for (const std::string_view bytes : arguments) {
+    for (const Argument& argument : arguments) {
+      const std::string_view bytes = argument.bytes;
       output_->arguments.emplace_back(bytes.size() <= sizeof(double) ? bytes : "");
     }
   }
@@ -92,6 +90,7 @@ class OutputRecorder : public Stepper {
   intercept::AllocationTracker& allocations_;
   protocol::pass::CompareBuilds request_;
   std::mutex mutex_;
+  ElementLayouts layouts_;
   WatchedMemory memory_;
   std::optional<protocol::LaunchOutput> output_;
   std::optional<os::Stopwatch> since_first_launch_;

@@ -91,3 +91,20 @@ def test_many_launches(gpu):
     use(gpu)
     _, (finding,) = triage(gpu, "ManyLaunches")
     assert finding["launch"] == 24_000
+
+
+@pytest.mark.debugger
+@pytest.mark.parametrize("debug_level", [2, 0])
+def test_stop_prints_the_arguments(machine, debug_level):
+    use(machine, debug_level)
+    machine.profile("Arguments.*")
+    script = machine.script("frame\n")
+    output = machine.call(
+        [machine.tool, "debug", "Arguments.OfEachKind", "--launch", "1", "--script", script]
+    )
+    has_names = debug_level > 0 or machine.real
+    assert ("out" if has_names else "(float*)") + " = allocation 1 (128 bytes) + 16 at 0x" in output
+    assert "argument 3 (void*) = null" in output and "CUDA_ERROR" not in output
+    options = "options = {rounding = down, is_checked = true, shift = -3, weights = {0.5, 2}}"
+    assert (options in output) == (debug_level > 0)
+    assert ("from nvcc -g" in output) == (debug_level == 0)
