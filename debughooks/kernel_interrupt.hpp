@@ -4,6 +4,7 @@
 
 #include "common/protocol/passes.hpp"
 #include "debughooks/launch_wait.hpp"
+#include "harness/intercept/allocation_tracker.hpp"
 
 namespace gpuharness::debughooks {
 
@@ -11,8 +12,12 @@ namespace gpuharness::debughooks {
 /// and moves its focus to whichever kernel is still running, which shows where a hung kernel spins.
 class KernelInterrupt : public intercept::Interceptor {
  public:
-  KernelInterrupt(const LaunchWait& wait, const protocol::pass::InterruptKernel& request)
-      : Interceptor(intercept::launch_calls), wait_(wait), request_(request) {}
+  KernelInterrupt(const LaunchWait& wait, intercept::AllocationTracker& allocations,
+                  protocol::pass::InterruptKernel request)
+      : Interceptor(intercept::launch_calls),
+        wait_(wait),
+        allocations_(allocations),
+        request_(std::move(request)) {}
 
   CUresult launch(const intercept::LaunchCall& call, intercept::Next next) override;
 
@@ -23,6 +28,7 @@ class KernelInterrupt : public intercept::Interceptor {
 
  private:
   LaunchWait wait_;
+  intercept::AllocationTracker& allocations_;
   protocol::pass::InterruptKernel request_;
   std::atomic<bool> in_target_{false};
 };

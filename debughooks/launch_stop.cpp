@@ -1,11 +1,13 @@
 #include "debughooks/launch_stop.hpp"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <cstdio>
 
 #include "debughooks/breakpoint_markers.hpp"
 #include "debughooks/ide_wait.hpp"
+#include "debughooks/launch_arguments.hpp"
 #include "harness/intercept/kernel_info.hpp"
 
 namespace gpuharness::debughooks {
@@ -32,6 +34,14 @@ CUresult LaunchStop::launch(const intercept::LaunchCall& call, intercept::Next n
   return result;
 }
 
+void save_arguments(const std::string& file, const intercept::LaunchCall& call,
+                    intercept::AllocationTracker& allocations) {
+  if (file.empty()) return;
+  // The stop is worth having even if the file cannot be written.
+  const os::Fd output(open(file.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600));
+  if (output) os::say(output.get(), describe_arguments(call, allocations.live()));
+}
+
 void StopAtLaunch::begin_case(const std::string& /*name*/, bool is_replay_target) {
   in_target_ = is_replay_target;
 }
@@ -45,9 +55,12 @@ bool StopAtLaunch::is_chosen(const intercept::LaunchCall& call) {
   return in_target_ && call.number == request_.launch;
 }
 
-bool StopAtLaunch::get_debugger(const intercept::LaunchCall& /*call*/) {
+bool StopAtLaunch::get_debugger(const intercept::LaunchCall& call) {
+  save_arguments(request_.arguments_file, call, allocations_);
+  if (!request_.for_ide) return true;
+  const std::string arguments = describe_arguments(call, allocations_.live());
   // If no IDE attaches, the replay has lost its only purpose.
-  if (request_.for_ide && !wait_for_ide(request_.description, wait_.limit())) _exit(1);
+  if (!wait_for_ide(request_.description + "\n" + arguments, wait_.limit())) _exit(1);
   return true;
 }
 
@@ -63,25 +76,36 @@ void StopAfterFailure::end_case() {
   gpuharness_case_ended();
 }
 
-void StopAfterFailure::arm(const std::string& cause) {
+void StopAfterFailure::arm(const std::string& cause, bool is_break_request) {
   if (!may_arm_.exchange(false)) return;
   const std::lock_guard lock(stop_mutex_);
   cause_ = cause;
+  armed_by_request_ = is_break_request;
   armed_ = true;
 }
 
+void StopAfterFailure::note_fatal_failure() {
+  may_arm_ = false;
+  if (!armed_by_request_) armed_ = false;
+}
+
 /// The plain load comes first so that launches in a passing case do not contend for a cache line.
-bool StopAfterFailure::is_chosen(const intercept::LaunchCall& /*call*/) {
-  return armed_ && armed_.exchange(false);
+bool StopAfterFailure::is_chosen(const intercept::LaunchCall& call) {
+  return armed_ && !settings_.is_helper_kernel(intercept::kernel_name(call)) &&
+         armed_.exchange(false);
 }
 
 bool StopAfterFailure::get_debugger(const intercept::LaunchCall& call) {
-  const std::string description = "launch " + std::to_string(call.number) + " of " + case_name_ +
-                                  ", " + os::shorten(intercept::kernel_name(call), 200) +
-                                  ": the first launch after " + cause_;
-  if (!for_ide_) return supervisor_.request_stop(description);
+  const protocol::StopRequest stop{.launch = call.number,
+                                   .case_name = case_name_,
+                                   .kernel = intercept::kernel_name(call),
+                                   .why = "the first launch after " + cause_,
+                                   .arguments = describe_arguments(call, allocations_.live())};
+  if (settings_.debug != settings::Debug::wait) return supervisor_.request_stop(stop);
   supervisor_.send(protocol::Paused{});
-  return wait_for_ide(description, wait_.limit());
+  const std::string description =
+      protocol::describe_stop(stop.launch, stop.case_name, os::shorten(stop.kernel, 200), stop.why);
+  return wait_for_ide(description + "\n" + stop.arguments, wait_.limit());
 }
 
 }  // namespace gpuharness::debughooks

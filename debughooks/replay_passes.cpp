@@ -59,11 +59,14 @@ struct PassInstaller {
   }
 
   void operator()(const pass::StopAtLaunch& request) const {
-    shake_and_record().add<StopAtLaunch>(LaunchWait(process, settings.wait), request);
+    auto& allocations = shake_and_record().add<intercept::AllocationTracker>(process);
+    const LaunchWait wait(process, settings.wait + os::Seconds(request.extra_wait_seconds));
+    process.chain.add<StopAtLaunch>(wait, allocations, request);
   }
 
   void operator()(const pass::InterruptKernel& request) const {
-    shake_and_record().add<KernelInterrupt>(LaunchWait(process, settings.wait), request);
+    auto& allocations = shake_and_record().add<intercept::AllocationTracker>(process);
+    process.chain.add<KernelInterrupt>(LaunchWait(process, settings.wait), allocations, request);
   }
 };
 

@@ -84,7 +84,7 @@ void SupervisorLink::discard_pending_ack() {
   if (std::exchange(ack_is_pending_, false)) messages_.receive();
 }
 
-bool SupervisorLink::request_stop(const std::string& description) {
+bool SupervisorLink::request_stop(protocol::StopRequest request) {
   // The debugger writes to this by its address, possibly after this function has returned.
   static std::atomic<int> debugger_is_ready;
   const std::lock_guard lock(mutex_);
@@ -93,9 +93,8 @@ bool SupervisorLink::request_stop(const std::string& description) {
   debugger_is_ready = 0;
   // Under Yama, this lets the supervisor and its children attach, and nobody else.
   const PtracerGrant grant(supervisor_);
-  ack_is_pending_ = protocol::send(
-      messages_,
-      protocol::StopRequest{description, reinterpret_cast<std::uint64_t>(&debugger_is_ready)});
+  request.ready_address = reinterpret_cast<std::uint64_t>(&debugger_is_ready);
+  ack_is_pending_ = protocol::send(messages_, request);
   while (ack_is_pending_ && debugger_is_ready == 0 && !messages_.readable(os::Seconds(0.005))) {
   }
   return debugger_is_ready != 0;

@@ -57,7 +57,7 @@ class SupervisorLink {
 
   /// Asks the supervisor to attach a debugger. Returns true once the debugger is waiting for the
   /// next kernel, and false if it could not attach.
-  bool request_stop(const std::string& description);
+  bool request_stop(protocol::StopRequest request);
 
  private:
   void reconnect_if_closed();

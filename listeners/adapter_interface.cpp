@@ -87,6 +87,11 @@ void gpuharness_note_failure(const char* file, int line, const char* message) {
   with_session([&](Session& session) { session.note_failure(file, line, message); });
 }
 
+void gpuharness_note_fatal_failure(const char* file, int line, const char* message) {
+  with_session(
+      [&](Session& session) { session.note_failure(file, line, message, /*is_fatal=*/true); });
+}
+
 gpuharness_verdict gpuharness_end_case(gpuharness_status status,
                                        const gpuharness_case_result* result) {
   static const char* const no_properties = nullptr;

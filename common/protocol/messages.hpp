@@ -185,10 +185,20 @@ struct FailedOutsideCase {
 /// int at `ready_address`, or at Ack, which comes when the debugger has closed or could not open.
 struct StopRequest {
   static constexpr Kind kind = Kind::stop_request;
-  std::string description;
+  std::uint64_t launch = 0;
+  std::string case_name;
+  std::string kernel;     ///< The demangled name.
+  std::string why;        ///< Such as "the first launch after the failure at a.cu:9".
+  std::string arguments;  ///< Lines that describe the launch's arguments.
   std::uint64_t ready_address = 0;
-  void fields(auto& visit) { visit(description, ready_address); }
+  void fields(auto& visit) { visit(launch, case_name, kernel, why, arguments, ready_address); }
 };
+
+/// Tells the user in which launch a debugger stops, and why that one was chosen.
+inline std::string describe_stop(std::uint64_t launch, const std::string& case_name,
+                                 const std::string& kernel, const std::string& why) {
+  return "launch " + std::to_string(launch) + " of " + case_name + ", " + kernel + ": " + why;
+}
 
 /// The process is holding a launch until an IDE attaches, so it is not hung. There is no answer.
 struct Paused {

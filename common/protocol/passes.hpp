@@ -46,7 +46,13 @@ struct StopAtLaunch {
   std::string description;  ///< Tells the user which launch it is and why it was chosen.
   /// Pause until an IDE attaches. Otherwise the process is taken to run under cuda-gdb already.
   bool for_ide = false;
-  void fields(auto& visit) { visit(launch, description, for_ide); }
+  /// If it is not empty, the launch's arguments are written to this file for cuda-gdb to show.
+  std::string arguments_file;
+  /// How much longer than usual to wait for the kernel, while cuda-gdb is on its way to a store.
+  double extra_wait_seconds = 0;
+  void fields(auto& visit) {
+    visit(launch, description, for_ide, arguments_file, extra_wait_seconds);
+  }
 };
 
 /// Sends the process SIGINT some time after one launch of the case, at which cuda-gdb moves its
@@ -56,7 +62,8 @@ struct InterruptKernel {
   std::uint64_t launch = 0;
   double after_seconds = 0;
   bool wait_for_earlier_work = true;
-  void fields(auto& visit) { visit(launch, after_seconds, wait_for_earlier_work); }
+  std::string arguments_file;  ///< As in StopAtLaunch.
+  void fields(auto& visit) { visit(launch, after_seconds, wait_for_earlier_work, arguments_file); }
 };
 
 /// Only selects the case. No CUDA call is intercepted, so that another tool has the driver to

@@ -201,16 +201,19 @@ void Session::record_failure(journal::Failure failure, const std::string& cause)
   failure.launches_before = process_.launches.count();
   process_.journal.append(failure);
   // Once gpuharness::capture() has started CUPTI, only a replay can be debugged.
-  if (live_stop_ != nullptr && !capture_.is_running()) live_stop_->arm(cause);
+  if (live_stop_ == nullptr || capture_.is_running()) return;
+  if (failure.is_fatal != 0) return live_stop_->note_fatal_failure();
+  live_stop_->arm(cause, failure.is_break_request != 0);
 }
 
-void Session::note_failure(const char* file, int line, const char* message) {
+void Session::note_failure(const char* file, int line, const char* message, bool is_fatal) {
   if (!reports_scopes() || expects_verdict_echo_.exchange(false)) return;
   if (!in_case_ && supervisor_ != nullptr) supervisor_->send(protocol::FailedOutsideCase{});
   const std::string place = file != nullptr ? " at " + (file + (":" + std::to_string(line))) : "";
   record_failure({.file = process_.journal.intern(file),
                   .message = process_.journal.intern(message),
-                  .line = static_cast<std::uint32_t>(std::max(line, 0))},
+                  .line = static_cast<std::uint32_t>(std::max(line, 0)),
+                  .is_fatal = is_fatal ? 1U : 0U},
                  "the failure" + place);
   process_.chain.note_failure(
       {file != nullptr ? file : "", line, message != nullptr ? message : ""});

@@ -60,7 +60,7 @@ class Session {
   void end_suite();
   void begin_case(const std::string& name, const char* file = nullptr, int line = 0);
   gpuharness_verdict end_case(journal::Status status, const gpuharness_case_result& result);
-  void note_failure(const char* file, int line, const char* message);
+  void note_failure(const char* file, int line, const char* message, bool is_fatal = false);
   void request_break();
 
   // TimedLoops calls these two for each run of a benchmark's loop.

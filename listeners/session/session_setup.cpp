@@ -117,9 +117,9 @@ void Session::start_intercepting() {
   process_.chain.add<intercept::LaunchRecorder>(process_);
   if (settings_.debug != settings::Debug::off) {
     debughooks::remember_programs_ptracer();
+    auto& allocations = process_.chain.add<intercept::AllocationTracker>(process_);
     live_stop_ = &process_.chain.add<debughooks::StopAfterFailure>(
-        debughooks::LaunchWait(process_, settings_.wait), *supervisor_,
-        settings_.debug == settings::Debug::wait);
+        debughooks::LaunchWait(process_, settings_.wait), allocations, *supervisor_, settings_);
   }
   intercept::redirect_entry_points(process_);
 }

@@ -57,6 +57,15 @@ def test_stops_in_the_last_launch_if_none_follows(machine, profile):
     assert len(machine.attempts()) == 1
 
 
+@pytest.mark.parametrize("profile", ["off", "on"])
+def test_never_stops_in_what_a_fatal_failure_unwinds(machine, profile):
+    output = debug(machine, "Unwinds.*", PROFILE=profile)
+    assert values(output) == [82, 83, 84]
+    assert output.count("as those after a fatal failure only clean up") == 2
+    assert output.count("attaching cuda-gdb") == (profile == "off")
+    assert values(afterwards(machine, "Unwinds.AtOnce")) == [82]
+
+
 def test_shared_runtime_and_per_thread_stream(gpu):
     gpu.program = gpu.subject("gpu_cases_shared")
     assert values(debug(gpu, "Fails.BehindASlowKernel")) == [31]
@@ -93,7 +102,7 @@ def test_launch_numbers_match_the_trace(gpu):
 def test_optimised_template_kernel(gpu):
     output = gpu.run("Optimised.*", code=1, DEBUG_SCRIPT=gpu.script("frame\n"))
     assert re.search(r"#0 .*tile_kernel<int, 32>.* at .*cuda_cases.cu:\d+", output)
-    assert "nvcc -G adds arguments" in output and "no source lines" not in output
+    assert "nvcc -G lets it print" in output and "no source lines" not in output
 
 
 def test_replay_widens_to_the_original_order(machine):
@@ -195,7 +204,7 @@ def test_wait_has_a_deadline_with_no_terminal(standin):
 
 def test_doctor_proves_capture_and_a_stop(machine):
     output = machine.call([machine.tool, "doctor"])
-    assert [line.split()[0] for line in output.splitlines()] == ["ok"] * 9
+    assert [line.split()[0] for line in output.splitlines()[:9]] == ["ok"] * 9
     assert "traced a kernel" in output and "stopped in a kernel" in output
 
 

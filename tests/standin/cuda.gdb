@@ -1,13 +1,33 @@
 set debuginfod enabled off
+set $standin_stop = 0
 # "set cuda break_on_launch application" or "... none".
 define set cuda
   if sizeof("$arg1") == sizeof("application")
     shell test "$STANDIN" != no_stop
     if !$_shell_exitcode
-      break standin_entered
+      shell test "$STANDIN" = threads
+      if $_shell_exitcode
+        break standin_entered
+      else
+        break standin_thread
+      end
       set $standin_stop = $bpnum
     end
   else
-    delete $standin_stop
+    if $standin_stop
+      delete $standin_stop
+      set $standin_stop = 0
+    end
   end
+end
+# "info cuda threads block (X,Y,Z) thread (X,Y,Z)". Only the thread in focus has started and not ended.
+define info cuda
+  eval "shell test '$arg2$arg4' = '(%d,0,0)(%d,0,0)'", blockIdx.x, threadIdx.x
+  if !$_shell_exitcode
+    printf "* $arg2 $arg4 0x%016lx\n", $pc
+  end
+end
+# The focus cannot move, so every form of this command only shows it.
+define cuda
+  printf "block (%d,0,0)\n", blockIdx.x
 end

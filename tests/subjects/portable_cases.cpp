@@ -183,6 +183,30 @@ TEST(Fails, OnlyTheFirstTime) {
   const std::ofstream flag(path);
 }
 
+struct CleansUp {
+  ~CleansUp() { device::mark(89); }
+};
+
+TEST(Unwinds, AtOnce) {
+  const CleansUp guard;
+  marks(81, 82);
+  FAIL();
+}
+
+TEST(Unwinds, AfterAnotherFailure) {
+  const CleansUp guard;
+  device::mark(83);
+  ADD_FAILURE();
+  FAIL();
+}
+
+TEST(Unwinds, AfterAnotherLaunch) {
+  const CleansUp guard;
+  ADD_FAILURE();
+  device::mark(84);
+  FAIL();
+}
+
 TEST(Deep, TwoThousand) { marks(1, 2000); }
 
 TEST(ByHand, Arms) {

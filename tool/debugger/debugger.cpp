@@ -3,7 +3,9 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "tool/analysis/kernel_names.hpp"
 #include "tool/debugger/gdb_scripts.hpp"
+#include "tool/debugger/seek_scripts.hpp"
 #include "tool/debugger/tools.hpp"
 #include "tool/debugger/user_script.hpp"
 
@@ -33,17 +35,24 @@ void Debugger::say(const std::string& text) const {
   if (terminal_ && isatty(STDOUT_FILENO) == 0) os::say(terminal_->fd(), text);
 }
 
-SessionEnd Debugger::attach(pid_t pid, std::uint64_t ready_address,
-                            const std::string& description) {
+os::Path Debugger::arguments_file() const { return scratch_.path() / gdb_scripts::arguments_file; }
+
+SessionEnd Debugger::attach(pid_t pid, const protocol::StopRequest& request) {
+  write_for_user(gdb_scripts::arguments_file, request.arguments);
+  const std::string description = protocol::describe_stop(
+      request.launch, request.case_name, analysis::KernelLabels().of(request.kernel), request.why);
   return run({}, {.target_arguments = {"-p", std::to_string(pid)},
-                  .approach_script = gdb_scripts::continue_attached(scratch_.path(), ready_address),
+                  .approach_script =
+                      gdb_scripts::continue_attached(scratch_.path(), request.ready_address),
                   .attached = true,
                   .description = description});
 }
 
 SessionEnd Debugger::launch(const support::Command& replay, const protocol::Pass& pass,
-                            const std::string& description) {
-  Session session{.target_arguments = {"--args", replay.program}, .description = description};
+                            const std::string& description, const Destination& destination) {
+  Session session{.target_arguments = {"--args", replay.program},
+                  .description = description,
+                  .destination = destination};
   session.target_arguments.insert(session.target_arguments.end(), replay.argv.begin() + 1,
                                   replay.argv.end());
   session.approach_script = std::holds_alternative<protocol::pass::InterruptKernel>(pass)
@@ -69,30 +78,45 @@ SessionEnd Debugger::run(support::Command command, const Session& session) {
 
   // The scripts' report files are removed, so that a later session does not find them.
   const bool reached = std::filesystem::remove(scratch_.path() / gdb_scripts::reached_file);
+  const bool entered = std::filesystem::remove(scratch_.path() / gdb_scripts::entered_file);
   const bool stopped = std::filesystem::remove(scratch_.path() / gdb_scripts::stopped_file);
   const bool finished = std::filesystem::remove(scratch_.path() / gdb_scripts::finished_file);
   // A script may also end the session itself, and then chooses the exit code.
   script_failed_ = stopped && !finished && !exited_well;
   if (stopped) return SessionEnd::stopped_in_kernel;
+  if (entered) return SessionEnd::destination_missed;
   return reached ? SessionEnd::no_kernel_stop : SessionEnd::launch_not_reached;
+}
+
+/// The scripts show such a file with `cat`, so its text is never part of a command.
+void Debugger::write_for_user(const char* file, const std::string& text) const {
+  os::say(os::open_file(scratch_.path() / file, O_WRONLY | O_CREAT | O_TRUNC).get(), text);
 }
 
 /// Returns the arguments that make cuda-gdb run the scripts.
 os::Strings Debugger::write_scripts(const Session& session) const {
   const os::Path& scratch = scratch_.path();
-  const os::Fd banner =
-      os::open_file(scratch / gdb_scripts::banner_file, O_WRONLY | O_CREAT | O_TRUNC);
-  os::say(banner.get(), "stopped in " + session.description);
+  const Destination& destination = session.destination;
+  write_for_user(gdb_scripts::banner_file,
+                 "stopped in " + session.description + "\n" + destination.remark);
 
   os::Strings arguments;
-  const auto add_script = [&](const char* flag, const char* name, const std::string& text) {
+  const auto add_script = [&](const char* flag, const std::string& name, const std::string& text) {
     os::write_file(scratch / name, text);
     arguments.insert(arguments.end(), {flag, scratch / name});
   };
   add_script("-ix", "preamble.gdb", gdb_scripts::preamble());
   add_script("-x", "approach.gdb", session.approach_script);
   add_script("-x", "check-focus.gdb", gdb_scripts::check_kernel_focus());
-  add_script("-x", "present-stop.gdb", gdb_scripts::present_stop(scratch, session.attached));
+  if (!destination.is_first_entry()) {
+    int step = 0;
+    for (const auto& script : seek_scripts::prepare(destination, settings_.wait, scratch)) {
+      add_script("-x", "seek-" + std::to_string(++step) + ".gdb", script);
+    }
+  }
+  add_script("-x", "present-stop.gdb",
+             gdb_scripts::present_stop(scratch, session.attached,
+                                       seek_scripts::report(destination, settings_.wait)));
   if (!terminal_) {
     arguments.emplace_back("-batch");
     add_script("-x", "run-script.gdb", gdb_scripts::run_user_script(scratch, script_copy()));

@@ -3,8 +3,10 @@
 #include <optional>
 #include <string>
 
+#include "common/protocol/messages.hpp"
 #include "common/protocol/passes.hpp"
 #include "common/settings/settings.hpp"
+#include "tool/debugger/destination.hpp"
 #include "tool/debugger/terminal.hpp"
 #include "tool/support/process.hpp"
 
@@ -14,6 +16,7 @@ namespace gpuharness::debugger {
 enum class SessionEnd {
   stopped_in_kernel,
   no_kernel_stop,      ///< The process got to the launch, but cuda-gdb did not stop in its kernel.
+  destination_missed,  ///< It stopped in the launch, which then ended before the Destination.
   launch_not_reached,  ///< The attach was denied, or the replay ended before the launch.
 };
 
@@ -26,12 +29,15 @@ class Debugger {
   explicit Debugger(const settings::Settings& settings);
 
   /// Attaches to a live process that is holding a launch, and blocks until cuda-gdb has closed.
-  /// `description` is shown at the stop.
-  SessionEnd attach(pid_t pid, std::uint64_t ready_address, const std::string& description);
+  SessionEnd attach(pid_t pid, const protocol::StopRequest& request);
 
   /// Starts `replay`, which must have been set up for `pass`, and blocks until cuda-gdb has closed.
+  /// `description` is shown at the stop.
   SessionEnd launch(const support::Command& replay, const protocol::Pass& pass,
-                    const std::string& description);
+                    const std::string& description, const Destination& destination = {});
+
+  /// The file in which a replay may describe the launch's arguments, to be shown at the stop.
+  os::Path arguments_file() const;
 
   /// Prints to standard output, and also to the terminal if standard output does not lead there.
   void say(const std::string& text) const;
@@ -49,9 +55,11 @@ class Debugger {
     std::string approach_script;
     bool attached = false;
     std::string description;
+    Destination destination;
   };
 
   SessionEnd run(support::Command command, const Session& session);
+  void write_for_user(const char* file, const std::string& text) const;
   os::Strings write_scripts(const Session& session) const;
   void run_at_terminal(support::Command command) const;
   bool run_unattended(const support::Command& command);

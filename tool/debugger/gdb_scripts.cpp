@@ -61,7 +61,7 @@ std::string run_to_interrupt(const os::Path& scratch) {
 // stays 0.
 std::string check_kernel_focus() { return "set $gpuharness_stopped = blockIdx.x * 0 + 1\n"; }
 
-std::string present_stop(const os::Path& scratch, bool attached) {
+std::string present_stop(const os::Path& scratch, bool attached, const std::string& report) {
   // A live process cannot go on to its next case while its supervisor waits for the debugger, so
   // the debugger detaches when the case ends.
   constexpr const char* detach_at_end_of_case = R"(pipe break gpuharness_case_ended | cat >/dev/null
@@ -78,12 +78,15 @@ shell touch {stopped}
 set cuda break_on_launch none
 delete $gpuharness_guard
 shell cat {banner}
+{report}shell test ! -e {arguments} || cat {arguments}
 pipe frame | cat >{frame}
-shell grep -q ' at .*:[0-9]' {frame} || echo '[gpuharness] no source lines: nvcc -lineinfo adds them at no cost, and -G adds arguments and locals too'
-shell grep -q ' () at .*:[0-9]' {frame} && echo '[gpuharness] no arguments are visible: -lineinfo gives lines only, and nvcc -G adds arguments and locals'
+shell grep -q ' at .*:[0-9]' {frame} || echo '[gpuharness] no source lines: nvcc -lineinfo adds them at no cost, and -G adds variables too'
+shell grep -q ' () at .*:[0-9]' {frame} && echo '[gpuharness] cuda-gdb sees no variables here: -lineinfo gives it lines only, and nvcc -G lets it print arguments and locals'
 {detach})",
                      fmt::arg("stopped", (scratch / stopped_file).string()),
                      fmt::arg("banner", (scratch / banner_file).string()),
+                     fmt::arg("report", report),
+                     fmt::arg("arguments", (scratch / arguments_file).string()),
                      fmt::arg("frame", (scratch / "frame").string()),
                      fmt::arg("detach", attached ? detach_at_end_of_case : ""));
 }

@@ -14,10 +14,13 @@
 /// check works by letting a command fail. They report back by creating files in `scratch`.
 namespace gpuharness::debugger::gdb_scripts {
 
-constexpr const char* reached_file = "reached";    ///< It exists if the process got to the launch.
+constexpr const char* reached_file = "reached";  ///< It exists if the process got to the launch.
+/// It exists if the focus was in a kernel before the scripts of seek_scripts.hpp ran.
+constexpr const char* entered_file = "entered";
 constexpr const char* stopped_file = "stopped";    ///< It exists if the focus was in a kernel.
 constexpr const char* finished_file = "finished";  ///< It exists if the user's script ran through.
 constexpr const char* banner_file = "banner";  ///< The caller writes it, to be shown at the stop.
+constexpr const char* arguments_file = "arguments";  ///< It is shown too, if it exists.
 
 /// Sets gdb's options, before it loads or attaches to the program.
 std::string preamble();
@@ -35,8 +38,9 @@ std::string run_to_interrupt(const os::Path& scratch);
 /// Finds out whether the approach has ended inside a kernel.
 std::string check_kernel_focus();
 
-/// Tells the user where the debugger has stopped, or quits if it is not inside a kernel.
-std::string present_stop(const os::Path& scratch, bool attached);
+/// Tells the user where the debugger has stopped, or quits if it is not inside a kernel. `report`
+/// holds commands that add to the banner.
+std::string present_stop(const os::Path& scratch, bool attached, const std::string& report);
 
 /// Runs the user's commands in an unattended session. `script` is a copy of them in `scratch`.
 std::string run_user_script(const os::Path& scratch, const os::Path& script);

@@ -4,36 +4,56 @@
 
 #include <unistd.h>
 
+#include <utility>
+
 #include "tool/debugger/debugger.hpp"
 #include "tool/replay/live_debugging.hpp"
 #include "tool/replay/pass.hpp"
 #include "tool/replay/stop_plan.hpp"
+#include "tool/support/signals.hpp"
 
 namespace gpuharness::replay {
 namespace {
+
+/// An IDE stops at the kernel's entry, and the user must go the rest of the way.
+std::string advice_for_ide(const debugger::Destination& destination) {
+  if (destination.line == 0) return {};
+  return "\nat the kernel's entry, set a breakpoint on " + destination.file + ":" +
+         std::to_string(destination.line) +
+         (destination.thread ? " for " + destination.thread->text() : "");
+}
 
 /// Returns whether the replay ran to its end.
 bool replay_for_ide(const Diagnosis& diagnosis) {
   const Replayer replayer(diagnosis.attempt.result, diagnosis.settings, diagnosis.time_limit);
   os::say(STDOUT_FILENO, "replaying " + diagnosis.attempt.result.ref.name + " for an IDE");
-  const StopPlan plan = plan_stop(replayer, diagnosis.attempt.result, diagnosis.stop);
+  const StopPlan plan = plan_stop(replayer, diagnosis);
   const protocol::pass::StopAtLaunch pause{
-      .launch = plan.stop.launch, .description = plan.stop.description, .for_ide = true};
+      .launch = plan.stop.launch,
+      .description = plan.stop.description + advice_for_ide(plan.stop.destination),
+      .for_ide = true};
   return support::Child(replayer.command(plan.selection, pause)).wait(std::nullopt).has_value();
 }
 
-debugger::SessionEnd follow_plan(debugger::Debugger& gdb, const Replayer& replayer,
-                                 const StopPlan& plan) {
-  const auto launch = [&](Selection selection) {
-    return gdb.launch(replayer.command(selection, plan.pass()), plan.pass(), plan.stop.description);
+debugger::SessionEnd follow_plan(debugger::Debugger& gdb, const Replayer& replayer, StopPlan plan,
+                                 os::Seconds seek_limit) {
+  const auto launch = [&] {
+    const protocol::Pass pass = plan.pass(gdb.arguments_file(), seek_limit);
+    return gdb.launch(replayer.command(plan.selection, pass), pass, plan.stop.description,
+                      plan.stop.destination);
   };
-  const debugger::SessionEnd end = launch(plan.selection);
+  debugger::SessionEnd end = launch();
+  while (end == debugger::SessionEnd::destination_missed && !support::interrupted()) {
+    plan.stop.destination = plan.stop.destination.fallback();
+    end = launch();
+  }
   if (end == debugger::SessionEnd::stopped_in_kernel) return end;
   // A hang has had no trial replay to show whether it needs the earlier cases.
   const bool try_original_order = plan.interrupt && replayer.has_earlier_cases();
   if (!try_original_order) return end;
   replayer.announce_earlier_cases();
-  return launch(Selection::original_order);
+  plan.selection = Selection::original_order;
+  return launch();
 }
 
 /// Returns whether cuda-gdb stopped in a kernel, and any script ran through.
@@ -41,8 +61,8 @@ bool replay_under_gdb(debugger::Debugger& gdb, const Diagnosis& diagnosis) {
   const results::Result& result = diagnosis.attempt.result;
   const Replayer replayer(result, diagnosis.settings, diagnosis.time_limit);
   gdb.say("replaying " + result.ref.name + " for cuda-gdb");
-  const StopPlan plan = plan_stop(replayer, result, diagnosis.stop);
-  const debugger::SessionEnd end = follow_plan(gdb, replayer, plan);
+  const StopPlan plan = plan_stop(replayer, diagnosis);
+  const debugger::SessionEnd end = follow_plan(gdb, replayer, plan, diagnosis.settings.wait);
 
   os::write_all(STDOUT_FILENO, gdb.transcript());
   if (end == debugger::SessionEnd::no_kernel_stop) gdb.say(no_kernel_stop_message);
@@ -62,6 +82,8 @@ class DebuggerStop : public ReplayPass {
   }
 
   void run(Diagnosis& diagnosis) const override {
+    // An earlier pass may have failed to find the store, and has said why.
+    os::say(STDOUT_FILENO, os::join(std::exchange(diagnosis.remarks, {}), "\n"));
     std::optional<debugger::Debugger> gdb;
     try {
       if (diagnosis.settings.debug == settings::Debug::wait) {

@@ -12,7 +12,7 @@ LiveSession debug_live(pid_t pid, const protocol::StopRequest& request,
   try {
     debugger::Debugger gdb(settings);
     gdb.say("attaching cuda-gdb to the live process " + std::to_string(pid));
-    const auto end = gdb.attach(pid, request.ready_address, request.description);
+    const auto end = gdb.attach(pid, request);
     os::write_all(STDOUT_FILENO, gdb.transcript());
     if (end == debugger::SessionEnd::no_kernel_stop) gdb.say(no_kernel_stop_message);
     if (gdb.script_failed()) gdb.say(gdb.script_failure_message());

@@ -1,5 +1,10 @@
 #include "tool/replay/stop_plan.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <tuple>
+
 #include "tool/replay/first_bad_launch.hpp"
 #include "tool/replay/hang_backtrace.hpp"
 
@@ -36,13 +41,14 @@ StopPlan plan_for_hang(const results::Result& original) {
 
 /// The trial replay would hang too, so it is ended at the last launch that the case is known to
 /// make.
-StopPlan plan_for_launch_of_hung_case(const Replayer& replayer, const results::Result& original,
-                                      const debugger::StopOptions& options) {
+StopPlan plan_for_launch_of_hung_case(const Replayer& replayer, const Diagnosis& diagnosis) {
+  const results::Result& original = diagnosis.attempt.result;
   const protocol::pass::InterruptKernel end_early{
       .launch = original.totals.launches, .after_seconds = 0.01, .wait_for_earlier_work = false};
   const ReplayResult trial = replayer.run(Selection::case_alone, end_early);
   if (const auto why = trial.why_case_did_not_run()) throw std::runtime_error(*why);
-  return {Selection::case_alone, debugger::choose_stop(*trial.scope, trial.names, options)};
+  return {Selection::case_alone,
+          debugger::choose_stop(*trial.scope, trial.names, diagnosis.stop, diagnosis.settings)};
 }
 
 bool goes_as_recorded(const results::Result& original, const ReplayResult& trial) {
@@ -69,21 +75,53 @@ std::string why_nothing_failed(const results::Result& original, const ReplayResu
   return "the failure did not recur, alone or in the original order";
 }
 
-StopPlan plan_from_trial(const ReplayResult& trial, const results::Result& original,
-                         const debugger::StopOptions& options) {
-  if (!options.any()) {
-    if (const analysis::Finding* finding = earliest_bad_launch(original.findings)) {
-      const std::string why = "the one that triage found (" + finding->rule + ")";
-      return {trial.selection, debugger::stop_in(*trial.scope, trial.names, finding->launch, why)};
+bool explains_wrong_result(const analysis::Finding& finding) {
+  return finding.rule == "wrong-value" || finding.rule == "never-written" ||
+         finding.rule == "first-difference";
+}
+
+/// The lower rank is the better stop: the earlier launch, and then the more exact place in it.
+auto rank_as_stop(const analysis::Finding& finding) {
+  return std::tuple(finding.launch, !explains_wrong_result(finding), finding.thread.empty(),
+                    !finding.code_offset, finding.line == 0);
+}
+
+/// While a test runs, GPUHARNESS_DEBUG promises the launch after the failure, where there is one.
+const analysis::Finding* wanted_finding(const ReplayResult& trial, const Diagnosis& diagnosis) {
+  if (diagnosis.stop.any()) return nullptr;
+  const bool keeps_next_launch =
+      diagnosis.occasion != Occasion::debug &&
+      debugger::stops_after_failure(*trial.scope, trial.names, diagnosis.settings);
+  return keeps_next_launch ? nullptr : finding_to_stop_at(diagnosis.attempt.result.findings);
+}
+
+debugger::Stop stop_in_trial(const ReplayResult& trial, const Diagnosis& diagnosis) {
+  std::string stale;
+  if (const analysis::Finding* finding = wanted_finding(trial, diagnosis)) {
+    if (auto stop = debugger::stop_at_finding(*trial.scope, trial.names, *finding)) {
+      // The line of any other finding is that of the launch, on the host.
+      if (!explains_wrong_result(*finding)) stop->destination = {};
+      return *stop;
     }
-    if (!trial.needs_attention()) {
-      throw std::runtime_error(
-          why_nothing_failed(original, trial) +
-          "; `gpuharness debug` with --launch N or --kernel REGEX stops in it anyway");
-    }
+    stale = fmt::format(
+        "\nthe finding {} is not used, because the replay has no launch {} of its kernel; the "
+        "program may have been rebuilt",
+        finding->rule, finding->launch);
   }
-  debugger::Stop stop = debugger::choose_stop(*trial.scope, trial.names, options);
-  if (!goes_as_recorded(original, trial)) {
+  if (!diagnosis.stop.any() && !trial.needs_attention()) {
+    throw std::runtime_error(
+        why_nothing_failed(diagnosis.attempt.result, trial) +
+        "; `gpuharness debug` with --launch N or --kernel REGEX stops in it anyway" + stale);
+  }
+  debugger::Stop stop =
+      debugger::choose_stop(*trial.scope, trial.names, diagnosis.stop, diagnosis.settings);
+  stop.description += stale;
+  return stop;
+}
+
+StopPlan plan_from_trial(const ReplayResult& trial, const Diagnosis& diagnosis) {
+  debugger::Stop stop = stop_in_trial(trial, diagnosis);
+  if (!goes_as_recorded(diagnosis.attempt.result, trial)) {
     stop.description += "\nthe case does not go as it did in the recorded run";
   } else if (trial.selection == Selection::original_order) {
     stop.description += "\nit needs the cases before it, so they ran in the original order";
@@ -92,6 +130,21 @@ StopPlan plan_from_trial(const ReplayResult& trial, const results::Result& origi
 }
 
 }  // namespace
+
+protocol::Pass StopPlan::pass(const os::Path& arguments_file, os::Seconds time_limit) const {
+  if (interrupt) {
+    protocol::pass::InterruptKernel pass = *interrupt;
+    // Otherwise the kernel that hangs may be that of an earlier launch.
+    if (pass.wait_for_earlier_work) pass.arguments_file = arguments_file;
+    return pass;
+  }
+  // The search looks at the clock only between its steps, and must then still reach the store.
+  constexpr os::Seconds margin{30};
+  return protocol::pass::StopAtLaunch{
+      .launch = stop.launch,
+      .arguments_file = arguments_file,
+      .extra_wait_seconds = stop.destination.is_first_entry() ? 0 : (time_limit + margin).count()};
+}
 
 bool needs_debugger_replay(const Diagnosis& diagnosis) {
   if (diagnosis.occasion == Occasion::debug) return true;
@@ -108,21 +161,34 @@ bool stops_at_explanation(const Diagnosis& diagnosis) {
   if (result.fault || result.failures.empty()) return false;
   if (diagnosis.occasion == Occasion::debug) return true;
   const std::uint64_t launches_before = result.failures.front().launches_before;
-  if (launches_before >= result.totals.launches) return true;
+  const bool only_clean_up_follows =
+      std::any_of(result.failures.begin(), result.failures.end(), [&](const auto& failure) {
+        return failure.fatal && failure.launches_before == launches_before;
+      });
+  if (only_clean_up_follows || launches_before >= result.totals.launches) return true;
   // The result does not tell whether the launches after the failure are all of helper kernels.
   return !diagnosis.settings.helper_kernels.empty();
 }
 
-StopPlan plan_stop(const Replayer& replayer, const results::Result& original,
-                   const debugger::StopOptions& options) {
-  if (original.fault && !options.any()) {
+const analysis::Finding* finding_to_stop_at(const analysis::Findings& findings) {
+  const analysis::Finding* earliest = earliest_bad_launch(findings);
+  for (const auto& finding : findings) {
+    if (!explains_wrong_result(finding) || finding.launch == 0) continue;
+    if (earliest == nullptr || rank_as_stop(finding) < rank_as_stop(*earliest)) earliest = &finding;
+  }
+  return earliest;
+}
+
+StopPlan plan_stop(const Replayer& replayer, const Diagnosis& diagnosis) {
+  const results::Result& original = diagnosis.attempt.result;
+  if (original.fault && !diagnosis.stop.any()) {
     if (original.fault->is_hang()) return plan_for_hang(original);
     return plan_for_fault(replayer, *original.fault);
   }
   if (original.status == journal::Status::hung) {
-    return plan_for_launch_of_hung_case(replayer, original, options);
+    return plan_for_launch_of_hung_case(replayer, diagnosis);
   }
-  return plan_from_trial(run_trial(replayer, original), original, options);
+  return plan_from_trial(run_trial(replayer, original), diagnosis);
 }
 
 }  // namespace gpuharness::replay

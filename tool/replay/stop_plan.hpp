@@ -18,11 +18,8 @@ struct StopPlan {
   /// It is set for a kernel that hangs, which is interrupted and not stopped at its entry.
   std::optional<protocol::pass::InterruptKernel> interrupt;
 
-  /// What the replay under cuda-gdb is to do.
-  protocol::Pass pass() const {
-    if (interrupt) return *interrupt;
-    return protocol::pass::StopAtLaunch{stop.launch, stop.description};
-  }
+  /// What the replay under cuda-gdb is to do. `time_limit` is for the search for a thread.
+  protocol::Pass pass(const os::Path& arguments_file, os::Seconds time_limit) const;
 };
 
 /// Whether a debugger replay is still to come in this diagnosis.
@@ -32,8 +29,11 @@ bool needs_debugger_replay(const Diagnosis& diagnosis);
 /// runs no replay, and says true where only a replay could tell.
 bool stops_at_explanation(const Diagnosis& diagnosis);
 
+/// Of the findings that name the launch in which a result went wrong, the one with the earliest
+/// launch. Null if there is none.
+const analysis::Finding* finding_to_stop_at(const analysis::Findings& findings);
+
 /// Throws std::runtime_error, which says why there is no kernel to stop in.
-StopPlan plan_stop(const Replayer& replayer, const results::Result& original,
-                   const debugger::StopOptions& options);
+StopPlan plan_stop(const Replayer& replayer, const Diagnosis& diagnosis);
 
 }  // namespace gpuharness::replay

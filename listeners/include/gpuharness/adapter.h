@@ -11,7 +11,7 @@
 #ifndef GPUHARNESS_ADAPTER_H
 #define GPUHARNESS_ADAPTER_H
 
-#define GPUHARNESS_ADAPTER_VERSION 2
+#define GPUHARNESS_ADAPTER_VERSION 3
 
 #pragma GCC visibility push(default)
 #ifdef __cplusplus
@@ -67,6 +67,9 @@ void gpuharness_begin_case(const char* name, const char* file, int line);
 
 /* Reports a failed assertion as it happens. Any thread may call it, and `file` may be null. */
 void gpuharness_note_failure(const char* file, int line, const char* message);
+/* Call this instead for an assertion that leaves its function, so that what follows only cleans up.
+ * This function came with version 3. */
+void gpuharness_note_fatal_failure(const char* file, int line, const char* message);
 
 enum gpuharness_status { GPUHARNESS_PASSED, GPUHARNESS_FAILED, GPUHARNESS_SKIPPED };
 

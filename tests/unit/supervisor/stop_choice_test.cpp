@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include "tool/analysis/kernel_names.hpp"
+
 namespace gpuharness::debugger {
 namespace {
 
@@ -30,20 +32,25 @@ class StopChoice : public testing::Test {
   /// The description of the stop, or the reason why there is none.
   std::string choice(const StopOptions& options = {}) const {
     try {
-      return choose_stop(scope, names, options).description;
+      return choose_stop(scope, names, options, settings).description;
     } catch (const std::runtime_error& error) {
       return error.what();
     }
   }
 
+  std::uint64_t launch(const StopOptions& options = {}) const {
+    return choose_stop(scope, names, options, settings).launch;
+  }
+
   journal::Scope scope;
   journal::Names names;
+  settings::Settings settings;
 };
 
 TEST_F(StopChoice, IsTheLaunchAfterTheFirstFailure) {
   fail_after(1);
   fail_after(3);
-  EXPECT_EQ(choose_stop(scope, names, {}).launch, 2U);
+  EXPECT_EQ(launch(), 2U);
   EXPECT_EQ(choice(), "launch 2 of A.B, sum: the first launch after the failure at a.cu:9");
 }
 
@@ -57,11 +64,55 @@ TEST_F(StopChoice, IsTheLaunchBeforeAFailureThatNoneFollows) {
 TEST_F(StopChoice, PassesOverRefusedLaunches) {
   fail_after(2);
   scope.refused = {3};
-  EXPECT_EQ(choose_stop(scope, names, {}).launch, 4U);
+  EXPECT_EQ(launch(), 4U);
   scope.refused = {2, 3, 4};
-  EXPECT_EQ(choose_stop(scope, names, {}).launch, 1U);
+  EXPECT_EQ(launch(), 1U);
   scope.refused = {1, 2, 3, 4};
   EXPECT_EQ(choice(), "the case ran no kernel, so there is none to stop in");
+}
+
+TEST_F(StopChoice, NeverLooksPastAFatalFailure) {
+  fail_after(2);
+  fail_after(3);
+  scope.failures.back().is_fatal = 1;
+  EXPECT_EQ(launch(), 3U);
+  EXPECT_TRUE(stops_after_failure(scope, names, settings));
+  scope.failures.back().launches_before = 2;
+  EXPECT_EQ(choice(),
+            "launch 2 of A.B, sum: the last launch before the failure at a.cu:9, as those after a "
+            "fatal failure only clean up");
+  EXPECT_FALSE(stops_after_failure(scope, names, settings));
+}
+
+TEST_F(StopChoice, PassesOverHelperKernels) {
+  fail_after(2);
+  settings.helper_kernels = {"fill"};
+  EXPECT_EQ(launch(), 4U);
+  settings.helper_kernels = {"fill", "ch*"};
+  EXPECT_EQ(choice(),
+            "launch 2 of A.B, sum: the last launch before the failure at a.cu:9 but for helper "
+            "kernels, as only helper kernels follow it");
+  EXPECT_EQ(launch({.kernel = "fill"}), 1U);
+  settings.helper_kernels = {"*"};
+  EXPECT_TRUE(choice().starts_with("the case ran no kernel before the failure at a.cu:9 but for"));
+}
+
+TEST_F(StopChoice, AKernelIsFoundByItsId) {
+  const std::string id = analysis::kernel_id("check");
+  EXPECT_EQ(choice({.kernel = id}), "launch 4 of A.B, check: the first of kernel #" + id);
+  EXPECT_EQ(launch({.kernel = "#" + id}), 4U);
+}
+
+TEST_F(StopChoice, AFindingMustStillFitItsLaunch) {
+  analysis::Finding finding{.rule = "wrong-value", .kernel = "sum", .launch = 2};
+  EXPECT_EQ(stop_at_finding(scope, names, finding).value_or(Stop{}).launch, 2U);
+  finding.launch = 3;
+  EXPECT_FALSE(stop_at_finding(scope, names, finding));
+  scope.launches[2].is_graph = 1;
+  EXPECT_EQ(stop_at_finding(scope, names, finding).value_or(Stop{}).destination.graph_kernel,
+            "sum");
+  finding.launch = 5;
+  EXPECT_FALSE(stop_at_finding(scope, names, finding));
 }
 
 TEST_F(StopChoice, ABreakRequestLooksOnlyForwards) {
@@ -87,12 +138,12 @@ TEST_F(StopChoice, ALaunchNumberMustExist) {
 }
 
 TEST_F(StopChoice, AKernelIsMatchedByAnExtendedExpression) {
-  EXPECT_EQ(choose_stop(scope, names, {.kernel = "^(check|su+m)$"}).launch, 2U);
+  EXPECT_EQ(launch({.kernel = "^(check|su+m)$"}), 2U);
   EXPECT_EQ(choice({.kernel = "x"}),
             "no kernel of this case matches x; it launches:\n  fill\n  sum\n  check");
   EXPECT_TRUE(choice({.kernel = "("}).starts_with("( is not a regular expression: "));
   scope.refused = {1};
-  EXPECT_EQ(choose_stop(scope, names, {.kernel = "fill"}).launch, 3U);
+  EXPECT_EQ(launch({.kernel = "fill"}), 3U);
 }
 
 TEST_F(StopChoice, ALaunchPastTheLimitIsKnownOnlyIfItIsAmongTheLast) {

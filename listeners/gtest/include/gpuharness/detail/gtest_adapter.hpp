@@ -32,8 +32,10 @@ class GtestListener : public testing::EmptyTestEventListener {
 
   // GoogleTest holds its lock during this event, so calling most of its functions would deadlock.
   void OnTestPartResult(const testing::TestPartResult& part) override {
-    if (part.failed())
-      gpuharness_note_failure(part.file_name(), part.line_number(), part.message());
+    if (!part.failed()) return;
+    const auto note =
+        part.fatally_failed() ? gpuharness_note_fatal_failure : gpuharness_note_failure;
+    note(part.file_name(), part.line_number(), part.message());
   }
 
   void OnTestEnd(const testing::TestInfo& test) override {

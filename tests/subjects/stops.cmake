@@ -1,0 +1,13 @@
+add_executable(standin_stops stop_standin.cpp)
+target_compile_options(standin_stops PRIVATE -g)
+target_link_libraries(standin_stops PRIVATE GTest::gtest_main standin_cuda)
+gpuharness_attach(standin_stops)
+
+add_executable(gpu_stops stop_cases.cu)
+target_compile_options(gpu_stops PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-lineinfo>)
+add_executable(gpu_stops_unoptimised stop_cases.cu)
+target_compile_options(gpu_stops_unoptimised PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-G>)
+foreach(program gpu_stops gpu_stops_unoptimised)
+  target_link_libraries(${program} PRIVATE GTest::gtest_main)
+  gpuharness_attach(${program})
+endforeach()
