@@ -76,7 +76,7 @@ def test_stops_at_the_store_in_the_thread(stops):
     assert re.search(
         r"stopped in launch 2 of Wrong.Triple, triple: .*wrong-value.*\n"
         r".* expected 27, got 28\n.*   a detail\n"
-        r".* block \(2,0,0\) thread \(1,0,0\) is in focus, the first time that it comes to the store",
+        r".* block \(2,0,0\) thread \(1,0,0\) is in focus, the first time .* to the store",
         output,
     )
 
@@ -207,7 +207,7 @@ def store_offset(program, kernel):
     """The offset of the kernel's last store. The program holds code for each architecture."""
     text = subprocess.check_output([cuda_tool("cuobjdump"), "-sass", program], text=True)
     code = [part for part in text.split("Function : ") if kernel in part.split("\n")[0]]
-    stores = [re.findall(r"/\*([0-9a-f]{4})\*/ +(?:@\S+ )?(?:STG?|ATOMG)\.", part) for part in code]
+    stores = [re.findall(r"/\*([0-9a-f]{4})\*/ +(?:@\S+ )?(?:STG?|REDG?)\.", part) for part in code]
     if len({tuple(offsets) for offsets in stores}) != 1:
         pytest.skip("the program is built for several architectures")
     return int(stores[0][-1], 16) if stores[0] else None

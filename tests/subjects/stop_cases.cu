@@ -26,7 +26,7 @@ __global__ void inlining_kernel(T* out, int wrong) {
 
 __global__ void atomic_kernel(int* out, int wrong) {
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
-  atomicExch(out + i, 3 * i + (i == wrong ? 1 : 0));  // atomic's store
+  atomicAdd(out + i, 3 * i + (i == wrong ? 1 : 0));  // atomic's store
 }
 
 /// Later blocks compute for longer, so other threads come to the store long before the wrong one.
@@ -88,6 +88,7 @@ TEST_F(Wrong, InAnInlinedFunction) {
 
 TEST_F(Wrong, InAnAtomic) {
   prepare(512);
+  cudaMemset(out, 0, 512 * sizeof(int));
   atomic_kernel<<<4, 128>>>(out, 300);
   check(300);
 }
