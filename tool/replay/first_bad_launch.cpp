@@ -50,12 +50,6 @@ std::set<std::optional<std::uint64_t>> digests_at(std::size_t index,
 /// only if no other differs.
 void add_first_divergence(const Snapshots& failing, const std::vector<Snapshots>& passing,
                           FirstBadLaunches& found) {
-  if (passing.empty()) {
-    if (found.findings.empty())
-      found.remarks.emplace_back(
-          "every replay failed, so there is no passing attempt to compare with");
-    return;
-  }
   std::optional<std::uint64_t> first_varying;
   for (std::size_t i = 0; i < failing.size(); ++i) {
     const auto passing_digests = digests_at(i, passing);
@@ -86,7 +80,12 @@ FirstBadLaunches find_first_bad_launches(const Snapshots& failing, const journal
                                          std::uint64_t scan_bytes, const RejectedValue& rejected) {
   FirstBadLaunches found;
   const auto nan_launch = add_first_nan(failing, names, rejected, found);
-  add_first_divergence(failing, passing, found);
+  if (!passing.empty()) {
+    add_first_divergence(failing, passing, found);
+  } else if (!nan_launch && !rejected.writer) {
+    found.remarks.emplace_back(
+        "every replay failed, so there is no passing attempt to compare with");
+  }
 
   // Memory that was not searched matters only if it could hide a NaN before the one that was found.
   const auto remark_on_first = [&](std::uint32_t journal::MemorySnapshot::*flags,

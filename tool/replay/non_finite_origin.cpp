@@ -60,7 +60,10 @@ class NonFiniteWriteLog {
     auto last = infinities_.upper_bound(rejected.writer.value_or(rejected.launches_before));
     if (last == infinities_.begin()) return {};
     const std::uint64_t last_launch = (--last)->first;
-    if (last_launch != rejected.writer.value_or(last_launch)) return {};
+    // The traced writer is not seen if it stored an infinity over another.
+    const bool is_at_rejected_index =
+        rejected.element == static_cast<std::uint64_t>(last->second.element);
+    if (last_launch != rejected.writer.value_or(last_launch) && !is_at_rejected_index) return {};
     const std::uint64_t launch = start_of_chain(last_launch);
     const NonFiniteWrite& write = infinities_.at(launch);
     std::string text = "wrote an infinity to " + write.place + input_text(write);
@@ -125,6 +128,7 @@ RejectedValue rejected_value(const results::Result& result) {
         lower_case_words(finding.message.substr(0, finding.message.find(": ")));
     if (!words.empty()) note_non_finite_words({words.back()}, rejected);
     rejected.writer = finding.rule == "wrong-value" ? finding.launch : 0;
+    rejected.element = finding.element;
     return rejected;
   }
   for (const auto& failure : result.failures)

@@ -20,6 +20,7 @@ struct RejectedValue {
   std::uint64_t launches_before = UINT64_MAX;
   /// The launch that wrote it, if it has been traced. It is 0 if no launch did.
   std::optional<std::uint64_t> writer;
+  std::optional<std::uint64_t> element;  ///< Its index in its allocation, if it has been traced.
 };
 
 /// Goes by the result's traced value if it has one, and otherwise by the words of its failures.

@@ -57,6 +57,7 @@ TEST_F(NonFiniteOriginTest, ARejectedInfinityIsFollowedBackAtItsIndex) {
   EXPECT_EQ(origin({.shows_infinity = true, .launches_before = 3}).launch, 2U);
   EXPECT_EQ(origin({.shows_infinity = true, .writer = 3}).launch, 2U);
   EXPECT_EQ(origin({.shows_infinity = true, .writer = 5}).launch, 0U);
+  EXPECT_EQ(origin({.shows_infinity = true, .writer = 5, .element = 7}).launch, 4U);
   EXPECT_EQ(origin({.shows_infinity = true, .writer = 0}).launch, 0U);
 }
 
