@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "common/values/number_format.hpp"
+
 namespace gpuharness::protocol {
 namespace pass {
 
@@ -30,12 +32,29 @@ struct MemoryPatch {
   void fields(auto& visit) { visit(offset, bytes); }
 };
 
+/// Floating-point numbers that follow each other in a struct.
+struct FloatMembers {
+  std::uint64_t offset = 0;
+  std::uint64_t count = 0;
+  values::Format format = values::Format::float32;
+  void fields(auto& visit) { visit(offset, count, format); }
+};
+
+struct ElementType {
+  std::string name;  ///< It is empty if the type is not known.
+  /// The size of a struct or array all of whose members are known. It is 0 for any other type.
+  std::uint64_t struct_bytes = 0;
+  std::vector<FloatMembers> floats;
+  void fields(auto& visit) { visit(name, struct_bytes, floats); }
+};
+
 /// A place in an allocation that a launch was given a pointer to.
 struct BufferStart {
   std::uint64_t offset = 0;
   std::uint64_t argument = 0;  ///< It is counted from 1, and is 0 if no argument points there.
-  std::string element_type;    ///< It is empty if the type is not known.
-  void fields(auto& visit) { visit(offset, argument, element_type); }
+  ElementType type;
+  std::string path;  ///< The pointer's name in the kernel, as far as it is known.
+  void fields(auto& visit) { visit(offset, argument, type, path); }
 };
 
 /// What changed in the watched range of one allocation. Patches are in the order of their offsets.

@@ -21,7 +21,8 @@ protocol::LaunchOutput WatchedMemory::before_launch(const std::vector<LaunchBuff
       addresses.push_back(block->first);
       total_bytes += block->second.bytes;
     }
-    in_block.push_back({buffer.address - block->first, buffer.argument, buffer.element_type});
+    in_block.push_back(
+        {buffer.address - block->first, buffer.argument, type_of(buffer), buffer.path});
   }
 
   protocol::LaunchOutput output;
@@ -38,6 +39,22 @@ void WatchedMemory::after_launch(protocol::LaunchOutput& output) {
   for (auto& changes : output.allocations) {
     changes.by_launch = read_changes(by_ordinal_.at(changes.ordinal), output);
   }
+}
+
+protocol::ElementType WatchedMemory::type_of(const LaunchBuffer& buffer) {
+  using Kind = debuginfo::Type::Kind;
+  constexpr std::uint64_t largest_struct = 4096;
+  protocol::ElementType type{buffer.element_type};
+  const Kind kind = buffer.element != nullptr ? buffer.element->kind : Kind::opaque;
+  if (kind != Kind::structure && kind != Kind::array) return type;
+  const ElementLayout& layout = layouts_.of(buffer.element);
+  if (layout.has_unknown_parts || layout.bytes > largest_struct) return type;
+  for (const FloatRun& run : layout.floats) {
+    if (!run.format) return {buffer.element_type};
+    type.floats.push_back({run.offset, run.count, *run.format});
+  }
+  type.struct_bytes = layout.bytes;
+  return type;
 }
 
 /// An allocation larger than `share` is watched from about where its first buffer starts.
@@ -58,9 +75,9 @@ void WatchedMemory::watch(std::uint64_t address, std::vector<protocol::BufferSta
     watched.mirror = MemoryMirror(start, bytes);
   }
   if (buffers.size() == 1 && buffers[0].argument == 0) {
-    buffers[0].element_type = watched.element_type;
+    buffers[0].type = watched.type;
   } else if (buffers.size() == 1) {
-    watched.element_type = buffers[0].element_type;
+    watched.type = buffers[0].type;
   }
   output.allocations.push_back(
       {ordinal, start, bytes, std::move(buffers), read_changes(watched, output)});

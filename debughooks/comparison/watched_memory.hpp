@@ -28,9 +28,10 @@ class WatchedMemory {
   struct Watched {
     std::uint64_t address;
     MemoryMirror mirror;
-    std::string element_type;  ///< The latest that was known, for launches that give none.
+    protocol::ElementType type;  ///< The latest that was known, for launches that give none.
   };
 
+  protocol::ElementType type_of(const LaunchBuffer& buffer);
   void watch(std::uint64_t address, std::vector<protocol::BufferStart> buffers, std::uint64_t share,
              protocol::LaunchOutput& output);
   void follow_pointers(protocol::LaunchOutput& output);
@@ -41,6 +42,7 @@ class WatchedMemory {
   std::uint64_t byte_limit_;
   std::map<std::uint64_t, Watched> by_ordinal_;
   std::string reading_;
+  ElementLayouts layouts_;
 
   // These describe the launch in progress.
   Blocks blocks_;

@@ -59,6 +59,18 @@ TEST_F(WatchedMemoryTest, FollowsPointersAndRecordsThemWithoutTheirAddress) {
   EXPECT_EQ(recorded, protocol::MemoryPatch::pointer_mark + block_bytes);
 }
 
+TEST_F(WatchedMemoryTest, RemembersAStructsFloatsForALaunchWithoutArguments) {
+  using Kind = debuginfo::Type::Kind;
+  const debuginfo::Type number{Kind::number, "float", 4, values::Format::float32};
+  const debuginfo::Type pair{.kind = Kind::structure, .bytes = 8, .members = {{"y", 4, &number}}};
+  WatchedMemory memory = watcher(1 << 20);
+  memory.before_launch({{.address = address_of(1), .argument = 1, .element = &pair}}, blocks_);
+  const auto graph = memory.before_launch({{.address = address_of(1)}}, blocks_);
+  const protocol::ElementType& type = graph.allocations.at(0).buffers.at(0).type;
+  EXPECT_EQ(type.struct_bytes, 8U);
+  EXPECT_EQ(type.floats.at(0).offset, 4U);
+}
+
 TEST_F(WatchedMemoryTest, StaysWithinItsLimit) {
   WatchedMemory memory = watcher(1024);
   const auto first = launch_with(memory, address_of(1) + 4100);

@@ -16,7 +16,7 @@ using testing::HasSubstr;
 class MadeUpReplay : public LaunchSource {
  public:
   template <class T>
-  MadeUpReplay& writes(const std::vector<T>& values, const std::string& type,
+  MadeUpReplay& writes(const std::vector<T>& values, const protocol::ElementType& type,
                        const std::string& kernel = "step") {
     const std::string bytes(reinterpret_cast<const char*>(values.data()),
                             values.size() * sizeof(T));
@@ -26,10 +26,10 @@ class MadeUpReplay : public LaunchSource {
     return *this;
   }
   MadeUpReplay& ints(const std::vector<int>& values, const std::string& kernel = "step") {
-    return writes(values, "int", kernel);
+    return writes(values, {"int"}, kernel);
   }
   MadeUpReplay& floats(const std::vector<float>& values, const std::string& type = "float") {
-    return writes(values, type);
+    return writes(values, {type});
   }
   MadeUpReplay& loses_last_record() {
     outputs_.pop_back();
@@ -95,14 +95,35 @@ TEST(BuildComparison, TakesNaNsAndInfinitiesOnlyForThemselves) {
 
 TEST(BuildComparison, GuessesAnUnknownTypeAndSaysSo) {
   EXPECT_EQ(differing_float({1.000001F, 2.5F, 9}, {1, 2.5F, 3}, {}, ""), 2U);
-  const auto rounded = compare_replays({MadeUpReplay().writes<double>({0.1 + 1e-15, 0.7, 1.3}, "")},
-                                       {MadeUpReplay().writes<double>({0.1, 0.7, 1.3}, "")});
+  const auto rounded = compare_replays({MadeUpReplay().writes<double>({0.1 + 1e-15, 0.7, 1.3}, {})},
+                                       {MadeUpReplay().writes<double>({0.1, 0.7, 1.3}, {})});
   EXPECT_FALSE(rounded.finding);
   EXPECT_THAT(rounded.remarks, Contains(HasSubstr("whose type is unknown")));
-  const auto exact = compare_replays({MadeUpReplay().writes<int>({7, 1000001}, "")},
-                                     {MadeUpReplay().writes<int>({7, 1000000}, "")});
+  const auto exact = compare_replays({MadeUpReplay().writes<int>({7, 1000001}, {})},
+                                     {MadeUpReplay().writes<int>({7, 1000000}, {})});
   ASSERT_TRUE(exact.finding);
   EXPECT_THAT(exact.finding->details, Contains(HasSubstr("read as 32-bit integers")));
+}
+
+TEST(BuildComparison, ReadsEachMemberOfAStructInItsOwnFormat) {
+  struct Body {
+    int id;
+    float mass;
+    double place;
+  };
+  const auto compare = [](Body second) {
+    const protocol::ElementType type{
+        "Body", sizeof(Body), {{4, 1, values::Format::float32}, {8, 1, values::Format::float64}}};
+    return compare_replays({MadeUpReplay().writes<Body>({{1, 2, 3}, second}, type)},
+                           {MadeUpReplay().writes<Body>({{1, 2, 3}, {1 << 30, 5, 6}}, type)});
+  };
+  EXPECT_FALSE(compare({1 << 30, 5.000001F, 6 + 1e-13}).finding);
+  EXPECT_THAT(compare({1 << 30, 5, 6.5}).finding.value_or(analysis::Finding{}).message,
+              HasSubstr("at byte 8 of element 1 of the buffer in argument 1 is 6.5, but 6"));
+  const auto wrong_id = compare({(1 << 30) + 1, 5, 6});
+  ASSERT_TRUE(wrong_id.finding);
+  EXPECT_EQ(wrong_id.finding->element, 4U);
+  EXPECT_THAT(wrong_id.remarks, testing::IsEmpty());
 }
 
 TEST(BuildComparison, PassesOverWhatVariesInTheGoodBuild) {

@@ -11,13 +11,19 @@ std::string number_at(const char* bytes, values::Format format) {
 }
 
 std::string element_text(const Buffer& buffer, std::uint64_t offset, std::size_t width) {
-  if (buffer.argument == 0) return fmt::format("element {} of an allocation", offset / width);
-  if (offset < buffer.pointer) {
+  const auto& [pointer, argument, type, path] = *buffer.start;
+  if (argument == 0) return fmt::format("element {} of an allocation", offset / width);
+  if (offset < pointer) {
     return fmt::format("element {} of the allocation that argument {} points into", offset / width,
-                       buffer.argument);
+                       argument);
   }
-  return fmt::format("element {} of the buffer in argument {}", (offset - buffer.pointer) / width,
-                     buffer.argument);
+  const bool has_name = !path.empty() && path[0] != '.' && path[0] != '[';
+  const std::size_t size = buffer.members.empty() ? width : buffer.members.size();
+  const std::string element =
+      fmt::format("element {} of {} in argument {}", (offset - pointer) / size,
+                  has_name ? os::shorten(path, 80) : "the buffer", argument);
+  if (size == width) return element;
+  return fmt::format("the number at byte {} of {}", (offset - pointer) % size, element);
 }
 
 std::string guess_text(values::Format format) {

@@ -8,7 +8,7 @@ namespace gpuharness::replay::comparison {
 
 std::string number_at(const char* bytes, values::Format format);
 
-/// Gives "element 7 of argument 2", counted from where that argument points.
+/// Gives "element 7 of out in argument 2", counted from where that argument points.
 std::string element_text(const Buffer& buffer, std::uint64_t offset, std::size_t width);
 
 /// Says how a buffer of unknown type was read.

@@ -40,9 +40,12 @@ std::uint64_t bytes_in(const ByteRanges& ranges) {
   return bytes;
 }
 
-void for_each_element(const ByteRanges& ranges, std::size_t width, const auto& visit) {
+void for_each_element(const Buffer& buffer, const ByteRanges& ranges, std::size_t width,
+                      const auto& visit) {
   for (const auto& [begin, end] : ranges) {
-    for (auto at = (begin + width - 1) / width * width; at + width <= end; at += width) visit(at);
+    for (auto at = (begin + width - 1) / width * width; at + width <= end; at += width) {
+      if (buffer.includes(at)) visit(at);
+    }
   }
 }
 
@@ -51,15 +54,15 @@ bool was_changed(const MemoryImage& image, std::uint64_t offset, std::size_t wid
 }
 
 /// The magnitudes of some of the numbers other than zero that the launch wrote.
-std::vector<Number> sampled_sizes(const MemoryImage& image, ByteRange range, Format format) {
+std::vector<Number> sampled_sizes(const MemoryImage& image, const Buffer& buffer, Format format) {
   constexpr std::uint64_t samples = 1000;
-  const ByteRanges ranges = changed_ranges(image, image, range);
+  const ByteRanges ranges = changed_ranges(image, image, buffer.range);
   const std::size_t width = values::width_of(format);
   // An odd stride meets every member of a struct of 2, 4 or 8 numbers.
   const std::uint64_t stride = (bytes_in(ranges) / width / samples) | 1;
   std::vector<Number> sizes;
   std::uint64_t seen = 0;
-  for_each_element(ranges, width, [&](std::uint64_t at) {
+  for_each_element(buffer, ranges, width, [&](std::uint64_t at) {
     if (seen++ % stride != 0 || !was_changed(image, at, width)) return;
     const Number size = std::abs(values::read_number(image.after(at), format));
     if (size > 0) sizes.push_back(size);
@@ -68,14 +71,14 @@ std::vector<Number> sampled_sizes(const MemoryImage& image, ByteRange range, For
 }
 
 /// Small integers and pointers are tiny or huge when read as floating-point numbers.
-Format guess_format(const MemoryImage& image, ByteRange range) {
+Format guess_format(const MemoryImage& image, const Buffer& buffer) {
   for (const Format format : {Format::float32, Format::float64}) {
-    const auto sizes = sampled_sizes(image, range, format);
+    const auto sizes = sampled_sizes(image, buffer, format);
     const auto ordinary = std::count_if(sizes.begin(), sizes.end(),
                                         [](Number size) { return size > 1e-12 && size < 1e12; });
     if (static_cast<std::size_t>(ordinary) * 10 > sizes.size() * 9) return format;
   }
-  const bool holds_words = (range.begin | range.end) % sizeof(std::int32_t) == 0;
+  const bool holds_words = (buffer.range.begin | buffer.range.end) % sizeof(std::int32_t) == 0;
   return holds_words ? Format::int32 : Format::uint8;
 }
 
@@ -88,23 +91,6 @@ void count_mismatch(std::optional<Mismatch>& mismatch, std::uint64_t offset) {
 bool sorts_before(Number a, Number b) { return a < b || (std::isnan(b) && !std::isnan(a)); }
 
 }  // namespace
-
-std::vector<Buffer> buffers_in(const MemoryImage& allocation) {
-  auto starts = allocation.buffers;
-  std::stable_sort(starts.begin(), starts.end(),
-                   [](const auto& a, const auto& b) { return a.offset < b.offset; });
-  std::vector<Buffer> buffers;
-  for (const auto& [offset, argument, type] : starts) {
-    if (!buffers.empty() && buffers.back().pointer == offset) {
-      if (!buffers.back().format) buffers.back().format = values::format_of_type(type);
-      continue;
-    }
-    ByteRange range = allocation.range();
-    if (!buffers.empty()) buffers.back().range.end = range.begin = offset;
-    buffers.push_back({range, argument, offset, values::format_of_type(type)});
-  }
-  return buffers;
-}
 
 double default_tolerance(Format format) {
   if (format == Format::bfloat16) return 2e-2;
@@ -121,12 +107,12 @@ bool have_same_output(const MemoryImage& a, const MemoryImage& b, ByteRange rang
 
 ElementComparison::ElementComparison(const Buffer& buffer, const MemoryImage& failing,
                                      const MemoryImage& good, std::optional<double> tolerance)
-    : range_(buffer.range),
+    : buffer_(buffer),
       format_(buffer.format ? *buffer.format
-                            : guess_format(good.overwritten.empty() ? failing : good, range_)),
+                            : guess_format(good.overwritten.empty() ? failing : good, buffer)),
       tolerance_(tolerance.value_or(default_tolerance(format_))) {
   if (!values::is_floating(format_)) return;
-  auto sizes = sampled_sizes(good, range_, format_);
+  auto sizes = sampled_sizes(good, buffer, format_);
   // Infinities and the largest numbers stand for "none yet", and say nothing about the others.
   std::erase_if(sizes, [](Number size) { return size > 1e30; });
   std::sort(sizes.begin(), sizes.end());
@@ -147,7 +133,7 @@ bool ElementComparison::are_equal(const char* a, const char* b) const {
 std::optional<Mismatch> ElementComparison::mismatch(const MemoryImage& a,
                                                     const MemoryImage& b) const {
   std::optional<Mismatch> found;
-  for_each_element(changed_ranges(a, b, range_), width(), [&](std::uint64_t at) {
+  for_each_element(buffer_, changed_ranges(a, b, buffer_.range), width(), [&](std::uint64_t at) {
     if (are_equal(a.after(at), b.after(at))) return;
     if (was_changed(a, at, width()) || was_changed(b, at, width())) count_mismatch(found, at);
   });
@@ -157,20 +143,21 @@ std::optional<Mismatch> ElementComparison::mismatch(const MemoryImage& a,
 std::optional<Mismatch> ElementComparison::mismatch_before(const MemoryImage& a,
                                                            const MemoryImage& b) const {
   std::optional<Mismatch> found;
-  for_each_element({overlap(range_, overlap(a.range(), b.range()))}, width(), [&](auto at) {
-    if (!are_equal(a.before(at), b.before(at))) count_mismatch(found, at);
-  });
+  for_each_element(buffer_, {overlap(buffer_.range, overlap(a.range(), b.range()))}, width(),
+                   [&](auto at) {
+                     if (!are_equal(a.before(at), b.before(at))) count_mismatch(found, at);
+                   });
   return found;
 }
 
 std::optional<Mismatch> ElementComparison::surplus(const MemoryImage& a,
                                                    const MemoryImage& b) const {
   constexpr std::uint64_t most_elements = 1 << 22;
-  const ByteRanges ranges = changed_ranges(a, b, range_);
+  const ByteRanges ranges = changed_ranges(a, b, buffer_.range);
   if (bytes_in(ranges) / width() > most_elements) return mismatch(a, b);
   const auto sorted_elements = [&](const MemoryImage& image) {
     std::vector<std::pair<Number, std::uint64_t>> elements;
-    for_each_element(ranges, width(), [&](std::uint64_t at) {
+    for_each_element(buffer_, ranges, width(), [&](std::uint64_t at) {
       if (!was_changed(a, at, width()) && !was_changed(b, at, width())) return;
       elements.emplace_back(values::read_number(image.after(at), format_), at);
     });

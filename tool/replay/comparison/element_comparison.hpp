@@ -3,20 +3,9 @@
 #include <optional>
 
 #include "common/values/number_format.hpp"
-#include "tool/replay/comparison/memory_image.hpp"
+#include "tool/replay/comparison/buffer.hpp"
 
 namespace gpuharness::replay::comparison {
-
-/// A part of an allocation that holds elements of one type.
-struct Buffer {
-  ByteRange range;
-  std::uint64_t argument = 0;  ///< The argument that points to it, or 0.
-  std::uint64_t pointer = 0;   ///< The offset at which that argument points.
-  std::optional<values::Format> format;
-};
-
-/// Divides the allocation at the places that the launch's arguments point to.
-std::vector<Buffer> buffers_in(const MemoryImage& allocation);
 
 /// The relative difference up to which two numbers are equal, if the user has given none.
 double default_tolerance(values::Format format);
@@ -29,7 +18,8 @@ struct Mismatch {
 /// Compares what one launch wrote to one buffer in two replays.
 class ElementComparison {
  public:
-  /// If the buffer's format is not known, it is guessed from what `failing` and `good` hold.
+  /// If the buffer's format is not known, it is guessed from what `failing` and `good` hold. The
+  /// buffer must outlive this object.
   ElementComparison(const Buffer& buffer, const MemoryImage& failing, const MemoryImage& good,
                     std::optional<double> tolerance);
 
@@ -51,7 +41,7 @@ class ElementComparison {
  private:
   bool are_close(values::Number a, values::Number b) const;
 
-  ByteRange range_;
+  const Buffer& buffer_;
   values::Format format_;
   double tolerance_;
   /// A sum that cancels to nearly zero keeps the rounding errors of its terms. So no number is held

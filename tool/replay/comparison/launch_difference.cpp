@@ -62,7 +62,8 @@ std::optional<Difference> LaunchComparison::compare_buffer(Versions versions) {
   const ElementComparison elements(versions.buffer, failing, good, tolerance_);
   const auto mismatch = elements.mismatch(failing, good);
   if (!mismatch) {
-    if (values::is_floating(elements.format())) {
+    const ElementComparison exact(versions.buffer, failing, good, 0);
+    if (exact.mismatch(failing, good)) {
       (versions.buffer.format ? rounded_ : guessed_).add(pair_.failing);
     }
     return std::nullopt;
