@@ -18,16 +18,9 @@ class ValuePrinter {
   explicit ValuePrinter(const Blocks& blocks) : blocks_(blocks) {}
 
   std::string text(const Type& type, std::string_view bytes, int depth = 0) {
-    switch (type.kind) {
-      case Type::Kind::number:
-      case Type::Kind::boolean:
-      case Type::Kind::enumeration:
-        return scalar_text(type, bytes);
-      case Type::Kind::pointer:
-        return pointer_text(ByteReader(bytes).read<std::uint64_t>());
-      default:
-        break;
-    }
+    if (type.is_arithmetic()) return scalar_text(type, bytes);
+    if (type.kind == Type::Kind::pointer)
+      return pointer_text(ByteReader(bytes).read<std::uint64_t>());
     if (depth > deepest_level) return "{...}";
     os::Strings parts;
     add_parts(type, bytes, depth, parts);
@@ -40,7 +33,7 @@ class ValuePrinter {
 
   /// Counts one more part of the argument, and returns whether there is room for it.
   bool has_room(os::Strings& parts) {
-    if (parts_left_ > 0) return --parts_left_, true;
+    if (parts_left_-- > 0) return true;
     if (parts.empty() || parts.back() != "...") parts.emplace_back("...");
     return false;
   }
@@ -54,11 +47,9 @@ class ValuePrinter {
       if (is_empty) continue;
       if (!has_room(parts)) return;
       const std::string value = member_value(member, bytes);
-      const bool is_scalar =
-          member.type->kind != Type::Kind::opaque && member.type->kind < Type::Kind::array;
       if (!member.name.empty()) {
         parts.push_back(member.name + " = " + text(*member.type, value, depth + 1));
-      } else if (is_scalar) {
+      } else if (member.type->is_arithmetic() || member.type->kind == Type::Kind::pointer) {
         parts.push_back(text(*member.type, value));
       } else {
         add_parts(*member.type, value, depth, parts);  // A base's members count as the class's own.

@@ -174,7 +174,7 @@ std::optional<Member> TypeReader::read_member(const Entry& entry, int depth) {
   // The older attribute counts from the highest bit of the word that holds the field.
   if (const auto from_top = entry.number(At::bit_offset))
     first_bit = 8 * entry.number(At::byte_size).value_or(member.type->bytes) - *from_top - bits;
-  if (bits > 64 - first_bit % 8) return std::nullopt;
+  if (bits > 64 - first_bit % 8 || !member.type->is_arithmetic()) return std::nullopt;
   member.offset += first_bit / 8;
   member.first_bit = first_bit % 8;
   member.bits = bits;

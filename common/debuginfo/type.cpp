@@ -18,7 +18,7 @@ const Type& pointer_to(const Type& target, TypeStore& store) {
 /// A name that ends in a digit from 1 to 4, such as "float4", is that of a vector type.
 Type number_or_vector(const std::string& name, values::Format format, TypeStore& store) {
   const auto kind = name == "bool" ? Type::Kind::boolean : Type::Kind::number;
-  const Type scalar{kind, name, values::width_of(format), format};
+  Type scalar{kind, name, values::width_of(format), format};
   if (name.back() < '1' || name.back() > '4') return scalar;
   Type& component = store.emplace_back(scalar);
   component.name.pop_back();

@@ -42,6 +42,10 @@ struct Type {
   const Type* target = nullptr;  ///< What a pointer points to, or an array's element.
   std::vector<Member> members;
   std::map<std::uint64_t, std::string> enumerators;  ///< By their lowest `bytes` bytes.
+
+  bool is_arithmetic() const {
+    return kind == Kind::number || kind == Kind::boolean || kind == Kind::enumeration;
+  }
 };
 
 /// Owns types, which keep their addresses.
