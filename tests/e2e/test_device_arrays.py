@@ -1,7 +1,7 @@
 """The matchers for device arrays, with the harness off and on."""
 import pytest
 
-from support import verdicts
+from support import line_of, verdicts
 
 
 @pytest.fixture
@@ -25,3 +25,12 @@ def test_failures_say_why(arrays):
     assert "cannot compare the arrays, because the array is a null pointer" in output
     assert "because a tolerance is negative or NaN" in output
     assert ("its 4 bytes must lie in one live CUDA allocation" in output) == arrays.real
+
+
+def test_the_first_wrong_element_is_traced_to_its_store(arrays):
+    arrays.profile("Wrong.OneElement", code=1)
+    findings = arrays.attempt("Wrong.OneElement")["findings"]
+    (finding,) = [each for each in findings if each["rule"] == "wrong-value"]
+    assert (finding["launch"], finding["element"]) == (2, 1031)
+    if arrays.real:
+        assert finding["line"] == line_of("device_arrays.cu", "store of multiples")

@@ -111,6 +111,11 @@ def test_more_output_than_one_log_holds(standin):
     assert finding["launch"] == 27 and "not compared" not in output
 
 
+def test_integer_among_rounded_floats_in_structs(gpu):
+    finding, _ = compare(gpu, "Structs")
+    assert "at byte 0 of element 900 of bodies in argument 1 is 0, but 900" in finding["message"]
+
+
 def test_graph_into_pinned_memory(gpu):
     finding, _ = compare(gpu, "GraphIntoPinnedMemory")
     assert (finding["launch"], finding["element"]) == (2, 300)

@@ -1,6 +1,6 @@
 # For each machine, a program with planted bugs and a good build to compare it with.
 add_library(gpu_two_builds OBJECT two_builds.cu)
-target_compile_options(gpu_two_builds PRIVATE -lineinfo -Xcompiler=-g1)
+target_compile_options(gpu_two_builds PRIVATE -lineinfo -g)
 add_library(standin_two_builds OBJECT two_builds_standin.cpp)
 target_link_libraries(standin_two_builds PUBLIC standin_cuda)
 foreach(machine standin gpu)

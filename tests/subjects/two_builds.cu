@@ -46,6 +46,15 @@ KERNEL add_step(int* values, int count, int step) {
   FOR_EACH(i, count) values[i] += step;  // store of add_step
 }
 
+struct Body {
+  int id;
+  float mass;
+};
+
+KERNEL weigh(Body* bodies, int count, float factor, int spoiled) {
+  FOR_EACH(i, count) bodies[i] = {i == spoiled ? 0 : i, factor * static_cast<float>(i + 1)};
+}
+
 namespace {
 
 constexpr int size = 4096;
@@ -146,6 +155,12 @@ TEST(Builds, FailsInBoth) { FAIL(); }
 TEST(Builds, PassesInBoth) { EXPECT_EQ(sum_of(zeros<int>(8), 8), 0); }
 
 #ifdef ON_GPU
+TEST(Builds, Structs) {
+  const auto bodies = zeros<Body>(size);
+  LAUNCH(weigh, size, bodies.data(), size, is_planted ? 0.5000001F : 0.5F, spoil(900));
+  EXPECT_EQ(bodies.download()[900].id, 900);
+}
+
 TEST(Builds, GraphIntoPinnedMemory) {
   int *in = nullptr, *out = nullptr;
   cudaMallocManaged(&in, size * sizeof(int));

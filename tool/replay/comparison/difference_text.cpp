@@ -19,9 +19,8 @@ std::string element_text(const Buffer& buffer, std::uint64_t offset, std::size_t
   }
   const bool has_name = !path.empty() && path[0] != '.' && path[0] != '[';
   const std::size_t size = buffer.members.empty() ? width : buffer.members.size();
-  const std::string element =
-      fmt::format("element {} of {} in argument {}", (offset - pointer) / size,
-                  has_name ? os::shorten(path, 80) : "the buffer", argument);
+  std::string element = fmt::format("element {} of {} in argument {}", (offset - pointer) / size,
+                                    has_name ? os::shorten(path, 80) : "the buffer", argument);
   if (size == width) return element;
   return fmt::format("the number at byte {} of {}", (offset - pointer) % size, element);
 }
