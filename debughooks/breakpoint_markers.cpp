@@ -8,3 +8,4 @@ volatile int last_marker = 0;
 __attribute__((noinline)) void gpuharness_before_launch() { last_marker = 1; }
 __attribute__((noinline)) void gpuharness_after_launch() { last_marker = 2; }
 __attribute__((noinline)) void gpuharness_case_ended() { last_marker = 3; }
+__attribute__((noinline)) void gpuharness_heartbeat() { last_marker = 4; }

@@ -4,13 +4,30 @@
 #include <unistd.h>
 
 #include <cstdio>
+#include <thread>
 
+#include "common/os/helper_thread.hpp"
 #include "debughooks/breakpoint_markers.hpp"
 #include "debughooks/ide_wait.hpp"
 #include "debughooks/launch_arguments.hpp"
 #include "harness/intercept/kernel_info.hpp"
 
 namespace gpuharness::debughooks {
+namespace {
+
+/// cuda-gdb has been seen not to return from `continue` while the GPU was shared. It looks at the
+/// device at any stop on the host, so this gives it one. Short sleeps count only the time in which
+/// the process runs, which leaves a search that goes well undisturbed.
+void beat_for(os::Seconds duration) {
+  constexpr auto step = std::chrono::milliseconds(50);
+  constexpr int steps_per_beat = 40;
+  for (std::int64_t steps = 1; steps * step < duration; ++steps) {
+    std::this_thread::sleep_for(step);
+    if (steps % steps_per_beat == 0) gpuharness_heartbeat();
+  }
+}
+
+}  // namespace
 
 CUresult LaunchStop::launch(const intercept::LaunchCall& call, intercept::Next next) {
   if (!is_chosen(call)) {
@@ -57,6 +74,9 @@ bool StopAtLaunch::is_chosen(const intercept::LaunchCall& call) {
 
 bool StopAtLaunch::get_debugger(const intercept::LaunchCall& call) {
   save_arguments(request_.arguments_file, call, allocations_);
+  if (const os::Seconds seek(request_.seek_seconds); seek.count() > 0) {
+    os::start_helper_thread([seek] { beat_for(seek); });
+  }
   if (!request_.for_ide) return true;
   const std::string arguments = describe_arguments(call, allocations_.live());
   // If no IDE attaches, the replay has lost its only purpose.

@@ -60,7 +60,7 @@ struct PassInstaller {
 
   void operator()(const pass::StopAtLaunch& request) const {
     auto& allocations = shake_and_record().add<intercept::AllocationTracker>(process);
-    const LaunchWait wait(process, settings.wait + os::Seconds(request.extra_wait_seconds));
+    const LaunchWait wait(process, settings.wait + os::Seconds(request.seek_seconds));
     process.chain.add<StopAtLaunch>(wait, allocations, request);
   }
 

@@ -48,11 +48,9 @@ struct StopAtLaunch {
   bool for_ide = false;
   /// If it is not empty, the launch's arguments are written to this file for cuda-gdb to show.
   std::string arguments_file;
-  /// How much longer than usual to wait for the kernel, while cuda-gdb is on its way to a store.
-  double extra_wait_seconds = 0;
-  void fields(auto& visit) {
-    visit(launch, description, for_ide, arguments_file, extra_wait_seconds);
-  }
+  /// How long cuda-gdb may take from the kernel's entry to a store, or 0 if it stays at the entry.
+  double seek_seconds = 0;
+  void fields(auto& visit) { visit(launch, description, for_ide, arguments_file, seek_seconds); }
 };
 
 /// Sends the process SIGINT some time after one launch of the case, at which cuda-gdb moves its

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from support import cuda_tool, line_of
+from support import Terminal, cuda_tool, line_of
 
 pytestmark = [pytest.mark.debugger, pytest.mark.one_queue]
 
@@ -185,6 +185,24 @@ def test_every_stop_shows_the_arguments(stops, debug, profile):
 def test_an_ide_is_told_the_line_and_the_thread(stops):
     output = debug_with(stops, "Wrong.Triple", triple(), code=None, DEBUG="wait", WAIT_SECONDS=0.1)
     assert f"stop_standin.cpp:{STORE} for block (2,0,0) thread (1,0,0)" in output
+
+
+def test_a_debugger_that_is_ended_has_missed_nothing(stops):
+    stops.env["SUBJECT_MORE_BLOCKS"] = "1000000"
+    far = triple(block="(999999,0,0)")
+    output = debug_with(stops, "Wrong.Triple", far, code=1, WAIT_SECONDS=100, REPLAY_SECONDS=5)
+    assert output.count("cuda-gdb was ended after") == 1 and "did not come" not in output
+
+
+def test_prompt_at_the_store(stops):
+    debug_with(stops, "Wrong.Triple", triple(block="(3,0,0)"))
+    with Terminal(stops) as terminal:
+        terminal.type([stops.tool, "debug", "Wrong.Triple"])
+        terminal.expect(r"did not come to the store.*first thread to come to the line.*gdb\)$")
+        terminal.type("print i + 100")
+        terminal.expect(r"\$\d+ = 100")
+        terminal.type("quit")
+        terminal.expect(r"shell>$")
 
 
 def test_helper_kernels_are_passed_over(stops):

@@ -69,12 +69,8 @@ SessionEnd Debugger::run(support::Command command, const Session& session) {
   for (const auto& word : session.target_arguments) command.argv.push_back(word);
   // gdb starts the program through $SHELL, and quotes its arguments for a POSIX shell.
   command.environment["SHELL"] = "/bin/sh";
-  bool exited_well = true;
-  if (terminal_) {
-    run_at_terminal(std::move(command));
-  } else {
-    exited_well = run_unattended(command);
-  }
+  const bool exited_well =
+      terminal_ ? run_at_terminal(std::move(command)) : run_unattended(command);
 
   // The scripts' report files are removed, so that a later session does not find them.
   const bool reached = std::filesystem::remove(scratch_.path() / gdb_scripts::reached_file);
@@ -82,9 +78,9 @@ SessionEnd Debugger::run(support::Command command, const Session& session) {
   const bool stopped = std::filesystem::remove(scratch_.path() / gdb_scripts::stopped_file);
   const bool finished = std::filesystem::remove(scratch_.path() / gdb_scripts::finished_file);
   // A script may also end the session itself, and then chooses the exit code.
-  script_failed_ = stopped && !finished && !exited_well;
+  script_failed_ = !terminal_ && stopped && !finished && !exited_well;
   if (stopped) return SessionEnd::stopped_in_kernel;
-  if (entered) return SessionEnd::destination_missed;
+  if (entered && exited_well) return SessionEnd::destination_missed;
   return reached ? SessionEnd::no_kernel_stop : SessionEnd::launch_not_reached;
 }
 
@@ -124,14 +120,16 @@ os::Strings Debugger::write_scripts(const Session& session) const {
   return arguments;
 }
 
-void Debugger::run_at_terminal(support::Command command) const {
+/// Returns whether cuda-gdb exited with 0.
+bool Debugger::run_at_terminal(support::Command command) const {
   const int terminal = terminal_->fd();
   command.input = command.output = command.errors = terminal;
   // cuda-gdb gets a foreground process group of its own, so that Ctrl-C reaches it and not CTest.
   command.own_group = true;
   command.foreground_of = terminal;
-  support::Child(command).wait(std::nullopt);
+  const auto exit = support::Child(command).wait(std::nullopt);
   tcsetpgrp(terminal, getpgrp());
+  return exit && exit->ok();
 }
 
 /// Returns whether cuda-gdb exited with 0.

@@ -61,7 +61,7 @@ class Debugger {
   SessionEnd run(support::Command command, const Session& session);
   void write_for_user(const char* file, const std::string& text) const;
   os::Strings write_scripts(const Session& session) const;
-  void run_at_terminal(support::Command command) const;
+  bool run_at_terminal(support::Command command) const;
   bool run_unattended(const support::Command& command);
   os::Path script_copy() const;
 

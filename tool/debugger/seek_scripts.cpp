@@ -9,7 +9,8 @@
 namespace gpuharness::debugger::seek_scripts {
 namespace {
 
-/// The stops on the way would flood the terminal, so gdb's output goes to a log.
+/// The stops on the way would flood the terminal, so gdb's output goes to a log. The
+/// heartbeat never stops the process; debughooks/launch_stop.cpp says what it is for.
 constexpr const char* begin_script = R"(set $gpuharness_address = 0
 set $gpuharness_store_break = 0
 set $gpuharness_hold = 0
@@ -21,10 +22,13 @@ define gpuharness-continue
 end
 if $gpuharness_stopped
   shell touch {scratch}/{entered}
+  echo [gpuharness] going on from the entry to the place of the finding\n
 end
 set logging file {scratch}/seek.log
 set logging redirect on
 set logging enabled on
+break gpuharness_heartbeat if 0
+set $gpuharness_heartbeat = $bpnum
 )";
 
 /// cuda-gdb stops at the entry of each of a graph's kernels in turn.
@@ -66,7 +70,7 @@ constexpr const char* set_breakpoint_script = R"(if $gpuharness_stopped
   else
     {break_at_line}
   end
-  if $bpnum > $gpuharness_guard
+  if $bpnum > $gpuharness_heartbeat
     set $gpuharness_store_break = $bpnum
     pipe info breakpoints $bpnum | cat >{scratch}/breakpoint
     if !$gpuharness_address
@@ -147,6 +151,7 @@ end
 constexpr const char* end_script = R"(if $gpuharness_store_break
   delete $gpuharness_store_break
 end
+delete $gpuharness_heartbeat
 set logging enabled off
 set logging redirect off
 set logging file gdb.txt

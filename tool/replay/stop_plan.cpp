@@ -143,7 +143,7 @@ protocol::Pass StopPlan::pass(const os::Path& arguments_file, os::Seconds time_l
   return protocol::pass::StopAtLaunch{
       .launch = stop.launch,
       .arguments_file = arguments_file,
-      .extra_wait_seconds = stop.destination.is_first_entry() ? 0 : (time_limit + margin).count()};
+      .seek_seconds = stop.destination.is_first_entry() ? 0 : (time_limit + margin).count()};
 }
 
 bool needs_debugger_replay(const Diagnosis& diagnosis) {
