@@ -161,6 +161,8 @@ struct Report {
   std::string file;
   int line = 0;
   std::string message;
+  /// In an experiment, the later messages of the assertion on TraceValue::assertion_line.
+  os::Strings later_messages;
 
   std::vector<Handover> handovers;  ///< The oldest comes first.
   bool lacks_handovers = false;     ///< Some did not fit into GPUHARNESS_SCAN_MB.
@@ -170,7 +172,8 @@ struct Report {
   WatchReport watch;
 
   void fields(auto& visit) {
-    visit(failed, file, line, message, handovers, lacks_handovers, thread_stack, variables, watch);
+    visit(failed, file, line, message, later_messages, handovers, lacks_handovers, thread_stack,
+          variables, watch);
   }
 };
 
@@ -186,10 +189,11 @@ struct TraceValue {
   std::vector<trace::Alteration> alterations;
   values::Noise noise;
   trace::Watch watch;
+  int assertion_line = 0;
   os::Strings
       variables;  ///< Those of an earlier report, which are then known before they are used.
   void fields(auto& visit) {
-    visit(report_file, keeps_handovers, alterations, noise, watch, variables);
+    visit(report_file, keeps_handovers, alterations, noise, watch, variables, assertion_line);
   }
 };
 

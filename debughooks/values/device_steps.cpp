@@ -33,25 +33,39 @@ void DeviceSteps::note_variable(const intercept::FoundVariable& variable) {
 
 void DeviceSteps::note_failure(const intercept::FailedAssertion& failure) {
   if (!in_target_) return;
-  // Altered data can make an assertion in a loop fail millions of times.
-  constexpr unsigned most_failures = 2000;
-  const unsigned count = ++failures_;
-  if (count == 1) {
-    write_report({true, std::string(failure.file), failure.line, std::string(failure.message)});
+  const std::lock_guard lock(mutex_);
+  if (!finished_) {
+    report_ = {true, std::string(failure.file), failure.line, std::string(failure.message)};
+    return finish();
   }
-  if (count > most_failures && finished_) _exit(1);
+  if (failure.line == assertion_line_) report_.later_messages.emplace_back(failure.message);
+  // Altered data can make an assertion in a loop fail millions of times.
+  constexpr unsigned most_failures = 20'000;
+  constexpr std::size_t most_message_bytes = 64 << 20;
+  message_bytes_ += failure.message.size();
+  if (++failures_ < most_failures && message_bytes_ < most_message_bytes) return;
+  end_case();
+  _exit(1);
 }
 
 void DeviceSteps::end_case() {
-  if (in_target_.exchange(false)) write_report({});
+  if (!in_target_.exchange(false)) return;
+  const std::lock_guard lock(mutex_);
+  if (!finished_) finish();
+  if (!report_.later_messages.empty()) write_report();
 }
 
-void DeviceSteps::write_report(trace::Report report) {
-  const std::lock_guard lock(mutex_);
-  if (finished_) return;
-  for (const auto& observer : observers_) observer->finish(report);
-  os::write_file(report_file_, protocol::pack(std::move(report)));
+/// The report is written at once, because the case may go on to crash.
+void DeviceSteps::finish() {
   finished_ = true;
+  for (const auto& observer : observers_) observer->finish(report_);
+  write_report();
+}
+
+void DeviceSteps::write_report() {
+  protocol::Packer packer;
+  packer(report_);
+  os::write_file(report_file_, packer.bytes);
 }
 
 }  // namespace gpuharness::debughooks

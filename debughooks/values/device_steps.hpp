@@ -39,9 +39,10 @@ class StepObserver {
 /// of the case. It then writes the report, and lets the case go on to its tear-down.
 class DeviceSteps : public intercept::Interceptor {
  public:
-  explicit DeviceSteps(std::string report_file)
+  explicit DeviceSteps(const protocol::pass::TraceValue& request)
       : Interceptor(intercept::launch_calls | intercept::memory_calls | intercept::copy_calls),
-        report_file_(std::move(report_file)) {}
+        report_file_(request.report_file),
+        assertion_line_(request.assertion_line) {}
 
   template <class Observer, class... Args>
   Observer& add(Args&&... args) {
@@ -69,15 +70,19 @@ class DeviceSteps : public intercept::Interceptor {
 
  private:
   CUresult take_step(Step step, intercept::Next next);
-  void write_report(trace::Report report);
+  void finish();
+  void write_report();
 
   std::string report_file_;
+  int assertion_line_;
+  trace::Report report_;
   std::vector<std::unique_ptr<StepObserver>> observers_;
   std::recursive_mutex mutex_;
   std::uint64_t steps_ = 0;
   std::atomic<bool> in_target_{false};
   std::atomic<bool> finished_{false};
-  std::atomic<unsigned> failures_{0};
+  unsigned failures_ = 0;
+  std::size_t message_bytes_ = 0;
 };
 
 }  // namespace gpuharness::debughooks

@@ -1,6 +1,6 @@
 #include "debughooks/values/device_variables.hpp"
 
-#include "harness/intercept/driver.hpp"
+#include "harness/intercept/kernel_module.hpp"
 
 namespace gpuharness::debughooks {
 
@@ -14,10 +14,8 @@ void DeviceVariables::before(const Step& step) {
     return;
   const intercept::InternalCalls internal;
   const intercept::Driver& driver = intercept::Driver::installed();
-  CUfunction function = step.launch->function;
-  CUmodule module = nullptr;
-  if (step.launch->known.is_kernel) driver.call("cuKernelGetFunction", &function, function);
-  if (driver.call("cuFuncGetModule", &module, function) != CUDA_SUCCESS) return;
+  CUmodule module = intercept::module_of(*step.launch);
+  if (module == nullptr) return;
   for (const std::string& symbol : wanted_) {
     intercept::FoundVariable found{symbol.c_str()};
     if (driver.call("cuModuleGetGlobal_v2", &found.address, &found.bytes, module, found.symbol) ==

@@ -73,6 +73,7 @@ void ElementWatch::before(const Step& step) {
   if (has_changed()) begin_write(WriteKind::between_steps, step.number - 1);
   if (step.launch != nullptr && step.number == request_.inspected_step)
     begin_inspection(*step.launch);
+  if (step.launch != nullptr && sees_stores_in(step)) stores_->prepare(*step.launch);
 }
 
 void ElementWatch::begin_inspection(const intercept::LaunchCall& call) {

@@ -9,7 +9,7 @@ namespace gpuharness::debughooks {
 void add_value_interceptors(const protocol::pass::TraceValue& request,
                             intercept::ProcessState& process, const settings::Settings& settings) {
   // The tracker comes second, so that an observer finds a block from its allocation to its release.
-  auto& steps = process.chain.add<DeviceSteps>(request.report_file);
+  auto& steps = process.chain.add<DeviceSteps>(request);
   const ProgramMemory memory(process, process.chain.add<intercept::AllocationTracker>(process));
   const auto& variables = steps.add<DeviceVariables>(memory.allocations(), request.variables);
   steps.add<Alterations>(memory, request);

@@ -36,11 +36,17 @@ void PatchedModules::patch(CUmodule module) {
     check("sanitizerPatchModule", api_.patch_module(module));
 }
 
+bool PatchedModules::is_patched(CUmodule module) {
+  const std::lock_guard lock(mutex_);
+  return modules_.contains(module) && modules_[module].is_patched;
+}
+
 std::optional<CodePlace> PatchedModules::locate(CUmodule module, const std::string& symbol,
                                                 std::uint64_t pc, bool in_callees) {
   const std::lock_guard lock(mutex_);
   const std::string& cubin = modules_[module].cubin;
-  for (const auto& function : in_callees ? debuginfo::device_functions(cubin) : os::Strings{symbol}) {
+  for (const auto& function :
+       in_callees ? debuginfo::device_functions(cubin) : os::Strings{symbol}) {
     std::uint64_t start = 0;
     std::uint64_t bytes = 0;
     const SanitizerResult result = api_.function_range(module, function.c_str(), &start, &bytes);

@@ -22,6 +22,7 @@ class PatchedModules {
 
   /// Does nothing if the module is patched already.
   void patch(CUmodule module);
+  bool is_patched(CUmodule module);
 
   /// Finds `pc` in the kernel `symbol`, or else in any other function of its module if
   /// `in_callees` is set. The result has no `kernel` yet.

@@ -8,6 +8,7 @@
 
 #include "harness/instrument/patched_modules.hpp"
 #include "harness/intercept/driver.hpp"
+#include "harness/intercept/kernel_module.hpp"
 
 namespace gpuharness::instrument {
 namespace {
@@ -40,6 +41,10 @@ class SanitizerStoreWatch final : public StoreWatch {
   }
 
   void stop() override { watched_context_ = nullptr; }
+
+  void prepare(const intercept::LaunchCall& launch) override {
+    modules_.patch(intercept::module_of(launch));
+  }
 
   SeenStores take() override {
     const intercept::InternalCalls internal;
@@ -105,11 +110,23 @@ class SanitizerStoreWatch final : public StoreWatch {
   }
 
   void on_graph_node(const Sanitizer_GraphNodeLaunchData& node) {
+    if (getenv("DEBUG_NODE")) {
+      FILE* f = fopen("/tmp/node.log", "a");
+      fprintf(f, "node %d armed %d\n", node.nodeType, watched_context_ != nullptr);
+      fclose(f);
+    }
     if (node.nodeType == CU_GRAPH_NODE_TYPE_KERNEL) {
       const Sanitizer_LaunchData& launch = node.launchData;
       api_.set_launch_data(launch.hLaunch, launch.function, launch.hStream, log_for(launch));
     } else if (node.nodeType == CU_GRAPH_NODE_TYPE_MEMCPY && watched_context_ != nullptr) {
       const Sanitizer_MemcpyData& copy = node.memcpyData;
+      if (getenv("DEBUG_NODE")) {
+        FILE* f = fopen("/tmp/node.log", "a");
+        fprintf(f, "copy node size %lu w %lu h %lu d %lu dst %lx src %lx watched %lx\n", copy.size,
+                copy.width, copy.height, copy.depth, copy.dstAddress, copy.srcAddress,
+                header_.begin);
+        fclose(f);
+      }
       const bool is_flat = copy.height <= 1 && copy.depth <= 1;
       if (is_flat && header_.begin - copy.dstAddress < copy.size)
         copied_from_ = copy.srcAddress + (header_.begin - copy.dstAddress);
@@ -119,7 +136,7 @@ class SanitizerStoreWatch final : public StoreWatch {
   /// Gives null for a launch that is not watched, for which the patch then does nothing.
   const void* log_for(const Sanitizer_LaunchData& launch) {
     if (launch.context != watched_context_ || launch.functionName == nullptr) return nullptr;
-    modules_.patch(launch.module);
+    if (!modules_.is_patched(launch.module)) return nullptr;
     kernels_.emplace(launch.module, launch.functionName);
     return reinterpret_cast<const void*>(log_);  // NOLINT(performance-no-int-to-ptr)
   }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "harness/instrument/store_log.h"
+#include "harness/intercept/calls.hpp"
 
 namespace gpuharness::instrument {
 
@@ -47,6 +48,10 @@ class StoreWatch {
   /// this and for take().
   virtual void watch(std::uint64_t address, std::uint64_t bytes) = 0;
   virtual void stop() = 0;
+
+  /// Patches the module of a kernel that is about to be launched. Doing so from within the launch
+  /// would deadlock on any stream but the default one.
+  virtual void prepare(const intercept::LaunchCall& launch) = 0;
 
   /// Gives what has been seen since the last call.
   virtual SeenStores take() = 0;

@@ -112,6 +112,7 @@ std::string watch_a_store() {
   CUdeviceptr out = 0;
   call("cuMemAlloc_v2", &out, threads * sizeof(unsigned));
   watch.watch(out + watched * sizeof(unsigned), sizeof(unsigned));
+  watch.prepare({.function = kernel});
   void* argument = &out;
   launch_and_wait(kernel, threads, &argument);
   const instrument::SeenStores seen = watch.take();

@@ -1,9 +1,12 @@
 """Each planted wrong result is traced to its store, and no other failure is blamed on a kernel."""
+import re
+
 import pytest
 
 from support import line_of, verdicts
 
 OWN = "wrong_results.cu"
+PATHS = "wrong_results_paths.cu"
 THRUST = "wrong_results_thrust.cu"
 
 
@@ -47,6 +50,13 @@ GROUPS = {
         "CleanUp": linear(2, 271),
         "ManyLaunches": plant(17001, 17000, "(0,0,0)", "(0,0,0)"),
     },
+    "paths": {
+        "Variable": linear(1, 300, file=PATHS),
+        "ManagedVariable": plant(1, 0, "(1,0,0)", "(254,0,0)", file=PATHS),
+        "NotInlined": linear(1, 400, file=PATHS),
+        "GraphCopy": linear(1, 77, file=PATHS),
+        "VaryingSum": plant(1, 0, file=PATHS),
+    },
     "thrust": {
         # A device_vector that is given only a size launches a kernel to clear itself.
         "ThrustTransform": plant(2, 2222, file=THRUST),
@@ -64,6 +74,7 @@ GROUPS = {
 @pytest.fixture
 def plants(gpu):
     gpu.program = gpu.subject("wrong_results")
+    gpu.env["CUDA_DEVICE_MAX_CONNECTIONS"] = "1"  # It halves the start of each replay.
     gpu.env["GPUHARNESS_REPLAYS"] = "100"
     return gpu
 
@@ -77,7 +88,7 @@ def test_the_store_is_named(plants, group):
     plants.profile(":".join(f"{suite}.Bug" for suite in GROUPS[group]), code=1, limit=150)
     found, expected = {}, {}
     for suite, (file, members) in GROUPS[group].items():
-        wanted = members | {"file": file, "line": line_of(file, f"// store of {suite}")}
+        wanted = members | {"file": file, "line": line_of(file, f"store of {suite}")}
         expected[suite] = [wanted]
         found[suite] = [
             {name: finding.get(name) for name in wanted}
@@ -99,3 +110,23 @@ def test_unrelated_failures_blame_no_kernel(plants):
     attempts = plants.attempts()
     assert [attempt["status"] for attempt in attempts] == ["failed"] * 3
     assert not any(explanations(attempt) for attempt in attempts)
+
+
+def test_a_closed_library_is_named_by_its_call(plants):
+    plants.program = plants.subject("wrong_results_cublas")
+    if not plants.program.exists():
+        pytest.skip("cuBLAS is not installed")
+    plants.profile("ClosedLibrary.*", code=1)
+    (finding,) = explanations(plants.attempt("ClosedLibrary.Bug"))
+    line = line_of("wrong_results_cublas.cu", "cublasHgemm(")
+    assert (finding["launch"], finding["element"], finding["line"]) == (1, 1000, line)
+    assert plants.attempt("ClosedLibrary.Good")["status"] == "passed"
+
+
+@pytest.mark.debugger
+def test_the_debugger_finds_the_store_by_itself(plants):
+    plants.profile("OffByOne.Bug", code=1, REPLAYS=0)
+    script = plants.script('printf "at %d,%d\\n", blockIdx.x, threadIdx.x\nframe\n')
+    output = plants.call([plants.tool, "debug", "OffByOne.Bug", "--script", script])
+    line = line_of(OWN, "store of OffByOne")
+    assert re.search(rf"got 3094: element 1031.*^at 4,7\n#0 .*{OWN}:{line}$", output, re.S | re.M)

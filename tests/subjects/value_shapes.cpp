@@ -107,6 +107,16 @@ TEST(Zero, SkippedAfterFill) {
   EXPECT_EQ(out.download(), right_ramp(3));
 }
 
+/// The input is in managed memory, so its own history could be followed past the upload.
+TEST(Zero, SkippedInPlace) {
+  const Buffer<int> staged(size, /*managed=*/true);
+  const Buffer<int> out(size);
+  std::iota(staged.data(), staged.data() + size, 1);
+  cuMemcpy(out.address(), staged.address(), out.bytes());
+  launch_ramp(out, -1, 3, 1792);
+  EXPECT_EQ(out.download(), right_ramp(3));
+}
+
 TEST(Moved, ByCopiesAndKernel) {
   const Buffer<int> first(size);
   Buffer<int> second(size);
@@ -147,6 +157,23 @@ TEST(Other, Flag) {
   launch_put(ok, 0, 1);
   launch_put(ok, 0, 0);
   EXPECT_TRUE(ok.download()[0]);
+}
+
+/// Altering either count alone fails the first check, which has passed.
+TEST(Other, CrossChecked) {
+  const Buffer<int> count(1);
+  launch_put(count, 0, 99);
+  const int first = count.download()[0];
+  launch_put(count, 0, 99);
+  EXPECT_EQ(first, count.download()[0]);
+  EXPECT_EQ(first, 100);
+}
+
+TEST(Other, ManagedReference) {
+  const Buffer<int> reference(size, /*managed=*/true);
+  ramp(reference.data(), size, -1, 3);
+  const auto got = spoiled_ramp(3);
+  for (int i = 0; i < size; ++i) EXPECT_EQ(reference.data()[i], got[i]);
 }
 
 TEST(Other, BothSides) {

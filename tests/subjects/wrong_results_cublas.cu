@@ -13,7 +13,6 @@ TWINS(ClosedLibrary) {
   const cublasOperation_t plain = CUBLAS_OP_N;
   cublasHandle_t blas = nullptr;
   cublasCreate(&blas);
-  // The next line is the store of ClosedLibrary.
   cublasHgemm(blas, plain, plain, n, n, n, &alpha, a.data, n, b.data, n, &beta, c.data, n);
   const auto got = c.download();
   cublasDestroy(blas);

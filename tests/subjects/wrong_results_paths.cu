@@ -16,6 +16,7 @@ TWINS(Variable) {
   for (int i = 0; i < 512; ++i) EXPECT_EQ(got[i], i * i);
 }
 
+// Only one thread stores.
 __global__ void keep_last(int last) {
   const int i = global_index();
   if (i == last) last_square = i * i;  // store of ManagedVariable

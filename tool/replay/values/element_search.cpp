@@ -144,6 +144,7 @@ class Search {
   /// Marks all candidates from some spot on. If that includes correct ones that the test reads
   /// earlier, the test fails on them; if it leaves out the rejected one, nothing changes.
   std::optional<CandidateRun> by_bisection(const Candidates& candidates) {
+    const Candidates pointed = pointed_to(candidates, survey_);
     const Candidates counted = candidates_at(candidates, counters_on_stack(survey_));
     const std::size_t newest = candidates.back().first.handover;
     std::optional<Spot> low;
@@ -155,8 +156,10 @@ class Search {
       if (outcome.reads_narrower) return std::nullopt;
       (outcome.is_unchanged ? high : low.emplace()) = *from;
       if (!low && high == candidates[0].first) return std::nullopt;
-      from = low ? median_between(counted, *low, high) : candidates[0].first;
-      if (!from) from = median_between(candidates, *low, high);
+      from = low ? std::nullopt : std::optional(candidates[0].first);
+      for (const Candidates* hints : {&pointed, &counted, &candidates}) {
+        if (!from) from = median_between(*hints, *low, high);
+      }
       if (!from) from = middle_of_runs(candidates, *low, high);
     }
     result_.is_inconclusive = true;

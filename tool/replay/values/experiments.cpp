@@ -54,11 +54,26 @@ trace::Alteration Experiments::alteration_at(Spot spot, std::uint64_t length) co
           .length = length};
 }
 
+/// The altered data may fail other checks first. Unless those are fatal, the check that matters
+/// follows them.
+std::optional<Operand> Experiments::operand_after(protocol::pass::TraceValue experiment) {
+  ++count_;
+  experiment.assertion_line = survey_.line;
+  const auto replay = run_(std::move(experiment));
+  auto first = same_operand_in(replay, survey_, operand_);
+  if (!replay || (first && first->context == operand_.context)) return first;
+  for (const std::string& message : replay->later_messages) {
+    for (Operand& later : operands_in(message)) {
+      if (later.side == operand_.side && later.context == operand_.context) return std::move(later);
+    }
+  }
+  return first;
+}
+
 Experiments::Outcome Experiments::outcome_of(
     const protocol::pass::TraceValue& experiment, const Candidates& candidates,
     const std::function<std::string(const CandidateRun&)>& altered) {
-  ++count_;
-  const auto seen = same_operand_in(run_(experiment), survey_, operand_);
+  const auto seen = operand_after(experiment);
   if (!seen) return {};
   const bool is_same_check = seen->context == operand_.context;
   if (seen->start[0].text == operand_.start[0].text)

@@ -42,6 +42,7 @@ class Experiments {
 
  private:
   trace::Alteration alteration_at(Spot spot, std::uint64_t length) const;
+  std::optional<Operand> operand_after(protocol::pass::TraceValue experiment);
   /// `altered` gives the bytes of a run as the experiment left them.
   Outcome outcome_of(const protocol::pass::TraceValue& experiment, const Candidates& candidates,
                      const std::function<std::string(const CandidateRun&)>& altered);

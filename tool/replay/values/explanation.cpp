@@ -21,19 +21,22 @@ bool may_have_taken_wrong_element(const Stay& stay) {
   return site == nullptr || site->frames.empty() || site->users_code.line != 0;
 }
 
-/// Whether the launch that wrote the origin's neighbours was the one to write the origin too.
-bool was_left_out(const History& history) {
-  return history.neighbour && (history.origin_is_fill || !is_launch(history.stays.back()));
+bool is_left_out(const History& history, std::size_t stay) {
+  return history.omission && history.omission->is_unwritten && history.omission->stay == stay;
 }
 
 /// The index of the stay that the finding is about.
 std::size_t main_stay(const History& history) {
   const auto& stays = history.stays;
-  auto chosen = std::find_if(stays.begin(), stays.end(), may_have_taken_wrong_element);
-  if (chosen != stays.end()) return chosen - stays.begin();
+  for (std::size_t i = 0; i < stays.size(); ++i) {
+    if (may_have_taken_wrong_element(stays[i]) || is_left_out(history, i)) return i;
+  }
   const auto earliest = std::find_if(stays.rbegin(), stays.rend(), is_launch);
-  if (was_left_out(history) || earliest == stays.rend()) return stays.size() - 1;
-  return stays.rend() - earliest - 1;
+  if (earliest != stays.rend()) return stays.rend() - earliest - 1;
+  // Of the places that no kernel wrote, the one that launches could have written is of most use.
+  const auto on_device =
+      std::find_if(stays.begin(), stays.end(), [](const Stay& stay) { return stay.saw_launches; });
+  return on_device != stays.end() ? on_device - stays.begin() : stays.size() - 1;
 }
 
 std::string times_text(std::size_t count) {
@@ -56,13 +59,12 @@ class Narrator {
   void tell(analysis::Finding& finding) {
     const std::size_t main = main_stay(history_);
     const Stay& stay = history_.stays[main];
-    const bool is_origin = main + 1 == history_.stays.size();
     finding.element = index_of(stay.place.offset);
     finding.message += ": " + element_text(stay);
-    if (is_launch(stay) && !(is_origin && was_left_out(history_))) {
+    if (is_launch(stay) && !is_left_out(history_, main)) {
       tell_writer(main, finding);
     } else {
-      tell_omission(finding);
+      tell_omission(main, finding);
     }
     for (std::size_t i = main; i-- > 0;) {
       const Stay& later = history_.stays[i];
@@ -131,20 +133,15 @@ class Narrator {
     return "what was put there outside any launch or copy, as the host can do";
   }
 
-  std::string gap_text() const {
-    const Gap& gap = *history_.gap;
+  std::string omission_text() {
+    const Gap& gap = history_.omission->gap;
     const std::uint64_t first = index_of(gap.begin);
     const std::uint64_t last = index_of(gap.end - 1);
-    return (gap.may_be_wider ? "at least " : "") +
-           (first == last ? fmt::format("element {}", first)
-                          : fmt::format("elements {} to {}", first, last));
-  }
-
-  std::string neighbour_text() {
-    const Stay& neighbour = *history_.neighbour;
-    return fmt::format("{}, wrote element {} but left out {}",
-                       text_.launch_and_line(neighbour.write), index_of(neighbour.place.offset),
-                       gap_text());
+    return fmt::format("{}, wrote element {} but left out {}{}",
+                       text_.launch_and_line(history_.omission->write), index_of(gap.neighbour),
+                       gap.may_be_wider ? "at least " : "",
+                       first == last ? fmt::format("element {}", first)
+                                     : fmt::format("elements {} to {}", first, last));
   }
 
   void tell_writer(std::size_t main, analysis::Finding& finding) {
@@ -163,25 +160,23 @@ class Narrator {
       const Stay& origin = history_.stays.back();
       lines.push_back("it began as " + content_text(origin.write));
     }
-    if (history_.neighbour) lines.push_back("afterwards " + neighbour_text());
+    if (history_.omission && history_.omission->stay <= main) {
+      lines.push_back("afterwards " + omission_text());
+      if (history_.omission->stay < main) lines.back() += ", in a copy of the buffer";
+    }
   }
 
-  void tell_omission(analysis::Finding& finding) {
-    const std::size_t last = history_.stays.size() - 1;
-    const Stay& origin = history_.stays[last];
+  void tell_omission(std::size_t main, analysis::Finding& finding) {
+    const trace::Write& write = history_.stays[main].write;
     finding.rule = never_written_rule;
-    finding.details.push_back(
-        (is_launch(origin) ? "written by no kernel since the buffer was filled by " +
-                                 text_.launch_and_line(origin.write)
-                           : "written by no kernel: it holds " + content_text(origin.write)) +
-        copies_after(last));
-    if (history_.neighbour) {
-      finding.details.push_back(neighbour_text());
-      text_.place_finding(history_.neighbour->write, finding);
-      finding.block = finding.thread = "";
-    } else if (history_.gap) {
-      finding.details.push_back("the launches after that left " + gap_text() + " as they were");
-    }
+    finding.details.push_back(write.kind == WriteKind::launch
+                                  ? "written by no kernel since the buffer was filled by " +
+                                        text_.launch_and_line(write)
+                                  : "written by no kernel: it holds " + content_text(write));
+    if (!is_left_out(history_, main)) return;
+    finding.details.push_back(omission_text());
+    text_.place_finding(history_.omission->write, finding);
+    finding.block = finding.thread = "";
   }
 
   const Operand& operand_;
@@ -205,7 +200,8 @@ analysis::Finding explain(const Operand& operand, const Element& element, const 
   narrator.tell(finding);
   if (!history.why_incomplete.empty())
     finding.details.push_back("it was not followed further: " + history.why_incomplete);
-  const bool may_be_summary = element.is_alone && finding.rule == wrong_value_rule;
+  const bool may_be_summary =
+      element.is_alone && finding.element == 0 && finding.rule == wrong_value_rule;
   if (may_be_summary || (!finding.kernel.empty() && settings.is_helper_kernel(finding.kernel))) {
     finding.details.emplace_back(
         "if this is a sum or a verdict on other results, `gpuharness triage --against` finds the "

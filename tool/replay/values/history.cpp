@@ -11,7 +11,12 @@ using Kind = trace::Write::Kind;
 constexpr std::size_t most_stays = 12;
 
 Stay stay_in(trace::Place place, const trace::WatchReport& report) {
-  return {place, report.allocation_stack, report.variable, report.last_write, report.why_no_stores};
+  return {place,
+          report.allocation_stack,
+          report.variable,
+          report.last_write,
+          report.why_no_stores,
+          report.next_launch_step != 0};
 }
 
 /// The launch from which on stores matter: the one that wrote the element, or else the next.
@@ -25,31 +30,30 @@ trace::Alteration alteration_before(std::uint64_t step, trace::Place place, std:
 
 class Tracer {
  public:
-  Tracer(const Element& element, const RunTrace& run, History& history)
-      : element_(element), run_(run), history_(history) {}
+  Tracer(const Element& element, const RunTrace& run, const Recurs& recurs, History& history)
+      : element_(element), run_(run), recurs_(recurs), history_(history) {}
 
-  void trace(const Recurs& recurs) {
-    trace::Watch watch{element_.place, element_.bytes.size(), element_.step};
-    auto replay = run_({.watch = watch});
-    if (!replay || !replay->watch.is_complete || !recurs(*replay)) {
+  void trace() {
+    std::optional<trace::Watch> watch{{element_.place, element_.bytes.size(), element_.step}};
+    auto replay = run_({.watch = *watch});
+    if (!replay || !replay->watch.is_complete || !recurs_(*replay)) {
       history_.why_incomplete =
           "the failure does not recur with a wait after each launch, which can hide a race "
           "between streams; try GPUHARNESS_SHAKE=streams";
       return;
     }
     element_.bytes = replay->watch.value;
-    while (true) {
-      const trace::WatchReport report = add_stay(watch, std::move(replay->watch));
-      const auto earlier = earlier_stay(watch, report);
-      if (earlier) replay = run_({.watch = *earlier});
-      // A buffer may have changed unseen, as the host's copy can between a download and an upload.
-      if (!earlier || !replay || !replay->watch.is_complete ||
-          replay->watch.value != element_.bytes) {
-        history_.stays.back().moved_from.reset();
-        return look_around_origin(watch, report);
-      }
-      watch = *earlier;
+    std::vector<std::pair<trace::Watch, trace::WatchReport>> seen;
+    // A buffer may have changed unseen, as the host's copy can between a download and an upload.
+    while (replay && replay->watch.is_complete && replay->watch.value == element_.bytes) {
+      auto& report = seen.emplace_back(*watch, add_stay(*watch, std::move(replay->watch))).second;
+      watch = earlier_stay(*watch, report);
+      report.inputs.clear();
+      replay = watch ? run_({.watch = *watch}) : std::nullopt;
     }
+    history_.stays.back().moved_from.reset();
+    for (std::size_t i = 0; i < seen.size() && !history_.omission; ++i)
+      history_.omission = omission_around(i, seen[i].first, seen[i].second);
   }
 
  private:
@@ -73,8 +77,10 @@ class Tracer {
       watch.inspected_step = step;
       watch.has_graphs |= report.has_graphs;
       auto closer = watch_stores(run_, watch);
-      if (closer && closer->value == report.value) {
-        report = std::move(*closer);
+      const bool is_first_stay =
+          history_.stays.size() == 1 && watch.place.offset == element_.place.offset;
+      if (closer && (closer->watch.value == report.value || (is_first_stay && recurs_(*closer)))) {
+        report = std::move(closer->watch);
       } else {
         // Patched kernels run at another pace, which may change the outcome of a race.
         report.why_no_stores = "the value differs when the kernel is instrumented";
@@ -113,28 +119,35 @@ class Tracer {
     if (write.source.allocation != 0)
       return trace::Watch{write.source, watch.width, write.source_step};
     if (write.kind != Kind::launch) return std::nullopt;
-    const auto source = history_.stays.back().moved_from = confirmed_source(watch, report);
-    if (!source) return std::nullopt;
-    return trace::Watch{source->place, watch.width, write.step - 1};
-  }
-
-  /// Each possible source gets a slightly different value, small enough a change to keep its place
-  /// in a sort. The one that arrives is the source.
-  std::optional<MoveSource> confirmed_source(trace::Watch watch,
-                                             const trace::WatchReport& report) const {
-    const auto& stores = report.last_write.stores;
+    const auto& stores = write.stores;
     if (!stores.empty() && stores.back().is_atomic) return std::nullopt;
     const auto sources = possible_sources(report, watch.place.offset, element_);
-    if (sources.empty()) return std::nullopt;
-    watch.until_step = report.last_write.step;
+    Stay& stay = history_.stays.back();
+    // A change in the lowest bits keeps a value's place in most sorts. The first pass of a radix
+    // sort goes by just those bits.
+    for (const std::int64_t step : {std::int64_t{1}, std::int64_t{1} << 4 * watch.width}) {
+      if (!sources.empty() && !stay.moved_from)
+        stay.moved_from = confirmed_source({watch.place, watch.width, write.step}, sources, step);
+    }
+    if (!stay.moved_from) return std::nullopt;
+    return trace::Watch{stay.moved_from->place, watch.width, write.step - 1};
+  }
+
+  /// Each possible source is changed by another multiple of `step`. The one that arrives is the
+  /// source.
+  std::optional<MoveSource> confirmed_source(const trace::Watch& watch,
+                                             const std::vector<MoveSource>& sources,
+                                             std::int64_t step) const {
     protocol::pass::TraceValue experiment{.watch = watch};
     for (const MoveSource& source : sources) {
-      const auto steps = static_cast<std::int64_t>(experiment.alterations.size()) + 1;
+      const std::int64_t steps = (std::ssize(experiment.alterations) + 1) * step;
       experiment.alterations.push_back(
           alteration_before(watch.until_step, source.place, nudged(element_.bytes, steps)));
     }
     const auto replay = run_(experiment);
-    for (std::size_t i = 0; replay && replay->watch.is_complete && i < sources.size(); ++i) {
+    if (!replay || !replay->watch.is_complete || replay->watch.value == element_.bytes)
+      return std::nullopt;
+    for (std::size_t i = 0; i < sources.size(); ++i) {
       if (replay->watch.value == experiment.alterations[i].bytes) return sources[i];
     }
     return std::nullopt;
@@ -151,50 +164,54 @@ class Tracer {
     return replay && replay->watch.is_complete && replay->watch.value == report.value;
   }
 
-  void look_around_origin(trace::Watch watch, const trace::WatchReport& report) {
-    history_.gap = gap_around(report, watch.place.offset);
-    if (!history_.gap || !history_.gap->neighbour) return;
-    const std::uint64_t neighbour = *history_.gap->neighbour;
-    const bool is_launch = report.last_write.kind == Kind::launch;
-    const bool is_fill = is_launch && filled_both(watch, report, neighbour);
+  std::optional<Omission> omission_around(std::size_t stay, trace::Watch watch,
+                                          const trace::WatchReport& report) const {
+    const auto gap = gap_around(report, watch.place.offset);
+    if (!gap) return std::nullopt;
+    const auto is_launch = [](const Stay& each) { return each.write.kind == Kind::launch; };
+    const auto& stays = history_.stays;
+    const bool is_computed =
+        std::any_of(stays.begin() + static_cast<std::ptrdiff_t>(stay), stays.end(), is_launch);
+    const bool is_fill = is_launch(stays[stay]) && filled_both(watch, report, gap->neighbour);
     // Of a value that a kernel computed, only a later launch that stops just short of it is of
     // note.
-    if (is_launch && !is_fill && neighbour + watch.width != watch.place.offset) return;
+    if (is_computed && !is_fill && gap->neighbour + watch.width != watch.place.offset)
+      return std::nullopt;
 
-    watch.place.offset = neighbour;
+    watch.place.offset = gap->neighbour;
     watch.inspected_step = report.next_launch_step;
     watch.has_graphs = report.has_graphs;
-    auto beside = watch_stores(run_, watch);
-    if (!beside || beside->last_write.kind != Kind::launch ||
-        beside->last_write.step < report.next_launch_step) {
-      return;
+    auto replay = watch_stores(run_, watch);
+    if (!replay || replay->watch.last_write.kind != Kind::launch ||
+        replay->watch.last_write.step < report.next_launch_step) {
+      return std::nullopt;
     }
-    if (is_launch) {
+    if (is_launch(stays[stay])) {
       // In a pool, the memory next to the element may be another buffer.
-      beside = inspected(watch, std::move(*beside));
+      replay->watch = inspected(watch, std::move(replay->watch));
       const auto& own = report.before.pointers;
-      const auto& others = beside->before.pointers;
+      const auto& others = replay->watch.before.pointers;
       if (std::find_first_of(own.begin(), own.end(), others.begin(), others.end()) == own.end())
-        return;
+        return std::nullopt;
     }
-    history_.origin_is_fill = is_fill;
-    history_.neighbour = stay_in(watch.place, *beside);
+    return Omission{stay, *gap, std::move(replay->watch.last_write), is_fill || !is_computed};
   }
 
   Element element_;
   const RunTrace& run_;
+  const Recurs& recurs_;
   History& history_;
 };
 
 }  // namespace
 
-std::optional<trace::WatchReport> watch_stores(const RunTrace& run, trace::Watch watch) {
+std::optional<trace::Report> watch_stores(const RunTrace& run, trace::Watch watch) {
   for (const bool sees_stores : {true, false}) {
     watch.sees_stores = sees_stores;
     auto replay = run({.watch = watch});
     if (!replay || !replay->watch.is_complete) continue;
     if (!sees_stores) replay->watch.why_no_stores = "the case does not run under the Sanitizer API";
-    return std::move(replay->watch);
+    return replay;
   }
   return std::nullopt;
 }
@@ -208,7 +225,7 @@ History history_of(const Element& element, const RunTrace& run, const Recurs& re
     return history;
   }
   try {
-    Tracer(element, run, history).trace(recurs);
+    Tracer(element, run, recurs, history).trace();
   } catch (const OutOfTime& error) {
     history.why_incomplete = error.what();
   }

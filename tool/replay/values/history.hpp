@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
@@ -16,20 +17,33 @@ struct Stay {
   std::string variable;
   trace::Write write;
   std::string why_no_stores;
+  bool saw_launches = false;  ///< Kernels ran while the value was there.
   /// Where a launch took the value from. An experiment has confirmed it.
   std::optional<MoveSource> moved_from;
 };
 
+/// A launch that wrote next to the value during one of its stays, and left the value as it was.
+struct Omission {
+  std::size_t stay = 0;
+  Gap gap;
+  trace::Write write;  ///< That of the gap's neighbour.
+  /// No kernel had computed the value. At most one had filled the whole buffer with it.
+  bool is_unwritten = false;
+};
+
 struct History {
   std::vector<Stay> stays;  ///< The newest comes first, and the value's origin last.
-  /// What was left unwritten around the origin after the value came there, and who wrote next to
-  /// it.
-  std::optional<Gap> gap;
-  std::optional<Stay> neighbour;
-  /// The origin is a launch that gave the whole buffer one value, which the neighbour's launch then
-  /// was to overwrite.
-  bool origin_is_fill = false;
+  std::optional<Omission> omission;
   std::string why_incomplete;
+
+  /// It is false for a value that the host made, and that no kernel was seen to pass over.
+  bool involves_kernel() const {
+    const auto is_launch = [](const Stay& stay) {
+      return stay.write.kind == trace::Write::Kind::launch;
+    };
+    return omission || !why_incomplete.empty() ||
+           std::any_of(stays.begin(), stays.end(), is_launch);
+  }
 };
 
 /// Returns whether a replay that watched the element failed as the survey did.
@@ -38,6 +52,6 @@ using Recurs = std::function<bool(const trace::Report&)>;
 History history_of(const Element& element, const RunTrace& run, const Recurs& recurs);
 
 /// Runs a watch with the Sanitizer API, or without it if the API ends the process.
-std::optional<trace::WatchReport> watch_stores(const RunTrace& run, trace::Watch watch);
+std::optional<trace::Report> watch_stores(const RunTrace& run, trace::Watch watch);
 
 }  // namespace gpuharness::replay

@@ -12,12 +12,15 @@ constexpr std::size_t most_sources = 16;
 std::uint64_t distance_between(std::uint64_t a, std::uint64_t b) { return a > b ? a - b : b - a; }
 
 /// The positions in the report's windows of the elements around the one at `offset`.
-std::vector<std::uint64_t> positions_around(const trace::WatchReport& report, std::uint64_t offset) {
+std::vector<std::uint64_t> positions_around(const trace::WatchReport& report,
+                                            std::uint64_t offset) {
   const std::uint64_t width = report.value.size();
   const std::uint64_t own = offset - report.before.start.offset;
-  const std::uint64_t end = std::min({report.after.size(), report.before.content.size(), own + neighbours_compared * width});
+  const std::uint64_t end = std::min(
+      {report.after.size(), report.before.content.size(), own + neighbours_compared * width});
   std::vector<std::uint64_t> positions;
-  for (auto at = own - std::min(own / width, neighbours_compared) * width; at + width <= end; at += width)
+  for (auto at = own - std::min(own / width, neighbours_compared) * width; at + width <= end;
+       at += width)
     positions.push_back(at);
   return positions;
 }
@@ -52,7 +55,8 @@ std::vector<MoveSource> sources_in(const trace::Window& input, const trace::Watc
   for (std::uint64_t at = 0; at + width <= input.content.size(); at += width) {
     const auto value = std::string_view(input.content).substr(at, width);
     if (!written.empty()) written.erase(value);
-    if (value == element.bytes && !(is_own_buffer && at == offset)) nearest.emplace(distance(at), at);
+    if (value == element.bytes && !(is_own_buffer && at == offset))
+      nearest.emplace(distance(at), at);
     if (nearest.size() > most_sources) nearest.erase(std::prev(nearest.end()));
     const bool is_expected = expected && value != element.bytes && expected->matches(value.data());
     if (is_expected && (!expected_at || distance(at) < distance(*expected_at))) expected_at = at;
@@ -84,8 +88,8 @@ std::vector<MoveSource> possible_sources(const trace::WatchReport& report, std::
 bool is_filled(const trace::WatchReport& report, std::uint64_t offset) {
   const auto positions = positions_around(report, offset);
   return positions.size() > 1 && std::all_of(positions.begin(), positions.end(), [&](auto at) {
-    return report.after.compare(at, report.value.size(), report.value) == 0;
-  });
+           return report.after.compare(at, report.value.size(), report.value) == 0;
+         });
 }
 
 std::optional<Gap> gap_around(const trace::WatchReport& report, std::uint64_t offset) {
@@ -108,7 +112,8 @@ std::optional<Gap> gap_around(const trace::WatchReport& report, std::uint64_t of
   while (gap.end + width <= limit && is_unwritten(gap.end)) gap.end += width;
   const bool has_lower = gap.begin >= start + width;
   const bool has_upper = gap.end + width <= limit;
-  if (has_upper) gap.neighbour = gap.end;
+  if (!has_lower && !has_upper) return std::nullopt;
+  gap.neighbour = gap.end;
   if (has_lower && (!has_upper || offset - gap.begin < gap.end - offset))
     gap.neighbour = gap.begin - width;
   gap.may_be_wider = (!has_lower && start > 0) || (!has_upper && limit < report.allocation_bytes);

@@ -30,11 +30,11 @@ bool is_filled(const trace::WatchReport& report, std::uint64_t offset);
 struct Gap {
   std::uint64_t begin = 0;
   std::uint64_t end = 0;
-  /// The written element at the nearer edge, if there is one.
-  std::optional<std::uint64_t> neighbour;
-  bool may_be_wider = false;  ///< It reaches the edge of what was compared.
+  std::uint64_t neighbour = 0;  ///< The written element at the nearer edge.
+  bool may_be_wider = false;    ///< It reaches the edge of what was compared.
 };
 
+/// Gives nothing if no other element was written either.
 std::optional<Gap> gap_around(const trace::WatchReport& report, std::uint64_t offset);
 
 }  // namespace gpuharness::replay

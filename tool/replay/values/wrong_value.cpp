@@ -63,27 +63,53 @@ class Inquiry {
     const trace::Report survey = take_survey();
     const std::vector<Operand> operands = operands_in(survey.message);
     std::vector<ElementSearch> searches;
-    searches.reserve(operands.size());
-    for (const Operand& operand : operands) searches.push_back(find_element(run_, survey, operand));
-    const auto found = std::count_if(searches.begin(), searches.end(),
-                                     [](const auto& search) { return search.element; });
-    if (found == 0) throw std::runtime_error(why_no_element(searches, survey));
+    std::vector<Traced> traced;
+    for (const Operand& operand : operands) {
+      if (const auto& element = searches.emplace_back(find_element(run_, survey, operand)).element)
+        traced.push_back({operand, *element});
+    }
+    if (traced.empty()) throw std::runtime_error(why_no_element(searches, survey));
 
     show_progress("finding the store that wrote it");
+    for (auto& [operand, element, history] : traced)
+      history = history_of(element, run_, recurrence(survey, operand, element));
+    // A reference that the host has computed may lie in pinned memory, or come back from the
+    // device.
+    if (traced.size() == 2 &&
+        traced[0].history.involves_kernel() != traced[1].history.involves_kernel())
+      std::erase_if(traced, [](const Traced& each) { return !each.history.involves_kernel(); });
+    return findings_of(traced);
+  }
+
+ private:
+  struct Traced {
+    Operand operand;
+    Element element;
+    History history;
+  };
+
+  analysis::Findings findings_of(const std::vector<Traced>& traced) const {
     StoreText text(result_);
     analysis::Findings findings;
-    for (std::size_t i = 0; i < operands.size(); ++i) {
-      if (const auto& element = searches[i].element) {
-        const History history =
-            history_of(*element, run_, recurrence(survey, operands[i], *element));
-        findings.push_back(
-            explain(operands[i], *element, history, found > 1, text, diagnosis_.settings));
-      }
+    for (const auto& [operand, element, history] : traced) {
+      findings.push_back(
+          explain(operand, element, history, traced.size() > 1, text, diagnosis_.settings));
+      if (differs_from_recorded(operand))
+        findings.back().details.emplace_back(
+            "the failure varies from run to run, and this is that of a replay");
     }
     return findings;
   }
 
- private:
+  bool differs_from_recorded(const Operand& operand) const {
+    const auto text_of = [](const Operand& each) { return each.value ? each.value->text : ""; };
+    const auto recorded = operands_in(result_.failures[0].message);
+    return std::any_of(recorded.begin(), recorded.end(), [&](const Operand& other) {
+      return other.side == operand.side &&
+             (other.index != operand.index || text_of(other) != text_of(operand));
+    });
+  }
+
   void show_progress(const char* activity) const {
     if (diagnosis_.occasion != Occasion::after_program) os::say(STDOUT_FILENO, activity);
   }
