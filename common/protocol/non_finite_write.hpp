@@ -12,6 +12,8 @@ struct NonFiniteWrite {
     nan,
     infinity,
     nan_bits,  ///< The bits of a NaN that arithmetic makes, in memory of an unknown type.
+    /// Such bits from the launch `input.writer`, which this launch was given with their type.
+    earlier_nan,
   };
 
   /// An infinity that the launch could have read.

@@ -34,6 +34,10 @@ std::vector<BitSearch> searches_for(NonFiniteKind kind, const ElementLayout& lay
   return searches;
 }
 
+std::uint64_t ordinal_at(const Blocks& blocks, std::uint64_t address) {
+  return block_holding(blocks, address)->second.ordinal;
+}
+
 const LaunchBuffer& buffer_holding(const std::vector<LaunchBuffer>& buffers,
                                    std::uint64_t address) {
   return *std::prev(std::partition_point(buffers.begin(), buffers.end(), [&](const auto& buffer) {
@@ -47,7 +51,9 @@ std::string buffer_text(const LaunchBuffer& buffer, const Blocks& blocks) {
   if (buffer.argument == 0) return allocation_text(blocks.at(buffer.address));
   const std::string type =
       buffer.element_type.empty() ? "" : os::shorten(buffer.element_type, longest_part) + "*";
-  const std::string pointer = os::trim(type + " " + os::shorten(buffer.path, longest_part));
+  const bool lacks_name = buffer.path.starts_with('.') || buffer.path.starts_with('[');
+  const std::string path = (lacks_name ? "argument" : "") + os::shorten(buffer.path, longest_part);
+  const std::string pointer = os::trim(type + " " + path);
   return "argument " + std::to_string(buffer.argument) + " (" + pointer +
          (pointer.empty() ? "" : ", ") + os::counted(buffer.bytes, "byte", "bytes") + ")";
 }
@@ -75,11 +81,15 @@ protocol::NonFiniteWrites NonFiniteSearch::search(const WatchedLaunch& launch,
       if (!span) continue;
       if (writes.empty() || writes.back().kind != kind)
         writes.push_back(describe(launch, {range, span->first}, kind));
+      if (kind == Write::Kind::nan_bits) remember_nan_bits(launch, {range, span->first});
       if (kind == Write::Kind::nan) has_found_nan_ = true;
       if (kind == Write::Kind::infinity) new_infinities.emplace_back(range, *span);
     }
   }
   for (const auto& [range, span] : new_infinities) remember_infinities(launch, range, span);
+  if (!writes.empty() && writes[0].kind == Write::Kind::nan) {
+    if (auto earlier = earlier_nan_given(launch)) writes.push_back(std::move(*earlier));
+  }
   return writes;
 }
 
@@ -110,6 +120,7 @@ protocol::NonFiniteWrite NonFiniteSearch::describe(const WatchedLaunch& launch, 
   const std::uint64_t index = (address - buffer.address) / stride;
   const std::uint64_t bytes_before = buffer.address - block_holding(launch.blocks, address)->first;
   if (bytes_before % stride == 0) write.element = bytes_before / stride + index;
+  if (kind == Write::Kind::earlier_nan) return write;
   // A sum makes an infinity of any infinity. For a NaN, one at another index would prove too
   // little.
   write.input = infinity_given(launch, index, kind == Write::Kind::infinity);
@@ -144,35 +155,67 @@ protocol::NonFiniteWrite::Input NonFiniteSearch::infinity_given(const WatchedLau
 }
 
 /// Looks at one element as it was before the launch.
-std::optional<protocol::NonFiniteWrite::Input> NonFiniteSearch::infinity_at(
-    const WatchedLaunch& launch, Spot element) {
-  const WatchedRange& range = launch.plan.ranges[element.range];
+std::optional<NonFiniteSearch::Spot> NonFiniteSearch::find_before(const WatchedLaunch& launch,
+                                                                  Spot element, Write::Kind kind) {
   const ElementLayout& layout = layout_of(launch, element.range);
-  const auto searches = searches_for(Write::Kind::infinity, layout);
-  if (searches.empty() || element.offset + layout.bytes > range.bytes) return std::nullopt;
+  const auto searches = searches_for(kind, layout);
+  if (searches.empty() || element.offset + layout.bytes > launch.plan.ranges[element.range].bytes)
+    return std::nullopt;
   const std::string content =
       launch.images.read_before(element.range, element.offset, layout.bytes);
   for (const BitSearch& search : searches) {
-    const auto span = find_new_bits({}, content, search);
-    if (!span) continue;
-    const std::uint64_t address = range.address + element.offset + span->first;
-    const LaunchBuffer& buffer = buffer_holding(launch.plan.buffers[element.range], address);
-    Write::Input input{place_text(buffer, address, launch.blocks, true)};
-    if (const auto next = infinities_.upper_bound(address); next != infinities_.begin()) {
-      const WrittenInfinities& written = std::prev(next)->second;
-      const std::uint64_t allocation = block_holding(launch.blocks, address)->second.ordinal;
-      if (address <= written.last_address && written.allocation == allocation)
-        input.writer = written.launch;
-    }
-    return input;
+    if (const auto span = find_new_bits({}, content, search))
+      return Spot{element.range, element.offset + span->first};
   }
   return std::nullopt;
+}
+
+std::optional<protocol::NonFiniteWrite::Input> NonFiniteSearch::infinity_at(
+    const WatchedLaunch& launch, Spot element) {
+  const auto spot = find_before(launch, element, Write::Kind::infinity);
+  if (!spot) return std::nullopt;
+  const std::uint64_t address = launch.plan.ranges[spot->range].address + spot->offset;
+  const LaunchBuffer& buffer = buffer_holding(launch.plan.buffers[spot->range], address);
+  Write::Input input{place_text(buffer, address, launch.blocks, true)};
+  if (const auto next = infinities_.upper_bound(address); next != infinities_.begin()) {
+    const WrittenInfinities& written = std::prev(next)->second;
+    if (address <= written.last_address && written.allocation == ordinal_at(launch.blocks, address))
+      input.writer = written.launch;
+  }
+  return input;
+}
+
+/// Bits of an unknown type are proved to be a NaN once a launch is given them as a number.
+std::optional<protocol::NonFiniteWrite> NonFiniteSearch::earlier_nan_given(
+    const WatchedLaunch& launch) {
+  for (const WrittenNanBits& bits : nan_bits_) {
+    for (std::size_t range = 0; range < launch.plan.ranges.size(); ++range) {
+      const std::uint64_t offset = bits.address - launch.plan.ranges[range].address;
+      if (offset >= launch.plan.ranges[range].bytes ||
+          ordinal_at(launch.blocks, bits.address) != bits.allocation)
+        continue;
+      const std::uint64_t stride = layout_of(launch, range).bytes;
+      const auto spot = find_before(launch, {range, offset / stride * stride}, Write::Kind::nan);
+      if (!spot || offset - spot->offset > 4) continue;  // The bits of a double are its upper half.
+      Write write = describe(launch, *spot, Write::Kind::earlier_nan);
+      write.input.writer = bits.launch;
+      return write;
+    }
+  }
+  return std::nullopt;
+}
+
+void NonFiniteSearch::remember_nan_bits(const WatchedLaunch& launch, Spot spot) {
+  constexpr std::size_t most_remembered = 256;
+  const std::uint64_t address = launch.plan.ranges[spot.range].address + spot.offset;
+  if (nan_bits_.size() < most_remembered)
+    nan_bits_.push_back({address, ordinal_at(launch.blocks, address), launch.number});
 }
 
 void NonFiniteSearch::remember_infinities(const WatchedLaunch& launch, std::size_t range,
                                           FoundSpan span) {
   const std::uint64_t start = launch.plan.ranges[range].address;
-  const std::uint64_t allocation = block_holding(launch.blocks, start)->second.ordinal;
+  const std::uint64_t allocation = ordinal_at(launch.blocks, start);
   infinities_.erase(infinities_.lower_bound(start + span.first),
                     infinities_.upper_bound(start + span.last));
   infinities_[start + span.first] = {start + span.last, allocation, launch.number};

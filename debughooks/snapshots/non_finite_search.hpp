@@ -40,15 +40,25 @@ class NonFiniteSearch {
     std::uint64_t launch;
   };
 
+  struct WrittenNanBits {
+    std::uint64_t address;
+    std::uint64_t allocation;
+    std::uint64_t launch;
+  };
+
   const ElementLayout& layout_of(const WatchedLaunch& launch, std::size_t range);
   std::optional<FoundSpan> find(const WatchedLaunch& launch, std::size_t range, Write::Kind kind);
   Write describe(const WatchedLaunch& launch, Spot spot, Write::Kind kind);
   Write::Input infinity_given(const WatchedLaunch& launch, std::uint64_t index, bool at_any_index);
   std::optional<Write::Input> infinity_at(const WatchedLaunch& launch, Spot element);
+  std::optional<Spot> find_before(const WatchedLaunch& launch, Spot element, Write::Kind kind);
+  std::optional<Write> earlier_nan_given(const WatchedLaunch& launch);
+  void remember_nan_bits(const WatchedLaunch& launch, Spot spot);
   void remember_infinities(const WatchedLaunch& launch, std::size_t range, FoundSpan span);
 
   ElementLayouts& layouts_;
   std::map<std::uint64_t, WrittenInfinities> infinities_;  ///< By their first addresses.
+  std::vector<WrittenNanBits> nan_bits_;  ///< The first few, in the order of their launches.
   bool has_found_nan_ = false;
 };
 

@@ -179,5 +179,5 @@ def test_first_divergence(bugs):
     assert "no launch was seen to write a NaN" in bugs.call(
         [bugs.tool, "triage", "FirstDivergence.Flaky"]
     )
-    (finding,) = bugs.attempts("FirstDivergence.Flaky")[0]["findings"]
-    assert (finding["rule"], finding["launch"]) == ("first-divergence", 3)
+    (finding,) = found(bugs.attempts("FirstDivergence.Flaky")[0], "first-divergence")
+    assert finding["launch"] == 3

@@ -64,6 +64,14 @@ def test_nan_of_an_unknown_type_is_not_stated_as_fact(machine):
 
 
 @pytest.mark.one_queue
+def test_a_later_launch_shows_the_type(gpu):
+    use(gpu, debug_level=0)
+    _, (finding,) = triage(gpu, "NanThenScaled")
+    assert (finding["launch"], finding["element"]) == (1, 7)
+    assert "a NaN that launch 2 was given as element 7 of argument 1 (float*" in finding["message"]
+
+
+@pytest.mark.one_queue
 def test_infinity_on_purpose_is_passed_over(machine):
     use(machine)
     output, findings = triage(machine, "MeantInfinity", code=None)

@@ -83,6 +83,17 @@ TWINS(NanInView) {
   EXPECT_EQ(sum_of(values), 0);
 }
 
+/// Without debug information, only the second launch shows what the view holds.
+TWINS(NanThenScaled) {
+  const Buffer<int> status(1);
+  const Buffer<float> values(count);
+  const Buffer<float> scaled(count);
+  const View<float> view{{count}, status.data(), values.data()};
+  LAUNCH(divide_view<float>, "_Z11divide_viewIfEv4ViewIT_ES1_", view, bug ? 7.F : 0.5F);
+  scale(values.data(), scaled.data(), count, 2);
+  EXPECT_EQ(sum_of(scaled), 0);
+}
+
 TWINS(NanInRows) {
   const Buffer<float> cells(count);
   Buffer<View<float>> rows(3);

@@ -41,6 +41,12 @@ class NonFiniteWriteLog {
   NonFiniteOrigin first_nan() {
     if (nans_.empty()) return {};
     const auto& [launch, write] = *nans_.begin();
+    if (const auto given = earlier_nans_.find(launch); given != earlier_nans_.end()) {
+      const NonFiniteWrite& earlier = given->second;
+      return origin_at(
+          earlier.input.writer, earlier,
+          fmt::format("wrote a NaN that launch {} was given as {}", launch, earlier.place));
+    }
     NonFiniteOrigin origin =
         origin_at(launch, write, "wrote a NaN to " + write.place + input_text(write));
     if (!nan_bits_.empty() && nan_bits_.begin()->first < launch) {
@@ -112,6 +118,7 @@ class NonFiniteWriteLog {
 
   std::map<NonFiniteWrite::Kind, WritesByLaunch> by_kind_;
   const WritesByLaunch& nans_ = by_kind_[NonFiniteWrite::Kind::nan];
+  const WritesByLaunch& earlier_nans_ = by_kind_[NonFiniteWrite::Kind::earlier_nan];
   const WritesByLaunch& infinities_ = by_kind_[NonFiniteWrite::Kind::infinity];
   const WritesByLaunch& nan_bits_ = by_kind_[NonFiniteWrite::Kind::nan_bits];
 };

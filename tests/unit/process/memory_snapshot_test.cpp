@@ -168,6 +168,20 @@ TEST_F(NonFiniteSearchTest, NotesOnlyAComputedNanInUntypedMemory) {
   EXPECT_EQ(std::tuple(write.kind, write.element), std::tuple(WriteKindOf::nan_bits, -1));
 }
 
+TEST_F(NonFiniteSearchTest, TakesUntypedBitsForANanOnceTheyAreGivenAsAFloat) {
+  pass_words("void*", {1000});
+  launch_storing(1200, bytes_of<int>({0x7fff'ffff}));
+  launch_storing(1012, bytes_of<int>({0x7fff'ffff}));
+  arguments_.clear();
+  pass_words("float*", {1004});
+  pass_words("int*", {1128});
+  pass_words("float*", {2000});
+  const auto write = launch_storing(2000, bytes_of<float>({NAN})).at(1);
+  EXPECT_EQ(std::tuple(write.kind, write.element, write.input.writer),
+            std::tuple(WriteKindOf::earlier_nan, 3, 2U));
+  EXPECT_THAT(write.place, testing::StartsWith("element 2 of argument 1"));
+}
+
 TEST_F(NonFiniteSearchTest, RelatesANanOnlyToAnInfinityAtItsIndex) {
   pass_words("float*", {1000});
   pass_words("float*", {2000});

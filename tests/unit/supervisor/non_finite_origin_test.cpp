@@ -70,6 +70,15 @@ TEST_F(NonFiniteOriginTest, BitsOfUnknownTypeCountOnlyForARejectedNan) {
   EXPECT_THAT(origin().remark, testing::StartsWith("launch 1 wrote bits"));
 }
 
+TEST_F(NonFiniteOriginTest, BitsThatProveToBeANanAreNamed) {
+  launch(Kind::nan_bits);
+  launch(Kind::nan);
+  names_.texts[2] = protocol::pack(
+      protocol::NonFiniteWrites{{Kind::nan, "out"}, {Kind::earlier_nan, "in", 3, {.writer = 1}}});
+  EXPECT_EQ(origin().launch, 1U);
+  EXPECT_EQ(origin().text, "wrote a NaN that launch 2 was given as in");
+}
+
 TEST(RejectedValue, ComesFromTheTracedValueOrElseTheFailure) {
   const auto shown = [](const std::string& failure, const std::string& traced = "") {
     results::Result result;
