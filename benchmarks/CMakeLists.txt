@@ -16,3 +16,7 @@ add_library(cupti_floor MODULE cupti_floor.cpp)
 target_compile_features(cupti_floor PRIVATE cxx_std_17)
 target_include_directories(cupti_floor SYSTEM PRIVATE "${GPUHARNESS_CUPTI_INCLUDE_DIR}" ${CUDAToolkit_INCLUDE_DIRS})
 target_link_libraries(cupti_floor PRIVATE "${GPUHARNESS_CUPTI_LIBRARY}")
+
+add_executable(launch_stacks launch_stacks.cpp)
+target_compile_features(launch_stacks PRIVATE cxx_std_20)
+target_link_libraries(launch_stacks PRIVATE gpuharness_journal)

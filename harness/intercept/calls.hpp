@@ -22,6 +22,7 @@ struct LaunchCall {
   void** arguments = nullptr;
   journal::Dim3 grid{};
   journal::Dim3 block{};
+  journal::Dim3 cluster{};  ///< It is all zeros unless the launch asks for clusters.
   std::uint32_t shared_bytes = 0;
   CUstream stream = nullptr;
   std::uint64_t number = 0;  ///< The launch's number in its scope, as traces show it.

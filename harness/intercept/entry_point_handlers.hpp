@@ -2,6 +2,7 @@
 
 #include <tuple>
 
+#include "harness/intercept/cluster_size.hpp"
 #include "harness/intercept/driver.hpp"
 #include "harness/intercept/process_state.hpp"
 
@@ -51,6 +52,7 @@ inline CUresult launch_with_config(CUresult (*original)(const CUlaunchConfig*, C
                         .arguments = arguments,
                         .grid = {shape.gridDimX, shape.gridDimY, shape.gridDimZ},
                         .block = {shape.blockDimX, shape.blockDimY, shape.blockDimZ},
+                        .cluster = cluster_size_in(shape),
                         .shared_bytes = shape.sharedMemBytes,
                         .stream = explicit_stream(shape.hStream, per_thread)};
   return process->chain.launch(call, [&] { return original(config, function, arguments, extra); });

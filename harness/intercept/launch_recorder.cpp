@@ -8,13 +8,16 @@ CUresult LaunchRecorder::launch(const LaunchCall& call, Next next) {
   process_.contexts.note_use_of_current(call.stream);
   const journal::TextId name = process_.journal.intern(kernel_symbol(call));
   const std::uint32_t is_graph = call.is_graph ? 1 : 0;
-  process_.journal.append(journal::Launch{.time = os::now_ns(),
-                                          .number = call.number,
-                                          .name = name,
-                                          .grid = call.grid,
-                                          .block = call.block,
-                                          .shared_bytes = call.shared_bytes,
-                                          .is_graph = is_graph});
+  journal::Launch launch{.time = os::now_ns(),
+                         .number = call.number,
+                         .name = name,
+                         .grid = call.grid,
+                         .block = call.block,
+                         .shared_bytes = call.shared_bytes,
+                         .is_graph = is_graph};
+  launch.cluster = call.cluster;
+  launch.stack = stacks_.of(launch);
+  process_.journal.append(launch);
   const CUresult result = next();
   if (result != CUDA_SUCCESS) {
     process_.journal.append(

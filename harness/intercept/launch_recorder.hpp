@@ -1,5 +1,6 @@
 #pragma once
 
+#include "common/journal/launch_stacks.hpp"
 #include "harness/intercept/process_state.hpp"
 
 namespace gpuharness::intercept {
@@ -14,6 +15,7 @@ class LaunchRecorder : public Interceptor {
 
  private:
   ProcessState& process_;
+  journal::LaunchStacks stacks_{process_.journal};
 };
 
 }  // namespace gpuharness::intercept

@@ -55,7 +55,7 @@ void launch(const char* symbol, Args... args) {
                          }
                          (std::index_sequence_for<Args...>{});
                        },
-                       {sizeof(Args)...}};
+                       {sizeof(Args)...}};  // NOLINT(bugprone-sizeof-expression)
   std::array<void*, sizeof...(Args)> arguments{&args...};
   cuLaunchKernel(reinterpret_cast<CUfunction>(&kernel), 1, 1, 1, 1, 1, 1, 0, nullptr,
                  arguments.data(), nullptr);

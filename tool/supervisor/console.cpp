@@ -33,7 +33,7 @@ void Console::report(const results::JudgedScope& scope) {
   // not been printed.
   const std::string prefix = result.benchmark ? result.ref.name + ": " : "";
   for (const auto& finding : scope.console_findings) {
-    os::say(STDOUT_FILENO, prefix + report::finding_line(finding));
+    os::say(STDOUT_FILENO, prefix + report::finding_line(finding, result.kernel_labels()));
   }
   if (result.went_wrong()) {
     os::say(STDOUT_FILENO, report::failure_lines(scope.attempt, scope.saved, why_cut_short(scope)));

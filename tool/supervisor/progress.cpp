@@ -16,7 +16,8 @@ protocol::ResultPart harness_failure(const results::JudgedScope& scope) {
   protocol::ResultPart part{.file = result.file,
                             .message = result.ref.name + ": " + scope.verdict.failure_message()};
   if (result.line != 0) part.line = static_cast<int>(result.line);
-  if (result.fault) part.message += "\n" + report::fault_lines(*result.fault);
+  if (result.fault)
+    part.message += "\n" + report::fault_lines(*result.fault, result.kernel_labels());
   return part;
 }
 

@@ -33,12 +33,6 @@ std::string kernel_that_made(const Write& write) {
   return symbol.empty() ? "" : os::demangle(symbol);
 }
 
-os::Strings kernel_names_of(const results::Result& result) {
-  os::Strings names;
-  for (const auto& row : result.kernels) names.push_back(row.id.name);
-  return names;
-}
-
 /// The places of the launch's stores to the element, other than that of `deciding`.
 os::Strings other_lines(const Write& write, const StoreSite& deciding) {
   const auto place_of = [](const StoreSite& site) {
@@ -69,7 +63,7 @@ DecidingStore deciding_store(const Write& write) {
 }
 
 StoreText::StoreText(const results::Result& result)
-    : labels_(kernel_names_of(result)), test_file_(os::Path(result.file).filename()) {}
+    : labels_(result.kernel_labels()), test_file_(os::Path(result.file).filename()) {}
 
 const StoreText::Call& StoreText::call_in(const std::string& stack) {
   const auto [entry, is_new] = calls_.try_emplace(stack);
