@@ -52,7 +52,7 @@ TEST(LaunchLists, Thrust) {
 
 TEST(LaunchLists, Clusters) {
   cudaFuncAttributes attributes{};
-  cudaFuncGetAttributes(&attributes, declared_cluster_kernel);
+  cudaFuncGetAttributes(&attributes, reinterpret_cast<const void*>(declared_cluster_kernel));
   if (attributes.ptxVersion < 90) GTEST_SKIP() << "clusters need code for sm_90";
   cudaLaunchAttribute cluster{};
   cluster.id = cudaLaunchAttributeClusterDimension;
