@@ -55,6 +55,7 @@ GROUPS = {
         "ManagedVariable": plant(1, 0, "(1,0,0)", "(254,0,0)", file=PATHS),
         "NotInlined": linear(1, 400, file=PATHS),
         "GraphCopy": linear(1, 77, file=PATHS),
+        "StoredBack": linear(1, 333, file=PATHS),
         "VaryingSum": plant(1, 0, file=PATHS),
     },
     "thrust": {

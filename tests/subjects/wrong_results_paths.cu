@@ -67,6 +67,22 @@ TWINS(GraphCopy) {
   cudaFreeHost(pinned);
 }
 
+__global__ void cube(int* out, int spoiled) {
+  const int i = global_index();
+  out[i] = i * i * (i + (i == spoiled));  // store of StoredBack
+}
+
+__global__ void clamp_below(int* values, int least) {
+  values[global_index()] = max(values[global_index()], least);
+}
+
+TWINS(StoredBack) {
+  Array<int> out(512);
+  cube<<<2, threads>>>(out.data, bug ? 333 : -1);
+  for (int pass = 0; pass < 20; ++pass) clamp_below<<<2, threads>>>(out.data, 0);
+  EXPECT_EQ(out.download(), tabulate(512, [](int i) { return i * i * i; }));
+}
+
 __global__ void add_up(const float* in, float* sum, int count) {
   if (global_index() < count) atomicAdd(sum, in[global_index()]);  // store of VaryingSum
 }

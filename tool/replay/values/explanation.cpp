@@ -67,10 +67,7 @@ class Narrator {
       tell_omission(main, finding);
     }
     for (std::size_t i = main; i-- > 0;) {
-      const Stay& later = history_.stays[i];
-      if (is_launch(later))
-        finding.details.push_back(fmt::format(
-            "then moved by {}, to {}", text_.launch_and_line(later.write), element_text(later)));
+      if (is_launch(history_.stays[i])) finding.details.push_back(move_text(history_.stays[i]));
     }
   }
 
@@ -104,6 +101,15 @@ class Narrator {
     if (!stay.variable.empty()) return text + "the variable " + os::demangle(stay.variable);
     return text + (call.empty() ? fmt::format("allocation {}", stay.place.allocation)
                                 : "the buffer allocated" + call);
+  }
+
+  std::string move_text(const Stay& stay) {
+    const std::string launch = text_.launch_and_line(stay.write);
+    const bool is_in_place = stay.moved_from &&
+                             stay.moved_from->place.allocation == stay.place.allocation &&
+                             stay.moved_from->place.offset == stay.place.offset;
+    return is_in_place ? "then stored back unchanged by " + launch
+                       : fmt::format("then moved by {}, to {}", launch, element_text(stay));
   }
 
   /// Counts the copies after the stay at `index`, the one to the host included.
@@ -152,6 +158,9 @@ class Narrator {
                     StoreText::threads(stay.write) + copies_after(main));
     for (auto& remark : text_.remarks(stay.write, stay.why_no_stores))
       lines.push_back(std::move(remark));
+    if (stay.last_change && !stay.moved_from)
+      lines.push_back("the element had that value already, from " +
+                      text_.launch_and_line(*stay.last_change));
     if (stay.moved_from && main + 1 < history_.stays.size()) {
       lines.push_back("that launch took the value from " + element_text(history_.stays[main + 1]));
       if (const auto expected_at = stay.moved_from->expected_at)

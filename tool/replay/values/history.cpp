@@ -36,10 +36,10 @@ class Tracer {
   void trace() {
     std::optional<trace::Watch> watch{{element_.place, element_.bytes.size(), element_.step}};
     auto replay = run_({.watch = *watch});
-    if (!replay || !replay->watch.is_complete || !recurs_(*replay)) {
+    if (!replay || !recurs_(*replay)) {
       history_.why_incomplete =
-          "the failure does not recur with a wait after each launch, which can hide a race "
-          "between streams; try GPUHARNESS_SHAKE=streams";
+          "a replay that waits after each launch went another way, as it does if streams or "
+          "threads race; try GPUHARNESS_SHAKE=streams";
       return;
     }
     element_.bytes = replay->watch.value;
@@ -61,12 +61,14 @@ class Tracer {
   /// last change on are watched through the Sanitizer API too.
   trace::WatchReport add_stay(const trace::Watch& watch, trace::WatchReport report) {
     Stay& stay = history_.stays.emplace_back(stay_in(watch.place, report));
+    const trace::Write change = report.last_write;
     report = inspected(watch, std::move(report));
     stay = stay_in(watch.place, report);
     if (auto later = with_unseen_write(watch, report)) {
       report = std::move(*later);
       stay.write = report.last_write;
     }
+    if (change.kind == Kind::launch && change.step != stay.write.step) stay.last_change = change;
     return report;
   }
 
@@ -115,14 +117,21 @@ class Tracer {
   std::optional<trace::Watch> earlier_stay(const trace::Watch& watch,
                                            const trace::WatchReport& report) {
     const trace::Write& write = report.last_write;
-    if (history_.stays.size() >= most_stays) return std::nullopt;
+    if (history_.stays.size() >= most_stays) {
+      history_.why_incomplete = "it has been in " + std::to_string(most_stays) + " places";
+      return std::nullopt;
+    }
     if (write.source.allocation != 0)
       return trace::Watch{write.source, watch.width, write.source_step};
     if (write.kind != Kind::launch) return std::nullopt;
+    Stay& stay = history_.stays.back();
+    if (stay.last_change && is_passed_through(watch, report, stay.last_change->step)) {
+      stay.moved_from = {watch.place, /*has_same_index=*/true};
+      return trace::Watch{watch.place, watch.width, stay.last_change->step};
+    }
     const auto& stores = write.stores;
     if (!stores.empty() && stores.back().is_atomic) return std::nullopt;
     const auto sources = possible_sources(report, watch.place.offset, element_);
-    Stay& stay = history_.stays.back();
     // A change in the lowest bits keeps a value's place in most sorts. The first pass of a radix
     // sort goes by just those bits.
     for (const std::int64_t step : {std::int64_t{1}, std::int64_t{1} << 4 * watch.width}) {
@@ -131,6 +140,15 @@ class Tracer {
     }
     if (!stay.moved_from) return std::nullopt;
     return trace::Watch{stay.moved_from->place, watch.width, write.step - 1};
+  }
+
+  /// Whether the launches after `step` only stored back what they found, as a clamp mostly does.
+  bool is_passed_through(const trace::Watch& watch, const trace::WatchReport& report,
+                         std::uint64_t step) const {
+    if (!changed_nothing_around(report, watch.place.offset)) return false;
+    const auto marker = alteration_before(step + 1, watch.place, nudged(element_.bytes, 1));
+    const auto replay = run_({.alterations = {marker}, .watch = watch});
+    return replay && replay->watch.is_complete && replay->watch.value == marker.bytes;
   }
 
   /// Each possible source is changed by another multiple of `step`. The one that arrives is the

@@ -18,6 +18,8 @@ struct Stay {
   trace::Write write;
   std::string why_no_stores;
   bool saw_launches = false;  ///< Kernels ran while the value was there.
+  /// An earlier launch that had left the same value there, so that `write` changed nothing.
+  std::optional<trace::Write> last_change;
   /// Where a launch took the value from. An experiment has confirmed it.
   std::optional<MoveSource> moved_from;
 };

@@ -85,6 +85,14 @@ std::vector<MoveSource> possible_sources(const trace::WatchReport& report, std::
   return sources;
 }
 
+bool changed_nothing_around(const trace::WatchReport& report, std::uint64_t offset) {
+  const auto positions = positions_around(report, offset);
+  const std::size_t width = report.value.size();
+  return std::all_of(positions.begin(), positions.end(), [&](auto at) {
+    return report.after.compare(at, width, report.before.content, at, width) == 0;
+  });
+}
+
 bool is_filled(const trace::WatchReport& report, std::uint64_t offset) {
   const auto positions = positions_around(report, offset);
   return positions.size() > 1 && std::all_of(positions.begin(), positions.end(), [&](auto at) {

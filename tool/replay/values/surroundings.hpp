@@ -23,6 +23,8 @@ struct MoveSource {
 std::vector<MoveSource> possible_sources(const trace::WatchReport& report, std::uint64_t offset,
                                          const Element& element);
 
+bool changed_nothing_around(const trace::WatchReport& report, std::uint64_t offset);
+
 /// Whether the inspected launch left one and the same value all around the element.
 bool is_filled(const trace::WatchReport& report, std::uint64_t offset);
 

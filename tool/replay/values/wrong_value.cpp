@@ -145,6 +145,7 @@ class Inquiry {
   static Recurs recurrence(const trace::Report& survey, const Operand& operand,
                            const Element& element) {
     return [&](const trace::Report& replay) {
+      if (!replay.watch.is_complete) return false;
       const auto seen = same_operand_in(replay, survey, operand);
       if (!seen || seen->context != operand.context || seen->index != operand.index) return false;
       const auto printed =
