@@ -40,7 +40,8 @@ bool ProgramMemory::wait() const {
 std::string ProgramMemory::read(std::uint64_t address, std::uint64_t bytes) {
   const intercept::InternalCalls internal;
   std::string content(bytes, '\0');
-  const auto result = intercept::Driver::installed().call("cuMemcpy", content.data(), address, bytes);
+  const auto result =
+      intercept::Driver::installed().call("cuMemcpy", content.data(), address, bytes);
   return result == CUDA_SUCCESS ? content : std::string();
 }
 

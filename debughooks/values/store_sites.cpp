@@ -14,11 +14,12 @@ std::string coordinates_text(std::span<const std::uint32_t, 3> index) {
 
 protocol::trace::StoreSite site_at(const std::optional<instrument::CodePlace>& place) {
   if (!place) return {};
-  return {.kernel = std::string(place->kernel),
-          .is_in_kernel = place->kernel == place->function,
-          .offset = place->offset,
-          .frames = debuginfo::device_frames(place->cubin, place->function, place->offset),
-          .users_code = debuginfo::nearest_user_frame(place->cubin, place->function, place->offset)};
+  return {
+      .kernel = std::string(place->kernel),
+      .is_in_kernel = place->kernel == place->function,
+      .offset = place->offset,
+      .frames = debuginfo::device_frames(place->cubin, place->function, place->offset),
+      .users_code = debuginfo::nearest_user_frame(place->cubin, place->function, place->offset)};
 }
 
 }  // namespace

@@ -20,7 +20,8 @@ std::vector<os::Path> sanitizer_folders() {
     folders.push_back(program->parent_path() / "../compute-sanitizer");
   }
   folders.emplace_back(GPUHARNESS_SANITIZER_DIR);
-  folders.push_back(os::Path(os::env("CUDA_HOME").value_or("/usr/local/cuda")) / "compute-sanitizer");
+  folders.push_back(os::Path(os::env("CUDA_HOME").value_or("/usr/local/cuda")) /
+                    "compute-sanitizer");
   return folders;
 }
 

@@ -8,8 +8,8 @@ namespace gpuharness::instrument {
 
 struct LoggedStore {
   std::uint64_t pc;
-  std::uint64_t value;  ///< The bytes that were stored into the watched range, at their places.
-  std::uint64_t mask;   ///< Which bits of `value` were stored. It is 0 for an atomic operation.
+  std::uint64_t value;      ///< The bytes that were stored into the watched range, at their places.
+  std::uint64_t mask;       ///< Which bits of `value` were stored. It is 0 for an atomic operation.
   std::uint32_t block[3];   // NOLINT(modernize-avoid-c-arrays): device code uses it.
   std::uint32_t thread[3];  // NOLINT(modernize-avoid-c-arrays)
 };

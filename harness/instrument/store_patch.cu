@@ -11,7 +11,8 @@ using gpuharness::instrument::StoreLog;
 
 __device__ __forceinline__ void log_store(StoreLog& log, std::uint64_t pc, std::uint64_t begin,
                                           std::uint64_t end, const unsigned char* data) {
-  LoggedStore store{pc, 0, 0, {blockIdx.x, blockIdx.y, blockIdx.z}, {threadIdx.x, threadIdx.y, threadIdx.z}};
+  LoggedStore store{
+      pc, 0, 0, {blockIdx.x, blockIdx.y, blockIdx.z}, {threadIdx.x, threadIdx.y, threadIdx.z}};
   for (std::uint64_t at = log.header.begin; data != nullptr && at < log.header.end; ++at) {
     if (at < begin || at >= end) continue;
     const std::uint64_t shift = (at - log.header.begin) * 8;
@@ -23,9 +24,9 @@ __device__ __forceinline__ void log_store(StoreLog& log, std::uint64_t pc, std::
 
 }  // namespace
 
-extern "C" __device__ __noinline__ SanitizerPatchResult gpuharness_on_global_access(
-    void* user_data, std::uint64_t pc, void* address, std::uint32_t bytes, std::uint32_t flags,
-    const void* data) {
+extern "C" __device__ __noinline__ SanitizerPatchResult
+gpuharness_on_global_access(void* user_data, std::uint64_t pc, void* address, std::uint32_t bytes,
+                            std::uint32_t flags, const void* data) {
   if (user_data == nullptr || (flags & SANITIZER_MEMORY_DEVICE_FLAG_WRITE) == 0)
     return SANITIZER_PATCH_SUCCESS;
   StoreLog& log = *static_cast<StoreLog*>(user_data);

@@ -22,9 +22,9 @@ struct SymbolName {
   std::array<char, Size> text{};
 };
 
-/// Redirects `Symbol`, and its "_ptsz" or "_ptds" twin for the per-thread default stream if there is one, to
-/// `Handler(original, per_thread, arguments...)`. A C function has no room for extra state, so each
-/// symbol needs a function and a variable of its own, which this template generates.
+/// Redirects `Symbol`, and its "_ptsz" or "_ptds" twin for the per-thread default stream if there
+/// is one, to `Handler(original, per_thread, arguments...)`. A C function has no room for extra
+/// state, so each symbol needs a function and a variable of its own, which this template generates.
 template <SymbolName Symbol, auto Handler>
 struct Redirection;
 

@@ -163,7 +163,8 @@ TWINS(Pitched) {
   std::vector<float> got(100 * 48);
   cudaMemcpy2D(got.data(), 400, image, pitch, 400, 48, cudaMemcpyDeviceToHost);
   cudaFree(image);
-  for (int i = 0; i < 4800; ++i) ASSERT_FLOAT_EQ(got[i], i % 100 + 0.25F + 1000 * std::floor(i / 100.0F));
+  for (int i = 0; i < 4800; ++i)
+    ASSERT_FLOAT_EQ(got[i], i % 100 + 0.25F + 1000 * std::floor(i / 100.0F));
 }
 
 __global__ void add_tax(int* prices, int exempt) {

@@ -179,7 +179,8 @@ ReplayResult Replayer::run(Selection selection, const protocol::Pass& pass,
 }
 
 bool Replayer::run_unrecorded(Selection selection, const protocol::Pass& pass) const {
-  const auto exit = support::run_logged(command(selection, pass), scratch_.path() / "log", time_left());
+  const auto exit =
+      support::run_logged(command(selection, pass), scratch_.path() / "log", time_left());
   if (support::interrupted()) throw std::runtime_error("the replay was interrupted");
   return exit.has_value();
 }

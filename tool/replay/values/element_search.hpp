@@ -28,6 +28,7 @@ struct ElementSearch {
 };
 
 /// `survey` is the report of a replay that kept the handovers, and `operand` is from its message.
-ElementSearch find_element(const RunTrace& run, const trace::Report& survey, const Operand& operand);
+ElementSearch find_element(const RunTrace& run, const trace::Report& survey,
+                           const Operand& operand);
 
 }  // namespace gpuharness::replay

@@ -41,7 +41,8 @@ std::optional<PrintedNumber> number_after(Text text, Text marker) {
 
 /// A literal is not printed a second time, and may have a suffix that take_number() refuses.
 std::optional<PrintedNumber> literal_in(Text expression) {
-  if (!expression.starts_with('f')) expression = expression.substr(0, expression.find_last_not_of("fFuUlL") + 1);
+  if (!expression.starts_with('f'))
+    expression = expression.substr(0, expression.find_last_not_of("fFuUlL") + 1);
   const auto number = take_number(expression);
   // A variable may be called "nan" or "inf".
   return expression.empty() && number && std::isfinite(number->value) ? number : std::nullopt;
@@ -68,7 +69,8 @@ Printed take_object(Text& text) {
   for (std::size_t at = 0; at < bytes.size(); at += width) {
     std::uint32_t word = 0;
     bytes.copy(reinterpret_cast<char*>(&word), width, at);
-    object.numbers.push_back({static_cast<values::Number>(word), 0, true, width, fmt::format("{:#0{}x}", word, 2 + 2 * width)});
+    object.numbers.push_back({static_cast<values::Number>(word), 0, true, width,
+                              fmt::format("{:#0{}x}", word, 2 + 2 * width)});
   }
   return object;
 }
@@ -93,7 +95,8 @@ Printed take_printed(Text& text) {
 
 std::vector<std::uint64_t> whole_numbers_in(Text text) {
   std::string digits(text.substr(0, 2000));
-  std::replace_if(digits.begin(), digits.end(), [](char c) { return c < '0' || c > '9'; }, ' ');
+  std::replace_if(
+      digits.begin(), digits.end(), [](char c) { return c < '0' || c > '9'; }, ' ');
   std::vector<std::uint64_t> numbers;
   for (const auto& word : os::split(digits, " ")) {
     if (const auto number = os::to_unsigned(word)) numbers.push_back(*number);
@@ -115,8 +118,10 @@ void compare_with(Text other, Operand& operand) {
   const std::vector<PrintedNumber> others = take_printed(other).numbers;
   const auto is_same = [](const auto& a, const auto& b) { return a.text == b.text; };
   const auto& own = operand.start;
-  const auto [mine, theirs] = std::mismatch(own.begin(), own.end(), others.begin(), others.end(), is_same);
-  if (!operand.index && mine != own.end() && theirs != others.end()) operand.index = mine - own.begin();
+  const auto [mine, theirs] =
+      std::mismatch(own.begin(), own.end(), others.begin(), others.end(), is_same);
+  if (!operand.index && mine != own.end() && theirs != others.end())
+    operand.index = mine - own.begin();
   if (operand.index && *operand.index < others.size()) operand.expected = others[*operand.index];
 }
 
@@ -132,7 +137,8 @@ Operands both_sides(const std::array<Side, 2>& sides, Text relation, Text tolera
     Text text = sides[side].printed;
     const Side& other = sides[1 - side];
     if (text == sides[side].expression || literal_in(sides[side].expression)) continue;
-    Operand operand = operand_of(take_printed(text), std::string(other.printed) + " " + std::string(tolerance), remark);
+    Operand operand = operand_of(take_printed(text),
+                                 std::string(other.printed) + " " + std::string(tolerance), remark);
     operand.side = side;
     if (relation.empty()) {
       compare_with(other.printed, operand);
