@@ -136,13 +136,13 @@ void ElementWatch::find_source(trace::Write& write, std::uint64_t address) const
   write.source = memory_.place_of(address);
   write.source_step = write.step;
   if (write.source.allocation != 0) return;
-  for (auto download = downloads_.rbegin(); download != downloads_.rend(); ++download) {
-    const auto position = download->to.position_of(address);
-    if (!position) continue;
-    write.source = {download->allocation, download->from.address_at(*position)};
-    write.source_step = download->step;
-    return;
-  }
+  const auto download = std::find_if(downloads_.rbegin(), downloads_.rend(), [&](const auto& each) {
+    return each.to.position_of(address).has_value();
+  });
+  if (download == downloads_.rend()) return;
+  write.source = {download->allocation,
+                  download->from.address_at(*download->to.position_of(address))};
+  write.source_step = download->step;
 }
 
 void ElementWatch::after_launch(const Step& step) {

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <sanitizer.h>
+// <sanitizer.h> would add headers that compile only with the very same version of the toolkit.
+#include <sanitizer_callbacks.h>
 
 #include <string>
 

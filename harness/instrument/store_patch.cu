@@ -24,14 +24,14 @@ __device__ __forceinline__ void log_store(StoreLog& log, std::uint64_t pc, std::
 
 }  // namespace
 
-extern "C" __device__ __noinline__ SanitizerPatchResult
-gpuharness_on_global_access(void* user_data, std::uint64_t pc, void* address, std::uint32_t bytes,
-                            std::uint32_t flags, const void* data) {
+extern "C" __device__ __attribute__((noinline)) SanitizerPatchResult gpuharness_on_global_access(
+    void* user_data, std::uint64_t pc, void* address, std::uint32_t bytes, std::uint32_t flags,
+    const void* data) {
   if (user_data == nullptr || (flags & SANITIZER_MEMORY_DEVICE_FLAG_WRITE) == 0)
     return SANITIZER_PATCH_SUCCESS;
   StoreLog& log = *static_cast<StoreLog*>(user_data);
-  const auto begin = reinterpret_cast<std::uint64_t>(address);
-  const std::uint64_t end = begin + bytes;
+  const auto begin = reinterpret_cast<unsigned long long>(address);
+  const auto end = begin + bytes;
   // The plain comparisons spare most stores an atomic operation.
   if (end <= log.header.begin) {
     if (end > log.header.untouched_begin) atomicMax(&log.header.untouched_begin, end);

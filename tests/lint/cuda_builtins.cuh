@@ -40,3 +40,7 @@ template <class T>
 __device__ T atomicAdd(T*, T);
 template <class T>
 __device__ T __shfl_down_sync(unsigned, T, int);
+template <class T>
+__device__ T atomicMin(T*, T);
+template <class T>
+__device__ T atomicMax(T*, T);

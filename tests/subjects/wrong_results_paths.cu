@@ -28,7 +28,7 @@ TWINS(ManagedVariable) {
   EXPECT_EQ(last_square, 511 * 511);
 }
 
-__device__ __noinline__ void put_half(float* slot, float value) {
+__device__ __attribute__((noinline)) void put_half(float* slot, float value) {
   *slot = value / 2;  // store of NotInlined, and store of GraphCopy
 }
 
