@@ -150,7 +150,9 @@ void ElementWatch::after_launch(const Step& step) {
   const auto seen = sees_stores_in(step) ? stores_->take() : instrument::SeenStores{};
   if (sees_stores_in(step) && !seen.saw_kernel && !call.is_graph)
     report_.why_no_stores = "the Sanitizer API did not report every launch";
-  if (has_changed() || seen.count > 0 || seen.copied_from) {
+  const bool changed = has_changed();
+  const auto copied_from = memory_.copied_by_graph(call.graph, address(), report_.value);
+  if (changed || seen.count > 0 || copied_from) {
     trace::Write& write = begin_write(WriteKind::launch, step.number);
     const char* symbol = intercept::kernel_symbol(call);
     write.kernel = symbol != nullptr ? symbol : "";
@@ -159,9 +161,10 @@ void ElementWatch::after_launch(const Step& step) {
     write.is_graph = call.is_graph;
     if (seen.count > 0) {
       sites_.add_to(write, seen, report_.value, *stores_);
-    } else if (seen.copied_from) {
-      write.kind = WriteKind::copy;
-      find_source(write, *seen.copied_from);
+    } else if (copied_from) {
+      find_source(write, *copied_from);
+      // What the graph uploads from pageable memory stays its own write.
+      if (write.source.allocation != 0) write.kind = WriteKind::copy;
     }
     if (sees_stores_in(step)) stores_->watch(address(), request_.width);
   } else {

@@ -31,6 +31,15 @@ bool ProgramMemory::is_download(const intercept::CopyCall& call) const {
                : is_plain_host_memory(call.to.start);
 }
 
+std::optional<std::uint64_t> ProgramMemory::copied_by_graph(CUgraphExec graph,
+                                                            std::uint64_t address,
+                                                            const std::string& value) const {
+  for (const std::uint64_t source : process_.graph_copies.sources_of(graph, address)) {
+    if (read(source, value.size()) == value) return source;
+  }
+  return std::nullopt;
+}
+
 bool ProgramMemory::wait() const {
   const intercept::InternalCalls internal;
   return !process_.stream_captures.maybe_active() &&

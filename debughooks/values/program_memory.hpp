@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -22,6 +23,10 @@ class ProgramMemory {
 
   /// Whether a copy brings data from the device to where the host can read it.
   bool is_download(const intercept::CopyCall& call) const;
+
+  /// The source of a copy node of the graph that has just put `value` at `address`, if any has.
+  std::optional<std::uint64_t> copied_by_graph(CUgraphExec graph, std::uint64_t address,
+                                               const std::string& value) const;
 
   /// Waits for the device. Returns false if that failed, or would disturb the capture of a graph.
   bool wait() const;

@@ -1,12 +1,12 @@
 #include "harness/instrument/sanitizer_library.hpp"
 
 #include <dlfcn.h>
-#include <link.h>
 
 #include <stdexcept>
 #include <vector>
 
 #include "common/os/environment.hpp"
+#include "harness/intercept/library_functions.hpp"
 
 namespace gpuharness::instrument {
 namespace {
@@ -37,15 +37,8 @@ void* open_sanitizer() {
 }  // namespace
 
 SanitizerLibrary SanitizerLibrary::load() {
-  void* library = open_sanitizer();
-  SanitizerLibrary api;
-  link_map* object = nullptr;
-  dlinfo(library, RTLD_DI_LINKMAP, &object);
-  api.path = os::Path(object->l_name).lexically_normal();
-  const auto bind = [&]<class Function>(Function& entry, const char* symbol) {
-    entry = reinterpret_cast<Function>(dlsym(library, symbol));
-    if (entry == nullptr) throw std::runtime_error(api.path + " has no " + symbol);
-  };
+  const intercept::LibraryFunctions bind(open_sanitizer());
+  SanitizerLibrary api{os::Path(bind.path()).lexically_normal()};
   bind(api.result_string, "sanitizerGetResultString");
   bind(api.subscribe, "sanitizerSubscribe");
   bind(api.enable_domain, "sanitizerEnableDomain");

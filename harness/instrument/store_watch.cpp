@@ -54,7 +54,6 @@ class SanitizerStoreWatch final : public StoreWatch {
                     {},
                     header_.untouched_begin,
                     header_.untouched_end,
-                    std::exchange(copied_from_, {}),
                     !reported_kernels_.empty()};
     if (seen.count == 0) return seen;
     seen.latest.resize(std::min<std::uint64_t>(seen.count, StoreLog::capacity));
@@ -110,27 +109,9 @@ class SanitizerStoreWatch final : public StoreWatch {
   }
 
   void on_graph_node(const Sanitizer_GraphNodeLaunchData& node) {
-    if (getenv("DEBUG_NODE")) {
-      FILE* f = fopen("/tmp/node.log", "a");
-      fprintf(f, "node %d armed %d\n", node.nodeType, watched_context_ != nullptr);
-      fclose(f);
-    }
-    if (node.nodeType == CU_GRAPH_NODE_TYPE_KERNEL) {
-      const Sanitizer_LaunchData& launch = node.launchData;
-      api_.set_launch_data(launch.hLaunch, launch.function, launch.hStream, log_for(launch));
-    } else if (node.nodeType == CU_GRAPH_NODE_TYPE_MEMCPY && watched_context_ != nullptr) {
-      const Sanitizer_MemcpyData& copy = node.memcpyData;
-      if (getenv("DEBUG_NODE")) {
-        FILE* f = fopen("/tmp/node.log", "a");
-        fprintf(f, "copy node size %lu w %lu h %lu d %lu dst %lx src %lx watched %lx\n", copy.size,
-                copy.width, copy.height, copy.depth, copy.dstAddress, copy.srcAddress,
-                header_.begin);
-        fclose(f);
-      }
-      const bool is_flat = copy.height <= 1 && copy.depth <= 1;
-      if (is_flat && header_.begin - copy.dstAddress < copy.size)
-        copied_from_ = copy.srcAddress + (header_.begin - copy.dstAddress);
-    }
+    if (node.nodeType != CU_GRAPH_NODE_TYPE_KERNEL) return;
+    const Sanitizer_LaunchData& launch = node.launchData;
+    api_.set_launch_data(launch.hLaunch, launch.function, launch.hStream, log_for(launch));
   }
 
   /// Gives null for a launch that is not watched, for which the patch then does nothing.
@@ -153,7 +134,6 @@ class SanitizerStoreWatch final : public StoreWatch {
   // The caller lets only one launch run at a time, so these need no lock.
   Kernels kernels_;
   Kernels reported_kernels_;
-  std::optional<std::uint64_t> copied_from_;
 };
 
 }  // namespace

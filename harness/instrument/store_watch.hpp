@@ -26,8 +26,6 @@ struct SeenStores {
   /// The range around the watched one that no store has touched since watch().
   std::uint64_t untouched_begin = 0;
   std::uint64_t untouched_end = 0;
-  /// The address from which a copy node of a graph filled the watched range.
-  std::optional<std::uint64_t> copied_from;
   bool saw_kernel = false;
 };
 

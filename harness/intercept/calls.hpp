@@ -18,6 +18,7 @@ struct LaunchCall {
   bool is_graph = false;
   /// The kernel, which the CUDA runtime passes as a CUkernel in spite of this type.
   CUfunction function = nullptr;
+  CUgraphExec graph = nullptr;
   KernelHandles::Entry known;  ///< What is known about `function` without asking the driver.
   void** arguments = nullptr;
   journal::Dim3 grid{};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "harness/intercept/copy_regions.hpp"
 #include "harness/intercept/memory_handlers.hpp"
 
 /// The handlers for copies and memsets, and for the variables that they may name. The trailing
@@ -34,31 +35,6 @@ CUresult copy_peer(CUresult (*original)(CUdeviceptr, CUcontext, CUdeviceptr, CUc
       {{to, bytes}, {from, bytes}}, true,
       [&] { return original(to, to_context, from, from_context, bytes, stream...); }, per_thread,
       stream...);
-}
-
-inline std::uint64_t start_of(CUmemorytype type, const void* host, CUdeviceptr device,
-                              std::uint64_t offset) {
-  if (type == CU_MEMORYTYPE_ARRAY) return 0;
-  return (type == CU_MEMORYTYPE_HOST ? reinterpret_cast<std::uint64_t>(host) : device) + offset;
-}
-
-/// `Shape` is CUDA_MEMCPY2D or CUDA_MEMCPY3D.
-template <class Shape>
-CopyCall regions_of(const Shape& shape) {
-  CopyCall call{{0, shape.WidthInBytes, shape.Height, shape.dstPitch},
-                {0, shape.WidthInBytes, shape.Height, shape.srcPitch}};
-  std::uint64_t to = shape.dstY * shape.dstPitch + shape.dstXInBytes;
-  std::uint64_t from = shape.srcY * shape.srcPitch + shape.srcXInBytes;
-  if constexpr (requires { shape.Depth; }) {
-    call.to.slices = call.from.slices = shape.Depth;
-    call.to.slice_pitch = shape.dstPitch * shape.dstHeight;
-    call.from.slice_pitch = shape.srcPitch * shape.srcHeight;
-    to += shape.dstZ * call.to.slice_pitch;
-    from += shape.srcZ * call.from.slice_pitch;
-  }
-  call.to.start = start_of(shape.dstMemoryType, shape.dstHost, shape.dstDevice, to);
-  call.from.start = start_of(shape.srcMemoryType, shape.srcHost, shape.srcDevice, from);
-  return call;
 }
 
 template <class Shape, class... Stream>

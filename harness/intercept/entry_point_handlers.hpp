@@ -60,7 +60,8 @@ inline CUresult launch_with_config(CUresult (*original)(const CUlaunchConfig*, C
 
 inline CUresult launch_graph(CUresult (*original)(CUgraphExec, CUstream), bool per_thread,
                              CUgraphExec graph, CUstream stream) {
-  const LaunchCall call{.is_graph = true, .stream = explicit_stream(stream, per_thread)};
+  const LaunchCall call{
+      .is_graph = true, .graph = graph, .stream = explicit_stream(stream, per_thread)};
   const CUresult result = process->chain.launch(call, [&] { return original(graph, stream); });
   if (result != CUDA_SUCCESS || process->chain.is_bypassed()) return result;
   for (auto [address, bytes] : process->graph_memory.launched(graph)) {

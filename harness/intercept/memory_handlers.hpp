@@ -92,6 +92,8 @@ CUresult instantiate_graph(CUresult (*original)(CUgraphExec*, CUgraph, Rest...),
   if (result == CUDA_SUCCESS && !process->chain.is_bypassed()) {
     process->graph_memory.instantiated(*executable,
                                        GraphMemory::nodes_of(graph, Driver::installed()));
+    if ((process->chain.groups() & copy_calls) != 0)
+      process->graph_copies.instantiated(*executable, graph, Driver::installed());
   }
   return result;
 }

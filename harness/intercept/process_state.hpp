@@ -5,6 +5,7 @@
 #include "harness/intercept/chain.hpp"
 #include "harness/intercept/contexts.hpp"
 #include "harness/intercept/faults.hpp"
+#include "harness/intercept/graph_copies.hpp"
 #include "harness/intercept/graph_memory.hpp"
 #include "harness/intercept/physical_memory.hpp"
 
@@ -21,10 +22,11 @@ struct ProcessState {
   BoundedCalls bounded_calls;
   Chain chain{stream_captures, launches};
 
-  // The redirected entry points keep these three up to date.
+  // The redirected entry points keep these four up to date.
   KernelHandles kernel_handles;
   PhysicalMemory physical_memory;
   GraphMemory graph_memory;
+  GraphCopies graph_copies;  ///< It stays empty unless an interceptor asks for copy_calls.
 
   /// Records any fault of the context's work. Call it before the context is destroyed or reset,
   /// which would hide the fault from its own case and leave it to the next.
