@@ -2,6 +2,7 @@
 import json
 import re
 import shutil
+import subprocess
 
 import pytest
 
@@ -125,6 +126,16 @@ def test_the_archive_does_the_main_job_on_a_gpu(gpu):
         "fault",
     ]
     assert "device_cuda.cu:" in gpu.call(unattached, code=1)
+
+
+def test_the_archive_has_the_store_patch_for_every_major_architecture(project):
+    if not (project.machine.build / "harness/store_patch").exists():
+        pytest.skip("this build lacks the Sanitizer API")
+    project.installed()
+    (library,) = project.prefix.glob("lib*/libgpuharness.so.1")
+    patched = set(re.findall(rb"-arch (sm_\d+)", library.read_bytes()))
+    known = subprocess.check_output(["nvcc", "--list-gpu-code"]).split()
+    assert {code for code in known if code.endswith(b"0")} <= patched
 
 
 def test_project_with_no_cxx(project):

@@ -77,6 +77,7 @@ def test_built_by_fetch_content_or_add_subdirectory_and_free_of_races(standin):
             PROJECT.format(source=SOURCE, get_gpuharness=get_gpuharness)
         )
         flags = ["-DCMAKE_BUILD_TYPE=None", "-DCMAKE_CXX_FLAGS=-fsanitize=thread"]
+        flags.append("-DGPUHARNESS_SANITIZER_INCLUDE_DIR=")
         standin.call(["cmake", "-G", "Ninja", "-B", build, *flags])
         standin.call(["cmake", "--build", build, "--target", *targets], limit=1200)
         output = standin.call([*no_aslr, "ctest", "--test-dir", build], PROFILE="on")
@@ -92,6 +93,8 @@ def test_built_by_fetch_content_or_add_subdirectory_and_free_of_races(standin):
     fetched = build / "_deps/gpuharness"
     (build / "_deps/gpuharness-build/bin/gpuharness").unlink()
     profile_with(f'add_subdirectory("{fetched}-src" "{fetched}-build" EXCLUDE_FROM_ALL)', "cases")
+    probe = [*no_aslr, f"{fetched}-build/bin/gpuharness-probe", "stores"]
+    assert "built without the Sanitizer API" in standin.call(probe, code=1)
 
     for trouble, storm in (("fault", 21_000), ("spin", 1000)):
         for profile in ("on", "off"):

@@ -17,12 +17,15 @@ def installed():
 
 def test_capture_compiles_against_cuda_12(standin):
     (headers,) = [path.parent for path in OTHERS.glob("targets/*/include/cupti.h")]
-    sources = "".join(f'#include "{path}"\n' for path in sorted(SOURCE.glob("harness/*/*.cpp")))
+    paths = [path for path in SOURCE.glob("harness/*/*.cpp") if path.name != "no_store_watch.cpp"]
+    sources = "".join(f'#include "{path}"\n' for path in sorted(paths))
+    (standin.tmp / "store_patch.h").write_text("extern const unsigned char store_patch[];\n")
     (standin.tmp / "all.cpp").write_text(
         sources + "static_assert(CUDA_VERSION / 1000 == 12 && CUPTI_API_VERSION < 100);\n"
     )
     flags = ["-std=c++20", "-fsyntax-only", "-Wall", "-Werror", '-DGPUHARNESS_CUPTI_DIR=""']
-    includes = [f"-I{SOURCE}", f"-I{SOURCE}/listeners/include"]
+    flags += ['-DGPUHARNESS_SANITIZER_DIR=""', "-isystem", OTHERS / "compute-sanitizer/include"]
+    includes = ["-I.", f"-I{SOURCE}", f"-I{SOURCE}/listeners/include"]
     standin.call(["g++", *flags, *includes, "-isystem", headers, "all.cpp"], limit=300)
 
 

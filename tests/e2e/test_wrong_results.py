@@ -1,5 +1,6 @@
 """Each planted wrong result is traced to its store, and no other failure is blamed on a kernel."""
 import re
+import shutil
 
 import pytest
 
@@ -111,6 +112,17 @@ def test_unrelated_failures_blame_no_kernel(plants):
     attempts = plants.attempts()
     assert [attempt["status"] for attempt in attempts] == ["failed"] * 3
     assert not any(explanations(attempt) for attempt in attempts)
+
+
+def test_without_the_sanitizer_api_the_launch_is_named(plants):
+    shutil.copy(
+        plants.build / "tests/standin/libcudadebugger.so", plants.tmp / "libsanitizer-public.so"
+    )
+    folders = f"{plants.tmp}:{plants.env.get('LD_LIBRARY_PATH', '')}"
+    plants.profile("OffByOne.Bug", code=1, env={"LD_LIBRARY_PATH": folders})
+    (finding,) = explanations(plants.attempt("OffByOne.Bug"))
+    assert (finding["launch"], finding["element"]) == (2, 1031) and "thread" not in finding
+    assert "not known: " in finding["details"][1] and "libsanitizer" in finding["details"][1]
 
 
 def test_a_closed_library_is_named_by_its_call(plants):
