@@ -174,7 +174,7 @@ def test_failure_is_marked_and_explained(machine):
     }
     assert properties == {f"gpuharness_{k}": str(v) for k, v in attempt["totals"].items()}
     shown = machine.call([machine.tool, "show", "Fails.ThenLaunches"])
-    assert re.search(r"^ +4 .* mark_kernel$", shown, re.M)
+    assert re.search(r"^ +4 .* mark_kernel\(int\)$", shown, re.M)
     assert re.search(r"^ +4 .* cu(da)?LaunchKernel$", shown, re.M)
 
 

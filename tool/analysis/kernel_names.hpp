@@ -25,7 +25,7 @@ class KernelLabels {
   std::string of(const std::string& demangled) const;
 
   /// Gives the whole name, as in "triple(int*)", if it is short and is not a template's. Otherwise
-  /// it gives the label. This suits a line that is about one kernel only.
+  /// it gives the label. This suits a line that ends with the kernel or is about it alone.
   std::string signature_or_label(const std::string& demangled) const;
 
  private:

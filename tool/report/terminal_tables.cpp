@@ -30,7 +30,7 @@ std::string kernel_columns(const auto& cell_of) {
 std::string kernel_table_line(const analysis::KernelRow& row,
                               const analysis::KernelLabels& labels) {
   return kernel_columns([&](const auto& metric) { return kernel_cell(row, metric); }) + " " +
-         os::printable(labels.of(row.id.name)) + "\n";
+         os::printable(labels.signature_or_label(row.id.name)) + "\n";
 }
 
 std::string api_table_line(const analysis::ApiRow& row) {
