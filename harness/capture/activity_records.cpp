@@ -98,7 +98,9 @@ struct Translator {
     auto work = work_of(record, journal::WorkKind::kernel, record.name);
     work.grid = dim3_of(record.gridX, record.gridY, record.gridZ);
     work.block = dim3_of(record.blockX, record.blockY, record.blockZ);
-    work.cluster = dim3_of(record.clusterX, record.clusterY, record.clusterZ);
+    // A block that is alone in its cluster is as if it were in none.
+    if (record.clusterX * record.clusterY * record.clusterZ > 1)
+      work.cluster = dim3_of(record.clusterX, record.clusterY, record.clusterZ);
     work.registers = record.registersPerThread;
     work.shared_bytes = record.staticSharedMemory + record.dynamicSharedMemory;
     work.local_bytes = record.localMemoryPerThread;
