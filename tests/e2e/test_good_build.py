@@ -113,7 +113,7 @@ def test_more_output_than_one_log_holds(standin):
 
 def test_integer_among_rounded_floats_in_structs(gpu):
     finding, _ = compare(gpu, "Structs")
-    assert "at byte 0 of element 900 of bodies in argument 1 is 0, but 900" in finding["message"]
+    assert "at byte 0 of element 900 of bodies in argument 1 is -1, but 900" in finding["message"]
 
 
 def test_graph_into_pinned_memory(gpu):

@@ -52,7 +52,7 @@ struct Body {
 };
 
 KERNEL weigh(Body* bodies, int count, float factor, int spoiled) {
-  FOR_EACH(i, count) bodies[i] = {i == spoiled ? 0 : i, factor * static_cast<float>(i + 1)};
+  FOR_EACH(i, count) bodies[i] = {i == spoiled ? -1 : i, factor * static_cast<float>(i + 1)};
 }
 
 namespace {
