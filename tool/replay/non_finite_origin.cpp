@@ -130,14 +130,18 @@ RejectedValue rejected_value(const results::Result& result) {
   if (!result.failures.empty()) rejected.launches_before = result.failures.back().launches_before;
   for (const analysis::Finding& finding : result.findings) {
     if (finding.rule != "wrong-value" && finding.rule != "never-written") continue;
-    // The message begins as in "Expected 1, got NaN: element 7 ...".
+    // The message begins as in "Expected 1, got NaN: element 7 ..." or "The left side was inf".
     const os::Strings words =
         lower_case_words(finding.message.substr(0, finding.message.find(": ")));
-    if (!words.empty()) note_non_finite_words({words.back()}, rejected);
+    for (std::size_t i = 1; i < words.size(); ++i) {
+      if (words[i - 1] == "got" || words[i - 1] == "was")
+        note_non_finite_words({words[i]}, rejected);
+    }
     rejected.writer = finding.rule == "wrong-value" ? finding.launch : 0;
     rejected.element = finding.element;
-    return rejected;
+    if (rejected.shows_nan || rejected.shows_infinity) break;
   }
+  if (rejected.writer) return rejected;
   for (const auto& failure : result.failures)
     note_non_finite_words(lower_case_words(failure.message), rejected);
   return rejected;

@@ -93,6 +93,7 @@ TEST(RejectedValue, ComesFromTheTracedValueOrElseTheFailure) {
   EXPECT_EQ(shown("info.nanoseconds\n  Which is: 3"), "");
   EXPECT_EQ(shown("Which is: inf", "Expected inf, got 3: element 1 of nan.cu:3"), "");
   EXPECT_EQ(shown("", "Expected 3, got NaN: element 1"), "nan");
+  EXPECT_EQ(shown("", "The left side was -inf, which came from the device"), "inf");
 }
 
 }  // namespace
