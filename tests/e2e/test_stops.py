@@ -252,7 +252,10 @@ def gpu_finding(gpu, kernel, program="gpu_stops", **members):
     "case, kernel, block, thread, program",
     [
         ("InASmallGrid", "triple", "(4,0,0)", "(7,0,0)", "gpu_stops"),
-        ("InALargeGrid", "triple", "(3000,0,0)", "(7,0,0)", "gpu_stops"),
+        # Each stop of a full GPU takes cuda-gdb about a second, and longer beside other tests.
+        pytest.param(
+            "InALargeGrid", "triple", "(3000,0,0)", "(7,0,0)", "gpu_stops", marks=pytest.mark.alone
+        ),
         ("InAnInlinedFunction", "inlining", "(3,2,0)", "(1,5,0)", "gpu_stops"),
         ("AfterLongWork", "long", "(60,0,0)", "(99,0,0)", "gpu_stops"),
         ("InAGraph", "inlining", "(5,0,0)", "(33,0,0)", "gpu_stops"),
@@ -263,7 +266,7 @@ def gpu_finding(gpu, kernel, program="gpu_stops", **members):
 )
 def test_gpu_thread_is_in_focus_at_its_store(gpu, case, kernel, block, thread, program):
     wrong = gpu_finding(gpu, kernel, program, block=block, thread=thread)
-    output = debug_with(gpu, f"Wrong.{case}", wrong, WAIT_SECONDS=30)
+    output = debug_with(gpu, f"Wrong.{case}", wrong, WAIT_SECONDS=60)
     focus, line, offset = stop_of(output)
     assert (focus, line) == (block + thread, wrong["line"])
     assert offset == wrong.get("code_offset", offset)
