@@ -85,7 +85,8 @@ struct Store {
   std::string thread;
   bool is_atomic = false;
   bool stored_final_value = false;  ///< It stored what the bytes held when the launch had ended.
-  void fields(auto& visit) { visit(site, block, thread, is_atomic, stored_final_value); }
+  std::uint64_t mask = 0;           ///< The watched bits that it stored, unless it is atomic.
+  void fields(auto& visit) { visit(site, block, thread, is_atomic, stored_final_value, mask); }
 };
 
 /// A step that gave the watched bytes their content.
@@ -164,16 +165,17 @@ struct Report {
   /// In an experiment, the later messages of the assertion on TraceValue::assertion_line.
   os::Strings later_messages;
 
-  std::vector<Handover> handovers;  ///< The oldest comes first.
-  bool lacks_handovers = false;     ///< Some did not fit into GPUHARNESS_SCAN_MB.
-  std::string thread_stack;         ///< The bytes at the top of the failing thread's stack.
+  bool has_several_threads = false;  ///< More than one host thread has launched kernels.
+  std::vector<Handover> handovers;   ///< The oldest comes first.
+  bool lacks_handovers = false;      ///< Some did not fit into GPUHARNESS_SCAN_MB.
+  std::string thread_stack;          ///< The bytes at the top of the failing thread's stack.
 
   os::Strings variables;  ///< The symbols of those that the program has looked up.
   WatchReport watch;
 
   void fields(auto& visit) {
-    visit(failed, file, line, message, later_messages, handovers, lacks_handovers, thread_stack,
-          variables, watch);
+    visit(failed, file, line, message, later_messages, has_several_threads, handovers,
+          lacks_handovers, thread_stack, variables, watch);
   }
 };
 

@@ -12,6 +12,7 @@ CUresult DeviceSteps::take_step(Step step, intercept::Next next) {
   if (finished_) return next();
   step.number = ++steps_;
   step.is_in_case = in_target_;
+  if (step.launch != nullptr && step.is_in_case) launching_threads_.insert(gettid());
   for (const auto& observer : observers_) observer->before(step);
   const CUresult result = next();
   if (result != CUDA_SUCCESS) return result;
@@ -58,6 +59,7 @@ void DeviceSteps::end_case() {
 /// The report is written at once, because the case may go on to crash.
 void DeviceSteps::finish() {
   finished_ = true;
+  report_.has_several_threads = launching_threads_.size() > 1;
   for (const auto& observer : observers_) observer->finish(report_);
   write_report();
 }

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <memory>
 #include <mutex>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -79,6 +80,7 @@ class DeviceSteps : public intercept::Interceptor {
   std::vector<std::unique_ptr<StepObserver>> observers_;
   std::recursive_mutex mutex_;
   std::uint64_t steps_ = 0;
+  std::set<pid_t> launching_threads_;
   std::atomic<bool> in_target_{false};
   std::atomic<bool> finished_{false};
   unsigned failures_ = 0;

@@ -40,7 +40,7 @@ void StoreSites::add_to(protocol::trace::Write& write, const instrument::SeenSto
     const bool is_atomic = store.mask == 0;
     write.stores.push_back({index->second, coordinates_text(store.block),
                             coordinates_text(store.thread), is_atomic,
-                            !is_atomic && (final_bits & store.mask) == store.value});
+                            !is_atomic && (final_bits & store.mask) == store.value, store.mask});
   }
 }
 

@@ -9,6 +9,7 @@
 #include "harness/capture/rival_tool.hpp"
 #include "harness/intercept/driver.hpp"
 #include "harness/intercept/elf_symbols.hpp"
+#include "harness/intercept/library_functions.hpp"
 
 namespace gpuharness::capture {
 
@@ -79,13 +80,8 @@ Cupti Cupti::load(const os::Path& chosen) {
 
   Cupti cupti;
   cupti.library = library;
-  link_map* object = nullptr;
-  dlinfo(library, RTLD_DI_LINKMAP, &object);
-  cupti.path = object->l_name;
-  const auto bind = [&]<class Function>(Function& entry, const char* symbol) {
-    entry = reinterpret_cast<Function>(dlsym(library, symbol));
-    if (entry == nullptr) throw std::runtime_error(cupti.path.string() + " has no " + symbol);
-  };
+  const intercept::LibraryFunctions bind(library);
+  cupti.path = bind.path();
 
   decltype(&cuptiGetVersion) get_version{};
   bind(get_version, "cuptiGetVersion");

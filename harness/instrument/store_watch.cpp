@@ -100,7 +100,7 @@ class SanitizerStoreWatch final : public StoreWatch {
     if (id == SANITIZER_CBID_RESOURCE_MODULE_LOADED) {
       const auto& loaded = *static_cast<const Sanitizer_ResourceModuleData*>(data);
       modules_.add(loaded);
-      if (for_graphs_ || getenv("EARLY_PATCH")) modules_.patch(loaded.module);
+      if (for_graphs_) modules_.patch(loaded.module);
     } else if (id == SANITIZER_CBID_RESOURCE_CONTEXT_DESTROY_STARTING) {
       CUcontext context = static_cast<const Sanitizer_ResourceContextData*>(data)->context;
       modules_.forget_context(context);

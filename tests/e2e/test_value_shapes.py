@@ -2,7 +2,6 @@
 import json
 import re
 
-import jsonschema
 import pytest
 
 from support import SOURCE, line_of
@@ -40,7 +39,7 @@ def test_each_kind_of_assertion(shapes):
     assert starts["Ramp.Float"] == "Expected 103.1, got 103.15"
     assert starts["Ramp.Less"] == "Expected a value < 4125, got 4126"
     schema = json.loads((SOURCE / "docs/result.schema.json").read_text())
-    jsonschema.validate(shapes.attempt("Ramp.Int"), schema)
+    pytest.importorskip("jsonschema").validate(shapes.attempt("Ramp.Int"), schema)
 
 
 HISTORIES = [
@@ -52,6 +51,9 @@ HISTORIES = [
     ("Zero.SkippedInPlace", "never-written", 1, 1792, "the copy at .*elements 1792 to 1999"),
     ("Other.CrossChecked", "wrong-value", 1, 0, "Expected 100, got 99"),
     ("Other.ManagedReference", "wrong-value", 2, 1031, "Expected 3093, got 3094"),
+    ("Moved.OnlySeemingly", "wrong-value", 2, 10, "Expected 33, got 30"),
+    ("Zero.ComputedEverywhere", "wrong-value", 1, 12, "Expected 1, got 0"),
+    ("Other.Threads", "wrong-value", 1, 1031, "several host threads"),
     ("Other.Managed", "wrong-value", 1, 1031, "got 3094(?!.*copied)"),
     ("Other.Count", "wrong-value", 1, 0, "Expected 100, got 99.*--against"),
     ("Other.Flag", "wrong-value", 2, 0, "Expected true, got false"),

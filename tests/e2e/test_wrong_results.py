@@ -57,6 +57,7 @@ GROUPS = {
         "NotInlined": linear(1, 400, file=PATHS),
         "GraphCopy": linear(1, 77, file=PATHS),
         "StoredBack": linear(1, 333, file=PATHS),
+        "OneByte": plant(1, 5, "(0,0,0)", "(21,0,0)", file=PATHS),
         "VaryingSum": plant(1, 0, file=PATHS),
     },
     "thrust": {

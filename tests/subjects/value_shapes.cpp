@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <fstream>
 #include <numeric>
+#include <thread>
 
 #include "tests/standin/buffers.hpp"
 
@@ -24,6 +25,10 @@ void put(int* out, int at, int value) { out[at] = value; }
 
 void rotate(const int* in, int* out, int by) {
   for (int i = 0; i < size; ++i) out[i] = in[(i + by) % size];
+}
+
+void add_three(const int* in, int* out, int spared) {
+  for (int i = 0; i < size - 1; ++i) out[i] = in[i] + (i == spared ? 0 : 3);
 }
 
 template <class T>
@@ -139,6 +144,22 @@ TEST(Moved, FromWrongPlace) {
   EXPECT_EQ(out.download()[10], 3 * 15);
 }
 
+/// Every value that the kernel computes also occurs in its input.
+TEST(Moved, OnlySeemingly) {
+  const Buffer<int> in(size);
+  const Buffer<int> out(size);
+  launch_ramp(in, -1, 3);
+  standin::launch<add_three>("_Z9add_threev", in.data(), out.data(), 10);
+  EXPECT_EQ(out.download()[10], 33);
+}
+
+TEST(Zero, ComputedEverywhere) {
+  const Buffer<int> out(size);
+  launch_ramp(out, -1, 0);
+  launch_put(out, 3, 7);
+  EXPECT_EQ(out.download()[12], 1);
+}
+
 TEST(Other, Managed) {
   const Buffer<int> out(size, /*managed=*/true);
   launch_ramp(out, 1031, 3);
@@ -176,6 +197,16 @@ TEST(Other, ManagedReference) {
   for (int i = 0; i < size; ++i) EXPECT_EQ(reference.data()[i], got[i]);
 }
 
+TEST(Other, Threads) {
+  const Buffer<int> out(size);
+  std::thread([&] {
+    standin::start_with_real_memory();
+    launch_ramp(out, 1031, 3);
+  }).join();
+  launch_put(out, 0, 0);
+  EXPECT_EQ(out.download()[1031], 3093);
+}
+
 TEST(Other, BothSides) {
   const Buffer<int> reference(size);
   launch_ramp(reference, -1, 3);
@@ -194,6 +225,13 @@ TEST(Unrelated, SumOfZeros) {
   launch_ramp(out, -1, 0);
   const auto got = out.download();
   EXPECT_EQ(std::accumulate(got.begin(), got.end(), 0), 5);
+}
+
+TEST(Unrelated, SumWithZero) {
+  const Buffer<int> partial(2);
+  launch_put(partial, 0, 4950);
+  const auto got = partial.download();
+  EXPECT_EQ(got[0] + got[1], 19900);
 }
 
 TEST(Unrelated, OverwrittenByHost) {

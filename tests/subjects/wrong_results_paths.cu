@@ -83,6 +83,20 @@ TWINS(StoredBack) {
   EXPECT_EQ(out.download(), tabulate(512, [](int i) { return i * i * i; }));
 }
 
+__global__ void paint(unsigned char* bytes, int spoiled) {
+  bytes[global_index()] = global_index() % 4 + (global_index() == spoiled);  // store of OneByte
+}
+
+__global__ void make_opaque(unsigned char* bytes) { bytes[4 * global_index() + 3] = 0x7f; }
+
+TWINS(OneByte) {
+  Array<unsigned> pixels(threads);
+  auto* bytes = reinterpret_cast<unsigned char*>(pixels.data);
+  paint<<<4, threads>>>(bytes, bug ? 21 : -1);
+  make_opaque<<<1, threads>>>(bytes);
+  for (const unsigned pixel : pixels.download()) EXPECT_EQ(pixel, 0x7f020100U);
+}
+
 __global__ void add_up(const float* in, float* sum, int count) {
   if (global_index() < count) atomicAdd(sum, in[global_index()]);  // store of VaryingSum
 }

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <random>
 
+#include "tool/replay/values/history.hpp"
 #include "tool/replay/values/store_text.hpp"
 
 namespace gpuharness::test {
@@ -88,6 +89,18 @@ TEST(ElementSearch, ARareValueTakesOneExperiment) {
   CheckingProgram<int> program{{{10, 20, 31, 40, 50, 60}}, {{10, 20, 30, 40, 50, 60}}};
   EXPECT_EQ(program.find()->place.offset, 8);
   EXPECT_EQ(program.replays, 2);
+}
+
+TEST(PartialStores, AWrongByteThatALaunchDidNotStoreHasAnotherWriter) {
+  std::string_view expected = "2132153620";  // 0x7f161514
+  const replay::Element pixel{.bytes = "\x14\x79\x16\x7f",
+                              .expected = replay::take_number(expected)};
+  trace::Write write{.store_count = 1, .stores = {{.mask = 0xff00'0000}}};
+  EXPECT_EQ(replay::wrong_byte_left_by(write, pixel), 1);
+  write.stores[0].mask = 0xffff;
+  EXPECT_FALSE(replay::wrong_byte_left_by(write, pixel));
+  write.stores[0] = {.is_atomic = true};
+  EXPECT_FALSE(replay::wrong_byte_left_by(write, pixel));
 }
 
 TEST(DecidingStore, NamesAThreadOnlyIfNoOtherStoredTheValue) {

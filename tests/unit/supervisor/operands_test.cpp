@@ -111,6 +111,7 @@ TEST(Operands, OtherMessagesGiveNone) {
   const std::string text = "12";
   EXPECT_THAT(operands_of([&] { EXPECT_EQ(text, "13"); }), testing::IsEmpty());
   EXPECT_THAT(operands_of([&] { EXPECT_EQ(text.data(), nullptr); }), testing::IsEmpty());
+  EXPECT_THAT(operands_of([&] { EXPECT_TRUE(text.empty() || text[0] == 0); }), testing::IsEmpty());
   EXPECT_THAT(operands_of([&] { ADD_FAILURE() << 12; }), testing::IsEmpty());
 }
 

@@ -80,6 +80,21 @@ Candidates candidates_for(const Operand& operand, const protocol::trace::Report&
   return all;
 }
 
+Candidates zeros_beside(const CandidateRun& element, const protocol::trace::Report& survey) {
+  const auto zero =
+      OperandPattern::of({.start = {PrintedNumber{.is_whole = true}}}, element.format);
+  Candidates zeros;
+  add_matches(*zero, element.format, element.first.handover,
+              survey.handovers[element.first.handover].content, zeros);
+  Candidates others = candidates_from(zeros, element.end());
+  for (CandidateRun run : zeros) {
+    if (run.first >= element.first) break;
+    run.count = std::min(run.count, (element.first.position - run.first.position) / run.width());
+    others.push_back(run);
+  }
+  return others;
+}
+
 Candidates candidates_from(const Candidates& candidates, Spot from) {
   Candidates rest;
   for (CandidateRun run : candidates) {

@@ -33,6 +33,9 @@ using Candidates = std::vector<CandidateRun>;
 /// The runs are sorted by their first spots. If there are very many, the oldest are left out.
 Candidates candidates_for(const Operand& operand, const protocol::trace::Report& survey);
 
+/// The other elements of the same handover and format that are 0.
+Candidates zeros_beside(const CandidateRun& element, const protocol::trace::Report& survey);
+
 /// The candidates at `from` and after it.
 Candidates candidates_from(const Candidates& candidates, Spot from);
 

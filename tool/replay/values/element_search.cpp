@@ -1,6 +1,7 @@
 #include "tool/replay/values/element_search.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "tool/replay/values/experiments.hpp"
@@ -59,7 +60,8 @@ class Search {
         return std::min<std::uint64_t>(run.width(), 4) == width;
       }));
     }
-    if (start && !is_only_a_term(*start, candidates)) result_.element = rejected_after(*start);
+    result_.is_computed = start && is_only_a_term(*start);
+    if (start && !result_.is_computed) result_.element = rejected_after(*start);
     if (start && !result_.element) result_.is_inconclusive = true;
     return result_;
   }
@@ -166,19 +168,22 @@ class Search {
     return std::nullopt;
   }
 
-  /// A sum of zeros, or a product of ones, is also the value of any one term that is marked alone.
-  /// That shows once a second term is marked too.
-  bool is_only_a_term(const CandidateRun& found, const Candidates& candidates) {
-    const values::Number value = operand_.start[0].value;
-    if (operand_.start.size() > 1 || operand_.is_truth_value() || (value != 0 && value != 1))
-      return false;
-    const Candidates alike = where(candidates, [&](const CandidateRun& run) {
-      return run.format == found.format && run.first.handover == found.first.handover;
-    });
-    const Candidates later = candidates_from(alike, found.end());
-    if (alike.empty() || (later.empty() && alike[0].first == found.first)) return false;
-    const CandidateRun second{(later.empty() ? alike : later)[0].first, 1, found.format};
-    return experiments_.mark({found, second}).is_computed;
+  /// A sum whose other terms are zero has the value of the one term, and follows it when it is
+  /// marked. It shows itself by following the zeros too.
+  bool is_only_a_term(const CandidateRun& found) {
+    if (operand_.start.size() > 1 || operand_.is_truth_value()) return false;
+    const std::string& content = content_at(found.first);
+    if (found.format == values::Format::int64 && content.size() == 8 &&
+        content.ends_with(std::string(4, '\0'))) {
+      // These bytes may as well be two 32-bit terms, whose sum then moves by a 32-bit mark.
+      const auto change = std::fabs(experiments_.mark({{{found.first.handover, 4}}}).change);
+      return change >= 0x1p29 && change < 0x1p32;
+    }
+    const Candidates zeros = zeros_beside(found, survey_);
+    if (zeros.empty()) return false;
+    const Experiments::Outcome outcome = experiments_.mark(zeros);
+    // If 0 was expected, an earlier check may now fail in the same words.
+    return outcome.is_computed || (!outcome.printed.empty() && operand_.start[0].value == 0);
   }
 
   Element element_at(Spot spot, values::Format format) const {

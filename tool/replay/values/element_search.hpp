@@ -25,6 +25,7 @@ struct ElementSearch {
   bool had_candidates = false;
   /// Altering the candidates disturbed the case, so they are neither confirmed nor ruled out.
   bool is_inconclusive = false;
+  bool is_computed = false;  ///< The printed value depends on several elements.
 };
 
 /// `survey` is the report of a replay that kept the handovers, and `operand` is from its message.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <map>
 
 namespace gpuharness::replay {
@@ -94,7 +95,12 @@ Experiments::Outcome Experiments::outcome_of(
         outcome.reads_narrower || search.is_in_narrower_format(bytes, run.width());
   }
   if (is_in_own_format) outcome.reads_narrower = false;
-  outcome.is_computed = is_same_check && !is_in_own_format;
+  // The last digits of a sum of floats may differ from run to run by themselves.
+  const values::Number before = operand_.start[0].value;
+  const bool only_varies = !operand_.start[0].is_whole &&
+                           std::fabs(seen->start[0].value - before) < 1e-4 * std::fabs(before);
+  outcome.change = seen->start[0].value - before;
+  outcome.is_computed = is_same_check && !is_in_own_format && !only_varies;
   return outcome;
 }
 

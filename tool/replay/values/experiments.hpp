@@ -25,6 +25,7 @@ class Experiments {
     bool is_unchanged = false;  ///< It failed as before, so it reads none of the altered data.
     /// The same check failed on a value that none of the candidates was given.
     bool is_computed = false;
+    values::Number change = 0;    ///< By how much the printed value changed.
     bool reads_narrower = false;  ///< It printed a part of an altered candidate.
   };
 

@@ -96,7 +96,7 @@ class Narrator {
   std::string element_text(const Stay& stay) {
     const std::string call = text_.at_call(stay.allocation_stack);
     std::string text = fmt::format("element {} of ", index_of(stay.place.offset));
-    if (element_bytes() > element_.bytes.size())
+    if (history_.byte || element_bytes() > element_.bytes.size())
       text = fmt::format("byte {} of {}", stay.place.offset % element_bytes(), text);
     if (!stay.variable.empty()) return text + "the variable " + os::demangle(stay.variable);
     return text + (call.empty() ? fmt::format("allocation {}", stay.place.allocation)

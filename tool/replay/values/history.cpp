@@ -38,8 +38,8 @@ class Tracer {
     auto replay = run_({.watch = *watch});
     if (!replay || !recurs_(*replay)) {
       history_.why_incomplete =
-          "a replay that waits after each launch went another way, as it does if streams or "
-          "threads race; try GPUHARNESS_SHAKE=streams";
+          "a replay that waits after each launch went another way. The data may differ from run "
+          "to run, or streams may race, which GPUHARNESS_SHAKE=streams exposes";
       return;
     }
     element_.bytes = replay->watch.value;
@@ -190,11 +190,12 @@ class Tracer {
     const auto& stays = history_.stays;
     const bool is_computed =
         std::any_of(stays.begin() + static_cast<std::ptrdiff_t>(stay), stays.end(), is_launch);
+    // Of a value that a kernel or the host has made, only a later launch that stops right next to
+    // it is of note.
+    const bool is_adjacent = gap->neighbour + watch.width == watch.place.offset;
+    const bool is_made = is_computed || stays[stay].write.kind == Kind::between_steps;
+    if (is_made && !is_adjacent) return std::nullopt;
     const bool is_fill = is_launch(stays[stay]) && filled_both(watch, report, gap->neighbour);
-    // Of a value that a kernel computed, only a later launch that stops just short of it is of
-    // note.
-    if (is_computed && !is_fill && gap->neighbour + watch.width != watch.place.offset)
-      return std::nullopt;
 
     watch.place.offset = gap->neighbour;
     watch.inspected_step = report.next_launch_step;
@@ -234,6 +235,25 @@ std::optional<trace::Report> watch_stores(const RunTrace& run, trace::Watch watc
   return std::nullopt;
 }
 
+std::optional<std::uint64_t> wrong_byte_left_by(const trace::Write& write, const Element& element) {
+  const auto expected = element.expected && !values::is_floating(element.format)
+                            ? BitPattern::of(*element.expected, element.format)
+                            : std::nullopt;
+  if (!expected || write.stores.empty() || write.stores.size() < write.store_count)
+    return std::nullopt;
+  std::uint64_t stored = 0;
+  for (const trace::Store& store : write.stores)
+    stored |= store.is_atomic ? ~std::uint64_t{0} : store.mask;
+  const std::string wanted = expected->example();
+  std::optional<std::uint64_t> first;
+  for (std::uint64_t i = wanted.size(); i-- > 0;) {
+    if (wanted[i] == element.bytes[i]) continue;
+    if ((stored >> 8 * i & 0xff) != 0) return std::nullopt;
+    first = i;
+  }
+  return first;
+}
+
 History history_of(const Element& element, const RunTrace& run, const Recurs& recurs) {
   History history;
   if (element.place.allocation == 0) {
@@ -244,6 +264,19 @@ History history_of(const Element& element, const RunTrace& run, const Recurs& re
   }
   try {
     Tracer(element, run, recurs, history).trace();
+    const auto byte = history.stays.empty()
+                          ? std::nullopt
+                          : wrong_byte_left_by(history.stays.back().write, element);
+    if (!byte) return history;
+    const Element part{.place = {element.place.allocation, element.place.offset + *byte},
+                       .step = element.step,
+                       .format = values::Format::uint8,
+                       .bytes = element.bytes.substr(*byte, 1)};
+    const Recurs holds_part = [&](const trace::Report& replay) {
+      return replay.watch.is_complete && replay.watch.value == part.bytes;
+    };
+    history = {.byte = byte};
+    Tracer(part, run, holds_part, history).trace();
   } catch (const OutOfTime& error) {
     history.why_incomplete = error.what();
   }

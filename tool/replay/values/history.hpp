@@ -36,6 +36,9 @@ struct Omission {
 struct History {
   std::vector<Stay> stays;  ///< The newest comes first, and the value's origin last.
   std::optional<Omission> omission;
+  /// If it is set, this is the history of that byte of the element. The element's last writer
+  /// stored only other bytes, which are right.
+  std::optional<std::uint64_t> byte;
   std::string why_incomplete;
 
   /// It is false for a value that the host made, and that no kernel was seen to pass over.
@@ -52,6 +55,10 @@ struct History {
 using Recurs = std::function<bool(const trace::Report&)>;
 
 History history_of(const Element& element, const RunTrace& run, const Recurs& recurs);
+
+/// The first byte of an integer that is wrong, if `write` was seen to store only bytes that are
+/// right.
+std::optional<std::uint64_t> wrong_byte_left_by(const trace::Write& write, const Element& element);
 
 /// Runs a watch with the Sanitizer API, or without it if the API ends the process.
 std::optional<trace::Report> watch_stores(const RunTrace& run, trace::Watch watch);

@@ -234,6 +234,9 @@ Operands of_device_array(Text text) {
 /// EXPECT_TRUE prints "Actual" before "Expected", and a matcher prints them the other way round.
 Operands of_matcher(Text text) {
   if (Text rest = text; take_through(rest, "the first is element ")) return of_device_array(rest);
+  // The truth of a compound condition is not that of any one value.
+  const Text expression = text.substr(0, text.find('\n'));
+  if (expression.find("||") != Text::npos || expression.find("&&") != Text::npos) return {};
   Text wanted = text;
   if (!take_through(wanted, "\nExpected: ") || !take_through(text, "\n  Actual: ")) return {};
   wanted = take_through(wanted, "\n  Actual: ").value_or(wanted.substr(0, wanted.find('\n')));

@@ -120,7 +120,7 @@ os::Strings StoreText::remarks(const Write& write, const std::string& why_no_sto
   const auto [store, site, is_only_thread] = deciding_store(write);
   if (site == nullptr) {
     return {"the store's line and thread are not known: " +
-            (why_no_stores.empty() ? "the Sanitizer API did not see it, as happens with bulk copies"
+            (why_no_stores.empty() ? "the Sanitizer API saw none, and it does not see bulk copies"
                                    : why_no_stores)};
   }
   os::Strings lines;

@@ -61,10 +61,19 @@ std::vector<MoveSource> sources_in(const trace::Window& input, const trace::Watc
     const bool is_expected = expected && value != element.bytes && expected->matches(value.data());
     if (is_expected && (!expected_at || distance(at) < distance(*expected_at))) expected_at = at;
   }
+  const auto is_block_copy = [&](std::uint64_t from) {
+    const auto positions = positions_around(report, offset);
+    return std::all_of(positions.begin(), positions.end(), [&](std::uint64_t at) {
+      const std::uint64_t source = from + (report.before.start.offset + at) - offset;
+      const auto value = std::string_view(report.after).substr(at, width);
+      return report.before.content.compare(at, width, value) == 0 ||
+             (source < input.content.size() && input.content.compare(source, width, value) == 0);
+    });
+  };
   std::vector<MoveSource> sources;
   if (!written.empty()) return sources;
   for (const auto& [away, at] : nearest)
-    sources.push_back({{input.start.allocation, at}, away == 0, expected_at});
+    sources.push_back({{input.start.allocation, at}, away == 0 && is_block_copy(at), expected_at});
   return sources;
 }
 

@@ -12,7 +12,8 @@ namespace gpuharness::replay {
 /// A place from which a launch may have moved the element.
 struct MoveSource {
   trace::Place place;
-  /// Both places are equally far from where the launch's arguments point.
+  /// The launch copied the element and its neighbours to the same indices, as counted from where
+  /// its arguments point.
   bool has_same_index = false;
   /// Where the same buffer held the value that the assertion expected.
   std::optional<std::uint64_t> expected_at;

@@ -42,6 +42,7 @@ std::string why_no_element(const std::vector<ElementSearch>& searches,
   if (any(&ElementSearch::is_inconclusive))
     why =
         "altering the device data that holds the printed value did not show which element is read";
+  if (any(&ElementSearch::is_computed)) why = "the printed value depends on several elements";
   if (survey.lacks_handovers)
     why += "; only the newest GPUHARNESS_SCAN_MB of that data was searched";
   return why +
@@ -78,7 +79,7 @@ class Inquiry {
     if (traced.size() == 2 &&
         traced[0].history.involves_kernel() != traced[1].history.involves_kernel())
       std::erase_if(traced, [](const Traced& each) { return !each.history.involves_kernel(); });
-    return findings_of(traced);
+    return findings_of(traced, survey);
   }
 
  private:
@@ -88,12 +89,16 @@ class Inquiry {
     History history;
   };
 
-  analysis::Findings findings_of(const std::vector<Traced>& traced) const {
+  analysis::Findings findings_of(const std::vector<Traced>& traced,
+                                 const trace::Report& survey) const {
     StoreText text(result_);
     analysis::Findings findings;
     for (const auto& [operand, element, history] : traced) {
       findings.push_back(
           explain(operand, element, history, traced.size() > 1, text, diagnosis_.settings));
+      if (survey.has_several_threads)
+        findings.back().details.emplace_back(
+            "several host threads launch kernels, so launch numbers may differ from run to run");
       if (differs_from_recorded(operand))
         findings.back().details.emplace_back(
             "the failure varies from run to run, and this is that of a replay");
