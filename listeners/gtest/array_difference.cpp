@@ -18,8 +18,9 @@ bool is_same_number(Number a, Number b) { return a == b || (std::isnan(a) && std
 
 bool is_within(Number actual, Number expected, detail::Tolerance tolerance) {
   if (!std::isfinite(actual) || !std::isfinite(expected)) return is_same_number(actual, expected);
-  return std::abs(actual - expected) <=
-         tolerance.absolute + tolerance.relative * std::abs(expected);
+  // An infinite tolerance times 0 would be a NaN.
+  const Number relative = expected == 0 ? 0 : tolerance.relative * std::abs(expected);
+  return std::abs(actual - expected) <= tolerance.absolute + relative;
 }
 
 /// Gives a whole number in full, and any other with four digits.
@@ -132,11 +133,17 @@ std::optional<std::string> describe_difference(const HostArray& actual, const Ho
   if (indices.count() == 0) return std::nullopt;
 
   const std::size_t first = indices.first();
+  std::string wanted = values::number_text(expected[first], expected.format);
+  std::string found = values::number_text(actual[first], actual.format);
+  // A float and a double that differ may both be printed as 0.1.
+  if (found == wanted) {
+    found = values::number_text(actual[first], values::Format::float64);
+    wanted = values::number_text(expected[first], values::Format::float64);
+  }
   const std::string text = "in which " + std::to_string(indices.count()) +
                            (indices.count() == 1 ? " differs" : " differ") +
                            ":\n    the first is element " + std::to_string(first) + ", which is " +
-                           values::number_text(actual[first], actual.format) + " and should be " +
-                           values::number_text(expected[first], expected.format);
+                           found + " and should be " + wanted;
   if (indices.count() == 1) return text;
   return text + "\n    " + indices.describe(actual.count) + "\n    " + pattern.describe();
 }

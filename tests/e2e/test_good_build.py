@@ -154,3 +154,8 @@ def test_bad_options(standin):
         assert "--tolerance must be a fraction" in output
     alone = [standin.tool, "triage", "Builds.HostOnly", "--tolerance", "0.1"]
     assert "requires --against" in standin.call(alone, code=2)
+
+
+def test_launches_that_may_not_correspond_are_flagged(standin):
+    finding, _ = compare(standin, "OneOfSeveralLaunchesIsMissing")
+    assert "may not correspond" in " ".join(finding["details"])

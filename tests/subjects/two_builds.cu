@@ -127,6 +127,13 @@ TEST(Builds, WrongUpload) {
   expect_tripled(out);
 }
 
+TEST(Builds, OneOfSeveralLaunchesIsMissing) {
+  const auto first = zeros<int>(size), second = zeros<int>(size);
+  if (!is_planted) LAUNCH(count_up, 10, first.data(), 10);
+  LAUNCH(count_up, size, second.data(), size);
+  EXPECT_EQ(sum_of(first, 10), 45);
+}
+
 TEST(Builds, MissingLaunch) {
   const auto in = zeros<int>(size), out = zeros<int>(size);
   if (!is_planted) LAUNCH(count_up, size, in.data(), size);

@@ -49,6 +49,19 @@ TEST(ArrayDifference, NamesTheFirstElementWithAllItsDigits) {
               EndsWith("which is 1 and should be -2.5"));
 }
 
+TEST(ArrayDifference, AFloatAndADoubleArePrintedApart) {
+  const float found = 0.1F;
+  const double wanted = 0.1;
+  EXPECT_THAT(*listeners::describe_difference(
+                  {reinterpret_cast<const char*>(&found), 1, Format::float32},
+                  {reinterpret_cast<const char*>(&wanted), 1, Format::float64}, {}),
+              EndsWith("which is 0.10000000149011612 and should be 0.1"));
+}
+
+TEST(ArrayDifference, AnInfiniteRelativeToleranceKeepsTheAbsoluteOneAtZero) {
+  EXPECT_EQ(of_floats({1}, {0}, {2, INFINITY}), "same");
+}
+
 TEST(ArrayDifference, SaysWhereTheElementsAre) {
   const std::vector<std::pair<std::function<bool(int)>, std::string>> patterns{
       {[](int) { return true; }, "the whole array\n"},

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <set>
 
 #include "tool/analysis/kernel_names.hpp"
@@ -15,6 +16,17 @@ analysis::KernelLabels labels_of(const Build& failing, const Build& good) {
   os::Strings names;
   for (const std::string* name : distinct) names.push_back(*name);
   return analysis::KernelLabels(std::move(names));
+}
+
+/// Launches are paired by their kernels alone, which goes wrong if one build leaves out one of
+/// several launches of a kernel.
+bool may_be_paired_wrongly(const Build& failing, const Build& good, const std::string& kernel) {
+  const auto launches = std::min(std::ssize(failing.kernels), std::ssize(good.kernels));
+  const auto count_in = [&](const Build& build) {
+    return std::count_if(build.kernels.begin(), build.kernels.begin() + launches,
+                         [&](const std::string* name) { return *name == kernel; });
+  };
+  return count_in(failing) != count_in(good);
 }
 
 /// Goes through the pairs of launches, and keeps note of those that only one build makes.
@@ -126,6 +138,10 @@ FirstDifference find_first_difference(const Build& failing, const Build& good,
       .details = first.details};
   os::Strings& details = found.finding->details;
   if (unpaired) details.push_back("the builds launch different kernels: " + unpaired->message);
+  if (!unpaired && may_be_paired_wrongly(failing, good, found.finding->kernel))
+    details.emplace_back(
+        "the builds launch that kernel a different number of times, so these two launches may not "
+        "correspond");
   // Another order is a bug in a transposition, and harmless in a queue. The user knows which it is.
   auto later = found.element;
   while (later && later->is_reordering) later = walk.next_difference();
