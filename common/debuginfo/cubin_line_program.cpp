@@ -1,5 +1,6 @@
 #include "common/debuginfo/cubin_line_program.hpp"
 
+#include <bit>
 #include <optional>
 
 #include "common/debuginfo/byte_reader.hpp"
@@ -37,6 +38,44 @@ struct LineUnit {
   std::vector<std::string> files;
 };
 
+/// Reads the three digits of an escape such as \303, which stands for a byte that is not ASCII.
+std::optional<char> high_octal_byte(std::string_view text) {
+  const std::string_view digits = text.substr(0, 3);
+  if (digits.size() < 3 || digits.find_first_not_of("01234567") != std::string_view::npos ||
+      (digits[0] != '2' && digits[0] != '3'))
+    return std::nullopt;
+  return static_cast<char>((digits[0] - '0') * 64 + (digits[1] - '0') * 8 + (digits[2] - '0'));
+}
+
+std::string without_octal_escapes(std::string_view text) {
+  std::string plain;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const auto byte = text[i] == '\\' ? high_octal_byte(text.substr(i + 1)) : std::nullopt;
+    plain += byte.value_or(text[i]);
+    if (byte) i += 3;
+  }
+  return plain;
+}
+
+bool ends_inside_utf8_character(std::string_view text) {
+  int bytes = 0;
+  for (auto byte = text.rbegin(); byte != text.rend(); ++byte) {
+    ++bytes;
+    const int length = std::countl_one(static_cast<unsigned char>(*byte));
+    if (length != 1) return length > bytes;
+  }
+  return false;
+}
+
+/// nvcc writes the bytes of a path that are not ASCII as octal escapes, and ptxas then splits the
+/// path at its last slash or backslash. So the folder may end in the middle of the file's name.
+std::string source_path(std::string_view escaped_folder, std::string_view name) {
+  const std::string folder = without_octal_escapes(escaped_folder);
+  const auto byte = high_octal_byte(name);
+  if (byte && ends_inside_utf8_character(folder)) return (folder + *byte).append(name.substr(3));
+  return (folder + "/").append(name);
+}
+
 std::vector<std::string> read_line_files(ByteReader& reader) {
   // No real table comes near this. It keeps a damaged one from repeating a huge folder name.
   constexpr std::size_t longest_folder = 4096;
@@ -50,7 +89,7 @@ std::vector<std::string> read_line_files(ByteReader& reader) {
     reader.uleb128();  // The file's time and size.
     reader.uleb128();
     const bool has_folder = folder != 0 && folder < folders.size() && !name.starts_with('/');
-    files.push_back((has_folder ? std::string(folders[folder]) + "/" : "").append(name));
+    files.push_back(has_folder ? source_path(folders[folder], name) : std::string(name));
   }
   return files;
 }

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from support import line_of
+from support import cuda_tool, line_of
 
 
 def place(marker, file="device_lines.cu"):
@@ -46,6 +46,19 @@ def test_unoptimised_functions_have_their_own_tables(standin):
     functions = stacks_of(read(standin, "unoptimised"))
     assert (STORE,) in functions["_Z12store_triplePiii"]
     assert (place("// outer call"),) in functions["nested"] and (STORE,) not in functions["nested"]
+
+
+def test_paths_that_are_not_ascii_are_restored(standin):
+    names = ["plain/ü a:1 (x).cuh", "dö x/a.cuh", "dö x/日本1.cuh", "é/274.cuh", "plain/274.cuh"]
+    headers = [standin.tmp / name for name in names]
+    for number, header in enumerate(headers):
+        header.parent.mkdir(exist_ok=True)
+        header.write_text(f"__global__ void kernel{number}(int* out) {{ *out = 1; }}\n")
+    source, cubin = standin.tmp / "all.cu", standin.tmp / "all.cubin"
+    source.write_text("".join(f'#include "{header}"\n' for header in headers))
+    standin.call([cuda_tool("nvcc"), "-cubin", "-lineinfo", source, "-o", cubin])
+    output = standin.call([standin.subject("device_lines_reader"), cubin])
+    assert {line.split("\t")[2] for line in output.splitlines()} == {f"{h}:1" for h in headers}
 
 
 def test_no_table_gives_no_lines(standin):

@@ -173,12 +173,21 @@ std::string base_name_of(const Destination& destination) {
   return destination.file.substr(destination.file.rfind('/') + 1);
 }
 
+/// cuda-gdb takes a name from the cubin, where the last byte that is not ASCII has become three
+/// octal digits, and all before it part of the folder.
+std::string name_in_cubin(const std::string& name) {
+  for (std::size_t i = name.size(); i-- > 0;) {
+    const auto byte = static_cast<unsigned char>(name[i]);
+    if (byte >= 0x80) return fmt::format("{:o}{}", byte, name.substr(i + 1));
+  }
+  return name;
+}
+
 /// gdb has no way to escape a quotation mark or a line feed in a file's name.
 std::string break_at_line(const Destination& destination) {
-  const std::string name = base_name_of(destination);
+  const std::string name = name_in_cubin(base_name_of(destination));
   const bool is_harmless = std::all_of(name.begin(), name.end(), [](unsigned char c) {
-    return c >= 0x80 || std::isalnum(c) != 0 ||
-           std::string_view("._+- ").find(c) != std::string::npos;
+    return std::isalnum(c) != 0 || std::string_view("._+- ").find(c) != std::string::npos;
   });
   if (name.empty() || !is_harmless) return "echo the file's name cannot be given to gdb\\n";
   return fmt::format(R"(break -source "{}" -line {})", name, destination.line);
@@ -217,7 +226,7 @@ std::string report_thread(const Destination& destination, os::Seconds time_limit
 os::Strings prepare(const Destination& destination, os::Seconds time_limit,
                     const os::Path& scratch) {
   const ThreadCoordinates thread = destination.thread.value_or(ThreadCoordinates{});
-  const std::string file = os::printable(base_name_of(destination));
+  const std::string file = os::printable(name_in_cubin(base_name_of(destination)));
   os::write_file(scratch / "kernel-names", kernel_names(destination.graph_kernel));
   os::write_file(scratch / "file-names", "/" + file + "\"\n\"" + file + "\"\n");
 
