@@ -14,14 +14,17 @@ struct NonFiniteWrite {
     nan_bits,  ///< The bits of a NaN that arithmetic makes, in memory of an unknown type.
     /// Such bits from the launch `input.writer`, which this launch was given with their type.
     earlier_nan,
+    /// No write: the launch could read the first NaN, or one that came of it, and left it a NaN.
+    kept_nan,
   };
 
-  /// An infinity that the launch could have read.
+  /// An infinity or a NaN that the launch could have read.
   struct Input {
     std::string place;            ///< It is empty if none was seen.
     bool has_same_index = false;  ///< Its index in its buffer is that of the written number.
     std::uint64_t writer = 0;     ///< The last launch that wrote infinities there, or 0.
-    void fields(auto& visit) { visit(place, has_same_index, writer); }
+    bool is_nan = false;
+    void fields(auto& visit) { visit(place, has_same_index, writer, is_nan); }
   };
 
   Kind kind = Kind::nan;

@@ -23,6 +23,9 @@ class DeviceImages final : public MemoryImages {
   std::optional<std::uint64_t> digest_if_changed(std::size_t range, const Blocks& blocks) override;
   std::optional<FoundSpan> find_new(std::size_t range, const BitSearch& search) override;
   std::string read_before(std::size_t range, std::uint64_t offset, std::uint64_t bytes) override;
+  std::string read_after(std::size_t range, std::uint64_t offset, std::uint64_t bytes) override {
+    return read_before(range, image_bytes_ + offset, bytes);  // The second image follows the first.
+  }
   bool has_failed() const override { return has_failed_; }
 
   /// Says that the blocks are no longer those of the last digest.

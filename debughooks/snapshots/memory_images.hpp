@@ -53,6 +53,7 @@ class MemoryImages {
 
   /// The bytes must lie inside the range. The result is empty if they cannot be read.
   virtual std::string read_before(std::size_t range, std::uint64_t offset, std::uint64_t bytes) = 0;
+  virtual std::string read_after(std::size_t range, std::uint64_t offset, std::uint64_t bytes) = 0;
 
   /// Whether a question since take_before() has gone unanswered, as if nothing had been found.
   virtual bool has_failed() const { return false; }
@@ -69,6 +70,9 @@ class HostImages final : public MemoryImages {
   std::optional<FoundSpan> find_new(std::size_t range, const BitSearch& search) override;
   std::string read_before(std::size_t range, std::uint64_t offset, std::uint64_t bytes) override {
     return before_[range].substr(offset, bytes);
+  }
+  std::string read_after(std::size_t range, std::uint64_t offset, std::uint64_t bytes) override {
+    return after_[range].substr(offset, bytes);
   }
 
  private:

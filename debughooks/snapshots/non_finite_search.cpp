@@ -73,22 +73,28 @@ std::string place_text(const LaunchBuffer& buffer, std::uint64_t address, const 
 protocol::NonFiniteWrites NonFiniteSearch::search(const WatchedLaunch& launch,
                                                   const std::vector<std::size_t>& changed_ranges) {
   protocol::NonFiniteWrites writes;
+  bool has_found_nan = !nans_.empty();
   std::vector<std::pair<std::size_t, FoundSpan>> new_infinities;
   for (const auto kind : {Write::Kind::nan, Write::Kind::nan_bits, Write::Kind::infinity}) {
     for (const std::size_t range : changed_ranges) {
-      if (has_found_nan_ && kind != Write::Kind::infinity) break;
+      if (has_found_nan && kind != Write::Kind::infinity) break;
       const auto span = find(launch, range, kind);
       if (!span) continue;
       if (writes.empty() || writes.back().kind != kind)
         writes.push_back(describe(launch, {range, span->first}, kind));
       if (kind == Write::Kind::nan_bits) remember_nan_bits(launch, {range, span->first});
-      if (kind == Write::Kind::nan) has_found_nan_ = true;
+      if (kind == Write::Kind::nan) has_found_nan = true;
       if (kind == Write::Kind::infinity) new_infinities.emplace_back(range, *span);
     }
   }
   for (const auto& [range, span] : new_infinities) remember_infinities(launch, range, span);
   if (!writes.empty() && writes[0].kind == Write::Kind::nan) {
     if (auto earlier = earlier_nan_given(launch)) writes.push_back(std::move(*earlier));
+    remember_nans(launch, changed_ranges);
+  } else if (std::any_of(nans_.begin(), nans_.end(),
+                         [&](const WrittenNan& nan) { return keeps_nan(launch, nan); })) {
+    writes.push_back({Write::Kind::kept_nan});
+    remember_nans(launch, changed_ranges);
   }
   return writes;
 }
@@ -123,13 +129,15 @@ protocol::NonFiniteWrite NonFiniteSearch::describe(const WatchedLaunch& launch, 
   if (kind == Write::Kind::earlier_nan) return write;
   // A sum makes an infinity of any infinity. For a NaN, one at another index would prove too
   // little.
-  write.input = infinity_given(launch, index, kind == Write::Kind::infinity);
+  write.input = input_given(launch, index, Write::Kind::infinity, kind == Write::Kind::infinity);
+  if (kind == Write::Kind::nan && write.input.place.empty())
+    write.input = input_given(launch, index, kind, false);
   return write;
 }
 
-protocol::NonFiniteWrite::Input NonFiniteSearch::infinity_given(const WatchedLaunch& launch,
-                                                                std::uint64_t index,
-                                                                bool at_any_index) {
+protocol::NonFiniteWrite::Input NonFiniteSearch::input_given(const WatchedLaunch& launch,
+                                                             std::uint64_t index, Write::Kind kind,
+                                                             bool at_any_index) {
   constexpr std::size_t most_buffers_read = 16;
   const WatchPlan& plan = launch.plan;
   Write::Input elsewhere;
@@ -140,7 +148,7 @@ protocol::NonFiniteWrite::Input NonFiniteSearch::infinity_given(const WatchedLau
     for (const LaunchBuffer& buffer : plan.buffers[range]) {
       if (++buffers_read > most_buffers_read) return elsewhere;
       if (index >= buffer.bytes / stride) continue;
-      if (auto input = infinity_at(launch, {range, buffer.address - start + index * stride})) {
+      if (auto input = input_at(launch, {range, buffer.address - start + index * stride}, kind)) {
         input->has_same_index = true;
         return *input;
       }
@@ -148,7 +156,7 @@ protocol::NonFiniteWrite::Input NonFiniteSearch::infinity_given(const WatchedLau
     const auto known = infinities_.lower_bound(start);
     if (at_any_index && elsewhere.place.empty() && known != infinities_.end()) {
       const Spot element{range, (known->first - start) / stride * stride};
-      elsewhere = infinity_at(launch, element).value_or(elsewhere);
+      elsewhere = input_at(launch, element, kind).value_or(elsewhere);
     }
   }
   return elsewhere;
@@ -170,13 +178,15 @@ std::optional<NonFiniteSearch::Spot> NonFiniteSearch::find_before(const WatchedL
   return std::nullopt;
 }
 
-std::optional<protocol::NonFiniteWrite::Input> NonFiniteSearch::infinity_at(
-    const WatchedLaunch& launch, Spot element) {
-  const auto spot = find_before(launch, element, Write::Kind::infinity);
+std::optional<protocol::NonFiniteWrite::Input> NonFiniteSearch::input_at(
+    const WatchedLaunch& launch, Spot element, Write::Kind kind) {
+  const auto spot = find_before(launch, element, kind);
   if (!spot) return std::nullopt;
   const std::uint64_t address = launch.plan.ranges[spot->range].address + spot->offset;
   const LaunchBuffer& buffer = buffer_holding(launch.plan.buffers[spot->range], address);
   Write::Input input{place_text(buffer, address, launch.blocks, true)};
+  input.is_nan = kind == Write::Kind::nan;
+  if (input.is_nan) return input;
   if (const auto next = infinities_.upper_bound(address); next != infinities_.begin()) {
     const WrittenInfinities& written = std::prev(next)->second;
     if (address <= written.last_address && written.allocation == ordinal_at(launch.blocks, address))
@@ -185,22 +195,55 @@ std::optional<protocol::NonFiniteWrite::Input> NonFiniteSearch::infinity_at(
   return input;
 }
 
+std::optional<NonFiniteSearch::Spot> NonFiniteSearch::element_holding(const WatchedLaunch& launch,
+                                                                      const WrittenNan& nan) {
+  for (std::size_t range = 0; range < launch.plan.ranges.size(); ++range) {
+    const std::uint64_t offset = nan.address - launch.plan.ranges[range].address;
+    if (offset >= launch.plan.ranges[range].bytes ||
+        ordinal_at(launch.blocks, nan.address) != nan.allocation)
+      continue;
+    const std::uint64_t stride = layout_of(launch, range).bytes;
+    return Spot{range, offset / stride * stride};
+  }
+  return std::nullopt;
+}
+
+/// A NaN that the launch overwrites with a number was most likely in its output, as a poison.
+bool NonFiniteSearch::keeps_nan(const WatchedLaunch& launch, const WrittenNan& nan) {
+  const auto element = element_holding(launch, nan);
+  if (!element || !find_before(launch, *element, Write::Kind::nan)) return false;
+  const ElementLayout& layout = layout_of(launch, element->range);
+  const std::string after = launch.images.read_after(element->range, element->offset, layout.bytes);
+  const auto searches = searches_for(Write::Kind::nan, layout);
+  return std::any_of(searches.begin(), searches.end(), [&](const BitSearch& search) {
+    return find_new_bits({}, after, search).has_value();
+  });
+}
+
+void NonFiniteSearch::remember_nans(const WatchedLaunch& launch,
+                                    const std::vector<std::size_t>& changed_ranges) {
+  constexpr std::size_t most_remembered = 16;
+  for (const std::size_t range : changed_ranges) {
+    const auto span = find(launch, range, Write::Kind::nan);
+    if (!span) continue;
+    const std::uint64_t address = launch.plan.ranges[range].address + span->first;
+    nans_.push_front({address, ordinal_at(launch.blocks, address), launch.number});
+    if (nans_.size() > most_remembered) nans_.pop_back();
+  }
+}
+
 /// Bits of an unknown type are proved to be a NaN once a launch is given them as a number.
 std::optional<protocol::NonFiniteWrite> NonFiniteSearch::earlier_nan_given(
     const WatchedLaunch& launch) {
-  for (const WrittenNanBits& bits : nan_bits_) {
-    for (std::size_t range = 0; range < launch.plan.ranges.size(); ++range) {
-      const std::uint64_t offset = bits.address - launch.plan.ranges[range].address;
-      if (offset >= launch.plan.ranges[range].bytes ||
-          ordinal_at(launch.blocks, bits.address) != bits.allocation)
-        continue;
-      const std::uint64_t stride = layout_of(launch, range).bytes;
-      const auto spot = find_before(launch, {range, offset / stride * stride}, Write::Kind::nan);
-      if (!spot || offset - spot->offset > 4) continue;  // The bits of a double are its upper half.
-      Write write = describe(launch, *spot, Write::Kind::earlier_nan);
-      write.input.writer = bits.launch;
-      return write;
-    }
+  for (const WrittenNan& bits : nan_bits_) {
+    const auto element = element_holding(launch, bits);
+    const auto spot = element ? find_before(launch, *element, Write::Kind::nan) : std::nullopt;
+    if (!spot) continue;
+    const std::uint64_t offset = bits.address - launch.plan.ranges[spot->range].address;
+    if (offset - spot->offset > 4) continue;  // The bits of a double are its upper half.
+    Write write = describe(launch, *spot, Write::Kind::earlier_nan);
+    write.input.writer = bits.launch;
+    return write;
   }
   return std::nullopt;
 }

@@ -95,6 +95,16 @@ def test_rejected_infinity_is_followed_to_the_overflow(machine):
     assert "wrote an infinity to element 5" in finding["message"]
 
 
+@pytest.mark.one_queue
+@pytest.mark.parametrize("suite, is_related", [("Poisoned", False), ("PassedOn", True)])
+def test_first_nan_is_in_doubt_unless_it_leads_to_the_traced_value(standin, suite, is_related):
+    use(standin)
+    _, (finding,) = triage(standin, suite)
+    assert finding["launch"] == 1 and finding.get("confirmed", True) == is_related
+    assert ("may be unrelated" in finding["message"]) != is_related
+    assert ("stops in it" in finding["message"]) == is_related
+
+
 def test_many_launches(gpu):
     use(gpu)
     _, (finding,) = triage(gpu, "ManyLaunches")

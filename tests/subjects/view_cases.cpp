@@ -142,6 +142,27 @@ TWINS(OverflowToNan) { EXPECT_EQ(overflow_and_scale(bug, 0), 0); }
 
 TWINS(Overflow) { EXPECT_EQ(overflow_and_scale(bug, 1), 1e30F); }
 
+/// Launch 1 poisons the output on purpose, and launch 3 makes a NaN of an infinity.
+TEST(Poisoned, Bug) {
+  const Buffer<float> in(count);
+  const Buffer<float> out(count);
+  fill(out.data(), count, NAN);
+  fill(in.data() + 7, 1, INFINITY);
+  scale(in.data(), out.data(), count, 0);
+  EXPECT_EQ(out.download()[7], 0);
+}
+
+/// Launch 1 makes the NaN, and two more pass it on to the rejected element.
+TEST(PassedOn, Bug) {
+  const Buffer<float> first(count);
+  const Buffer<float> second(count);
+  const Buffer<float> third(count);
+  fill(first.data() + 7, 1, NAN);
+  scale(first.data(), second.data(), count, 2);
+  scale(second.data(), third.data(), count, 2);
+  EXPECT_EQ(third.download()[7], 0);
+}
+
 /// Its kernels touch little, but each can reach two buffers of 4 MiB.
 TEST(ManyLaunches, Bug) {
   const Buffer<float> first(1 << 20);

@@ -27,8 +27,15 @@ std::optional<std::uint64_t> add_first_nan(const Snapshots& failing, const journ
   const NonFiniteOrigin origin = find_non_finite_origin(failing, names, rejected);
   if (!origin.remark.empty()) found.remarks.push_back(origin.remark);
   if (origin.launch == 0) return std::nullopt;
-  found.findings.push_back(bad_launch_finding(first_nan_rule, origin.launch, origin.text));
-  found.findings.back().element = origin.element;
+  const std::string what = origin.doubt.empty() ? origin.text : origin.text + "; " + origin.doubt;
+  analysis::Finding finding = bad_launch_finding(first_nan_rule, origin.launch, what);
+  finding.element = origin.element;
+  if (!origin.doubt.empty()) {
+    finding.confirmed = false;
+    // The debugger prefers the traced store.
+    if (rejected.writer) finding.message = fmt::format("launch {} {}", origin.launch, what);
+  }
+  found.findings.push_back(std::move(finding));
   return origin.launch;
 }
 

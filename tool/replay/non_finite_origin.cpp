@@ -81,6 +81,20 @@ class NonFiniteWriteLog {
     return origin_at(launch, write, text + "; the failed assertion shows an infinity");
   }
 
+  /// Why the NaN of `launch` may have nothing to do with the failure, if it may.
+  std::string doubt_about_nan(std::uint64_t launch, const RejectedValue& rejected) const {
+    if (!rejected.shows_nan) return "the failed assertion shows no NaN, so this may be unrelated";
+    if (!rejected.writer) return "the rejected value was not traced, so this may be unrelated";
+    const std::uint64_t writer = *rejected.writer;
+    if (writer == launch || kept_nans_.contains(writer) || earlier_nans_.contains(writer))
+      return "";
+    if (writer == 0) return "no launch wrote the rejected value, so this may be unrelated";
+    return fmt::format(
+        "launch {} wrote the rejected value, and this NaN was not seen to lead to it, so it may be "
+        "unrelated",
+        writer);
+  }
+
   bool has_infinities() const { return !infinities_.empty(); }
 
  private:
@@ -109,6 +123,7 @@ class NonFiniteWriteLog {
   std::string input_text(const NonFiniteWrite& write) const {
     const NonFiniteWrite::Input& input = write.input;
     if (input.place.empty()) return "";
+    if (input.is_nan) return "; before it, " + input.place + " already held a NaN";
     std::string text = "; before it, " + input.place + " held an infinity";
     if (!infinities_.contains(input.writer)) return text;
     text += fmt::format(", and launch {} was the last to write infinities there", input.writer);
@@ -119,6 +134,7 @@ class NonFiniteWriteLog {
   std::map<NonFiniteWrite::Kind, WritesByLaunch> by_kind_;
   const WritesByLaunch& nans_ = by_kind_[NonFiniteWrite::Kind::nan];
   const WritesByLaunch& earlier_nans_ = by_kind_[NonFiniteWrite::Kind::earlier_nan];
+  const WritesByLaunch& kept_nans_ = by_kind_[NonFiniteWrite::Kind::kept_nan];
   const WritesByLaunch& infinities_ = by_kind_[NonFiniteWrite::Kind::infinity];
   const WritesByLaunch& nan_bits_ = by_kind_[NonFiniteWrite::Kind::nan_bits];
 };
@@ -152,9 +168,13 @@ NonFiniteOrigin find_non_finite_origin(const Snapshots& snapshots, const journal
   NonFiniteWriteLog log(snapshots, names);
   NonFiniteOrigin origin;
   if (rejected.shows_infinity && !rejected.shows_nan) origin = log.rejected_infinity(rejected);
-  if (origin.launch == 0) origin = log.first_nan();
+  const auto take_nan = [&](NonFiniteOrigin nan) {
+    origin = std::move(nan);
+    if (origin.launch != 0) origin.doubt = log.doubt_about_nan(origin.launch, rejected);
+  };
+  if (origin.launch == 0) take_nan(log.first_nan());
   if (origin.launch == 0 && rejected.shows_infinity) origin = log.rejected_infinity(rejected);
-  if (origin.launch == 0 && rejected.shows_nan) origin = log.first_nan_bits();
+  if (origin.launch == 0 && rejected.shows_nan) take_nan(log.first_nan_bits());
   if (origin.launch == 0) {
     origin.remark = log.has_infinities() ? "no launch was seen to write a NaN"
                                          : "no launch was seen to write a NaN or an infinity";

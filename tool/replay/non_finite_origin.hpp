@@ -31,6 +31,7 @@ struct NonFiniteOrigin {
   std::string text;          ///< Such as "wrote a NaN to element 7 of ...".
   std::optional<std::uint64_t> element;
   std::string remark;  ///< Says why none is named, or which earlier launch is in doubt.
+  std::string doubt;   ///< Says why the NaN may be unrelated. It is empty if a link was seen.
 };
 
 /// The first NaN is always named. Programs write infinities on purpose, and any bits in memory of

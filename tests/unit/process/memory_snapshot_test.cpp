@@ -191,6 +191,34 @@ TEST_F(NonFiniteSearchTest, RelatesANanOnlyToAnInfinityAtItsIndex) {
   EXPECT_EQ(launch_storing(2012, bytes_of<float>({NAN})).at(0).input.place, "");
 }
 
+TEST_F(NonFiniteSearchTest, NotesAnUploadedNanAtTheSameIndex) {
+  store(1012, bytes_of<float>({NAN}));
+  pass_words("float*", {2000});
+  pass_words("float*", {1000});
+  const auto input = launch_storing(2012, bytes_of<float>({NAN})).at(0).input;
+  EXPECT_TRUE(input.is_nan);
+  EXPECT_THAT(input.place, testing::StartsWith("element 3 of argument 2"));
+}
+
+TEST_F(NonFiniteSearchTest, FollowsANanFromBufferToBuffer) {
+  pass_words("float*", {1000});
+  launch_storing(1004, bytes_of<float>({NAN}));
+  pass_words("float*", {2000});
+  EXPECT_EQ(launch_storing(2008, bytes_of<float>({NAN})).at(0).kind, WriteKindOf::kept_nan);
+  arguments_.erase(arguments_.begin());
+  EXPECT_EQ(launch_storing(2000, bytes_of<float>({1})).at(0).kind, WriteKindOf::kept_nan);
+}
+
+TEST_F(NonFiniteSearchTest, DoesNotFollowAPoisonThatIsOverwrittenOrOutOfReach) {
+  pass_words("float*", {1000});
+  launch_storing(1000, bytes_of<float>({NAN, NAN}));
+  arguments_.clear();
+  pass_words("float*", {2000});
+  EXPECT_THAT(launch_storing(2000, bytes_of<float>({NAN})), IsEmpty());
+  pass_words("float*", {1000});
+  EXPECT_THAT(launch_storing(1000, bytes_of<float>({1, NAN})), IsEmpty());
+}
+
 TEST_F(ArgumentText, GoesByPositionWithoutDebugInformation) {
   pass_words("float*", {1016});
   pass(type("int"), bytes_of<int>({-3}));

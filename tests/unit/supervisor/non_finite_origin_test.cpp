@@ -79,6 +79,25 @@ TEST_F(NonFiniteOriginTest, BitsThatProveToBeANanAreNamed) {
   EXPECT_EQ(origin().text, "wrote a NaN that launch 2 was given as in");
 }
 
+TEST_F(NonFiniteOriginTest, ANanIsInDoubtUnlessItReachedTheTracedLaunch) {
+  using testing::HasSubstr;
+  launch(Kind::nan);
+  launch(Kind::kept_nan);
+  EXPECT_EQ(origin({.shows_nan = true, .writer = 1}).doubt, "");
+  EXPECT_EQ(origin({.shows_nan = true, .writer = 2}).doubt, "");
+  EXPECT_THAT(origin({.shows_nan = true, .writer = 3}).doubt, HasSubstr("launch 3 wrote the"));
+  EXPECT_THAT(origin({.shows_nan = true, .writer = 0}).doubt, HasSubstr("no launch wrote"));
+  EXPECT_THAT(origin({.shows_nan = true}).doubt, HasSubstr("not traced"));
+  EXPECT_THAT(origin().doubt, HasSubstr("shows no NaN"));
+}
+
+TEST_F(NonFiniteOriginTest, ANanNamesTheNanThatItWasGiven) {
+  launch(Kind::nan);
+  names_.texts[1] = protocol::pack(
+      protocol::NonFiniteWrites{{Kind::nan, "out", 7, {.place = "in", .is_nan = true}}});
+  EXPECT_EQ(origin().text, "wrote a NaN to out; before it, in already held a NaN");
+}
+
 TEST(RejectedValue, ComesFromTheTracedValueOrElseTheFailure) {
   const auto shown = [](const std::string& failure, const std::string& traced = "") {
     results::Result result;

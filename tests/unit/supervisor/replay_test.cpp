@@ -17,10 +17,11 @@ Snapshots with_digests(const std::vector<std::uint64_t>& digests) {
 
 constexpr journal::TextId nan_text = 1;
 
-FirstBadLaunches compare(const Snapshots& failing, const std::vector<Snapshots>& passing = {}) {
+FirstBadLaunches compare(const Snapshots& failing, const std::vector<Snapshots>& passing = {},
+                         const RejectedValue& rejected = {}) {
   journal::Names names;
   names.texts[nan_text] = protocol::pack(protocol::NonFiniteWrites{{.place = "out"}});
-  return find_first_bad_launches(failing, names, passing, 2 << 20);
+  return find_first_bad_launches(failing, names, passing, 2 << 20, rejected);
 }
 
 TEST(FirstBadLaunch, TheFirstNanIsNamed) {
@@ -30,10 +31,22 @@ TEST(FirstBadLaunch, TheFirstNanIsNamed) {
   ASSERT_EQ(found.findings.size(), 1U);
   EXPECT_EQ(found.findings[0].rule, "first-nan");
   EXPECT_EQ(found.findings[0].message,
-            "launch 2 wrote a NaN to out; `gpuharness debug` stops in it");
+            "launch 2 wrote a NaN to out; the failed assertion shows no NaN, so this may be "
+            "unrelated; `gpuharness debug` stops in it");
   EXPECT_EQ(found.remarks, os::Strings{});
   EXPECT_EQ(compare(with_digests({5})).remarks.back(),
             "every replay failed, so there is no passing attempt to compare with");
+}
+
+TEST(FirstBadLaunch, OnlyANanThatLeadsToATracedValuePromisesTheStop) {
+  Snapshots failing = with_digests({5, 6, 7});
+  failing[1].non_finite = nan_text;
+  const auto same = compare(failing, {}, {.shows_nan = true, .writer = 2}).findings.at(0);
+  EXPECT_EQ(same.message, "launch 2 wrote a NaN to out; `gpuharness debug` stops in it");
+  EXPECT_EQ(same.confirmed, std::nullopt);
+  const auto other = compare(failing, {}, {.shows_nan = true, .writer = 3}).findings.at(0);
+  EXPECT_TRUE(other.message.ends_with("may be unrelated"));
+  EXPECT_EQ(other.confirmed, false);
 }
 
 TEST(FirstBadLaunch, SteadyOutputIsBlamedBeforeOutputThatVariesAnyway) {

@@ -54,6 +54,10 @@ TEST(FindingToStopAt, IsTheEarliestAndThenTheOneWithALine) {
   EXPECT_EQ(finding_to_stop_at(findings), &findings[4]);
   findings[2].launch = 3;
   EXPECT_EQ(finding_to_stop_at(findings), &findings[2]);
+  findings[2].confirmed = false;
+  EXPECT_EQ(finding_to_stop_at(findings), &findings[4]);
+  findings.resize(3);
+  EXPECT_EQ(finding_to_stop_at(findings), &findings[2]);
   findings.resize(2);
   EXPECT_EQ(finding_to_stop_at(findings), nullptr);
 }
