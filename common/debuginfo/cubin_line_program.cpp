@@ -58,10 +58,9 @@ std::string without_octal_escapes(std::string_view text) {
 }
 
 bool ends_inside_utf8_character(std::string_view text) {
-  int bytes = 0;
-  for (auto byte = text.rbegin(); byte != text.rend(); ++byte) {
-    ++bytes;
-    const int length = std::countl_one(static_cast<unsigned char>(*byte));
+  for (std::size_t bytes = 1; bytes <= text.size(); ++bytes) {
+    const auto byte = static_cast<unsigned char>(text[text.size() - bytes]);
+    const std::size_t length = std::countl_one(byte);
     if (length != 1) return length > bytes;
   }
   return false;
@@ -69,7 +68,7 @@ bool ends_inside_utf8_character(std::string_view text) {
 
 /// nvcc writes the bytes of a path that are not ASCII as octal escapes, and ptxas then splits the
 /// path at its last slash or backslash. So the folder may end in the middle of the file's name.
-std::string source_path(std::string_view escaped_folder, std::string_view name) {
+std::string restored_path(std::string_view escaped_folder, std::string_view name) {
   const std::string folder = without_octal_escapes(escaped_folder);
   const auto byte = high_octal_byte(name);
   if (byte && ends_inside_utf8_character(folder)) return (folder + *byte).append(name.substr(3));
@@ -89,7 +88,7 @@ std::vector<std::string> read_line_files(ByteReader& reader) {
     reader.uleb128();  // The file's time and size.
     reader.uleb128();
     const bool has_folder = folder != 0 && folder < folders.size() && !name.starts_with('/');
-    files.push_back(has_folder ? source_path(folders[folder], name) : std::string(name));
+    files.push_back(has_folder ? restored_path(folders[folder], name) : std::string(name));
   }
   return files;
 }
