@@ -20,3 +20,10 @@ target_link_libraries(cupti_floor PRIVATE "${GPUHARNESS_CUPTI_LIBRARY}")
 add_executable(launch_stacks launch_stacks.cpp)
 target_compile_features(launch_stacks PRIVATE cxx_std_20)
 target_link_libraries(launch_stacks PRIVATE gpuharness_journal)
+
+# shaking.py runs this. CUB makes it slow to compile, so it is built only when it is asked for.
+add_executable(kernel_bound EXCLUDE_FROM_ALL kernel_bound.cu)
+set_target_properties(kernel_bound PROPERTIES CUDA_STANDARD 17)
+target_compile_options(kernel_bound PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-lineinfo>)
+target_link_libraries(kernel_bound PRIVATE GTest::gtest_main)
+gpuharness_attach(kernel_bound)

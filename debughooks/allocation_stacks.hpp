@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "common/journal/writer.hpp"
-#include "harness/capture/call_stacks.hpp"
+#include "harness/intercept/call_stacks.hpp"
 
 namespace gpuharness::debughooks {
 
@@ -24,7 +24,7 @@ class AllocationStacks {
 
  private:
   journal::Writer& journal_;
-  capture::CallStacks stacks_;
+  intercept::CallStacks stacks_;
   std::atomic<std::uint32_t> last_correlation_{0};
 };
 

@@ -2,12 +2,15 @@
 
 #include <memory>
 
+#include "debughooks/access_locator.hpp"
 #include "debughooks/allocation_stacks.hpp"
 #include "debughooks/comparison/comparison_pass.hpp"
 #include "debughooks/kernel_interrupt.hpp"
 #include "debughooks/launch_stop.hpp"
 #include "debughooks/memory_snapshot.hpp"
 #include "debughooks/values/value_pass.hpp"
+#include "harness/capture/nvtx_collector.hpp"
+#include "harness/capture/rival_tool.hpp"
 #include "harness/intercept/launch_recorder.hpp"
 #include "harness/shake/shake.hpp"
 
@@ -21,19 +24,34 @@ struct PassInstaller {
   intercept::ProcessState& process;
   const settings::Settings& settings;
 
-  /// Every pass that intercepts anything begins with these, as the original run did.
-  intercept::Chain& shake_and_record() const {
-    shake::add_interceptors(process, settings);
+  /// Shakes the replay as `shaken` says, and records its launches.
+  shake::Shaking shake_and_record(const settings::Settings& shaken, pass::Reshake request) const {
+    shake::Shaking shaking = shake::add_interceptors(process, shaken, {}, std::move(request));
+    if (shaking.pools != nullptr && !capture::rival_tool())
+      capture::nvtx::follow_pools(process.journal, *shaking.pools);
     process.chain.add<intercept::LaunchRecorder>(process);
+    return shaking;
+  }
+
+  /// Warp delays need the Sanitizer API, which a debugger, a sanitizer or a watch needs for itself.
+  settings::Settings without_warps() const {
+    settings::Settings shaken = settings;
+    shaken.shakes.erase(settings::Shake::warps);
+    return shaken;
+  }
+
+  /// Most passes begin with this, as the original run did.
+  intercept::Chain& shake_and_record(bool with_warps = false) const {
+    shake_and_record(with_warps && !capture::rival_tool() ? settings : without_warps(), {});
     return process.chain;
   }
 
   void operator()(const pass::UnderOtherTool& /*pass*/) const {}
 
-  void operator()(const pass::Rerun& /*pass*/) const { shake_and_record(); }
+  void operator()(const pass::Rerun& /*pass*/) const { shake_and_record(/*with_warps=*/true); }
 
   void operator()(const pass::Step& /*pass*/) const {
-    shake_and_record().add<intercept::AllocationTracker>(process);
+    shake_and_record(/*with_warps=*/true).add<intercept::AllocationTracker>(process);
     process.chain.add<Stepper>(process, settings.wait);
   }
 
@@ -56,6 +74,19 @@ struct PassInstaller {
   void operator()(const pass::CompareBuilds& request) const {
     shake_and_record();
     add_comparison_interceptors(request, process, settings);
+  }
+
+  void operator()(const pass::Reshake& request) const {
+    settings::Settings shaken = settings;
+    shaken.shakes = settings::parse({{settings::shake_variable, request.kinds}}).shakes;
+    shake_and_record(shaken, request);
+  }
+
+  void operator()(const pass::LocateAccess& request) const {
+    settings::Settings shaken = without_warps();
+    shaken.shakes.erase(settings::Shake::streams);
+    process.chain.add<AccessLocator>(process, settings.wait,
+                                     shake_and_record(shaken, {}).checked_memory, request);
   }
 
   void operator()(const pass::StopAtLaunch& request) const {

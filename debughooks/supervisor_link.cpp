@@ -1,10 +1,12 @@
 #include "debughooks/supervisor_link.hpp"
 
 #include <fcntl.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <atomic>
+#include <csignal>
 
 #include "debughooks/ptracer.hpp"
 
@@ -29,6 +31,18 @@ os::Channel connect_if_possible(const std::string& listener) {
 }
 
 }  // namespace
+
+std::optional<os::Path> SupervisorLink::accept_offer_through_sanitizer() {
+  const auto log = os::env(protocol::sanitizer_log_variable);
+  os::Strings parts = supervisors_offer();
+  if (!log || parts.empty()) return std::nullopt;
+  unsetenv(protocol::sanitizer_log_variable);
+  parts[0] = std::to_string(getppid());
+  setenv(protocol::supervisor_variable, os::join(parts, ":").c_str(), 1);
+  // The supervisor ends this process by killing the sanitizer.
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  return *log;
+}
 
 bool SupervisorLink::is_offered() {
   const os::Strings parts = supervisors_offer();

@@ -16,6 +16,10 @@ class SupervisorLink {
   SupervisorLink(pid_t supervisor, os::Channel messages, os::Channel alarm)
       : supervisor_(supervisor), messages_(std::move(messages)), alarm_(std::move(alarm)) {}
 
+  /// If the supervisor has started this process under compute-sanitizer, this makes the next two
+  /// functions work as in a direct child, and gives the path of the sanitizer's log.
+  static std::optional<os::Path> accept_offer_through_sanitizer();
+
   /// Whether a supervisor has started this process. inherited() gives null otherwise.
   static bool is_offered();
   static std::unique_ptr<SupervisorLink> inherited();

@@ -3,8 +3,8 @@
 _gpuharness_component(intercept USES gpuharness_journal gpuharness_settings gpuharness_values)
 target_include_directories(gpuharness_intercept SYSTEM PUBLIC
   "${GPUHARNESS_CUPTI_INCLUDE_DIR}" ${CUDAToolkit_INCLUDE_DIRS})
-_gpuharness_component(shake USES gpuharness_intercept)
 include(instrument/sanitizer_api.cmake)
+_gpuharness_component(shake USES gpuharness_instrument)
 _gpuharness_component(capture USES gpuharness_intercept)
 target_compile_definitions(gpuharness_capture PRIVATE
   "GPUHARNESS_CUPTI_DIR=\"${gpuharness_cupti_dir}\"")

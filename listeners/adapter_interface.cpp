@@ -40,7 +40,10 @@ void gpuharness_start(const gpuharness_adapter* adapter) {
 }
 
 void gpuharness_start_unattached(bool only_in_replay) {
-  without_throwing([&] { listeners::start_unattached(only_in_replay); });
+  without_throwing([&] {
+    listeners::start_unattached(only_in_replay ? listeners::Unattached::on_load
+                                               : listeners::Unattached::from_cuda);
+  });
 }
 
 void gpuharness_start_early() { without_throwing(listeners::start_before_adapter); }

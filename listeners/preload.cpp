@@ -3,11 +3,12 @@
 // library after all the others. So this file waits for the first step of either way into CUDA: the
 // runtime's loading of the driver, or a direct call of cuInit.
 //
-// A debugger or a shell may inherit the library, so it needs only libc, and does nothing in a
-// process without libgpuharness.so.
+// `gpuharness run` uses it in the same way, to shake a program that is not attached. A debugger or
+// a shell may inherit the library, so it needs only libc.
 #include <dlfcn.h>
 
 #include <atomic>
+#include <cstdlib>
 #include <cstring>
 
 namespace {
@@ -20,6 +21,12 @@ __attribute__((noinline)) void start_harness() {
   static std::atomic<bool> started{false};
   if (started.exchange(true)) return;
   void* start = dlsym(RTLD_DEFAULT, "gpuharness_start_early");
+  // This is protocol::library_variable.
+  if (const char* path = std::getenv("GPUHARNESS_INTERNAL_LIBRARY");
+      start == nullptr && path != nullptr) {
+    void* injection = next_dlopen()(path, RTLD_NOW | RTLD_LOCAL);
+    if (injection != nullptr) start = dlsym(injection, "gpuharness_start_early");
+  }
   Dl_info library{};
   if (start == nullptr || dladdr(start, &library) == 0) return;
   // The library is loaded, but the loader may not have run its initialisers yet. This makes it.

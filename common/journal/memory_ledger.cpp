@@ -16,9 +16,22 @@ void MemoryLedger::inherit(const Allocations& older, std::uint64_t time) {
   curve_.push_back({time, now_.device_bytes, now_.pinned_bytes});
 }
 
+/// A pool's own allocation would otherwise set the peak, whatever the buffers in it need.
+void MemoryLedger::drop_allocations_of_pools() {
+  std::set<std::uint64_t> pools;
+  for (auto record = pending_.rbegin(); record != pending_.rend(); ++record) {
+    if (record->change == MemoryChange::becomes_pool) {
+      pools.insert(record->address);
+    } else if (record->change == MemoryChange::allocate && pools.erase(record->address) > 0) {
+      record->change = MemoryChange::becomes_pool;
+    }
+  }
+}
+
 void MemoryLedger::apply_pending(std::uint64_t max_points) {
   std::stable_sort(pending_.begin(), pending_.end(),
                    [](const Memory& a, const Memory& b) { return a.time < b.time; });
+  drop_allocations_of_pools();
   for (const auto& record : pending_) {
     if (record.change == MemoryChange::context_end) ended_contexts_.insert(record.context);
     if (!apply(record)) {

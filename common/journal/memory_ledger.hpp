@@ -44,6 +44,7 @@ class MemoryLedger {
   std::uint64_t left_out() const { return left_out_; }
 
  private:
+  void drop_allocations_of_pools();
   bool apply(const Memory& record);
   std::uint64_t& level_of(const Memory& allocation);
 

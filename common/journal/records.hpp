@@ -33,6 +33,8 @@ enum class Tag : std::uint16_t {
   memory_snapshot,
   work_left_running,
   parent_kernel,
+  bad_access,
+  disturbance,
 };
 
 /// A process is always in exactly one scope: a case, or the set-up and tear-down between cases.
@@ -65,6 +67,7 @@ struct ScopeEnd {
   std::uint32_t unused;
   std::uint64_t iterations;  ///< For a timed loop: the sum of all its threads' iterations.
   std::uint64_t host_ns;     ///< How long the case took, without the harness's wait for the device.
+  std::uint64_t sanitizer_log_bytes;  ///< The size that compute-sanitizer's log had by then.
 };
 
 /// A failed assertion, or a call of break_at_next_launch().
@@ -145,7 +148,8 @@ struct DeviceWork {
   bool timed() const { return start != 0 && end >= start; }
 };
 
-enum class MemoryChange : std::uint16_t { allocate, release, context_end };
+/// `becomes_pool` takes an allocation back, because the buffers inside it count in its place.
+enum class MemoryChange : std::uint16_t { allocate, release, context_end, becomes_pool };
 enum class MemoryKind : std::uint16_t { device, managed, pinned };
 
 /// An allocation, a release, or the end of a context together with all its memory. For an array and
@@ -248,6 +252,46 @@ struct CallNote {
   TextId text;
   std::uint32_t correlation;
   CallDetail what;
+};
+
+/// How an access outside an allocation came to light.
+enum class AccessSeen : std::uint32_t {
+  in_pattern,  ///< The pattern around the allocation has changed, so something has written there.
+  copy_reads,
+  copy_writes,
+  kernel_reads,
+  kernel_writes,
+};
+
+/// An access before or after an allocation, or to one that has been freed.
+struct BadAccess {
+  static constexpr Tag tag = Tag::bad_access;
+  std::int64_t offset;  ///< Where its bad part begins, from the start of the allocation.
+  std::uint64_t bytes;  ///< The size of that part.
+  std::uint64_t allocation_bytes;
+  TextId allocated_at;  ///< This and the next two are host stacks, as os::stack_text gives them.
+  TextId freed_at;
+  TextId copied_at;
+  AccessSeen seen;
+  MemoryKind kind;
+  std::uint16_t is_freed;
+};
+
+/// What a Disturbance was applied to, or could have been.
+enum class Operation : std::uint32_t { launch, copy, memset, allocation, release };
+
+/// One thing that shaking did in a replay. For `streams`, operations that were not held back are
+/// recorded too.
+struct Disturbance {
+  static constexpr Tag tag = Tag::disturbance;
+  std::uint64_t number;  ///< Each kind of shaking counts for itself, from 1 in each case.
+  std::uint64_t launch;
+  std::uint64_t bytes;   ///< For `warps` this is the number of the schedule.
+  std::uint64_t stream;  ///< The handle of the operation's stream.
+  TextId name;           ///< The mangled name of a kernel.
+  TextId stack;
+  Operation operation;
+  std::uint32_t is_applied;
 };
 
 /// What a replay saw in device memory after a launch.

@@ -99,7 +99,12 @@ struct RecordAdder {
   void add(const RefusedLaunch& refusal) const {
     if (refusal.is_graph == 0) --scope.tally.kernels[refusal.name].launched;
     if (scope.refused.size() < limit) scope.refused.insert(refusal.number);
+    if (scope.first_refusals.size() < most_failures) scope.first_refusals.push_back(refusal);
     if (scope.overflow) scope.overflow->add(refusal);
+  }
+
+  void add(const BadAccess& access) const {
+    if (scope.bad_accesses.size() < most_failures) scope.bad_accesses.push_back(access);
   }
 
   void add(const DeviceWork& work) const {
@@ -214,6 +219,8 @@ void Scope::add(const RawRecord& record, const Limits& limits) {
     case Tag::work_left_running: left_work_running = true; break;
     case Tag::call_note: adder.add(record.as<CallNote>()); break;
     case Tag::memory_snapshot: adder.keep(snapshots, record.as<MemorySnapshot>(), 0); break;
+    case Tag::bad_access: adder.add(record.as<BadAccess>()); break;
+    case Tag::disturbance: adder.keep(disturbances, record.as<Disturbance>(), 0); break;
     case Tag::failure: adder.add(record.on_thread<Failure>()); break;
     case Tag::call: adder.add(record.on_thread<Call>()); break;
     case Tag::launch: adder.add(record.on_thread<Launch>()); break;

@@ -107,7 +107,10 @@ struct Scope {
   std::vector<DeviceWork> work;
   std::vector<OnThread<Range>> ranges;
   std::set<std::uint64_t> refused;  ///< The numbers of the launches that the driver refused.
+  std::vector<RefusedLaunch> first_refusals;
   std::vector<MemorySnapshot> snapshots;
+  std::vector<BadAccess> bad_accesses;
+  std::vector<Disturbance> disturbances;
   std::unordered_map<std::uint32_t, TextId> stacks;  ///< The key is a correlation id, as below.
   std::unordered_map<std::uint32_t, TextId> arguments;
   std::uint64_t left_out = 0;
@@ -147,7 +150,8 @@ struct Scope {
 
   /// Whether it failed, faulted, died or called break_at_next_launch().
   bool needs_attention() const {
-    return !end || end->status == Status::failed || fault || !failures.empty();
+    return !end || end->status == Status::failed || fault || !failures.empty() ||
+           !bad_accesses.empty();
   }
   bool used_gpu() const;
   /// The number of the launch that a call made, or 0 if that launch has not been kept.

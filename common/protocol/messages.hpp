@@ -26,6 +26,7 @@ enum class Kind : char {
   stop_request,
   paused,
   failed_outside_case,
+  restart_request,
   reply,
 };
 
@@ -179,6 +180,16 @@ struct Faulted {
 struct FailedOutsideCase {
   static constexpr Kind kind = Kind::failed_outside_case;
   void fields(auto& /*visit*/) {}
+};
+
+/// The program is about to do something that shaking would break. The supervisor kills the process,
+/// and runs its current case and the remaining ones in a new process with these variables. If it
+/// cannot, it answers with Ack.
+struct RestartRequest {
+  static constexpr Kind kind = Kind::restart_request;
+  os::Variables variables;
+  std::string why;  ///< It completes a sentence that ends in "because".
+  void fields(auto& visit) { visit(variables, why); }
 };
 
 /// The process is holding a launch and asks for a debugger. It goes on when the debugger sets the

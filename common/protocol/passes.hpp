@@ -6,6 +6,7 @@
 
 #include "common/protocol/comparison_pass.hpp"
 #include "common/protocol/invocation.hpp"
+#include "common/protocol/shake_passes.hpp"
 #include "common/protocol/value_passes.hpp"
 
 /// A replay runs a recorded case again in a fresh process, with CUPTI off, to answer one question.
@@ -75,7 +76,7 @@ struct UnderOtherTool {
 
 using Pass = std::variant<pass::Rerun, pass::Step, pass::SnapshotMemory, pass::TrackMemory,
                           pass::StopAtLaunch, pass::InterruptKernel, pass::UnderOtherTool,
-                          pass::TraceValue, pass::CompareBuilds>;
+                          pass::TraceValue, pass::CompareBuilds, pass::Reshake, pass::LocateAccess>;
 
 /// What the tool asks of a replay. It is passed in the file that `replay_variable` names.
 struct ReplayRequest {

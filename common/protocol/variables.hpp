@@ -10,6 +10,14 @@ namespace gpuharness::protocol {
 /// inherits. Only a direct child of that pid may use them.
 constexpr const char* supervisor_variable = "GPUHARNESS_INTERNAL_SUPERVISOR";
 
+/// The supervisor sets this to the path of compute-sanitizer's log if it has started the test
+/// process under that tool. The process is then no direct child, so it removes the variable and
+/// puts its own parent's pid into `supervisor_variable`.
+constexpr const char* sanitizer_log_variable = "GPUHARNESS_INTERNAL_SANITIZER_LOG";
+
+/// The supervisor of a restarted process sets this to what the result is to say about the restart.
+constexpr const char* restart_note_variable = "GPUHARNESS_INTERNAL_RESTART_NOTE";
+
 /// The path of a file that holds a ReplayRequest. A process that finds this variable is a replay,
 /// and has no supervisor.
 constexpr const char* replay_variable = "GPUHARNESS_INTERNAL_PLAN";
@@ -32,6 +40,10 @@ inline constexpr std::array injection_variables{"CUDA_INJECTION64_PATH", "NVTX_I
 /// which starts the harness from that description, just before CUDA.
 constexpr const char* early_adapter_variable = "GPUHARNESS_INTERNAL_EARLY_ADAPTER";
 constexpr const char* preload_library = "libgpuharness_preload.so";
+
+/// When `gpuharness run` shakes, it preloads that library too, and sets this to the path of
+/// `injection_library`. A process that is not attached then loads it just before CUDA.
+constexpr const char* library_variable = "GPUHARNESS_INTERNAL_LIBRARY";
 
 /// This goes at the end of ASAN_OPTIONS together with `preload_library`. ASan would otherwise
 /// refuse to run behind a preloaded library.

@@ -9,6 +9,14 @@ namespace gpuharness::settings {
 namespace {
 
 constexpr Rule rule_table[] = {
+    {"out-of-bounds", RuleKind::error},
+    {"use-after-free", RuleKind::error},
+    {"race", RuleKind::error},
+    {"uninitialized-read", RuleKind::error},
+    {"barrier-misuse", RuleKind::error},
+    {"sanitizer-error", RuleKind::error},
+    {"sanitizer-warning", RuleKind::problem},
+    {"refused-launch", RuleKind::problem},
     {"leak", RuleKind::problem},
     {"work-still-running", RuleKind::problem},
     {"unhandled-error", RuleKind::problem},
@@ -24,12 +32,6 @@ constexpr Rule rule_table[] = {
     {"local-memory", RuleKind::advice},
     {"small-grid", RuleKind::advice},
 };
-
-bool is_advice_rule(std::string_view name) {
-  return std::any_of(std::begin(rule_table), std::end(rule_table), [&](const Rule& rule) {
-    return rule.name == name && rule.kind == RuleKind::advice;
-  });
-}
 
 /// Lists what may stand on the left of an entry: the two groups of rules, and then each rule.
 os::Strings rule_selectors() {
@@ -51,6 +53,11 @@ std::string_view take_rules_line(std::string_view& text) {
 }  // namespace
 
 std::span<const Rule> all_rules() { return rule_table; }
+
+bool is_of_kind(std::string_view name, RuleKind kind) {
+  return std::any_of(std::begin(rule_table), std::end(rule_table),
+                     [&](const Rule& rule) { return rule.name == name && rule.kind == kind; });
+}
 
 Rules::Entry Rules::parse_entry(const std::string& text, const std::string& location) {
   const os::Strings actions{"off", "note", "warn", "fail"};  // The order is that of Action.
@@ -86,20 +93,22 @@ void Rules::add(std::string_view text, const std::string& origin) {
   }
 }
 
-Action Rules::action(const std::string& rule, const std::string& program,
-                     const std::string& name) const {
-  const bool is_advice = is_advice_rule(rule);
+Action Rules::action(const std::string& rule, const std::string& program, const std::string& name,
+                     const std::string& place) const {
+  const bool is_advice = is_of_kind(rule, RuleKind::advice);
   // A leak is worth printing only once a replay has confirmed it, and that must be asked for.
   Action chosen = is_advice || rule == "leak" ? Action::note : Action::warn;
-  for (const auto& entry : entries_) {
-    const bool covers_rule =
-        entry.rule == rule || entry.rule == "all" || (entry.rule == "advice" && is_advice);
-    if (!covers_rule) continue;
-    const bool names_program = entry.pattern.find(':') != std::string::npos;
-    if (matches_wildcards(entry.pattern, name) ||
-        (names_program && matches_wildcards(entry.pattern, program + ":" + name))) {
-      chosen = entry.action;
-    }
+  if (is_of_kind(rule, RuleKind::error)) chosen = Action::fail;
+  for (const auto& [selector, action, pattern] : entries_) {
+    if (selector != rule && selector != "all" && (selector != "advice" || !is_advice)) continue;
+    const bool has_colon = pattern.find(':') != std::string::npos;
+    const bool names_case = matches_wildcards(pattern, name) ||
+                            (has_colon && matches_wildcards(pattern, program + ":" + name));
+    // A pattern may leave out the folders at the start of a path.
+    const bool names_place =
+        has_colon && !place.empty() &&
+        (matches_wildcards(pattern, place) || matches_wildcards("*/" + pattern, place));
+    if (names_case || names_place) chosen = action;
   }
   return chosen;
 }

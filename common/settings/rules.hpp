@@ -10,6 +10,7 @@
 namespace gpuharness::settings {
 
 enum class RuleKind {
+  error,    ///< A bug that shaking or a sanitizer has seen. Its default action is `fail`.
   problem,  ///< A likely bug. Its default action is `warn`, but that of `leak` is `note`.
   advice,   ///< A hint about speed. Its default action is `note`.
 };
@@ -21,6 +22,8 @@ struct Rule {
 
 /// Every rule that GPUHARNESS_RULES can name.
 std::span<const Rule> all_rules();
+
+bool is_of_kind(std::string_view name, RuleKind kind);
 
 /// What happens to a finding. Each action includes those above it, other than `off`.
 enum class Action {
@@ -38,8 +41,9 @@ class Rules {
   void add(std::string_view text, const std::string& origin);
 
   /// The action for a finding of `rule` in the case `name`. The last entry that applies decides.
-  /// `program` is the file name of the test program.
-  Action action(const std::string& rule, const std::string& program, const std::string& name) const;
+  /// `program` is the file name of the test program, and `place` is the finding's "FILE:LINE".
+  Action action(const std::string& rule, const std::string& program, const std::string& name,
+                const std::string& place = {}) const;
 
  private:
   struct Entry {

@@ -1,5 +1,7 @@
 #include "common/settings/settings.hpp"
 
+#include <algorithm>
+
 #include "common/settings/helper_kernels.hpp"
 #include "common/settings/table.hpp"
 
@@ -20,9 +22,23 @@ void apply_implied_defaults(const os::Variables& text, Settings& settings) {
   if (text.contains("GPUHARNESS_DEBUG_SCRIPT") && !text.contains("GPUHARNESS_DEBUG")) {
     settings.debug = Debug::stop;
   }
+  // The summary, the page and JUnit need a result for every case.
+  if (settings.sanitizing() && !text.contains("GPUHARNESS_PROFILE")) settings.profile = Profile::on;
 }
 
 }  // namespace
+
+bool Settings::bypasses_pools() const {
+  const bool checks_buffers = std::any_of(sanitizers.begin(), sanitizers.end(), [](auto& tool) {
+    return tool == "memcheck" || tool == "initcheck";
+  });
+  return !keep_pools.value_or(!checks_buffers && !shaking(Shake::bounds));
+}
+
+const char* Settings::rival_of_cupti() const {
+  if (sanitizing()) return "GPUHARNESS_SANITIZE";
+  return shaking(Shake::warps) ? "GPUHARNESS_SHAKE=warps" : nullptr;
+}
 
 bool Settings::is_helper_kernel(const std::string& demangled) const {
   return matches_kernel_pattern(helper_kernels, demangled);

@@ -2,12 +2,14 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <stdexcept>
 #include <string>
 
 #include "common/os/clock.hpp"
 #include "common/os/environment.hpp"
 #include "common/settings/rules.hpp"
+#include "common/settings/shake_kinds.hpp"
 
 /// The user's settings, which come from GPUHARNESS_* variables and from a project's defaults. They
 /// travel between processes as text, and each process parses them with the code here.
@@ -38,9 +40,13 @@ struct Settings {
   // What fails a case, and how a case is disturbed to expose hidden bugs.
   bool strict = false;
   Rules rules;
-  bool shake_streams = false;
-  bool shake_memory = false;
+  std::set<Shake> shakes;
   std::optional<std::uint64_t> seed;
+  std::uint64_t alignment = 256;
+  std::uint64_t guard_bytes = 1 << 30;
+  std::optional<bool> keep_pools;  ///< It is empty if bypasses_pools() decides by the checks.
+  os::Strings sanitizers;          ///< The tools of compute-sanitizer, each at most once.
+  std::optional<std::uint64_t> sanitized_launches;  ///< It is empty if there is no limit.
 
   // How long things may take.
   std::optional<os::Seconds> hang;
@@ -69,7 +75,16 @@ struct Settings {
   bool batch = false;  ///< This process is a batch, so a fault in one case must not end the rest.
 
   bool profiling() const { return profile != Profile::off; }
-  bool shaking() const { return shake_streams || shake_memory; }
+  bool shaking() const { return !shakes.empty(); }
+  bool shaking(Shake kind) const { return shakes.contains(kind); }
+  bool sanitizing() const { return !sanitizers.empty(); }
+
+  /// Whether the program's memory pools are turned off, so that each buffer can be seen by itself.
+  bool bypasses_pools() const;
+
+  /// Names the setting that needs the Sanitizer API, which cannot share a process with CUPTI or
+  /// cuda-gdb. It is null if there is none.
+  const char* rival_of_cupti() const;
 
   /// Whether the project has named this kernel as one that only fills, compares or cleans up.
   bool is_helper_kernel(const std::string& demangled) const;
@@ -80,7 +95,7 @@ struct Settings {
 
   /// Returns whether the test process needs a supervisor. Without one, the harness is off.
   bool supervised() const {
-    return profiling() || debug != Debug::off || hang || shaking() || batch;
+    return profiling() || debug != Debug::off || hang || shaking() || sanitizing() || batch;
   }
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 
 #include "common/settings/helper_kernels.hpp"
 
@@ -27,18 +28,40 @@ void read_replays(Settings& to, const Value& value) {
   to.replays = value.means_off() ? 0 : value.count(0);
 }
 
-void read_shake(Settings& to, const Value& value) {
-  if (value.means_off()) return;
-  const std::string list = value.means_on() ? "streams,memory" : value.word();
-  for (const auto& word : os::split(list, ",;+ ")) {
-    if (word == "streams") {
-      to.shake_streams = true;
-    } else if (word == "memory") {
-      to.shake_memory = true;
-    } else {
-      value.refuse("off, or a list of: streams, memory");
+/// Reads a list of some of `names`, or "all". Gives their positions in `names`.
+std::set<std::size_t> positions_in_list(const Value& value, std::span<const char* const> names,
+                                        const char* meaning_of_on) {
+  std::set<std::size_t> positions;
+  if (value.means_off()) return positions;
+  for (const auto& word : os::split(value.means_on() ? meaning_of_on : value.word(), ",;+ ")) {
+    if (word != "all" && std::find(names.begin(), names.end(), word) == names.end())
+      value.refuse("off, all, or a list of: " + os::join({names.begin(), names.end()}, ", "));
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      if (word == "all" || word == names[i]) positions.insert(i);
     }
   }
+  return positions;
+}
+
+void read_shake(Settings& to, const Value& value) {
+  for (const std::size_t position : positions_in_list(value, shake_names, "streams,memory"))
+    to.shakes.insert(static_cast<Shake>(position));
+}
+
+void read_sanitize(Settings& to, const Value& value) {
+  static constexpr std::array tools{"memcheck", "racecheck", "initcheck", "synccheck"};
+  for (const std::size_t position : positions_in_list(value, tools, "memcheck"))
+    to.sanitizers.emplace_back(tools.at(position));
+}
+
+void read_align(Settings& to, const Value& value) {
+  to.alignment = os::to_unsigned(value.word()).value_or(0);
+  if (!std::has_single_bit(to.alignment) || to.alignment > 256)
+    value.refuse("a power of two from 1 to 256");
+}
+
+void read_guard_mb(Settings& to, const Value& value) {
+  to.guard_bytes = value.means_off() ? 0 : std::min<std::uint64_t>(value.count(0), 1 << 20) << 20;
 }
 
 void read_scan_mb(Settings& to, const Value& value) {
@@ -91,9 +114,16 @@ constexpr std::array rows = std::to_array<Row>({
      }},
     {"RULES", AsDefault::verbatim, InDoctor::inherited,
      [](Settings& to, const Value& value) { to.rules.add(value.text, value.variable); }},
-    {"SHAKE", AsDefault::verbatim, InDoctor::inherited, read_shake},
+    {"SHAKE", AsDefault::verbatim, InDoctor::unset, read_shake},
     {"SEED", AsDefault::verbatim, InDoctor::inherited,
      [](Settings& to, const Value& value) { to.seed = value.count(0); }},
+    {"ALIGN", AsDefault::verbatim, InDoctor::inherited, read_align},
+    {"GUARD_MB", AsDefault::verbatim, InDoctor::inherited, read_guard_mb},
+    {"POOLS", AsDefault::verbatim, InDoctor::inherited,
+     [](Settings& to, const Value& value) { to.keep_pools = value.flag(); }},
+    {"SANITIZE", AsDefault::verbatim, InDoctor::unset, read_sanitize},
+    {"SANITIZE_LAUNCHES", AsDefault::verbatim, InDoctor::inherited,
+     [](Settings& to, const Value& value) { to.sanitized_launches = value.limit(); }},
     {"SCAN_MB", AsDefault::verbatim, InDoctor::inherited, read_scan_mb},
     {"COLD_L2", AsDefault::verbatim, InDoctor::inherited,
      [](Settings& to, const Value& value) { to.cold_l2 = value.flag(); }},

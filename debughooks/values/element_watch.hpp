@@ -5,7 +5,7 @@
 #include "debughooks/values/device_variables.hpp"
 #include "debughooks/values/program_memory.hpp"
 #include "debughooks/values/store_sites.hpp"
-#include "harness/capture/call_stacks.hpp"
+#include "harness/intercept/call_stacks.hpp"
 
 namespace gpuharness::debughooks {
 
@@ -53,7 +53,7 @@ class ElementWatch : public StepObserver {
   trace::WatchReport report_;
   std::uint64_t base_ = 0;  ///< The allocation's address, while it lives.
   std::vector<Download> downloads_;
-  capture::CallStacks stacks_;
+  intercept::CallStacks stacks_;
   instrument::StoreWatch* stores_ = nullptr;
   StoreSites sites_;
 };

@@ -1,16 +1,11 @@
 #include "debughooks/values/store_sites.hpp"
 
-#include <span>
-
 #include "common/debuginfo/device_lines.hpp"
 
 namespace gpuharness::debughooks {
 namespace {
 
-std::string coordinates_text(std::span<const std::uint32_t, 3> index) {
-  return "(" + std::to_string(index[0]) + "," + std::to_string(index[1]) + "," +
-         std::to_string(index[2]) + ")";
-}
+using instrument::coordinates_text;
 
 protocol::trace::StoreSite site_at(const std::optional<instrument::CodePlace>& place) {
   if (!place) return {};

@@ -5,6 +5,8 @@
 #include <cstring>
 #include <optional>
 
+#include "harness/intercept/kernel_info.hpp"
+
 namespace gpuharness::capture {
 namespace {
 
@@ -87,14 +89,18 @@ struct Translator {
 
   void deliver(const journal::DeviceWork& work) const {
     if (attribution.is_hidden(work.correlation, Attribution::all_work)) return;
-    // The harness's memsets share the correlation id of the launch that they precede. If that
-    // launches a graph, the memsets inside the graph are still the program's.
-    const bool may_be_internal = work.kind == journal::WorkKind::memset && work.graph == 0;
-    if (may_be_internal && attribution.is_hidden(work.correlation, Attribution::memsets)) return;
+    // The harness's memsets and copies share the correlation id of the call that they go with. If
+    // that launches a graph, those inside the graph are still the program's.
+    const bool may_be_internal = work.kind != journal::WorkKind::kernel && work.graph == 0;
+    const auto kind =
+        work.kind == journal::WorkKind::memset ? Attribution::memsets : Attribution::copies;
+    if (may_be_internal && attribution.is_hidden(work.correlation, kind)) return;
     sink.append(work, attribution.scope_of(work.correlation));
   }
 
   void kernel(const KernelRecord& record) const {
+    const std::string_view name = record.name != nullptr ? record.name : "";
+    if (name.starts_with(intercept::own_kernel_prefix)) return;
     auto work = work_of(record, journal::WorkKind::kernel, record.name);
     work.grid = dim3_of(record.gridX, record.gridY, record.gridZ);
     work.block = dim3_of(record.blockX, record.blockY, record.blockZ);

@@ -20,6 +20,7 @@ struct ApiCallbacks::ThreadState {
   bool paused;             ///< Whether recording was paused when the outermost call began.
   std::uint64_t began;     ///< When the outermost call began. Its launch is given the same time.
   journal::Launch launch;  ///< The launch in progress, if its number is not 0.
+  std::uint32_t internal_call;  ///< The correlation id of the harness's latest own call.
 
   // The remaining members are caches, which keep a run of similar launches cheap.
   std::uint32_t generation;
@@ -119,7 +120,8 @@ void ApiCallbacks::end_launch(ThreadState& thread, Role role, int result,
   auto& known = thread.described_kernels;
   auto& slot = known[reinterpret_cast<std::uintptr_t>(function) % known.size()];
   if (std::exchange(slot, function) == function) return;
-  if (const int bytes = intercept::kernel_local_bytes(function); bytes > 0) {
+  const int bytes = intercept::kernel_attribute(function, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES);
+  if (bytes > 0) {
     sink_.append(
         journal::KernelFacts{sink_.intern(data.symbolName), static_cast<std::uint64_t>(bytes)});
   }
@@ -205,7 +207,19 @@ void ApiCallbacks::leave_call(ThreadState& thread, EntryPoint entry, bool is_dri
 void ApiCallbacks::on_internal_call(Role role, const CUpti_CallbackData& data) {
   seen_internal_call_.store(true, std::memory_order_relaxed);
   if (role == Role::memset) attribution_.hide(data.correlationId, Attribution::memsets);
-  if (is_allocation(role)) attribution_.hide(data.correlationId, Attribution::memory);
+  if (role == Role::copy) attribution_.hide(data.correlationId, Attribution::copies);
+  if (is_allocation(role) || role == Role::release || takes_memory_handle(role))
+    attribution_.hide(data.correlationId, Attribution::memory);
+  this_thread().internal_call = data.correlationId;
+}
+
+void ApiCallbacks::record_memory(journal::Memory change, CUcontext context) {
+  // This makes a driver call, which has the correlation id of any runtime call around it.
+  const intercept::InternalCalls internal;
+  change.correlation = this_thread().internal_call;
+  if (context != nullptr) cupti_.context_id(context, &change.context);
+  if (change.change == journal::MemoryChange::allocate) record_stack(change.correlation);
+  sink_.append(change);
 }
 
 void ApiCallbacks::on_resource(CUpti_CallbackId id, const CUpti_ResourceData& data) {

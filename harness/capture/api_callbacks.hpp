@@ -8,12 +8,12 @@
 
 #include "common/journal/launch_stacks.hpp"
 #include "harness/capture/attribution.hpp"
-#include "harness/capture/call_stacks.hpp"
 #include "harness/capture/child_processes.hpp"
 #include "harness/capture/cupti_library.hpp"
 #include "harness/capture/indirect_memory.hpp"
 #include "harness/capture/parents_in_graphs.hpp"
 #include "harness/capture/sink.hpp"
+#include "harness/intercept/call_stacks.hpp"
 #include "harness/intercept/entry_points.hpp"
 #include "harness/intercept/process_state.hpp"
 
@@ -55,6 +55,9 @@ class ApiCallbacks {
   /// Names in the journal what the current scope may have done that CUPTI does not report.
   void record_unreported_work();
 
+  /// Does the work of Capture::record_memory().
+  void record_memory(journal::Memory change, CUcontext context);
+
  private:
   struct EntryPoint {
     intercept::Role role = intercept::Role::other;
@@ -93,7 +96,7 @@ class ApiCallbacks {
   CUpti_SubscriberHandle subscriber_ = nullptr;
   pid_t subscribed_in_ = 0;
   std::array<EntryPoint, 2048> entry_points_;  ///< Indexed by CUPTI's callback id.
-  CallStacks stacks_;
+  intercept::CallStacks stacks_;
   journal::LaunchStacks launch_stacks_{process_.journal};
   IndirectMemory indirect_memory_{cupti_, sink_, attribution_};
   ChildProcesses children_;

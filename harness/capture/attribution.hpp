@@ -20,7 +20,7 @@ inline bool is_later_call(std::uint32_t a, std::uint32_t b) {
 class Attribution {
  public:
   /// The kinds of record that a call may cause and that can be left out of the trace.
-  enum Hidden : std::uint8_t { all_work = 1, memsets = 2, memory = 4 };
+  enum Hidden : std::uint8_t { all_work = 1, memsets = 2, memory = 4, copies = 8 };
 
   void saw_call(std::uint32_t correlation);
 
@@ -51,7 +51,7 @@ class Attribution {
   bool is_paused() const;
 
  private:
-  static constexpr std::uint8_t managed_flag = 8;
+  static constexpr std::uint8_t managed_flag = 16;
   void set_flag(std::uint32_t correlation, std::uint8_t flag);
   bool has_flag(std::uint32_t correlation, std::uint8_t flag) const;
 

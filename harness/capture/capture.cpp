@@ -190,6 +190,12 @@ void Capture::flush() {
     give_up_on_cupti();
 }
 
+bool Capture::record_memory(const journal::Memory& change, CUcontext context) {
+  if (!is_running() || handed_over_ || !sink_.has_receiver()) return false;
+  client_.load()->callbacks.record_memory(change, context);
+  return sink_.delivers_to_journal();
+}
+
 void Capture::give_up_on_cupti() {
   stuck_ = true;
   const std::string message =

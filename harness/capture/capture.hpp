@@ -41,6 +41,11 @@ class Capture {
   /// Collects all records without waiting for the device. Unfinished work is left without times.
   void flush();
 
+  /// Records an allocation or a release that CUPTI cannot see, with the calling thread's stack.
+  /// `context` is the one with which the memory ends, or null. Returns whether the record has
+  /// reached the journal.
+  bool record_memory(const journal::Memory& change, CUcontext context);
+
   /// Whether a flush has failed to return. CUPTI's exit handlers would then hang as well.
   bool is_stuck() const { return stuck_; }
 

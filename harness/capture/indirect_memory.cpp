@@ -9,10 +9,10 @@ namespace gpuharness::capture {
 using intercept::Role;
 
 void IndirectMemory::before_call(Role role, const CUpti_CallbackData& call) {
-  const bool has_handle = role >= Role::allocate_2d_array && role <= Role::release_physical;
   const bool has_memory_nodes = role == Role::launch_graph &&
                                 graphs_.has_nodes(parameters_in<cuGraphLaunch_params>(call).hGraph);
-  if (has_handle || has_memory_nodes) attribution_.hide(call.correlationId, Attribution::memory);
+  if (takes_memory_handle(role) || has_memory_nodes)
+    attribution_.hide(call.correlationId, Attribution::memory);
 }
 
 void IndirectMemory::record_release(std::uint64_t address, const CUpti_CallbackData& call) {

@@ -8,6 +8,8 @@
 #include <cstdlib>
 #include <string>
 
+#include "harness/capture/nvtx_memory.hpp"
+
 namespace gpuharness::capture::nvtx {
 namespace {
 
@@ -24,6 +26,7 @@ struct Collector {
 
 /// NVTX's functions take no pointer of ours, and a process has only one NVTX tool.
 Collector* collector = nullptr;
+intercept::PoolListener* pool_listener = nullptr;
 
 // The handle of a domain or of a registered string is simply the id of its text.
 TextId text_of(const void* handle) { return reinterpret_cast<TextId>(handle); }
@@ -156,21 +159,6 @@ void install(const NvtxExportTableCallbacks& callbacks) {
   runtime.set(NVTX_CBID_CUDART_NameCudaStreamW, Wide::name_stream);
 }
 
-/// The start of what NVTX passes to a tool for each of its extensions. CUDA 12's headers lack it.
-struct Extension {
-  struct Slots {
-    std::size_t id;
-    std::size_t count;
-    std::intptr_t* functions;
-  };
-  std::uint16_t nvtx_version;
-  std::uint16_t size;
-  std::uint16_t module;
-  std::uint16_t revision;
-  std::size_t segment_count;
-  Slots* segments;
-};
-
 /// A range that is pushed with a payload may be popped without one, and the other way round, so
 /// both kinds must be recorded. Payloads are not decoded.
 void install_payload_events(const Extension& extension) {
@@ -190,21 +178,31 @@ void install_payload_events(const Extension& extension) {
     std::copy(functions.begin(), functions.end(), slots.functions + slot_of_mark);
 }
 
-}  // namespace
-
-void collect(journal::Writer& journal, const Capture& capture) {
+bool become_nvtx_tool(journal::Writer& journal, const char* what_is_lost) {
   constexpr const char* variable = "NVTX_INJECTION64_PATH";
   const os::Path library = os::object_holding(&collector);
   const auto chosen = os::env(variable);
   if (chosen && *chosen != library) {
     journal.notice(journal::NoticeKind::lasting_remark,
-                   "NVTX ranges are not in the trace: they go to " + *chosen);
-    return;
+                   std::string(what_is_lost) + ": they go to " + *chosen);
+    return false;
   }
   // The variable must stay set, because each library in the process has its own copy of NVTX,
   // which reads the variable when it is first used.
   setenv(variable, library.c_str(), 1);
-  collector = new Collector{journal, capture, journal.intern("gpuharness")};
+  return true;
+}
+
+}  // namespace
+
+void collect(journal::Writer& journal, const Capture& capture) {
+  if (become_nvtx_tool(journal, "NVTX ranges are not in the trace"))
+    collector = new Collector{journal, capture, journal.intern("gpuharness")};
+}
+
+void follow_pools(journal::Writer& journal, intercept::PoolListener& listener) {
+  if (become_nvtx_tool(journal, "NVTX's memory annotations are not followed"))
+    pool_listener = &listener;
 }
 
 }  // namespace gpuharness::capture::nvtx
@@ -224,7 +222,8 @@ extern "C" __attribute__((visibility("default"))) int InitializeInjectionNvtx2(
 extern "C" __attribute__((visibility("default"))) int InitializeInjectionNvtxExtension(
     void* extension) {
   namespace nvtx = gpuharness::capture::nvtx;
-  if (nvtx::collector == nullptr) return 0;
-  nvtx::install_payload_events(*static_cast<const nvtx::Extension*>(extension));
-  return 1;
+  const auto& used = *static_cast<const nvtx::Extension*>(extension);
+  if (nvtx::collector != nullptr) nvtx::install_payload_events(used);
+  if (nvtx::pool_listener != nullptr) nvtx::install_memory_annotations(used, *nvtx::pool_listener);
+  return nvtx::collector != nullptr || nvtx::pool_listener != nullptr ? 1 : 0;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "harness/capture/capture.hpp"
+#include "harness/intercept/pool_listener.hpp"
 
 namespace gpuharness::capture::nvtx {
 
@@ -9,5 +10,8 @@ namespace gpuharness::capture::nvtx {
 /// GPU. If the user has chosen another NVTX tool, it is left in place and the journal says so.
 /// `journal` and `capture` must live to the end of the process.
 void collect(journal::Writer& journal, const Capture& capture);
+
+/// Makes the program's annotations of its memory pools reach `listener`, in the same way.
+void follow_pools(journal::Writer& journal, intercept::PoolListener& listener);
 
 }  // namespace gpuharness::capture::nvtx

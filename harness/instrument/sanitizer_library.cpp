@@ -45,6 +45,7 @@ SanitizerLibrary SanitizerLibrary::load() {
   bind(api.add_patches, "sanitizerAddPatches");
   bind(api.patch_instructions, "sanitizerPatchInstructions");
   bind(api.patch_module, "sanitizerPatchModule");
+  bind(api.unpatch_module, "sanitizerUnpatchModule");
   bind(api.set_kernel_data, "sanitizerSetCallbackData");
   bind(api.set_launch_data, "sanitizerSetLaunchCallbackData");
   bind(api.function_range, "sanitizerGetFunctionPcAndSize");

@@ -7,7 +7,7 @@
 
 namespace gpuharness::instrument {
 
-/// The functions of libsanitizer-public.so, which is loaded only by a replay that needs it.
+/// The functions of libsanitizer-public.so, which is loaded only by a process that needs it.
 struct SanitizerLibrary {
   /// Looks where the loader does, then in the toolkits that compute-sanitizer on PATH, the build
   /// and CUDA_HOME point to. Throws std::runtime_error.
@@ -23,6 +23,7 @@ struct SanitizerLibrary {
   decltype(&sanitizerAddPatches) add_patches{};
   decltype(&sanitizerPatchInstructions) patch_instructions{};
   decltype(&sanitizerPatchModule) patch_module{};
+  decltype(&sanitizerUnpatchModule) unpatch_module{};
   decltype(&sanitizerSetCallbackData) set_kernel_data{};
   decltype(&sanitizerSetLaunchCallbackData) set_launch_data{};
   decltype(&sanitizerGetFunctionPcAndSize) function_range{};

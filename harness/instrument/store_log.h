@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-/// The memory through which the device patch (store_patch.cu) and the host exchange what is to be
+/// The memory through which the device patch (store_patch.cuh) and the host exchange what is to be
 /// watched, and what was seen.
 namespace gpuharness::instrument {
 

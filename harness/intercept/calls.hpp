@@ -13,6 +13,10 @@
 /// explicit handle: the default stream is CU_STREAM_LEGACY or CU_STREAM_PER_THREAD, never null.
 namespace gpuharness::intercept {
 
+inline std::uint64_t volume(const journal::Dim3& size) {
+  return std::uint64_t{size[0]} * size[1] * size[2];
+}
+
 /// The launch of a kernel or of a graph.
 struct LaunchCall {
   bool is_graph = false;
@@ -26,6 +30,8 @@ struct LaunchCall {
   journal::Dim3 cluster{};  ///< It is all zeros unless the launch asks for clusters.
   std::uint32_t shared_bytes = 0;
   CUstream stream = nullptr;
+  /// The kernel may start before the previous one in its stream has ended.
+  bool is_dependent = false;
   std::uint64_t number = 0;  ///< The launch's number in its scope, as traces show it.
 };
 
@@ -40,6 +46,10 @@ struct AllocationCall {
   /// It is false for an array and for cuMemCreate, whose `address` is only a handle or an id, and
   /// for a graph's allocation, which may be gone by the time that the launch returns.
   bool is_addressable = true;
+  bool is_pitched = false;
+  /// The last interceptor may set this before it passes the call on. The driver is then asked for
+  /// so many more bytes, unless the allocation is pitched.
+  mutable std::size_t padding = 0;
 };
 
 /// A call that takes device memory of a size that it does not name, such as for a context or code.
@@ -47,12 +57,34 @@ struct ReserveCall {};
 
 struct ReleaseCall {
   CUdeviceptr address = 0;
+  /// The stream of a stream-ordered release. It is null if the memory is freed at once.
+  CUstream stream = nullptr;
+  bool is_for_pinned = false;  ///< The call is cuMemFreeHost.
+  bool is_addressable = true;  ///< As in AllocationCall.
 };
 
-/// An asynchronous copy or memset.
+/// Memory from cuMemCreate has become writable for the first time.
+struct NewMapping {
+  CUdeviceptr address = 0;
+  std::size_t bytes = 0;
+};
+
+/// Any call that puts copies or memsets into a stream. The addresses and the size are 0 for a
+/// batch, and an address is 0 for a CUDA array.
 struct TransferCall {
   CUstream stream = nullptr;
   bool is_memset = false;
+  bool is_blocking = false;  ///< The entry point has no "Async" in its name.
+  CUdeviceptr to = 0;
+  CUdeviceptr from = 0;
+  std::size_t bytes = 0;
+  bool is_pitched = false;
+};
+
+/// The host waits for a stream, for an event, or else for the whole context.
+struct WaitCall {
+  CUstream stream = nullptr;
+  CUevent event = nullptr;
 };
 
 /// Any copy or memset, blocking or not, with the memory that it reads and writes. A region starts

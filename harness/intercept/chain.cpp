@@ -51,6 +51,10 @@ CUresult Chain::copy(const CopyCall& call, Next driver) {
   return pass_on(&Interceptor::copy, call, driver);
 }
 
+CUresult Chain::wait(const WaitCall& call, Next driver) {
+  return is_bypassed() ? driver() : pass_on(&Interceptor::wait, call, driver);
+}
+
 CUresult Chain::destroy_context(const DestroyContextCall& call, Next driver) {
   return is_bypassed() ? driver() : pass_on(&Interceptor::destroy_context, call, driver);
 }
@@ -61,11 +65,6 @@ void Chain::begin_case(const std::string& name, bool is_replay_target) {
 
 void Chain::end_case() {
   for (const auto& link : links_) link->end_case();
-}
-
-void Chain::note_variable(const FoundVariable& variable) {
-  if (is_bypassed()) return;
-  for (const auto& link : links_) link->note_variable(variable);
 }
 
 void Chain::note_failure(const FailedAssertion& failure) {

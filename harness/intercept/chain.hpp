@@ -24,8 +24,15 @@ class Chain {
   /// Appends an interceptor. All must be added before the program's first CUDA call.
   template <class Link, class... Args>
   Link& add(Args&&... args) {
-    links_.push_back(std::make_unique<Link>(std::forward<Args>(args)...));
-    return static_cast<Link&>(*links_.back());
+    return insert<Link>(links_.size() - last_links_, std::forward<Args>(args)...);
+  }
+
+  /// Adds an interceptor that stays behind all that add() appends, even later. It can stand in for
+  /// the driver, while the others see the same addresses as the program.
+  template <class Link, class... Args>
+  Link& add_last(Args&&... args) {
+    ++last_links_;
+    return insert<Link>(links_.size(), std::forward<Args>(args)...);
   }
 
   /// The CallGroups that any interceptor asks for.
@@ -43,14 +50,29 @@ class Chain {
   CUresult release(const ReleaseCall& call, Next driver);
   CUresult transfer(const TransferCall& call, Next driver);
   CUresult copy(const CopyCall& call, Next driver);
+  CUresult wait(const WaitCall& call, Next driver);
   CUresult destroy_context(const DestroyContextCall& call, Next driver);
+
+  /// Calls one of the Interceptor's functions that return nothing, on every interceptor.
+  template <class... Parameters, class... Args>
+  void tell(void (Interceptor::*handler)(Parameters...), const Args&... args) {
+    if (is_bypassed()) return;
+    for (const auto& link : links_) (*link.*handler)(args...);
+  }
 
   void begin_case(const std::string& name, bool is_replay_target);
   void end_case();
-  void note_variable(const FoundVariable& variable);
   void note_failure(const FailedAssertion& failure);
 
  private:
+  template <class Link, class... Args>
+  Link& insert(std::size_t position, Args&&... args) {
+    auto link = std::make_unique<Link>(std::forward<Args>(args)...);
+    Link& added = *link;
+    links_.insert(links_.begin() + static_cast<std::ptrdiff_t>(position), std::move(link));
+    return added;
+  }
+
   template <class Call>
   CUresult pass_on(CUresult (Interceptor::*handler)(const Call&, Next), const Call& call,
                    Next driver, std::size_t position = 0);
@@ -58,6 +80,7 @@ class Chain {
   const StreamCaptures& stream_captures_;
   LaunchNumbering& numbering_;
   std::vector<std::unique_ptr<Interceptor>> links_;
+  std::size_t last_links_ = 0;
   std::atomic<bool> stopped_{false};
 };
 

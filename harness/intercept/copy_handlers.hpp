@@ -7,14 +7,24 @@
 /// `Stream` of each is CUstream for an asynchronous entry point, and nothing for a blocking one.
 namespace gpuharness::intercept::handlers {
 
-/// `is_transfer` says whether interceptors see the call as a TransferCall too.
 template <class... Stream>
-CUresult pass_copy(CopyCall call, bool is_transfer, Next driver, bool per_thread,
-                   Stream... stream) {
+CUresult pass_copy(CopyCall call, Next driver, bool per_thread, Stream... stream) {
   call.stream = explicit_stream(CUstream{stream...}, per_thread);
-  const auto copy = [&] { return process->chain.copy(call, driver); };
-  if (!is_transfer || sizeof...(Stream) == 0) return copy();
-  return process->chain.transfer({call.stream, /*is_memset=*/call.from.bytes() == 0}, copy);
+  const TransferCall transfer{.stream = call.stream,
+                              .is_memset = call.from.bytes() == 0,
+                              .is_blocking = sizeof...(Stream) == 0,
+                              .to = call.to.start,
+                              .from = call.from.start,
+                              .bytes = call.to.bytes(),
+                              .is_pitched = call.to.rows * call.to.slices > 1};
+  return process->chain.transfer(transfer, [&] { return process->chain.copy(call, driver); });
+}
+
+/// For the asynchronous copies whose memory no interceptor looks at.
+template <class... Args>
+CUresult other_transfer(CUresult (*original)(Args...), bool per_thread, Args... args) {
+  return process->chain.transfer({stream_among(per_thread, args...)},
+                                 [&] { return original(args...); });
 }
 
 template <class... Stream>
@@ -22,7 +32,7 @@ CUresult copy(CUresult (*original)(CUdeviceptr, CUdeviceptr, std::size_t, Stream
               bool per_thread, CUdeviceptr to, CUdeviceptr from, std::size_t bytes,
               Stream... stream) {
   return pass_copy(
-      {{to, bytes}, {from, bytes}}, true, [&] { return original(to, from, bytes, stream...); },
+      {{to, bytes}, {from, bytes}}, [&] { return original(to, from, bytes, stream...); },
       per_thread, stream...);
 }
 
@@ -32,7 +42,7 @@ CUresult copy_peer(CUresult (*original)(CUdeviceptr, CUcontext, CUdeviceptr, CUc
                    bool per_thread, CUdeviceptr to, CUcontext to_context, CUdeviceptr from,
                    CUcontext from_context, std::size_t bytes, Stream... stream) {
   return pass_copy(
-      {{to, bytes}, {from, bytes}}, true,
+      {{to, bytes}, {from, bytes}},
       [&] { return original(to, to_context, from, from_context, bytes, stream...); }, per_thread,
       stream...);
 }
@@ -41,8 +51,8 @@ template <class Shape, class... Stream>
 CUresult copy_pitched(CUresult (*original)(const Shape*, Stream...), bool per_thread,
                       const Shape* shape, Stream... stream) {
   return pass_copy(
-      regions_of(value_or_empty(shape)), true, [&] { return original(shape, stream...); },
-      per_thread, stream...);
+      regions_of(value_or_empty(shape)), [&] { return original(shape, stream...); }, per_thread,
+      stream...);
 }
 
 /// The driver runs the whole batch within the first CopyCall.
@@ -53,20 +63,23 @@ CUresult copy_batch(CUresult (*original)(CUdeviceptr*, CUdeviceptr*, std::size_t
                     std::size_t count, Rest... rest) {
   const auto driver = [&] { return original(to, from, bytes, count, rest...); };
   if (to == nullptr || from == nullptr || bytes == nullptr || count == 0) return driver();
-  CUresult result = CUDA_SUCCESS;
-  for (std::size_t i = 0; i < count && result == CUDA_SUCCESS; ++i) {
-    const CopyCall call{{to[i], bytes[i]}, {from[i], bytes[i]}, stream_among(per_thread, rest...)};
-    result = process->chain.copy(call, i == 0 ? Next(driver) : Next(already_done));
-  }
-  return result;
+  CUstream stream = stream_among(per_thread, rest...);
+  return process->chain.transfer({stream}, [&] {
+    CUresult result = CUDA_SUCCESS;
+    for (std::size_t i = 0; i < count && result == CUDA_SUCCESS; ++i) {
+      const CopyCall call{{to[i], bytes[i]}, {from[i], bytes[i]}, stream};
+      result = process->chain.copy(call, i == 0 ? Next(driver) : Next(already_done));
+    }
+    return result;
+  });
 }
 
 template <class Unit, class... Stream>
 CUresult memset(CUresult (*original)(CUdeviceptr, Unit, std::size_t, Stream...), bool per_thread,
                 CUdeviceptr to, Unit value, std::size_t count, Stream... stream) {
   return pass_copy(
-      {{to, count * sizeof(Unit)}}, /*is_transfer=*/sizeof(Unit) != 2,
-      [&] { return original(to, value, count, stream...); }, per_thread, stream...);
+      {{to, count * sizeof(Unit)}}, [&] { return original(to, value, count, stream...); },
+      per_thread, stream...);
 }
 
 template <class Unit, class... Stream>
@@ -75,7 +88,7 @@ CUresult memset_pitched(CUresult (*original)(CUdeviceptr, std::size_t, Unit, std
                         bool per_thread, CUdeviceptr to, std::size_t pitch, Unit value,
                         std::size_t width, std::size_t rows, Stream... stream) {
   return pass_copy(
-      {{to, width * sizeof(Unit), rows, pitch}}, false,
+      {{to, width * sizeof(Unit), rows, pitch}},
       [&] { return original(to, pitch, value, width, rows, stream...); }, per_thread, stream...);
 }
 
@@ -86,7 +99,7 @@ inline CUresult get_variable(CUresult (*original)(CUdeviceptr*, std::size_t*, vo
   FoundVariable found{symbol};
   // The program may have asked for only one of the two.
   if (result == CUDA_SUCCESS && original(&found.address, &found.bytes, module, symbol) == result)
-    process->chain.note_variable(found);
+    process->chain.tell(&Interceptor::note_variable, found);
   return result;
 }
 

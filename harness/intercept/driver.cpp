@@ -50,6 +50,7 @@ Driver::Driver(Lookup lookup) : lookup_(std::move(lookup)) {
   bind(kernel_name, "cuKernelGetName");
   bind(function_attribute, "cuFuncGetAttribute");
   bind(kernel_attribute, "cuKernelGetAttribute");
+  bind(context_id_, "cuCtxGetId");
   bind(get_version_, "cuDriverGetVersion");
   bind(get_error_name_, "cuGetErrorName");
 }
@@ -86,6 +87,18 @@ CUcontext Driver::active_primary_context(CUdevice device) const {
   if (active != 0 && call("cuDevicePrimaryCtxRetain", &context, device) == CUDA_SUCCESS)
     call("cuDevicePrimaryCtxRelease_v2", device);
   return context;
+}
+
+std::optional<CUdevice> Driver::current_device() const {
+  const InternalCalls internal;
+  CUdevice device = 0;
+  return context_device(&device) == CUDA_SUCCESS ? std::optional(device) : std::nullopt;
+}
+
+std::uint64_t Driver::current_context_id() const {
+  const InternalCalls internal;
+  std::uint64_t id = 0;
+  return context_id_(nullptr, &id) == CUDA_SUCCESS ? id + 1 : 0;
 }
 
 std::string version_text(int version) {

@@ -2,7 +2,9 @@
 
 #include <cuda.h>
 
+#include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 
 namespace gpuharness::intercept {
@@ -38,6 +40,11 @@ class Driver {
   /// Gives null if the device's primary context does not exist at present.
   CUcontext active_primary_context(CUdevice device) const;
 
+  /// These two are about the calling thread's context. The id is 0 if there is none. Unlike the
+  /// handle, it changes when cudaDeviceReset makes the context anew.
+  std::optional<CUdevice> current_device() const;
+  std::uint64_t current_context_id() const;
+
   void* find(const char* symbol) const { return lookup_(symbol); }
 
   template <class... Args>
@@ -71,6 +78,7 @@ class Driver {
 
  private:
   Lookup lookup_;
+  Entry<CUcontext, std::uint64_t*> context_id_;
   Entry<int*> get_version_;
   Entry<CUresult, const char**> get_error_name_;
 };

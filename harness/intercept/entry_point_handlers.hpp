@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <tuple>
 
 #include "harness/intercept/cluster_size.hpp"
@@ -42,6 +43,14 @@ CUresult launch_kernel(CUresult (*original)(CUfunction, unsigned, unsigned, unsi
   });
 }
 
+inline bool is_dependent_launch(const CUlaunchConfig& config) {
+  return config.attrs != nullptr &&
+         std::any_of(config.attrs, config.attrs + config.numAttrs, [](const auto& attribute) {
+           return attribute.id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION &&
+                  attribute.value.programmaticStreamSerializationAllowed != 0;
+         });
+}
+
 inline CUresult launch_with_config(CUresult (*original)(const CUlaunchConfig*, CUfunction, void**,
                                                         void**),
                                    bool per_thread, const CUlaunchConfig* config,
@@ -54,7 +63,8 @@ inline CUresult launch_with_config(CUresult (*original)(const CUlaunchConfig*, C
                         .block = {shape.blockDimX, shape.blockDimY, shape.blockDimZ},
                         .cluster = cluster_size_in(shape),
                         .shared_bytes = shape.sharedMemBytes,
-                        .stream = explicit_stream(shape.hStream, per_thread)};
+                        .stream = explicit_stream(shape.hStream, per_thread),
+                        .is_dependent = is_dependent_launch(shape)};
   return process->chain.launch(call, [&] { return original(config, function, arguments, extra); });
 }
 
@@ -66,7 +76,7 @@ inline CUresult launch_graph(CUresult (*original)(CUgraphExec, CUstream), bool p
   if (result != CUDA_SUCCESS || process->chain.is_bypassed()) return result;
   for (auto [address, bytes] : process->graph_memory.launched(graph)) {
     if (bytes == 0) {
-      process->chain.release({address}, already_done);
+      process->chain.release({.address = address, .is_addressable = false}, already_done);
     } else {
       process->chain.allocate({.address = &address, .bytes = bytes, .is_addressable = false},
                               already_done);
@@ -115,21 +125,38 @@ inline CUresult end_capture(CUresult (*original)(CUstream, CUgraph*), bool per_t
 inline CUresult destroy_stream(CUresult (*original)(CUstream), bool /*per_thread*/,
                                CUstream stream) {
   if (!process->chain.is_bypassed()) process->contexts.remove_stream(stream);
+  process->chain.tell(&Interceptor::forget_stream, stream);
   return original(stream);
+}
+
+inline CUresult wait_for_stream(CUresult (*original)(CUstream), bool per_thread, CUstream stream) {
+  return process->chain.wait({explicit_stream(stream, per_thread)},
+                             [&] { return original(stream); });
+}
+
+inline CUresult wait_for_event(CUresult (*original)(CUevent), bool /*per_thread*/, CUevent event) {
+  return process->chain.wait({.event = event}, [&] { return original(event); });
+}
+
+template <class... Context>
+CUresult wait_for_context(CUresult (*original)(Context...), bool /*per_thread*/,
+                          Context... context) {
+  return process->chain.wait({}, [&] { return original(context...); });
 }
 
 template <journal::MemoryKind Kind, class... Flags>
 CUresult allocate(CUresult (*original)(CUdeviceptr*, std::size_t, Flags...), bool /*per_thread*/,
                   CUdeviceptr* address, std::size_t bytes, Flags... flags) {
-  return process->chain.allocate({address, bytes, Kind},
-                                 [&] { return original(address, bytes, flags...); });
+  const AllocationCall call{address, bytes, Kind};
+  return process->chain.allocate(call,
+                                 [&] { return original(address, bytes + call.padding, flags...); });
 }
 
 inline CUresult allocate_pitched(CUresult (*original)(CUdeviceptr*, std::size_t*, std::size_t,
                                                       std::size_t, unsigned),
                                  bool /*per_thread*/, CUdeviceptr* address, std::size_t* pitch,
                                  std::size_t width, std::size_t height, unsigned element_bytes) {
-  AllocationCall call{address, width * height};
+  AllocationCall call{.address = address, .bytes = width * height, .is_pitched = true};
   return process->chain.allocate(call, [&] {
     const CUresult result = original(address, pitch, width, height, element_bytes);
     if (result == CUDA_SUCCESS) call.bytes = *pitch * height;
@@ -141,15 +168,22 @@ template <class... Rest>
 CUresult allocate_in_stream(CUresult (*original)(CUdeviceptr*, std::size_t, Rest...),
                             bool per_thread, CUdeviceptr* address, std::size_t bytes,
                             Rest... rest) {
-  return process->chain.allocate(
-      {.address = address, .bytes = bytes, .stream = stream_among(per_thread, rest...)},
-      [&] { return original(address, bytes, rest...); });
+  const AllocationCall call{
+      .address = address, .bytes = bytes, .stream = stream_among(per_thread, rest...)};
+  return process->chain.allocate(call,
+                                 [&] { return original(address, bytes + call.padding, rest...); });
 }
 
-template <class... Rest>
-CUresult release(CUresult (*original)(CUdeviceptr, Rest...), bool /*per_thread*/,
-                 CUdeviceptr address, Rest... rest) {
-  return process->chain.release({address}, [&] { return original(address, rest...); });
+template <bool IsForPinned>
+CUresult release(CUresult (*original)(CUdeviceptr), bool /*per_thread*/, CUdeviceptr address) {
+  return process->chain.release({.address = address, .is_for_pinned = IsForPinned},
+                                [&] { return original(address); });
+}
+
+inline CUresult release_in_stream(CUresult (*original)(CUdeviceptr, CUstream), bool per_thread,
+                                  CUdeviceptr address, CUstream stream) {
+  return process->chain.release({address, explicit_stream(stream, per_thread)},
+                                [&] { return original(address, stream); });
 }
 
 /// `context` is null if the call will destroy nothing.

@@ -1,6 +1,7 @@
 #include "harness/intercept/entry_points.hpp"
 
 #include "harness/intercept/copy_handlers.hpp"
+#include "harness/intercept/pointer_handlers.hpp"
 #include "harness/intercept/redirection.hpp"
 
 namespace gpuharness::intercept {
@@ -52,9 +53,9 @@ constexpr std::array entry_points = std::to_array<EntryPoint>({
     redirected<"cuMemAllocAsync", &handlers::allocate_in_stream<CUstream>>(Role::allocate),
     redirected<"cuMemAllocFromPoolAsync", &handlers::allocate_in_stream<CUmemoryPool, CUstream>>(Role::allocate),
     {"cuMemAlloc*", Role::allocate},
-    redirected<"cuMemFree_v2", &handlers::release<>>(Role::release),
-    redirected<"cuMemFreeHost", &handlers::release<>>(Role::release),
-    redirected<"cuMemFreeAsync", &handlers::release<CUstream>>(Role::release),
+    redirected<"cuMemFree_v2", &handlers::release<false>>(Role::release),
+    redirected<"cuMemFreeHost", &handlers::release<true>>(Role::release),
+    redirected<"cuMemFreeAsync", &handlers::release_in_stream>(Role::release),
 
     redirected<"cuDevicePrimaryCtxRetain", &handlers::reserve<Word, Word>>(Role::reserve),
     redirected<"cuCtxCreate_v2", &handlers::reserve<Word, Word, Word>>(Role::reserve),
@@ -69,13 +70,13 @@ constexpr std::array entry_points = std::to_array<EntryPoint>({
     redirected<"cuArrayCreate_v2", &handlers::allocate_2d_array>(Role::allocate_2d_array),
     redirected<"cuArray3DCreate_v2", &handlers::allocate_array<>>(Role::allocate_array),
     redirected<"cuMipmappedArrayCreate", &handlers::allocate_array<unsigned>>(Role::allocate_mipmapped_array),
-    redirected<"cuArrayDestroy", &handlers::release<>>(Role::release_array),
-    redirected<"cuMipmappedArrayDestroy", &handlers::release<>>(Role::release_array),
+    redirected<"cuArrayDestroy", &handlers::release_array>(Role::release_array),
+    redirected<"cuMipmappedArrayDestroy", &handlers::release_array>(Role::release_array),
 
     redirected<"cuMemCreate", &handlers::allocate_physical>(Role::allocate_physical),
     redirected<"cuMemRetainAllocationHandle", &handlers::retain_physical>(Role::retain_physical),
     redirected<"cuMemMap", &handlers::map_physical>(Role::map_physical),
-    {"cuMemSetAccess", Role::grant_access},
+    redirected<"cuMemSetAccess", &handlers::grant_access>(Role::grant_access),
     redirected<"cuMemUnmap", &handlers::unmap_physical>(Role::unmap_physical),
     redirected<"cuMemRelease", &handlers::release_physical>(Role::release_physical),
 
@@ -111,8 +112,28 @@ constexpr std::array entry_points = std::to_array<EntryPoint>({
     redirected<"cuModuleGetGlobal_v2", &handlers::get_variable>(Role::get_variable),
     redirected<"cuLibraryGetGlobal", &handlers::get_variable>(Role::get_variable),
     redirected<"cuLibraryGetManaged", &handlers::get_variable>(Role::get_variable),
-    {"cuMemcpy3DBatchAsync", Role::copy_3d_batch},
-    {"cuMemBatchDecompressAsync", Role::decompress},
+    redirected<"cuMemcpy3DPeerAsync", &handlers::other_transfer<Word, CUstream>>(Role::other_copy),
+    redirected<"cuMemcpyHtoAAsync_v2", &handlers::other_transfer<Word, Word, Word, Word, CUstream>>(Role::other_copy),
+    redirected<"cuMemcpyAtoHAsync_v2", &handlers::other_transfer<Word, Word, Word, Word, CUstream>>(Role::other_copy),
+    redirected<"cuMemcpy3DBatchAsync", &handlers::other_transfer<Word, Word, Word, Word, CUstream>>(Role::copy_3d_batch),
+    redirected<"cuMemcpy3DBatchAsync_v2", &handlers::other_transfer<Word, Word, Word, CUstream>>(Role::copy_3d_batch),
+    redirected<"cuMemBatchDecompressAsync", &handlers::other_transfer<Word, Word, Word, Word, CUstream>>(Role::decompress),
+
+    redirected<"cuStreamSynchronize", &handlers::wait_for_stream>(Role::wait),
+    redirected<"cuEventSynchronize", &handlers::wait_for_event>(Role::wait),
+    redirected<"cuCtxSynchronize", &handlers::wait_for_context<>>(Role::wait),
+    redirected<"cuCtxSynchronize_v2", &handlers::wait_for_context<Word>>(Role::wait),
+
+    redirected<"cuMemGetAddressRange_v2", &handlers::get_address_range>(Role::use_pointer),
+    redirected<"cuPointerGetAttribute", &handlers::get_pointer_attribute>(Role::use_pointer),
+    redirected<"cuPointerGetAttributes", &handlers::get_pointer_attributes>(Role::use_pointer),
+    redirected<"cuStreamAttachMemAsync", &handlers::attach_managed>(Role::use_pointer),
+    redirected<"cuTexObjectCreate", &handlers::create_texture>(Role::use_pointer),
+    redirected<"cuIpcGetMemHandle", &handlers::export_pointer<"cuIpcGetMemHandle">>(Role::use_pointer),
+    redirected<"cuMemPoolExportPointer", &handlers::export_pointer<"cuMemPoolExportPointer">>(Role::use_pointer),
+    redirected<"cuMemGetHandleForAddressRange", &handlers::export_pointer<"cuMemGetHandleForAddressRange", Word, Word, Word>>(Role::use_pointer),
+    redirected<"cuCtxEnablePeerAccess", &handlers::share_with_peer<"cuCtxEnablePeerAccess", Word, Word>>(Role::use_pointer),
+    redirected<"cuMemPoolSetAccess", &handlers::share_with_peer<"cuMemPoolSetAccess", Word, Word, Word>>(Role::use_pointer),
 
     redirected<"cuCtxDestroy", &handlers::destroy_context>(Role::destroy_context),
     redirected<"cuCtxDestroy_v2", &handlers::destroy_context>(Role::destroy_context),
@@ -153,15 +174,23 @@ unsigned groups_that_need(Role role) {
     case Role::allocate_physical:
     case Role::retain_physical:
     case Role::map_physical:
+    case Role::grant_access:
     case Role::unmap_physical:
     case Role::release_physical:
       return memory_calls;
     case Role::copy:
     case Role::memset:
-      return transfer_calls | copy_calls;
     case Role::other_copy:
+      return transfer_calls | copy_calls;
+    case Role::copy_3d_batch:
+    case Role::decompress:
+      return transfer_calls;
     case Role::get_variable:
       return copy_calls;
+    case Role::wait:
+      return wait_calls;
+    case Role::use_pointer:
+      return pointer_calls;
     case Role::begin_capture:
     case Role::end_capture:
     case Role::destroy_stream:

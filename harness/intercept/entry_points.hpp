@@ -41,10 +41,12 @@ enum class Role : std::uint8_t {
   release_physical,
   copy,
   memset,
-  other_copy,  ///< A copy or memset that is no TransferCall, such as a blocking one.
+  other_copy,  ///< A copy or memset of a kind that the harness never makes itself.
   get_variable,
   copy_3d_batch,
   decompress,
+  wait,
+  use_pointer,  ///< It would show that memory has been moved.
   destroy_context,
   destroy_green_context,
   reset_device,
@@ -57,6 +59,10 @@ constexpr bool is_launch(Role role) {
 
 constexpr bool is_allocation(Role role) {
   return role == Role::allocate || role == Role::allocate_managed;
+}
+
+constexpr bool takes_memory_handle(Role role) {
+  return role >= Role::allocate_2d_array && role <= Role::release_physical;
 }
 
 /// Looks an entry point up by its name, with or without suffixes such as "_v2" and "_ptsz".

@@ -32,6 +32,8 @@ enum CallGroups : unsigned {
   transfer_calls = 4,
   context_calls = 8,
   copy_calls = 16,
+  wait_calls = 32,
+  pointer_calls = 64,  ///< Those that ProcessState::moved_memory has to answer.
 };
 
 struct FailedAssertion {
@@ -57,11 +59,19 @@ class Interceptor {
   virtual CUresult release(const ReleaseCall& /*call*/, Next next) { return next(); }
   virtual CUresult transfer(const TransferCall& /*call*/, Next next) { return next(); }
   virtual CUresult copy(const CopyCall& /*call*/, Next next) { return next(); }
+  virtual CUresult wait(const WaitCall& /*call*/, Next next) { return next(); }
   virtual CUresult destroy_context(const DestroyContextCall& /*call*/, Next next) { return next(); }
 
   /// `is_replay_target` is true in a replay, for the one case that the replay is about.
   virtual void begin_case(const std::string& /*name*/, bool /*is_replay_target*/) {}
   virtual void end_case() {}
+  /// It follows end_case() if the device has finished the case's work without a fault.
+  virtual void note_case_is_idle() {}
+  virtual void note_mapping(const NewMapping& /*mapping*/) {}
+  /// The graph is about to be instantiated, or to update an executable graph.
+  virtual void prepare_graph(CUgraph /*graph*/) {}
+  /// The stream is about to be destroyed.
+  virtual void forget_stream(CUstream /*stream*/) {}
   virtual void note_variable(const FoundVariable& /*variable*/) {}
   /// It is called on the thread of a failed assertion, before the assertion returns.
   virtual void note_failure(const FailedAssertion& /*failure*/) {}

@@ -55,17 +55,16 @@ std::vector<std::string_view> kernel_arguments(CUfunction function, void** argum
   return values;
 }
 
-int kernel_local_bytes(CUfunction function) {
+int kernel_attribute(CUfunction function, CUfunction_attribute attribute) {
   const Driver& driver = Driver::installed();
   const InternalCalls internal;
-  constexpr auto attribute = CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES;
-  int bytes = 0;
+  int value = 0;
   CUdevice device = 0;
-  if (driver.function_attribute(&bytes, attribute, function) != CUDA_SUCCESS &&
+  if (driver.function_attribute(&value, attribute, function) != CUDA_SUCCESS &&
       driver.context_device(&device) == CUDA_SUCCESS) {
-    driver.kernel_attribute(&bytes, attribute, function, device);
+    driver.kernel_attribute(&value, attribute, function, device);
   }
-  return bytes;
+  return value;
 }
 
 }  // namespace gpuharness::intercept

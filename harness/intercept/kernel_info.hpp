@@ -25,7 +25,10 @@ std::vector<std::size_t> parameter_sizes(const LaunchCall& launch, std::size_t m
 /// The bytes of each argument, by parameter_sizes().
 std::vector<std::string_view> kernel_arguments(CUfunction function, void** arguments);
 
-/// The local memory that each thread needs, stack frame included. 0 if it is not known.
-int kernel_local_bytes(CUfunction function);
+/// Gives 0 if the attribute is not known.
+int kernel_attribute(CUfunction function, CUfunction_attribute attribute);
+
+/// The names of the harness's own kernels begin with this. They are left out of traces.
+constexpr std::string_view own_kernel_prefix = "gpuharness_own_";
 
 }  // namespace gpuharness::intercept

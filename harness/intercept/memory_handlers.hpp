@@ -31,6 +31,12 @@ CUresult allocate_array(CUresult (*original)(CUdeviceptr*, const CUDA_ARRAY3D_DE
                                  [&] { return original(handle, descriptor, levels...); });
 }
 
+inline CUresult release_array(CUresult (*original)(CUdeviceptr), bool /*per_thread*/,
+                              CUdeviceptr handle) {
+  return process->chain.release({.address = handle, .is_addressable = false},
+                                [&] { return original(handle); });
+}
+
 inline CUresult allocate_physical(CUresult (*original)(PhysicalMemory::Handle*, std::size_t,
                                                        const CUmemAllocationProp*, std::uint64_t),
                                   bool /*per_thread*/, PhysicalMemory::Handle* handle,
@@ -43,7 +49,10 @@ inline CUresult allocate_physical(CUresult (*original)(PhysicalMemory::Handle*, 
                             .is_addressable = false};
   return process->chain.allocate(call, [&] {
     const CUresult result = original(handle, bytes, properties, flags);
-    if (result == CUDA_SUCCESS) id = process->physical_memory.create(*handle);
+    if (result != CUDA_SUCCESS) return result;
+    // Another process may write shareable memory before this one has mapped it.
+    const bool is_private = properties->requestedHandleTypes == CU_MEM_HANDLE_TYPE_NONE;
+    id = process->physical_memory.create(*handle, is_private ? bytes : 0);
     return result;
   });
 }
@@ -66,8 +75,26 @@ inline CUresult map_physical(CUresult (*original)(CUdeviceptr, std::size_t, std:
   return result;
 }
 
+inline CUresult grant_access(CUresult (*original)(CUdeviceptr, std::size_t, const CUmemAccessDesc*,
+                                                  std::size_t),
+                             bool /*per_thread*/, CUdeviceptr address, std::size_t bytes,
+                             const CUmemAccessDesc* grants, std::size_t count) {
+  const CUresult result = original(address, bytes, grants, count);
+  if (result != CUDA_SUCCESS || process->chain.is_bypassed()) return result;
+  const auto device = Driver::installed().current_device();
+  const bool is_writable = std::any_of(grants, grants + count, [&](const CUmemAccessDesc& grant) {
+    return grant.flags == CU_MEM_ACCESS_FLAGS_PROT_READWRITE &&
+           grant.location.type == CU_MEM_LOCATION_TYPE_DEVICE && device == grant.location.id;
+  });
+  for (const auto& [start, size] : process->physical_memory.take_unused(address, bytes)) {
+    if (is_writable) process->chain.tell(&Interceptor::note_mapping, NewMapping{start, size});
+  }
+  return result;
+}
+
 inline void report_releases(const PhysicalMemory::Ids& ids) {
-  for (const auto id : ids) process->chain.release({id}, already_done);
+  for (const auto id : ids)
+    process->chain.release({.address = id, .is_addressable = false}, already_done);
 }
 
 inline CUresult release_physical(CUresult (*original)(PhysicalMemory::Handle), bool /*per_thread*/,
@@ -88,6 +115,7 @@ template <class... Rest>
 CUresult instantiate_graph(CUresult (*original)(CUgraphExec*, CUgraph, Rest...),
                            bool /*per_thread*/, CUgraphExec* executable, CUgraph graph,
                            Rest... rest) {
+  process->chain.tell(&Interceptor::prepare_graph, graph);
   const CUresult result = reserve(original, false, executable, graph, rest...);
   if (result == CUDA_SUCCESS && !process->chain.is_bypassed()) {
     process->graph_memory.instantiated(*executable,
@@ -100,6 +128,7 @@ CUresult instantiate_graph(CUresult (*original)(CUgraphExec*, CUgraph, Rest...),
 
 inline CUresult update_graph(CUresult (*original)(CUgraphExec, CUgraph, void*), bool /*per_thread*/,
                              CUgraphExec executable, CUgraph graph, void* outcome) {
+  process->chain.tell(&Interceptor::prepare_graph, graph);
   const CUresult result = original(executable, graph, outcome);
   if (result == CUDA_SUCCESS && process->graph_memory.has_nodes(executable))
     process->graph_memory.instantiated(executable,

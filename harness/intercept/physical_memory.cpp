@@ -1,11 +1,14 @@
 #include "harness/intercept/physical_memory.hpp"
 
+#include <algorithm>
+#include <utility>
+
 namespace gpuharness::intercept {
 
-std::uint64_t PhysicalMemory::create(Handle handle) {
+std::uint64_t PhysicalMemory::create(Handle handle, std::uint64_t unused_bytes) {
   const std::lock_guard lock(mutex_);
   id_by_handle_[handle] = ++last_id_;
-  live_[last_id_] = {handle, 1};
+  live_[last_id_] = {handle, 1, unused_bytes};
   return last_id_;
 }
 
@@ -21,6 +24,18 @@ void PhysicalMemory::map(std::uint64_t address, Handle handle) {
   if (found == id_by_handle_.end()) return;
   ++live_[found->second].references;
   id_by_address_[address] = found->second;
+}
+
+std::map<std::uint64_t, std::uint64_t> PhysicalMemory::take_unused(std::uint64_t address,
+                                                                   std::uint64_t bytes) {
+  const std::lock_guard lock(mutex_);
+  std::map<std::uint64_t, std::uint64_t> unused;
+  for (auto mapping = id_by_address_.lower_bound(address);
+       mapping != id_by_address_.end() && mapping->first - address < bytes; ++mapping) {
+    const std::uint64_t size = std::exchange(live_[mapping->second].unused_bytes, 0);
+    if (size > 0) unused[mapping->first] = std::min(size, address + bytes - mapping->first);
+  }
+  return unused;
 }
 
 PhysicalMemory::Ids PhysicalMemory::release(Handle handle) {

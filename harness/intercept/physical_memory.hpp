@@ -21,12 +21,16 @@ class PhysicalMemory {
 
   static bool is_id(std::uint64_t address) { return address >= first_id; }
 
-  /// Gives the id of the new allocation.
-  std::uint64_t create(Handle handle);
+  /// Gives the id of the new allocation. `unused_bytes` is its size, or 0 if take_unused() is never
+  /// to give it.
+  std::uint64_t create(Handle handle, std::uint64_t unused_bytes = 0);
 
   /// These two ignore a handle that this process did not create, such as an imported one.
   void retain(Handle handle);
   void map(std::uint64_t address, Handle handle);
+
+  /// Gives the sizes, by address, of the allocations in a range that no earlier call has given.
+  std::map<std::uint64_t, std::uint64_t> take_unused(std::uint64_t address, std::uint64_t bytes);
 
   /// These two give the allocations that the call has freed.
   Ids release(Handle handle);
@@ -45,6 +49,7 @@ class PhysicalMemory {
   struct Allocation {
     Handle handle = 0;
     std::uint64_t references = 0;  ///< Its mappings, and its handles that are not released yet.
+    std::uint64_t unused_bytes = 0;
   };
   std::map<std::uint64_t, Allocation> live_;
 };

@@ -4,10 +4,7 @@
 
 namespace gpuharness::intercept {
 
-void ProcessState::check_before_end_of(CUcontext context) {
-  // The limit matters only for a kernel that the program means to end by destroying its context.
-  constexpr os::Seconds limit(5);
-  if (context == nullptr || !journal.is_open() || stream_captures.maybe_active()) return;
+std::optional<CUresult> ProcessState::wait_for_context(CUcontext context, os::Seconds limit) {
   const auto result = std::make_shared<CUresult>();
   const auto wait = [context, result] {
     const Driver& driver = Driver::installed();
@@ -16,8 +13,15 @@ void ProcessState::check_before_end_of(CUcontext context) {
     *result = driver.synchronize_context();
     driver.set_context(nullptr);
   };
+  return bounded_calls.run(wait, limit) ? std::optional(*result) : std::nullopt;
+}
+
+void ProcessState::check_before_end_of(CUcontext context) {
+  // The limit matters only for a kernel that the program means to end by destroying its context.
+  constexpr os::Seconds limit(5);
+  if (context == nullptr || !journal.is_open() || stream_captures.maybe_active()) return;
   // Only a context that has had work is waited for, since the program may pass any handle.
-  if (contexts.has(context) && bounded_calls.run(wait, limit)) faults.check(*result);
+  if (contexts.has(context)) faults.check(wait_for_context(context, limit).value_or(CUDA_SUCCESS));
 }
 
 }  // namespace gpuharness::intercept

@@ -7,6 +7,7 @@
 #include "harness/intercept/faults.hpp"
 #include "harness/intercept/graph_copies.hpp"
 #include "harness/intercept/graph_memory.hpp"
+#include "harness/intercept/moved_memory.hpp"
 #include "harness/intercept/physical_memory.hpp"
 
 namespace gpuharness::intercept {
@@ -27,6 +28,11 @@ struct ProcessState {
   PhysicalMemory physical_memory;
   GraphMemory graph_memory;
   GraphCopies graph_copies;  ///< It stays empty unless an interceptor asks for copy_calls.
+
+  MovedMemory* moved_memory = nullptr;  ///< It is in the chain, if it is not null.
+
+  /// Gives nothing if the context is still busy after `limit`. No capture may be active.
+  std::optional<CUresult> wait_for_context(CUcontext context, os::Seconds limit);
 
   /// Records any fault of the context's work. Call it before the context is destroyed or reset,
   /// which would hide the fault from its own case and leave it to the next.

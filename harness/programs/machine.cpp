@@ -116,7 +116,7 @@ std::string watch_a_store() {
   void* argument = &out;
   launch_and_wait(kernel, threads, &argument);
   const instrument::SeenStores seen = watch.take();
-  const std::string library = instrument::StoreWatch::describe_library();
+  const std::string library = instrument::Patcher::describe_library();
   if (seen.count == 1 && seen.latest[0].thread[0] == watched)
     return library + " saw which thread made a store";
   throw std::runtime_error(library + " did not report a kernel's store. " + watch.problem());

@@ -11,6 +11,7 @@ Region* open_region() noexcept {
     listeners::Session* session = listeners::current_session();
     if (session == nullptr)
       throw std::runtime_error("this is a forked child, or the program is not attached");
+    session->make_room_for_cupti();
     region->open.emplace(session->capture(), session->process().contexts, session->settings());
   } catch (const std::exception& error) {
     region->problem = error.what();

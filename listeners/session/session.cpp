@@ -62,6 +62,14 @@ void Session::begin_scope(journal::ScopeBegin begin) {
   expects_verdict_echo_ = false;
 }
 
+/// The sanitizer has written its reports by the time that a wait for the device returns.
+void Session::end_scope(journal::ScopeEnd end) {
+  end.time = os::now_ns();
+  std::error_code error;
+  if (sanitizer_log_) end.sanitizer_log_bytes = file_size(*sanitizer_log_, error);
+  process_.journal.append(end);
+}
+
 void Session::begin_setup_scope(const std::string& name) {
   begin_scope({.name = process_.journal.intern(name),
                .kind = unit_ == Unit::timed_loops ? ScopeKind::between_loops : ScopeKind::setup});
@@ -69,7 +77,7 @@ void Session::begin_setup_scope(const std::string& name) {
 
 void Session::end_setup_scope(Phase next, const std::string& name) {
   if (!capture_.wait_and_flush(settings_.wait)) setup_left_device_busy_ = true;
-  process_.journal.append(journal::ScopeEnd{os::now_ns(), Status::passed});
+  end_scope({.status = Status::passed});
   if (supervisor_ == nullptr) return;
   if (process_.faults.seen() && !std::exchange(fault_reported_, true)) {
     std::fflush(stdout);
@@ -122,11 +130,11 @@ journal::ScopeId Session::end_case_scope(journal::ScopeEnd end, const std::strin
   process_.chain.end_case();
   std::fflush(
       stdout);  // What the supervisor prints about the case must follow the case's own lines.
-  capture_.wait_and_flush(wait_limit());
+  if (capture_.wait_and_flush(wait_limit()) && !process_.faults.seen())
+    process_.chain.tell(&intercept::Interceptor::note_case_is_idle);
   in_case_ = false;
   const auto scope = process_.journal.scope();
-  end.time = os::now_ns();
-  process_.journal.append(end);
+  end_scope(end);
   begin_setup_scope(next_setup);
   return scope;
 }
@@ -231,10 +239,9 @@ void Session::end_process(int status) {
   // is a suite's set-up or tear-down that exits with an error.
   const bool cut_short = in_case_ || (in_suite_ && status != 0);
   if (ends_the_case || !cut_short) {
-    capture_.wait_and_flush(settings_.wait);
-    const bool failed = ends_the_case && status != 0;
-    process_.journal.append(
-        journal::ScopeEnd{os::now_ns(), failed ? Status::failed : Status::passed});
+    if (capture_.wait_and_flush(settings_.wait) && ends_the_case && !process_.faults.seen())
+      process_.chain.tell(&intercept::Interceptor::note_case_is_idle);
+    end_scope({.status = ends_the_case && status != 0 ? Status::failed : Status::passed});
   }
   if (capture_.is_stuck()) {
     // CUPTI's own exit handlers, which come next, would hang.

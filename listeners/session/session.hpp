@@ -45,6 +45,8 @@ class Session {
   /// CUDA has started before the session. Call it before join_supervisor() or start_replay(), which
   /// then say what that costs.
   void note_late_start() { started_late_ = true; }
+  /// The supervisor has started this process under compute-sanitizer, which writes to `log`.
+  void note_sanitizer(os::Path log) { sanitizer_log_ = std::move(log); }
   /// Prints that the harness is blind to something, and notes that in every result from now on.
   void say_what_is_missed(const std::string& text);
   /// Says why nothing is being recorded, and lets the program run on without a supervisor.
@@ -62,6 +64,10 @@ class Session {
   gpuharness_verdict end_case(journal::Status status, const gpuharness_case_result& result);
   void note_failure(const char* file, int line, const char* message, bool is_fatal = false);
   void request_break();
+
+  /// Call it before CUPTI is started for a region. It may have the case run again without the warp
+  /// delays that keep CUPTI out.
+  void make_room_for_cupti();
 
   // TimedLoops calls these two for each run of a benchmark's loop.
 
@@ -96,12 +102,16 @@ class Session {
   void open_journal(const std::string& path);
   void open_supervisors_journal(const protocol::Welcome& welcome);
   void start_recording();
+  void start_shaking();
+  void start_sampling_launches();
+  void ask_for_restart(const os::Variables& variables, const std::string& why);
   void start_profiling();
   void start_intercepting();
   void report_not_recording(const std::string& why);
 
   bool reports_scopes() const { return process_.journal.is_open() || lacks_journal_; }
   void begin_scope(journal::ScopeBegin begin);
+  void end_scope(journal::ScopeEnd end);
   void begin_setup_scope(const std::string& name);
   void end_setup_scope(protocol::Phase next, const std::string& name);
   void begin_case_scope(const std::string& name, const char* file, int line);
@@ -124,6 +134,7 @@ class Session {
   std::once_flag timed_loops_made_;
 
   bool is_replay_ = false;
+  std::optional<os::Path> sanitizer_log_;
   /// No journal could be written, so the messages are all that the supervisor gets.
   bool lacks_journal_ = false;
   bool said_cases_are_left_out_ = false;

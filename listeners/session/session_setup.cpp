@@ -6,6 +6,7 @@
 
 #include "common/protocol/secrets.hpp"
 #include "common/settings/origin.hpp"
+#include "debughooks/launch_sampler.hpp"
 #include "debughooks/ptracer.hpp"
 #include "debughooks/replay_passes.hpp"
 #include "harness/capture/nvtx_collector.hpp"
@@ -93,16 +94,57 @@ void Session::open_supervisors_journal(const protocol::Welcome& welcome) {
 void Session::start_recording() {
   if (benchmark_pass_.timing) {
     process_.journal.notice(journal::NoticeKind::unavailable, "the timing pass records nothing");
-  } else if (settings_.profiling()) {
+  } else if (settings_.profiling() && settings_.rival_of_cupti() == nullptr) {
     start_profiling();
   } else if (settings_.supervised()) {
     start_intercepting();
+  }
+  if (const auto note = os::env(protocol::restart_note_variable))
+    process_.journal.notice(journal::NoticeKind::lasting_remark, *note);
+}
+
+void Session::ask_for_restart(const os::Variables& variables, const std::string& why) {
+  if (supervisor_ == nullptr || unit_ != Unit::cases) return;
+  std::fflush(nullptr);
+  supervisor_->ask<protocol::Ack>(protocol::RestartRequest{variables, why});
+}
+
+void Session::make_room_for_cupti() {
+  std::set<settings::Shake> others = settings_.shakes;
+  if (others.erase(settings::Shake::warps) == 0) return;
+  ask_for_restart({{settings::shake_variable, settings::shake_list(others)}},
+                  "gpuharness::capture needs CUPTI, which cannot share a process with warp delays");
+}
+
+void Session::start_shaking() {
+  const shake::SessionHooks hooks{
+      [this](const auto& change, CUcontext context) {
+        return capture_.record_memory(change, context);
+      },
+      [this](const auto& variables, const auto& why) { ask_for_restart(variables, why); }};
+  const shake::Shaking shaking = shake::add_interceptors(process_, settings_, hooks);
+  if (!shaking.problem.empty()) say_what_is_missed("warps are not shaken: " + shaking.problem);
+  // compute-sanitizer follows the annotations itself.
+  if (shaking.pools != nullptr && !sanitizer_log_)
+    capture::nvtx::follow_pools(process_.journal, *shaking.pools);
+}
+
+/// initcheck would take what an unchecked launch has written for uninitialised.
+void Session::start_sampling_launches() {
+  if (!sanitizer_log_ || !settings_.sanitized_launches ||
+      settings_.sanitizers.back() == "initcheck")
+    return;
+  try {
+    process_.chain.add<debughooks::LaunchSampler>(process_, instrument::SanitizerSwitch::start(),
+                                                  *settings_.sanitized_launches);
+  } catch (const std::runtime_error& error) {
+    say_what_is_missed(std::string("every launch is checked, because ") + error.what());
   }
 }
 
 /// With profiling on, CUPTI records the launches, and the chain only disturbs them.
 void Session::start_profiling() {
-  shake::add_interceptors(process_, settings_);
+  start_shaking();
   if (settings_.cold_l2 && unit_ == Unit::timed_loops)
     process_.chain.add<shake::ColdCache>(intercept::Driver::installed(), process_.journal);
   capture::nvtx::collect(process_.journal, capture_);
@@ -111,11 +153,19 @@ void Session::start_profiling() {
   process_.journal.notice(journal::NoticeKind::unavailable, "CUPTI is turned off for this program");
 }
 
-/// With profiling off, the chain records the launches, and cuda-gdb can attach to this process.
+/// Without CUPTI the chain records the launches. cuda-gdb can then attach to this process, unless
+/// the Sanitizer API is in use.
 void Session::start_intercepting() {
-  shake::add_interceptors(process_, settings_);
+  start_shaking();
+  start_sampling_launches();
   process_.chain.add<intercept::LaunchRecorder>(process_);
-  if (settings_.debug != settings::Debug::off) {
+  const char* rival = settings_.rival_of_cupti();
+  if (rival != nullptr && settings_.profiling()) {
+    process_.chain.add<intercept::AllocationTracker>(process_);
+    process_.journal.notice(journal::NoticeKind::unavailable,
+                            std::string("CUPTI cannot run beside ") + rival +
+                                ", so only launches and allocations are recorded");
+  } else if (rival == nullptr && settings_.debug != settings::Debug::off) {
     debughooks::remember_programs_ptracer();
     auto& allocations = process_.chain.add<intercept::AllocationTracker>(process_);
     live_stop_ = &process_.chain.add<debughooks::StopAfterFailure>(
@@ -127,6 +177,7 @@ void Session::start_intercepting() {
 void Session::start_replay(const protocol::ReplayRequest& request) {
   is_replay_ = true;
   settings_.strict = false;
+  settings_.sanitizers.clear();
   settings_.profile = settings::Profile::off;
   picker_.replay(request.target);
   picker_.run_only_these(request.only_cases);

@@ -10,6 +10,8 @@
 #include <random>
 
 #include "common/os/spawn.hpp"
+#include "common/settings/pool_switches.hpp"
+#include "harness/capture/cupti_library.hpp"
 #include "harness/capture/rival_tool.hpp"
 #include "listeners/session/early_start.hpp"
 
@@ -60,13 +62,47 @@ void end_session_at_exit() {
   os::throw_errno("cannot run " + tool.string());
 }
 
-/// Chooses a seed if the user gave none. The seed and the kinds of shaking go into the environment,
-/// from which resumed processes, replays and a result's `rerun` command all take them.
-void pin_shake_settings(settings::Settings& settings, const os::Variables& text) {
-  if (!settings.shaking()) return;
-  if (!settings.seed) settings.seed = std::random_device{}() % 1'000'000;
-  setenv("GPUHARNESS_SEED", std::to_string(*settings.seed).c_str(), 1);
-  setenv("GPUHARNESS_SHAKE", text.at("GPUHARNESS_SHAKE").c_str(), 1);
+/// Takes out of the settings what this process cannot do together with the rest.
+void drop_impossible_checks(os::Variables& text, Unit unit) {
+  settings::Settings settings = parse_settings_or_exit(text);
+  const auto drop = [&](const char* variable, const std::string& value, const char* message) {
+    text[variable] = value;
+    setenv(variable, value.c_str(), 1);
+    os::say(STDERR_FILENO, message);
+  };
+  if (settings.sanitizing() && unit != Unit::cases) {
+    drop("GPUHARNESS_SANITIZE", "off",
+         "GPUHARNESS_SANITIZE applies only to attached tests, so this program is not checked");
+  } else if (settings.sanitizing() && settings.shaking()) {
+    drop(settings::shake_variable, "off",
+         "nothing is shaken, because that would hide errors from compute-sanitizer");
+    return;
+  }
+  const bool needs_cupti =
+      (unit == Unit::timed_loops && settings.profiling()) ||
+      (settings.shaking(settings::Shake::warps) && capture::program_links_cupti());
+  if (needs_cupti && settings.shakes.erase(settings::Shake::warps) > 0) {
+    drop(settings::shake_variable, settings::shake_list(settings.shakes),
+         "warps are not shaken, because this program needs CUPTI");
+  }
+}
+
+/// Chooses a seed if the user gave none, and turns the known pools off. The seed and the settings
+/// of the checks go into the environment, from which resumed processes, replays and a result's
+/// `rerun` command all take them.
+void pin_check_settings(settings::Settings& settings, const os::Variables& text) {
+  if (settings.shaking()) {
+    if (!settings.seed) settings.seed = std::random_device{}() % 1'000'000;
+    setenv("GPUHARNESS_SEED", std::to_string(*settings.seed).c_str(), 1);
+  }
+  for (const char* name :
+       {"SHAKE", "ALIGN", "GUARD_MB", "POOLS", "SANITIZE", "SANITIZE_LAUNCHES"}) {
+    const auto given = text.find(std::string("GPUHARNESS_") + name);
+    if (given != text.end() && (settings.shaking() || settings.sanitizing()))
+      setenv(given->first.c_str(), given->second.c_str(), 1);
+  }
+  for (const auto& [name, value] : settings::pool_switches(settings))
+    setenv(name.c_str(), value.c_str(), 1);
 }
 
 std::optional<protocol::ReplayRequest> requested_replay() {
@@ -125,8 +161,11 @@ __attribute__((destructor)) void free_plain_session() {
 
 void start_supervised_or_plain(Session& session, const AdapterFacts& adapter,
                                const os::Variables& settings_text) {
+  const auto sanitizer_log = SupervisorLink::accept_offer_through_sanitizer();
+  if (sanitizer_log) session.note_sanitizer(*sanitizer_log);
   auto supervisor = SupervisorLink::inherited();
-  if (session.settings().supervised()) {
+  // A sanitizer loads the driver itself.
+  if (session.settings().supervised() && !sanitizer_log) {
     refuse_rival_tool();
     if (supervisor == nullptr) refuse_hosting_tool();
     // The supervisor reads this variable, or hears of it in the greeting.
@@ -148,9 +187,10 @@ void start_session(const AdapterFacts& adapter) {
   // A benchmark program may execute itself again, and so keeps the preload until it begins.
   if (adapter.unit == Unit::cases) restore_users_preload();
 
-  const os::Variables text = settings::gather(adapter.defaults);
+  os::Variables text = settings::gather(adapter.defaults);
+  drop_impossible_checks(text, adapter.unit);
   settings::Settings settings = parse_settings_or_exit(text);
-  pin_shake_settings(settings, text);
+  pin_check_settings(settings, text);
   Session& session = create_session(adapter.framework, adapter.unit, std::move(settings));
   try {
     is_hosted = capture::hosting_tool().has_value();
@@ -206,28 +246,33 @@ void start_before_adapter() {
   const bool is_meant = SupervisorLink::is_offered() || os::env(protocol::replay_variable);
   if (the_session == nullptr && adapter && is_meant && capture::program_is_attached())
     start_session(*adapter);
+  start_unattached(Unattached::before_cuda);
 }
 
-void start_unattached(bool only_in_replay) {
+void start_unattached(Unattached occasion) {
   static std::atomic<bool> started{false};
   const auto request = requested_replay();
   const auto listener = os::env(protocol::listener_variable);
   std::error_code error;
   const bool is_meant = request
                             ? equivalent(os::own_executable(), request->unattached_program, error)
-                            : listener && !only_in_replay;
+                            : listener && occasion != Unattached::on_load;
   if (the_session != nullptr || !is_meant || started.exchange(true)) return;
   // An attached program gets here if one of its libraries starts CUDA before the adapter has run.
   if (capture::program_is_attached()) return;
 
   os::Variables text = settings::gather();
-  // By now the CUDA runtime has copied the entry points that shaking would have to replace.
-  const bool shaking_was_asked = settings::parse(text).shaking();
-  text.erase("GPUHARNESS_SHAKE");
+  drop_impossible_checks(text, Unit::whole_program);
+  // Inside cuInit, the CUDA runtime has copied the entry points that shaking would have to replace.
+  const bool is_too_late = occasion == Unattached::from_cuda && settings::parse(text).shaking();
+  if (is_too_late) text.erase(settings::shake_variable);
   // Without the entry points only CUPTI can see launches, so some profiling is always needed.
-  if (!settings::parse(text).profiling()) text["GPUHARNESS_PROFILE"] = "failures";
-  Session& session = create_session(protocol::framework::program, Unit::whole_program,
-                                    parse_settings_or_exit(text));
+  if (!settings::parse(text).profiling() && !settings::parse(text).shaking())
+    text["GPUHARNESS_PROFILE"] = "failures";
+  settings::Settings settings = parse_settings_or_exit(text);
+  pin_check_settings(settings, text);
+  Session& session =
+      create_session(protocol::framework::program, Unit::whole_program, std::move(settings));
   unset_if_our_injection("NVTX_INJECTION64_PATH");
   try {
     if (request) {
@@ -235,8 +280,8 @@ void start_unattached(bool only_in_replay) {
     } else {
       refuse_rival_tool(protocol::injection_library);
       session.join_supervisor(SupervisorLink::connect(*listener), text);
-      if (shaking_was_asked)
-        session.say_what_is_missed("nothing is shaken, because the program is not attached");
+      if (is_too_late)
+        session.say_what_is_missed("nothing is shaken, because CUDA started before the harness");
     }
     end_session_at_exit();
   } catch (const std::exception& problem) {

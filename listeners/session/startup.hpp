@@ -18,8 +18,15 @@ void start_attached(const gpuharness_adapter& adapter);
 /// libgpuharness_preload.so. start_attached() then only completes the start.
 void start_before_adapter();
 
+/// When a program without an adapter gets to start the harness.
+enum class Unattached {
+  on_load,      ///< The injection library has been preloaded. Only a replay starts then.
+  before_cuda,  ///< The program is about to load the CUDA driver, or to start it.
+  from_cuda,    ///< The CUDA driver or NVTX has loaded the injection library.
+};
+
 /// Makes the whole of a program without an adapter one case, if `gpuharness run` or a replay has
-/// started it. With `only_in_replay` it acts only in a replay.
-void start_unattached(bool only_in_replay);
+/// started it.
+void start_unattached(Unattached occasion);
 
 }  // namespace gpuharness::listeners

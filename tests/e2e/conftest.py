@@ -95,6 +95,12 @@ def gpu(request, tmp_path):
 
 
 @pytest.fixture
+def shaken(gpu):
+    gpu.program = gpu.subject("shaken")
+    return gpu
+
+
+@pytest.fixture
 def standin(request, tmp_path):
     return make_machine(request, tmp_path, real=False)
 

@@ -67,6 +67,14 @@ def verdicts(text):
     return re.findall(r"^\[ +(OK|FAILED|SKIPPED) +\] (\S+).* \(\d+ ms\)$", text, re.M)
 
 
+def outcomes(output):
+    return {name: verdict for verdict, name in verdicts(output)}
+
+
+def found(attempt, rule):
+    return [finding for finding in attempt["findings"] if finding["rule"] == rule]
+
+
 def wait_until(condition, describe=lambda: "", seconds=40):
     deadline = time.monotonic() + seconds
     while not (value := condition()):

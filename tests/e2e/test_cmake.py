@@ -128,8 +128,8 @@ def test_the_archive_does_the_main_job_on_a_gpu(gpu):
     assert "device_cuda.cu:" in gpu.call(unattached, code=1)
 
 
-def test_the_archive_has_the_store_patch_for_every_major_architecture(project):
-    if not (project.machine.build / "harness/store_patch").exists():
+def test_the_archive_has_the_device_patches_for_every_major_architecture(project):
+    if not (project.machine.build / "harness/device_patches").exists():
         pytest.skip("this build lacks the Sanitizer API")
     project.installed()
     (library,) = project.prefix.glob("lib*/libgpuharness.so.1")

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from support import line_of, notices, verdicts
+from support import found, line_of, notices, outcomes
 
 RULES = (
     "leak work-still-running unhandled-error pageable-async-copy default-stream "
@@ -23,14 +23,6 @@ def bugs(gpu):
 
 def suite_of(rule):
     return "Rule" + rule.title().replace("-", "")
-
-
-def outcomes(output):
-    return {name: verdict for verdict, name in verdicts(output)}
-
-
-def found(attempt, rule):
-    return [finding for finding in attempt["findings"] if finding["rule"] == rule]
 
 
 @pytest.mark.parametrize("detail", ["timeline", "full"])
@@ -141,7 +133,7 @@ def test_shaking(bugs, shake, suites):
     planted = [f"Shake{suite}.Bug" for suite in suites.split()]
     bugs.run(":".join(planted))
     runs = [
-        bugs.run(":".join([*planted, "Shake*.Good"]), code=None, SHAKE=shake, SEED=seed)
+        bugs.run(":".join([*planted, "Shake*.Good"]), code=None, SHAKE=shake, SEED=seed, REPLAYS=0)
         for seed in range(10)
     ]
     failures = [name for run in runs for name, verdict in outcomes(run).items() if verdict != "OK"]

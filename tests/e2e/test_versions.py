@@ -17,9 +17,11 @@ def installed():
 
 def test_capture_compiles_against_cuda_12(standin):
     (headers,) = [path.parent for path in OTHERS.glob("targets/*/include/cupti.h")]
-    paths = [path for path in SOURCE.glob("harness/*/*.cpp") if path.name != "no_store_watch.cpp"]
+    paths = [
+        path for path in SOURCE.glob("harness/**/*.cpp") if path.name != "no_sanitizer_api.cpp"
+    ]
     sources = "".join(f'#include "{path}"\n' for path in sorted(paths))
-    (standin.tmp / "store_patch.h").write_text("extern const unsigned char store_patch[];\n")
+    (standin.tmp / "device_patches.h").write_text("extern const unsigned char device_patches[];\n")
     (standin.tmp / "all.cpp").write_text(
         sources + "static_assert(CUDA_VERSION / 1000 == 12 && CUPTI_API_VERSION < 100);\n"
     )

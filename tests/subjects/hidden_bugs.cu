@@ -8,6 +8,7 @@
 #include <thread>
 #include <vector>
 
+#include "tests/subjects/hidden_bugs.cuh"
 #include "tests/subjects/spin.cuh"
 
 __global__ void set_kernel(int* data, int value) { *data = value; }
@@ -34,45 +35,6 @@ using namespace gpuharness;
 using testing::AllOf;
 using testing::AtMost;
 using testing::Le;
-
-template <class T>
-struct Buffer {
-  explicit Buffer(std::size_t count = 16, bool clear = true) {
-    cudaMalloc(&data, count * sizeof(T));
-    if (clear) cudaMemset(data, 0, count * sizeof(T));
-    cudaDeviceSynchronize();
-  }
-  ~Buffer() { cudaFree(data); }
-  T at(int index = 0) const {
-    T value{};
-    cudaDeviceSynchronize();
-    cudaMemcpy(&value, data + index, sizeof value, cudaMemcpyDeviceToHost);
-    return value;
-  }
-  T* data = nullptr;
-};
-
-struct Stream {
-  Stream() { cudaStreamCreateWithFlags(&handle, cudaStreamNonBlocking); }
-  ~Stream() { cudaStreamDestroy(handle); }
-  operator cudaStream_t() const { return handle; }
-  void wait_for(cudaStream_t other) const {
-    cudaEvent_t event = nullptr;
-    cudaEventCreate(&event);
-    cudaEventRecord(event, other);
-    cudaStreamWaitEvent(handle, event);
-    cudaEventDestroy(event);
-  }
-  cudaStream_t handle = nullptr;
-};
-
-// NOLINTBEGIN(bugprone-macro-parentheses)
-#define TWINS(suite)                        \
-  void run_##suite(bool bug);               \
-  TEST(suite, Bug) { run_##suite(true); }   \
-  TEST(suite, Good) { run_##suite(false); } \
-  void run_##suite(bool bug)
-// NOLINTEND(bugprone-macro-parentheses)
 
 TEST(Earlier, Passes) { EXPECT_EQ(Buffer<int>().at(), 0); }
 
@@ -267,7 +229,7 @@ TWINS(ShakeKernels) {
   const Stream consumer;
   set_kernel<<<1, 1, 0, producer>>>(in.data, 41);
   if (!bug) consumer.wait_for(producer);
-  std::this_thread::sleep_for(std::chrono::microseconds(300));  // Makes the unshaken run pass.
+  let_device_finish();
   add_kernel<<<1, 1, 0, consumer>>>(in.data, out.data, 1);
   EXPECT_EQ(out.at(), 42);
 }
@@ -282,7 +244,7 @@ TWINS(ShakeCopies) {
   *pinned = 41;
   cudaMemcpyAsync(in.data, pinned, 4, cudaMemcpyDefault, producer);
   if (!bug) consumer.wait_for(producer);
-  std::this_thread::sleep_for(std::chrono::microseconds(300));
+  let_device_finish();
   add_kernel<<<1, 1, 0, consumer>>>(in.data, out.data, 1);
   EXPECT_EQ(out.at(), 42);
   cudaFreeHost(pinned);

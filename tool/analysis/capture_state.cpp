@@ -31,7 +31,7 @@ std::uint64_t launches_without_record(const journal::Scope& scope) {
 }
 
 CaptureState capture_state(const journal::Scope& scope, const journal::Names& names,
-                           settings::Detail detail) {
+                           settings::Detail detail, bool has_cupti) {
   using journal::NoticeKind;
   CaptureState state;
   os::Strings reasons;
@@ -61,7 +61,7 @@ CaptureState capture_state(const journal::Scope& scope, const journal::Names& na
 
   if (detail == settings::Detail::launches) {
     state.notes.emplace_back(launches_only_note);
-  } else {
+  } else if (has_cupti) {
     const std::uint64_t missing = launches_without_record(scope);
     add_reason(missing, "launch has no device record", "launches have no device record");
     // A record that was reported as lost is also missing here, and must not count twice.

@@ -27,6 +27,6 @@ struct CaptureState {
 std::uint64_t launches_without_record(const journal::Scope& scope);
 
 CaptureState capture_state(const journal::Scope& scope, const journal::Names& names,
-                           settings::Detail detail);
+                           settings::Detail detail, bool has_cupti = true);
 
 }  // namespace gpuharness::analysis

@@ -1,12 +1,15 @@
 #include "tool/analysis/findings.hpp"
 
+#include "common/settings/rules.hpp"
 #include "tool/analysis/rule_check.hpp"
 
 namespace gpuharness::analysis {
 
 bool is_explanation(const Finding& finding) {
   return finding.rule == "wrong-value" || finding.rule == "never-written" ||
-         finding.rule == "first-difference";
+         finding.rule == "first-difference" ||
+         (settings::is_of_kind(finding.rule, settings::RuleKind::error) &&
+          finding.confirmed == true);
 }
 
 bool ran_to_its_end(const journal::Scope& scope) {

@@ -32,11 +32,15 @@ struct Finding {
   os::Strings details;  ///< Further lines, to be shown below the message.
   /// Identifies the CUDA call whose stack gives `file` and `line`. It is not stored.
   std::uint32_t correlation = 0;
+
+  /// Gives "FILE:LINE", or nothing.
+  std::string place() const { return line == 0 ? "" : file + ":" + std::to_string(line); }
 };
 
 using Findings = std::vector<Finding>;
 
-/// Whether a finding says where a failed case's wrong result came from. Reports put it first.
+/// Whether a finding says where a failed case's wrong result came from, or is an error that a
+/// replay has traced. Reports put it first.
 bool is_explanation(const Finding& finding);
 
 /// Whether the case reached its end without a device fault and was not skipped. The rules judge no

@@ -40,10 +40,7 @@ bool may_replay_too(results::Attempt& other, const replay::Consent& consent) {
   return true;
 }
 
-/// Returns whether the cause was found.
-bool find_and_print_cause(replay::Diagnosis& diagnosis, const protocol::Invocation& recorded) {
-  const results::Result& result = diagnosis.attempt.result;
-  os::say(STDOUT_FILENO, "replaying " + result.ref.name);
+void run_and_print_findings(replay::Diagnosis& diagnosis, const protocol::Invocation& recorded) {
   replay::run_passes(diagnosis);
   if (diagnosis.result_changed) save_triaged(diagnosis.attempt, recorded);
 
@@ -51,6 +48,13 @@ bool find_and_print_cause(replay::Diagnosis& diagnosis, const protocol::Invocati
   for (const auto& finding : diagnosis.findings_to_print) {
     os::say(STDOUT_FILENO, report::finding_line(finding));
   }
+}
+
+/// Returns whether the cause was found.
+bool find_and_print_cause(replay::Diagnosis& diagnosis, const protocol::Invocation& recorded) {
+  const results::Result& result = diagnosis.attempt.result;
+  os::say(STDOUT_FILENO, "replaying " + result.ref.name);
+  run_and_print_findings(diagnosis, recorded);
   if (!result.fault || !diagnosis.good_program.empty()) return diagnosis.answered;
   os::say(STDOUT_FILENO, report::fault_lines(*result.fault));
   return !result.fault->kernel.empty() || result.fault->gpu_idle;
@@ -88,7 +92,7 @@ int triage(const CaseArgument& which, const TriageArguments& arguments) {
   diagnosis.occasion = replay::Occasion::triage_under_tool;
   diagnosis.tool = tool;
   diagnosis.tool_arguments = tool_arguments;
-  replay::run_passes(diagnosis);
+  run_and_print_findings(diagnosis, recorded);
   return diagnosis.answered ? 0 : 1;
 }
 

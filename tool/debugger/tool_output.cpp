@@ -118,24 +118,6 @@ std::optional<DeviceFrame> gdb_frame(const std::string& text) {
   return frame;
 }
 
-/// A line of compute-sanitizer's report. An error is a heading followed by indented details.
-struct SanitizerLine {
-  std::string text;
-  bool is_heading = false;
-};
-
-/// Gives nothing for a line that the program itself printed.
-std::optional<SanitizerLine> sanitizer_line(std::string_view raw) {
-  constexpr std::string_view margin = "=========";
-  // The margin may follow a line that the program left unfinished.
-  const auto at = raw.find("========= ");
-  if (at != std::string_view::npos) raw.remove_prefix(at);
-  if (!raw.starts_with(margin)) return std::nullopt;
-  raw.remove_prefix(margin.size());
-  const bool indented = raw.size() > 1 && raw[1] == ' ';
-  return SanitizerLine{os::trim(raw), !indented};
-}
-
 /// Reads a detail line that says which thread made the bad access, or to which address.
 void read_access(const std::string& text, std::string& heading, analysis::Fault& fault) {
   static const Pattern thread(R"(^by thread (\([^)]*\)) in block (\([^)]*\)))");
@@ -153,6 +135,26 @@ void read_access(const std::string& text, std::string& heading, analysis::Fault&
 }
 
 }  // namespace
+
+std::optional<SanitizerLine> sanitizer_line(std::string_view raw) {
+  constexpr std::string_view margin = "=========";
+  // The margin may follow a line that the program left unfinished.
+  const auto at = raw.find("========= ");
+  if (at != std::string_view::npos) raw.remove_prefix(at);
+  if (!raw.starts_with(margin)) return std::nullopt;
+  raw.remove_prefix(margin.size());
+  const bool indented = raw.size() > 1 && raw[1] == ' ';
+  return SanitizerLine{os::trim(raw), !indented};
+}
+
+std::optional<os::Frame> sanitizer_place(const std::string& text) {
+  auto frame = sanitizer_frame(text);
+  if (!frame) frame = inlined_sanitizer_frame(text);
+  if (!frame) return std::nullopt;
+  return os::Frame{.function = frame->function,
+                   .file = frame->file,
+                   .line = static_cast<std::uint32_t>(os::to_unsigned(frame->line).value_or(0))};
+}
 
 bool read_sanitizer(std::string_view output, analysis::Fault& fault) {
   std::string heading;

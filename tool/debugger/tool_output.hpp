@@ -12,6 +12,18 @@
 /// header, and the user's frames outside it are its callers.
 namespace gpuharness::debugger::tool_output {
 
+/// A line of compute-sanitizer's report. An error is a heading followed by indented details.
+struct SanitizerLine {
+  std::string text;
+  bool is_heading = false;
+};
+
+/// Gives nothing for a line that the program itself printed.
+std::optional<SanitizerLine> sanitizer_line(std::string_view raw);
+
+/// Reads a text such as "at FUNCTION+0x80 in FILE:LINE".
+std::optional<os::Frame> sanitizer_place(const std::string& text);
+
 /// Reads the first error in compute-sanitizer's report.
 bool read_sanitizer(std::string_view output, analysis::Fault& fault);
 

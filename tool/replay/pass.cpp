@@ -14,6 +14,24 @@ std::multimap<int, std::unique_ptr<const ReplayPass>>& passes_by_order() {
 
 }  // namespace
 
+void Diagnosis::add_finding(const analysis::Finding& finding) {
+  result_changed = true;
+  if (occasion == Occasion::before_verdict)
+    return scope->add_finding(finding, results::JudgedScope::FoundBy::replay, settings.rules);
+  remove_finding(finding);
+  attempt.result.findings.push_back(finding);
+  findings_to_print.push_back(finding);
+  if (occasion == Occasion::triage && finding.confirmed == true) answered = true;
+}
+
+void Diagnosis::remove_finding(const analysis::Finding& finding) {
+  result_changed = true;
+  if (occasion == Occasion::before_verdict) return scope->remove_finding(finding);
+  std::erase_if(attempt.result.findings, [&](const analysis::Finding& other) {
+    return other.rule == finding.rule && other.message == finding.message;
+  });
+}
+
 void register_pass(int order, std::unique_ptr<const ReplayPass> pass) {
   passes_by_order().emplace(order, std::move(pass));
 }

@@ -70,6 +70,11 @@ struct Diagnosis {
   /// For `gpuharness triage` to print, once all passes have run.
   os::Strings remarks;
   analysis::Findings findings_to_print;
+
+  /// Before the verdict a finding goes by the rules, and may change the verdict. Afterwards it is
+  /// only stored and printed.
+  void add_finding(const analysis::Finding& finding);
+  void remove_finding(const analysis::Finding& finding);
 };
 
 /// What a pass costs when the supervisor runs it unasked. Commands are not limited in this way.

@@ -23,7 +23,8 @@ constexpr std::size_t longest_replay_output = 16 << 20;
 /// overwrite that run's reports.
 bool would_change_a_replay(const std::string& variable) {
   return frameworks::steers_a_framework(variable) || variable == "GPUHARNESS_CASE" ||
-         variable == "GPUHARNESS_SHAKE" || variable == protocol::offered_gpus_variable;
+         variable == "GPUHARNESS_SHAKE" || variable == "GPUHARNESS_SANITIZE" ||
+         variable == protocol::offered_gpus_variable;
 }
 
 CaseExecution execution_in(const journal::Scope& scope, const journal::Names& names) {
@@ -47,14 +48,6 @@ void read_target(analysis::Assembler& assembler, const protocol::CaseRef& target
     if (is_target && !result.needs_attention()) result.scope = std::move(scope);
   });
   result.names = assembler.names();
-}
-
-/// AddressSanitizer ends a program at once if another library is loaded before its own. That is so
-/// under NVIDIA's tools, and where the harness is preloaded.
-void let_asan_accept_preloading(support::Command& command) {
-  std::string& options = command.environment["ASAN_OPTIONS"];
-  if (!options.empty()) options += ":";
-  options += protocol::asan_option_for_preload;
 }
 
 }  // namespace

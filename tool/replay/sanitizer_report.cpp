@@ -33,8 +33,12 @@ class SanitizerReport : public FaultPass {
     diagnosis.attempt.save_file("sanitizer.txt", checked.output);
     was_disabled =
         checked.output.find("CUDA initialized before the Sanitizer") != std::string::npos;
-    if (!was_disabled) return add_report(checked, fault);
-    add_remark(fault, "compute-sanitizer turns itself off when CUDA starts before main");
+    if (was_disabled)
+      return add_remark(fault, "compute-sanitizer turns itself off when CUDA starts before main");
+    add_report(checked, fault);
+    // compute-sanitizer takes the pages around a guarded allocation for the allocation.
+    if (diagnosis.attempt.result.recorded_settings().shaking(settings::Shake::bounds))
+      fault.nearest_allocation.clear();
   }
 
   static void add_report(const ReplayResult& checked, analysis::Fault& fault) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "tool/debugger/sanitizer_findings.hpp"
 #include "tool/debugger/tools.hpp"
 #include "tool/replay/pass.hpp"
 
@@ -31,7 +32,9 @@ os::Strings tool_with_defaults(const std::string& tool, const os::Path& report,
     if (!has_option(users_arguments, "--clock-control")) words.emplace_back("--clock-control=none");
     return words;
   }
-  return {"compute-sanitizer", "--tool=" + tool, "--error-exitcode=1"};
+  os::Strings words{"compute-sanitizer", "--tool=" + tool, "--error-exitcode=1"};
+  if (!has_option(users_arguments, "--strip-paths")) words.emplace_back("--strip-paths=no");
+  return words;
 }
 
 /// Throws std::runtime_error if the tool is not installed.
@@ -55,6 +58,25 @@ void copy_reports(const os::Path& reports, results::Attempt& attempt) {
     copy(entry.path(), kept);
     attempt.record_file(kept.filename());
     os::say(STDOUT_FILENO, "filed: " + kept.string());
+  }
+}
+
+/// They take the place of that tool's earlier findings.
+void add_findings(const std::string& output, Diagnosis& diagnosis) {
+  results::Result& result = diagnosis.attempt.result;
+  const auto is_outdated = [&](const analysis::Finding& finding) {
+    return debugger::is_from_sanitizer(finding, diagnosis.tool);
+  };
+  diagnosis.result_changed = std::erase_if(result.findings, is_outdated) > 0;
+  for (auto& finding : debugger::read_sanitizer_findings(output, diagnosis.tool).findings) {
+    // The sanitizer also tells of errors that CUDA has returned, which its text above shows.
+    if (finding.message.find(": Program hit ") != std::string::npos) continue;
+    if (diagnosis.settings.rules.action(finding.rule, result.case_id().program, result.ref.name,
+                                        finding.place()) == settings::Action::off)
+      continue;
+    diagnosis.findings_to_print.push_back(finding);
+    result.findings.push_back(std::move(finding));
+    diagnosis.result_changed = true;
   }
 }
 
@@ -86,6 +108,7 @@ class UnderTool : public ReplayPass {
     } else if (replay.why_case_did_not_run()) {
       os::say(STDOUT_FILENO, "the case was not seen to run, so " + tool + " has not checked it");
     }
+    if (tool.ends_with("check")) add_findings(replay.output, diagnosis);
     diagnosis.answered = replay.exit && replay.exit->ok();
   }
 };

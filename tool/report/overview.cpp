@@ -71,6 +71,12 @@ Overview::Overview(const results::Catalogue& catalogue)
     for (const auto& finding : result.findings) {
       if (!is_unconfirmed(finding)) rules.insert(finding.rule);
     }
+    for (const auto& finding : result.findings) {
+      if (finding.line == 0 || !settings::is_of_kind(finding.rule, settings::RuleKind::error))
+        continue;
+      Cases& cases = errors_by_line[finding.rule + " at " + finding.place()];
+      if (cases.empty() || cases.back() != &entry) cases.push_back(&entry);
+    }
     for (const auto& rule : rules) ++cases_with_finding[rule];
   }
 }

@@ -23,6 +23,8 @@ struct Overview {
   std::map<std::string, Cases> incomplete;
   /// For each rule, the number of cases with such a finding.
   std::map<std::string, std::size_t> cases_with_finding;
+  /// The cases in which shaking or a sanitizer has found an error, by "RULE at FILE:LINE".
+  std::map<std::string, Cases> errors_by_line;
 };
 
 /// Whether records are missing that the user would expect. That is not so if profiling was off, nor

@@ -59,6 +59,21 @@ std::string summarise_incomplete_captures(const Overview& overview) {
   return text;
 }
 
+/// One bug often shows in many cases.
+std::string summarise_errors_by_line(const Overview& overview) {
+  constexpr std::size_t most_listed = 20;
+  std::string text;
+  std::size_t lines = 0;
+  for (const auto& [error, cases] : overview.errors_by_line) {
+    if (++lines > most_listed) continue;
+    text += terminal_text(error, 300) + ", in " + summary_title(*cases[0]);
+    text += cases.size() > 1 ? fmt::format(" and {} more\n", cases.size() - 1) : "\n";
+  }
+  if (lines > most_listed)
+    text += fmt::format("and errors at {} more lines\n", lines - most_listed);
+  return text;
+}
+
 std::string summarise_findings(const Overview& overview) {
   if (overview.cases_with_finding.empty()) return {};
   os::Strings rules;
@@ -79,6 +94,7 @@ std::string run_summary(const results::Catalogue& catalogue) {
   text +=
       summarise_ranking("hungriest", overview.most_memory, &Totals::peak_device_bytes, bytes_text);
   text += summarise_incomplete_captures(overview);
+  text += summarise_errors_by_line(overview);
   text += summarise_findings(overview);
   return text;
 }

@@ -49,13 +49,15 @@ std::string fault_headline(const analysis::Fault& fault, const analysis::KernelL
 }
 
 /// Gives the settings that repeat the shaking of a shaken case, and nothing for any other case.
-std::string shaking_line(const os::Variables& environment) {
-  if (!environment.contains("GPUHARNESS_SHAKE") || !environment.contains("GPUHARNESS_SEED")) {
-    return {};
+std::string shaking_line(const results::Result& result) {
+  const os::Variables& environment = result.invocation.environment;
+  if (!result.recorded_settings().shaking() || !environment.contains("GPUHARNESS_SEED")) return {};
+  std::string settings;
+  for (const char* name : {"GPUHARNESS_SHAKE", "GPUHARNESS_ALIGN", "GPUHARNESS_SEED"}) {
+    if (environment.contains(name))
+      settings += fmt::format("{}={} ", name, os::shell_quote(environment.at(name)));
   }
-  return fmt::format("shaken; GPUHARNESS_SHAKE={} GPUHARNESS_SEED={} repeats it\n",
-                     os::shell_quote(environment.at("GPUHARNESS_SHAKE")),
-                     environment.at("GPUHARNESS_SEED"));
+  return "shaken; " + settings + "repeats it\n";
 }
 
 /// Says why a case counts as hung, which is the first failure that is not one of its assertions.
@@ -70,12 +72,14 @@ std::string hang_cause(const results::Result& result) {
   return call.empty() ? text : text + "; the host is in " + call;
 }
 
-/// A first difference names the launch in its message, and other explanations in their first
-/// detail.
+/// A traced value names the launch in its first detail, and other explanations in their message.
+/// That message may be the failure's own.
 std::string writer_clause(const results::Result& result) {
   for (const auto& finding : result.findings) {
     if (!analysis::is_explanation(finding) || is_unconfirmed(finding)) continue;
-    const bool is_in_message = finding.details.empty() || finding.rule == "first-difference";
+    if (result.failures[0].message.starts_with(finding.message)) continue;
+    const bool is_traced = finding.rule == "wrong-value" || finding.rule == "never-written";
+    const bool is_in_message = finding.details.empty() || !is_traced;
     return "; " + terminal_text(is_in_message ? finding.message : finding.details[0], 250);
   }
   return {};
@@ -178,7 +182,7 @@ std::string failure_lines(const results::Attempt& attempt, bool saved,
   if (!cut_short_by.empty()) text += "  " + cut_short_by + "\n";
   const analysis::KernelLabels labels = result.kernel_labels();
   text += result.fault ? fault_lines(*result.fault, labels) : launch_lines(result, labels);
-  text += shaking_line(result.invocation.environment);
+  text += shaking_line(result);
   if (!result.trace.empty()) {
     text += "trace: " + (folder / result.trace).string() + "\n";
     // A fault or an early end always leaves the capture incomplete, which needs no second mention.

@@ -31,12 +31,16 @@ struct JudgedScope {
   bool cut_short() const { return !evidence.reported_status; }
 
   /// What `rules` say to do about a finding of `rule` in this scope.
-  settings::Action action_for(const std::string& rule, const settings::Rules& rules) const;
+  settings::Action action_for(const std::string& rule, const settings::Rules& rules,
+                              const std::string& place = {}) const;
 
   enum class FoundBy { analysis, replay };
 
   /// Adds a finding to the result, the console and the evidence, as far as `rules` say.
   void add_finding(analysis::Finding finding, FoundBy found_by, const settings::Rules& rules);
+
+  /// Takes back a finding of the analysis, for which a replay has a better one.
+  void remove_finding(const analysis::Finding& finding);
 
   /// Judges the evidence, and puts the status and the harness's failures into the result in place
   /// of those of any earlier verdict. Nothing else sets the status of a result of the current run.

@@ -112,7 +112,7 @@ CaseResults first_rounds(CaseResults results) {
 
 /// Whether the attempt was shaken, or has the finding `gpu-throttled` or `gpu-shared`.
 bool timing_was_disturbed(const Result& result) {
-  return result.invocation.environment.contains("GPUHARNESS_SHAKE") ||
+  return result.recorded_settings().shaking() ||
          std::any_of(result.findings.begin(), result.findings.end(),
                      [](const auto& finding) { return finding.rule.starts_with("gpu-"); });
 }

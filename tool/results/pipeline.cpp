@@ -61,11 +61,16 @@ void Pipeline::process_scope(journal::Scope& scope, const ProcessFate& process) 
   const journal::Names& names = assembler_.names();
   scope.gaps.insert(scope.gaps.end(), gaps_.begin(), gaps_.end());
   leak_watch_.follow(scope, names);
-  std::optional<JudgedScope> judged = analyser_.describe(scope, names, process);
+  analysis::Findings others;
+  if (other_findings_ && scope.begin)
+    others = other_findings_(scope, names.text(scope.begin->name));
+  std::optional<JudgedScope> judged = analyser_.describe(scope, names, process, !others.empty());
   if (!judged) return;
   // A result that the supervisor saved before it died may hold what its replays found.
   if (source_ == JournalSource::abandoned && exists(judged->attempt.result_file())) return;
   analyser_.apply_rules(*judged, scope, names);
+  for (auto& finding : others)
+    judged->add_finding(std::move(finding), JudgedScope::FoundBy::analysis, settings_.rules);
   judged->apply_verdict();
   launch_places_.add_to(judged->attempt.result, names);
   writer_.write(*judged, scope, names);

@@ -39,6 +39,11 @@ class Pipeline {
   /// Marks the capture of every scope that is processed from now on as incomplete.
   void add_gap(std::string reason) { gaps_.push_back({std::move(reason)}); }
 
+  /// `source` is asked about each scope in turn, for findings that are not in the journal.
+  using FindingSource =
+      std::function<analysis::Findings(const journal::Scope&, const std::string& name)>;
+  void add_findings_from(FindingSource source) { other_findings_ = std::move(source); }
+
   /// Processes the remaining scopes once the process is gone, and waits for all writes. Gives the
   /// error, if any, that kept a result from the disk after it had been handed over as saved.
   std::string finish(const ProcessFate& process);
@@ -55,6 +60,7 @@ class Pipeline {
   os::Path scratch_;
   JournalSource source_;
   Receiver receive_;
+  FindingSource other_findings_;
   CallStacks stacks_;
   LaunchPlaces launch_places_{stacks_};
   ScopeAnalyser analyser_{run_, settings_, stacks_};

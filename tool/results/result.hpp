@@ -94,6 +94,11 @@ struct Result {
 
   analysis::CaseId case_id() const;
 
+  /// The settings that are among the recorded variables, such as the kinds of shaking.
+  settings::Settings recorded_settings() const {
+    return settings::parse(invocation.environment, settings::BadValues::ignore);
+  }
+
   /// Lists every kernel that the result mentions, some of them several times.
   os::Strings kernel_names() const;
   analysis::KernelLabels kernel_labels() const { return analysis::KernelLabels(kernel_names()); }

@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "tool/analysis/leaks.hpp"
+#include "tool/analysis/refused_launches.hpp"
 #include "tool/frameworks/driver.hpp"
+#include "tool/results/bad_access.hpp"
 
 namespace gpuharness::results {
 namespace {
@@ -14,7 +16,7 @@ constexpr std::size_t last_launches_in_result = 5;
 /// routine, so it alone does not count.
 bool is_eventful_setup(const journal::Scope& scope, const Evidence& evidence) {
   const bool used_gpu = scope.used_gpu() && !scope.is(journal::ScopeKind::between_loops);
-  return used_gpu || !scope.failures.empty() || scope.fault ||
+  return used_gpu || !scope.failures.empty() || scope.fault || !scope.bad_accesses.empty() ||
          judge(evidence).status != journal::Status::passed;
 }
 
@@ -27,10 +29,11 @@ std::uint64_t scope_duration_ns(const journal::Scope& scope) {
 
 std::optional<JudgedScope> ScopeAnalyser::describe(journal::Scope& scope,
                                                    const journal::Names& names,
-                                                   const ProcessFate& process) {
+                                                   const ProcessFate& process, bool has_findings) {
   if (!scope.begin) return std::nullopt;
+  if (!scope.end && process.kind == ProcessFate::Kind::killed_for_restart) return std::nullopt;
   Evidence evidence = evidence_from(scope, process);
-  if (!scope.is_case() && !is_eventful_setup(scope, evidence)) return std::nullopt;
+  if (!scope.is_case() && !has_findings && !is_eventful_setup(scope, evidence)) return std::nullopt;
   if (!scope.end) {
     scope.gaps.push_back({process.description});
     scope.last_time = std::max(scope.last_time, process.time);
@@ -47,7 +50,8 @@ std::optional<JudgedScope> ScopeAnalyser::describe(journal::Scope& scope,
   judged.evidence.capture_complete = result.capture.complete;
   judged.evidence.totals_exact = result.capture.totals_exact;
   judged.evidence.capture_gaps = result.capture.reason;
-  judged.evidence.capture_expected = settings_.profiling() && settings_.use_cupti;
+  judged.evidence.capture_expected =
+      settings_.profiling() && settings_.use_cupti && settings_.rival_of_cupti() == nullptr;
   if (scope.is_case()) ++earlier_cases_;
   return judged;
 }
@@ -55,6 +59,7 @@ std::optional<JudgedScope> ScopeAnalyser::describe(journal::Scope& scope,
 void ScopeAnalyser::apply_rules(JudgedScope& judged, const journal::Scope& scope,
                                 const journal::Names& names) {
   add_fault(judged, scope, names);
+  if (settings_.shaking()) add_findings_of_shaking(judged, scope, names);
   if (settings_.profiling() && scope.is_case()) add_findings(judged, scope, names);
 }
 
@@ -81,7 +86,8 @@ Result ScopeAnalyser::result_from(const journal::Scope& scope, const journal::Na
                 .origin = run_.origin,
                 .started_unix_ms = begin.unix_ms,
                 .duration_ns = scope_duration_ns(scope),
-                .capture = analysis::capture_state(scope, names, settings_.detail),
+                .capture = analysis::capture_state(scope, names, settings_.detail,
+                                                   settings_.rival_of_cupti() == nullptr),
                 .totals = analysis::totals(scope, names),
                 .kernels = analysis::kernel_table(scope, names),
                 .api = analysis::api_table(scope, names),
@@ -114,12 +120,33 @@ void ScopeAnalyser::add_fault(JudgedScope& judged, const journal::Scope& scope,
     result.fault = analysis::blame_fault(scope, names);
     judged.evidence.device_fault = result.fault->error;
   } else if (judge(judged.evidence).status == journal::Status::hung) {
-    const bool times_recorded =
-        settings_.profiling() && settings_.detail != settings::Detail::launches;
+    const bool times_recorded = settings_.profiling() &&
+                                settings_.detail != settings::Detail::launches &&
+                                settings_.rival_of_cupti() == nullptr;
     const bool times_delivered = !scope.work.empty() || scope.tally.launches == 0;
     result.fault =
         analysis::blame_hang(scope, names, times_recorded && times_delivered,
                              judged.evidence.process.hung_stack, run_.invocation.program);
+  }
+}
+
+void ScopeAnalyser::add_findings_of_shaking(JudgedScope& judged, const journal::Scope& scope,
+                                            const journal::Names& names) const {
+  constexpr std::size_t most_bad_accesses = 8;
+  HostCalls calls(judged.attempt.result);
+  const auto add = [&](analysis::Finding finding) {
+    judged.add_finding(std::move(finding), JudgedScope::FoundBy::analysis, settings_.rules);
+  };
+  // A loop makes the same mistake with many allocations.
+  std::set<std::tuple<journal::TextId, journal::TextId, std::uint16_t>> seen;
+  for (const journal::BadAccess& access : scope.bad_accesses) {
+    if (seen.size() < most_bad_accesses &&
+        seen.emplace(access.allocated_at, access.copied_at, access.is_freed).second)
+      add(bad_access_finding(access, names, calls));
+  }
+  for (auto& [finding, stack] : analysis::ignored_refusals(scope, names)) {
+    place_at_caller(finding, {calls.in(names.text(stack)).frame}, judged.attempt.result);
+    add(std::move(finding));
   }
 }
 

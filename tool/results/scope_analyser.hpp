@@ -18,9 +18,10 @@ class ScopeAnalyser {
       : run_(run), settings_(settings), stacks_(stacks) {}
 
   /// Describes the scope and chooses its folder. Gives nothing for set-up in which nothing
-  /// happened. A scope without an end gains a gap that says why it has none.
+  /// happened, unless it `has_findings` from elsewhere, nor for a scope that will be run again. A
+  /// scope without an end gains a gap that says why it has none.
   std::optional<JudgedScope> describe(journal::Scope& scope, const journal::Names& names,
-                                      const ProcessFate& process);
+                                      const ProcessFate& process, bool has_findings = false);
 
   /// Adds what is known of a fault or hang, and the findings.
   void apply_rules(JudgedScope& judged, const journal::Scope& scope, const journal::Names& names);
@@ -30,6 +31,8 @@ class ScopeAnalyser {
   Result result_from(const journal::Scope& scope, const journal::Names& names) const;
   void add_fault(JudgedScope& judged, const journal::Scope& scope,
                  const journal::Names& names) const;
+  void add_findings_of_shaking(JudgedScope& judged, const journal::Scope& scope,
+                               const journal::Names& names) const;
   void add_findings(JudgedScope& judged, const journal::Scope& scope, const journal::Names& names);
 
   const RunInfo& run_;

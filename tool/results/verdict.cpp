@@ -23,6 +23,7 @@ journal::Status status_from_process(const Evidence& evidence) {
   const ProcessFate& process = evidence.process;
   switch (process.kind) {
     case Kind::running:
+    case Kind::killed_for_restart:
       return Status::passed;
     case Kind::exited:
       if (process.exit_means_skip) return evidence.is_case ? Status::skipped : Status::passed;

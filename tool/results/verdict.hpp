@@ -21,6 +21,7 @@ struct ProcessFate {
     killed_after_fault,      ///< The supervisor ended it, because it could run no more kernels.
     killed_as_hung,          ///< The supervisor ended it at a hang deadline.
     killed_out_of_time,      ///< The supervisor ended it, because CTest was about to end the run.
+    killed_for_restart,      ///< It asked for that, and its open scope will be run again.
     killed_with_supervisor,  ///< Only its journal is left.
   };
 

@@ -6,6 +6,7 @@
 
 #include "common/protocol/refusal_log.hpp"
 #include "tool/replay/pass.hpp"
+#include "tool/replay/shaken/shaken_failure.hpp"
 #include "tool/replay/values/wrong_value.hpp"
 #include "tool/report/terminal.hpp"
 #include "tool/support/signals.hpp"
@@ -44,10 +45,11 @@ void run_within_quota(replay::Diagnosis& diagnosis, RunState& run) {
 void keep_if_unexplained(const results::JudgedScope& scope, const settings::Settings& settings,
                          RunState& run) {
   const results::Result& result = scope.attempt.result;
-  if (!result.went_wrong() || !scope.saved || !settings.profiling() || settings.replays == 0 ||
-      run.unexplained.size() > settings.replays || !replay::awaits_explanation(result)) {
+  if (!result.went_wrong() || !scope.saved || settings.replays == 0 ||
+      run.unexplained.size() > settings.replays)
     return;
-  }
+  const bool awaits_tracing = settings.profiling() && replay::awaits_explanation(result);
+  if (!awaits_tracing && !replay::awaits_reduction(result)) return;
   const auto is_same_case = [&](const auto& kept) {
     return kept.result.ref.name == result.ref.name;
   };

@@ -1,6 +1,8 @@
 #include "tool/supervisor/injection.hpp"
 
+#include "common/settings/pool_switches.hpp"
 #include "tool/debugger/tools.hpp"
+#include "tool/replay/early_preload.hpp"
 
 namespace gpuharness::supervisor {
 
@@ -10,6 +12,14 @@ Injection::Injection(support::Command& command) : name_(os::Listener::random_nam
   for (const char* variable : protocol::injection_variables) {
     if (!os::env(variable)) command.environment[variable] = library;
   }
+  const settings::Settings settings = settings::parse(settings::gather());
+  // Python copies its environment when it starts, long before CUDA loads the harness.
+  for (const auto& [name, value] : settings::pool_switches(settings))
+    command.environment[name] = value;
+  if (!settings.shaking()) return;
+  // Shaking has to replace the driver's entry points before the CUDA runtime copies them.
+  replay::preload_early_start(command, preload_folder_.emplace().path());
+  command.environment[protocol::library_variable] = library;
 }
 
 os::Channel Injection::accept_caller() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "common/protocol/messages.hpp"
@@ -36,6 +37,7 @@ class Injection {
   std::string name_;
   os::Listener listener_{name_};
   os::Listener alarm_listener_{name_ + protocol::alarm_suffix};
+  std::optional<os::ScratchDir> preload_folder_;
   bool has_caller_ = false;
   os::Strings refused_programs_;
 };

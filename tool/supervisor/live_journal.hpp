@@ -38,6 +38,10 @@ class LiveJournal {
   /// Marks the capture of the scopes that are still to come as incomplete.
   void add_gap(std::string reason) { pipeline_.add_gap(std::move(reason)); }
 
+  void add_findings_from(results::Pipeline::FindingSource source) {
+    pipeline_.add_findings_from(std::move(source));
+  }
+
   struct Remainder {
     Scopes scopes;
     std::string late_write_error;  ///< Why a result that was reported as saved is not on disk.

@@ -14,6 +14,8 @@ namespace gpuharness::supervisor {
 class Progress {
  public:
   void process_began();
+  /// The process was ended at its own request, so the next one continues the run in any case.
+  void process_restarts() { process_advanced_ = true; }
   void iteration_began(const protocol::IterationBegan& began);
   /// The names stand in for the framework's selection, should the process end before it makes one.
   void expect_cases(os::Strings names);

@@ -12,6 +12,7 @@
 #include "tool/supervisor/injection.hpp"
 #include "tool/supervisor/progress.hpp"
 #include "tool/supervisor/replay_quota.hpp"
+#include "tool/supervisor/sanitizing.hpp"
 #include "tool/support/orphans.hpp"
 
 namespace gpuharness::supervisor {
@@ -25,7 +26,7 @@ struct RunState {
   support::Orphans orphans;
   std::uint64_t bytes_written = 0;
   results::LeakSuspects leak_suspects;  ///< They are replayed once the last process has ended.
-  /// The failures whose rejected values are to be traced at that time too, one for each case.
+  /// The failures that are to be explained at that time too, one for each case.
   std::vector<results::Attempt> unexplained;
 
   /// CTest takes this exit code to mean that the test is skipped.
@@ -57,6 +58,13 @@ struct RunState {
   std::optional<std::string> early_adapter = os::env(protocol::early_adapter_variable);
   std::optional<os::ScratchDir> preload_folder;  ///< It exists once the program gets the preload.
   bool needs_preload() const { return early_adapter && !preload_folder; }
+
+  /// It exists once a process has greeted with GPUHARNESS_SANITIZE set.
+  std::optional<Sanitizing> sanitizing;
+  bool needs_sanitizer() const { return settings && settings->sanitizing() && !sanitizing; }
+
+  /// What the last process has asked for, if it was ended at its own request.
+  std::optional<protocol::RestartRequest> restart;
 
   /// The first greeting of a program that runs in two passes. It has the user's own arguments and
   /// settings, which each pass changes.

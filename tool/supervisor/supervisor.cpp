@@ -30,6 +30,28 @@ void add_preload(support::Command& command, RunState& run) {
   replay::preload_if_started_early(command, run.preload_folder.emplace().path());
 }
 
+void start_sanitizing(const support::Command& command, RunState& run) {
+  constexpr std::chrono::hours no_limit(24 * 365);
+  run.deadlines.configure(*run.settings);
+  run.sanitizing.emplace(*run.settings).run_earlier_tools(command, [&] {
+    return run.deadlines.allowance(no_limit);
+  });
+}
+
+void prepare_restart(support::Command& command, RunState& run) {
+  const auto [variables, why] = *std::exchange(run.restart, std::nullopt);
+  std::string changes;
+  for (const auto& [name, value] : variables) {
+    command.environment[name] = value;
+    changes += " with " + name + "=" + value;
+  }
+  const std::string note = "going on in a fresh process" + changes + ", because " + why;
+  os::say(STDOUT_FILENO, note);
+  if (!variables.empty()) command.environment[protocol::restart_note_variable] = note;
+  run.progress.process_restarts();
+  command.argv = run.driver->for_resume(command.argv, run.progress.seed());
+}
+
 /// CTest needs no summary of one case. A process for it would run main() and the global set-up
 /// again, which may overwrite the logs that explain the failure.
 bool is_finished_ctest_case(const RunState& run) {
@@ -53,8 +75,13 @@ RunEnd run_all_cases(support::Command& command, RunState& run) {
   RunEnd run_end;
   while (true) {
     if (run.needs_preload()) add_preload(command, run);
+    if (run.needs_sanitizer()) start_sanitizing(command, run);
     ProcessEnd end = TestProcess(command, run).watch();
-    if (run.needs_preload()) continue;
+    if (run.needs_preload() || run.needs_sanitizer()) continue;
+    if (run.restart && !end.asked_to_end && !support::interrupted()) {
+      prepare_restart(command, run);
+      continue;
+    }
     // The first process of a two-pass program serves only to show that it is one.
     if (run.two_pass_greeting) return run_in_two_passes(command, run);
     run_end.last_exit = end.exit;

@@ -31,7 +31,9 @@ std::optional<os::Stack> ask_watchdog(const os::Channel& alarm, os::Seconds pati
 }  // namespace
 
 TestProcess::TestProcess(support::Command command, RunState& run)
-    : run_(run), signals_(open_relayed_signals()), process_(std::move(command)) {
+    : run_(run),
+      signals_(open_relayed_signals()),
+      process_(run.sanitizing ? run.sanitizing->wrap(std::move(command)) : std::move(command)) {
   run_.progress.process_began();
   run_.deadlines.restart();
 }
@@ -43,7 +45,8 @@ ProcessEnd TestProcess::watch() {
   while (accept_reconnection());
   relay_signals();
 
-  const support::Exit exit = *child().poll();
+  const support::Exit exit =
+      run_.sanitizing ? run_.sanitizing->exit_of_program(*child().poll()) : *child().poll();
   const bool inside_a_suite = run_.progress.phase() != protocol::Phase::program;
   const bool exited_with_error = !exit.ok() && !run_.means_skip(exit);
   const bool crashed = killed_ || exit.signal != 0 || (exited_with_error && inside_a_suite);
@@ -183,6 +186,7 @@ void TestProcess::kill() {
 results::ProcessFate TestProcess::fate(const support::Exit& exit) const {
   if (fate_at_deadline_) return *fate_at_deadline_;
   using Kind = results::ProcessFate::Kind;
+  if (run_.restart) return {.kind = Kind::killed_for_restart};
   return {.kind = killed_ ? Kind::killed_after_fault : Kind::exited,
           .description = "the process ended with " + exit.describe(),
           .exit = exit,

@@ -44,6 +44,7 @@ class TestProcess {
   void on_case_ended(protocol::CaseEnded ended);
   void on_unrecorded_case(protocol::CaseResult reported);
   void on_fault_outside_case();
+  void on_restart_request(protocol::RestartRequest request);
   void on_stop_request(const protocol::StopRequest& request);
 
   void diagnose_and_report(results::JudgedScope& scope, bool may_open_debugger);

@@ -68,6 +68,9 @@ void TestProcess::dispatch(const std::string& message) {
     case Kind::failed_outside_case:
       run_.progress.note_failure_outside_case();
       break;
+    case Kind::restart_request:
+      on_restart_request(decode<protocol::RestartRequest>(message));
+      break;
     case Kind::stop_request:
       on_stop_request(decode<protocol::StopRequest>(message));
       break;
@@ -109,8 +112,8 @@ void TestProcess::on_hello(const protocol::Hello& hello) {
       early != environment.end()) {
     run_.early_adapter = early->second;
   }
-  // The process has not reached its main() yet, and is started again with the preload.
-  if (run_.needs_preload()) return kill();
+  // The process has not reached its main() yet, and is started again with what it needs.
+  if (run_.needs_preload() || run_.needs_sanitizer()) return kill();
   if (run_.driver->two_pass_commands() != nullptr && !run_.two_pass_greeting) {
     // The process has not reached its main() yet. The program is started again for each pass.
     run_.two_pass_greeting = hello;
@@ -137,6 +140,11 @@ void TestProcess::on_hello(const protocol::Hello& hello) {
     welcome.listener = reconnection_.emplace().name;
     // A program that executes itself again greets a second time, and gets a new journal.
     welcome.journal = journal_.emplace(info).path();
+    if (run_.sanitizing) {
+      journal_->add_findings_from([this](const journal::Scope& scope, const std::string& name) {
+        return run_.sanitizing->findings_of(scope, name);
+      });
+    }
   } catch (const std::exception& error) {
     welcome.problem = why_no_journal_ = error.what();
     // Only a process with cases goes on reporting without a journal. Any other would seem to hang.
@@ -157,6 +165,10 @@ void TestProcess::on_case_ended(protocol::CaseEnded ended) {
 
   // After a fault no kernel will run in this process again, and the replays may need its memory.
   if (scope.attempt.result.fault) kill();
+  if (run_.sanitizing && run_.sanitizing->has_gone_silent() && !run_.in_mpi_job && !killed_) {
+    run_.restart = {.why = "compute-sanitizer prints no more reports in this one"};
+    kill();
+  }
   diagnose_and_report(scope, /*may_open_debugger=*/true);
   // The fault may be that of work which an earlier case left running. The scope then counts as
   // set-up, and this case runs again in the next process.
@@ -196,6 +208,15 @@ void TestProcess::on_fault_outside_case() {
   // A fresh process would only repeat a fault in global set-up, so this one is allowed to go on.
   report_unannounced(journal_->take_ended_scopes(), /*process_has_ended=*/false);
   protocol::send(process_.channel, protocol::Ack{});
+}
+
+void TestProcess::on_restart_request(protocol::RestartRequest request) {
+  if (run_.in_mpi_job) {
+    protocol::send(process_.channel, protocol::Ack{});
+    return;
+  }
+  run_.restart = std::move(request);
+  kill();
 }
 
 void TestProcess::on_stop_request(const protocol::StopRequest& request) {

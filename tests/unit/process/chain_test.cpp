@@ -102,7 +102,8 @@ TEST(EntryPoints, AreKnownByNameWhateverTheirSuffixes) {
       {"cuMemBatchDecompressAsync_ptsz", Role::decompress},
       {"cuMemsetD32Async", Role::memset},
       {"cuGetProcAddress_v2", Role::noise},
-      {"cuCtxSynchronize", Role::other},
+      {"cuCtxSynchronize", Role::wait},
+      {"cuStreamQuery", Role::other},
       {"", Role::other}};
   for (const auto& [name, role] : expected) EXPECT_EQ(role_of(name), role) << name;
 }

@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 
 #include "harness/shake/cold_cache.hpp"
-#include "harness/shake/memory_poison.hpp"
-#include "harness/shake/stream_delays.hpp"
+#include "harness/shake/memory/memory_poison.hpp"
+#include "harness/shake/streams/stream_delays.hpp"
 #include "tests/unit/process/support.hpp"
 
 namespace gpuharness::shake {
@@ -129,10 +129,11 @@ class Shaking : public testing::Test {
   static inline os::Strings log;
   const intercept::Driver driver{find};
   intercept::ProcessState process;
+  Shaker& shaker = process.chain.add<Shaker>(process, driver, settings::Settings{.seed = 1});
 };
 
 TEST_F(Shaking, QueuesTheDelayBeforeTheWork) {
-  process.chain.add<StreamDelays>(driver, 1);
+  process.chain.add<StreamDelays>(shaker);
   const auto work = [] { return log.emplace_back("work"), CUDA_SUCCESS; };
   process.chain.begin_case("A.B", false);
   process.chain.launch({.stream = stream(1)}, work);
@@ -144,7 +145,7 @@ TEST_F(Shaking, QueuesTheDelayBeforeTheWork) {
 TEST_F(Shaking, PoisonsNewDeviceMemoryWithoutWaitingForTheProgramsStreams) {
   using journal::MemoryKind;
   constexpr auto largest = MemoryPoison::largest_managed_fill;
-  process.chain.add<MemoryPoison>(driver, process.stream_captures);
+  process.chain.add<MemoryPoison>(shaker);
   EXPECT_THAT(calls_after({.bytes = 64}), ElementsAre("64 x 255 stream 9", "wait stream 9"));
   EXPECT_THAT(calls_after({.bytes = 64, .stream = stream(3)}), ElementsAre("64 x 255 stream 3"));
   EXPECT_THAT(calls_after({.bytes = largest, .kind = MemoryKind::managed}), testing::SizeIs(2));

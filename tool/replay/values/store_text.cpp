@@ -14,17 +14,10 @@ using protocol::trace::Store;
 using protocol::trace::StoreSite;
 using protocol::trace::Write;
 
-std::string short_place(const os::Frame& frame) {
-  return fmt::format("{}:{}", os::Path(frame.file).filename().string(), frame.line);
-}
+using results::short_place;
 
-/// The frames of a store that are in the user's files, the innermost first.
 os::Stack users_frames(const StoreSite* site) {
-  os::Stack frames = site != nullptr ? site->frames : os::Stack{};
-  std::erase_if(frames, [](const os::Frame& frame) {
-    return frame.line == 0 || os::is_library_header(frame.file);
-  });
-  return frames;
+  return results::users_frames(site != nullptr ? site->frames : os::Stack{});
 }
 
 std::string kernel_that_made(const Write& write) {
@@ -63,23 +56,7 @@ DecidingStore deciding_store(const Write& write) {
 }
 
 StoreText::StoreText(const results::Result& result)
-    : labels_(result.kernel_labels()), test_file_(os::Path(result.file).filename()) {}
-
-const StoreText::Call& StoreText::call_in(const std::string& stack) {
-  const auto [entry, is_new] = calls_.try_emplace(stack);
-  if (!is_new) return entry->second;
-  const os::Stack frames = os::with_source_lines(os::parse_stack(stack));
-  const os::Frame* caller = os::caller_in(frames);
-  if (caller == nullptr || caller->line == 0) return entry->second;
-  const os::Frame* end = frames.data() + frames.size();
-  const os::Frame* in_test = std::find_if(caller, end, [&](const os::Frame& frame) {
-    return frame.line != 0 && os::Path(frame.file).filename() == test_file_;
-  });
-  entry->second = {*caller, " at " + short_place(*caller)};
-  if (in_test != caller && in_test != end)
-    entry->second.text += " (from " + short_place(*in_test) + ")";
-  return entry->second;
-}
+    : labels_(result.kernel_labels()), calls_(result) {}
 
 std::string StoreText::launch_and_line(const Write& write) {
   std::string text =
@@ -107,7 +84,7 @@ void StoreText::place_finding(const Write& write, analysis::Finding& finding) {
   finding.kernel = kernel_that_made(write);
   const auto [store, site, is_only_thread] = deciding_store(write);
   const os::Stack frames = users_frames(site);
-  const os::Frame& place = frames.empty() ? call_in(write.stack).frame : frames[0];
+  const os::Frame& place = frames.empty() ? calls_.in(write.stack).frame : frames[0];
   finding.file = place.file;
   finding.line = place.line;
   if (site != nullptr && site->is_in_kernel) finding.code_offset = site->offset;

@@ -1,12 +1,11 @@
 #pragma once
 
-#include <map>
 #include <string>
 
 #include "common/protocol/value_passes.hpp"
 #include "tool/analysis/findings.hpp"
 #include "tool/analysis/kernel_names.hpp"
-#include "tool/results/result.hpp"
+#include "tool/results/host_calls.hpp"
 
 namespace gpuharness::replay {
 
@@ -24,9 +23,8 @@ class StoreText {
  public:
   explicit StoreText(const results::Result& result);
 
-  /// Such as " at stats.cu:12" for the user's call in a host stack. It is empty if no line is
-  /// known. A call in a wrapper, which many buffers share, is followed by the test's own line.
-  const std::string& at_call(const std::string& stack) { return call_in(stack).text; }
+  /// As results::HostCalls::Call::text.
+  const std::string& at_call(const std::string& stack) { return calls_.in(stack).text; }
 
   /// Such as "launch 2, triple, at stats.cu:25".
   std::string launch_and_line(const protocol::trace::Write& write);
@@ -41,16 +39,8 @@ class StoreText {
   os::Strings remarks(const protocol::trace::Write& write, const std::string& why_no_stores);
 
  private:
-  struct Call {
-    os::Frame frame;
-    std::string text;
-  };
-
-  const Call& call_in(const std::string& stack);
-
   analysis::KernelLabels labels_;
-  os::Path test_file_;
-  std::map<std::string, Call> calls_;
+  results::HostCalls calls_;
 };
 
 }  // namespace gpuharness::replay

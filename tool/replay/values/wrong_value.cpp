@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "tool/replay/shaken/shaken_failure.hpp"
 #include "tool/replay/stop_plan.hpp"
 #include "tool/replay/values/experiments.hpp"
 #include "tool/replay/values/explanation.hpp"
@@ -171,9 +172,11 @@ class WrongValue : public ReplayPass {
  public:
   bool applies(const Diagnosis& diagnosis) const override {
     const results::Result& result = diagnosis.attempt.result;
+    if (has_race(result)) return false;
     if (diagnosis.occasion == Occasion::triage) return failed_on_numbers(result);
     const bool is_wanted =
-        diagnosis.occasion == Occasion::after_program || stops_at_explanation(diagnosis);
+        (diagnosis.occasion == Occasion::after_program && diagnosis.settings.profiling()) ||
+        stops_at_explanation(diagnosis);
     return is_wanted && awaits_explanation(result);
   }
 
@@ -195,7 +198,8 @@ class WrongValue : public ReplayPass {
       const analysis::Findings findings = Inquiry(diagnosis).run();
       std::erase_if(result.findings, is_explanation);
       result.findings.insert(result.findings.begin(), findings.begin(), findings.end());
-      diagnosis.findings_to_print = findings;
+      diagnosis.findings_to_print.insert(diagnosis.findings_to_print.end(), findings.begin(),
+                                         findings.end());
       diagnosis.result_changed = true;
       diagnosis.answered =
           diagnosis.occasion == Occasion::triage && (findings[0].element || diagnosis.answered);

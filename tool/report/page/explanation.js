@@ -8,8 +8,10 @@ import { sourceAt } from "./source.js";
  * The rules are those of is_explanation in tool/analysis/findings.cpp.
  * @param {import("./model.js").Finding} finding
  */
-export const isExplanation = ({ rule }) =>
-  ["wrong-value", "never-written", "first-difference"].includes(rule);
+export const isExplanation = ({ rule, confirmed }) =>
+  ["wrong-value", "never-written", "first-difference"].includes(rule) ||
+  (confirmed === true &&
+    ["out-of-bounds", "use-after-free", "race", "uninitialized-read"].includes(rule));
 
 /** @param {import("./model.js").Finding} finding */
 export const rulePill = ({ rule, confirmed }) =>

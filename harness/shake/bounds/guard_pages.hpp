@@ -1,0 +1,45 @@
+#pragma once
+
+#include <atomic>
+#include <optional>
+
+#include "harness/intercept/driver.hpp"
+
+namespace gpuharness::shake {
+
+/// Maps device memory between two stretches of addresses that stay unmapped, and keeps what that
+/// wastes within a bound. The caller holds InternalCalls.
+class GuardPages {
+ public:
+  /// An access that misses its allocation by up to so much still faults.
+  static constexpr std::uint64_t unmapped_bytes = 16 << 20;
+
+  struct Slot {
+    CUdeviceptr mapped = 0;
+    std::uint64_t mapped_bytes = 0;
+    std::uint64_t waste = 0;
+
+    CUdeviceptr begin() const { return mapped - unmapped_bytes; }
+    CUdeviceptr end() const { return mapped + mapped_bytes + unmapped_bytes; }
+  };
+
+  GuardPages(const intercept::Driver& driver, std::uint64_t most_waste)
+      : driver_(driver), most_waste_(most_waste) {}
+
+  /// Maps at least `bytes`, of which all but `useful_bytes` count as waste. Gives nothing if that
+  /// would pass the bound, or if the device refuses.
+  std::optional<Slot> map(CUdevice device, std::uint64_t bytes, std::uint64_t useful_bytes);
+
+  /// Frees the memory. Its addresses stay reserved, so that any later use of them faults.
+  void unmap(const Slot& slot);
+  void give_back_addresses(const Slot& slot);
+
+ private:
+  bool back_with_memory(const Slot& slot, const CUmemAllocationProp& properties) const;
+
+  const intercept::Driver& driver_;
+  const std::uint64_t most_waste_;
+  std::atomic<std::uint64_t> waste_{0};
+};
+
+}  // namespace gpuharness::shake

@@ -1,0 +1,109 @@
+#include "harness/shake/bounds/guarded_blocks.hpp"
+
+#include <cstring>
+
+namespace gpuharness::shake {
+
+using journal::MemoryKind;
+
+void GuardedBlocks::add(const BlockPointer& block) {
+  const std::lock_guard lock(mutex_);
+  // A context can end unseen, and the driver then gives the addresses of its blocks out again.
+  auto stale = by_end_of_zone_.upper_bound(block->zone.begin);
+  while (stale != by_end_of_zone_.end() && stale->second->zone.begin < block->zone.end)
+    stale = by_end_of_zone_.erase(stale);
+  by_end_of_zone_[block->zone.end] = block;
+}
+
+void GuardedBlocks::remove(const BlockPointer& block) {
+  const std::lock_guard lock(mutex_);
+  const auto found = by_end_of_zone_.find(block->zone.end);
+  if (found != by_end_of_zone_.end() && found->second == block) by_end_of_zone_.erase(found);
+}
+
+std::vector<BlockPointer> GuardedBlocks::live() {
+  const std::lock_guard lock(mutex_);
+  std::vector<BlockPointer> blocks;
+  for (const auto& [end, block] : by_end_of_zone_) {
+    if (block->extent.freed_at == nullptr) blocks.push_back(block);
+  }
+  return blocks;
+}
+
+BlockPointer GuardedBlocks::find(std::uint64_t address) {
+  const std::lock_guard lock(mutex_);
+  const auto found = by_end_of_zone_.upper_bound(address);
+  const bool holds = found != by_end_of_zone_.end() && found->second->zone.begin <= address;
+  return holds ? found->second : nullptr;
+}
+
+Extent GuardedBlocks::extent_of(const GuardedBlock& block) {
+  const std::lock_guard lock(mutex_);
+  return block.extent;
+}
+
+bool GuardedBlocks::mark_freed(GuardedBlock& block, const std::string& stack) {
+  const std::lock_guard lock(mutex_);
+  if (block.extent.freed_at != nullptr) return false;
+  block.extent.freed_at = &stack;
+  return true;
+}
+
+// NOLINTBEGIN(performance-no-int-to-ptr): the host reaches pinned memory faster by itself.
+void GuardedBlocks::write_pattern(const GuardedBlock& block,
+                                  std::initializer_list<AddressRange> ranges, CUstream stream) {
+  const bool is_pinned = block.extent.kind == MemoryKind::pinned;
+  for (const auto [begin, end] : ranges) {
+    if (is_pinned) {
+      std::memset(reinterpret_cast<void*>(begin), pattern_byte, end - begin);
+    } else {
+      shaker_.side_stream.fill(begin, pattern_byte, end - begin, stream);
+    }
+  }
+  if (!is_pinned && stream == nullptr) shaker_.side_stream.wait();
+}
+
+std::string GuardedBlocks::read(const GuardedBlock& block, AddressRange range) {
+  const std::uint64_t bytes = range.end - range.begin;
+  if (block.extent.kind != MemoryKind::pinned) return shaker_.side_stream.read(range.begin, bytes);
+  return {reinterpret_cast<const char*>(range.begin), bytes};
+}
+// NOLINTEND(performance-no-int-to-ptr)
+
+void GuardedBlocks::check_pattern(GuardedBlock& block, bool is_filled) {
+  if (block.is_reported) return;
+  Extent extent = extent_of(block);
+  // The margins of a block that has only just been freed were written while it was live.
+  if (!is_filled) extent.freed_at = nullptr;
+  const std::vector<AddressRange> ranges =
+      is_filled ? std::vector{block.pattern}
+                : std::vector<AddressRange>{{extent.end(), block.pattern.end},
+                                            {block.pattern.begin, extent.address}};
+  for (const AddressRange range : ranges) {
+    const auto damage = damage_in(read(block, range), range.begin);
+    if (!damage) continue;
+    block.is_reported = true;
+    journal::Writer& journal = shaker_.process.journal;
+    journal.append(*extent.judge(*damage, journal::AccessSeen::in_pattern, journal));
+  }
+}
+
+void GuardedBlocks::add_forbidden_ranges(std::vector<AddressRange>& ranges) {
+  const std::lock_guard lock(mutex_);
+  for (const auto& [end, block] : by_end_of_zone_) {
+    const Extent& extent = block->extent;
+    if (extent.freed_at != nullptr) {
+      ranges.push_back(block->zone);
+      continue;
+    }
+    if (block->zone.begin < extent.address) ranges.push_back({block->zone.begin, extent.address});
+    ranges.push_back({extent.end(), end});
+  }
+}
+
+std::optional<Extent> GuardedBlocks::missed_at(std::uint64_t address) {
+  const BlockPointer block = find(address);
+  return block ? std::optional(extent_of(*block)) : std::nullopt;
+}
+
+}  // namespace gpuharness::shake

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <string>
+
+#include "harness/intercept/driver.hpp"
+
+namespace gpuharness::shake {
+
+/// Fills and reads memory on a stream of the harness's own in the calling thread's context. Waiting
+/// on one of the program's streams would hide its races. The caller holds InternalCalls.
+class SideStream {
+ public:
+  explicit SideStream(const intercept::Driver& driver) : driver_(driver) {}
+
+  /// Queues the fill on `stream`, or else on the side stream. Returns whether the driver took it.
+  bool fill(CUdeviceptr address, std::uint8_t value, std::size_t bytes, CUstream stream = nullptr);
+  void wait() { driver_.synchronize_stream(handle()); }
+
+  /// Gives an empty text if the memory cannot be read.
+  std::string read(CUdeviceptr address, std::size_t bytes);
+
+ private:
+  CUstream handle();
+
+  const intercept::Driver& driver_;
+  std::mutex mutex_;
+  std::map<std::uint64_t, CUstream> by_context_id_;
+};
+
+/// Makes a context current for as long as it lives. The caller holds InternalCalls.
+class InContext {
+ public:
+  InContext(const intercept::Driver& driver, CUcontext context) : driver_(driver) {
+    CUcontext current = nullptr;
+    driver_.current_context(&current);
+    is_pushed_ = context != current && driver_.call("cuCtxPushCurrent_v2", context) == CUDA_SUCCESS;
+  }
+  InContext(const InContext&) = delete;
+  InContext& operator=(const InContext&) = delete;
+  ~InContext() {
+    CUcontext popped = nullptr;
+    if (is_pushed_) driver_.call("cuCtxPopCurrent_v2", &popped);
+  }
+
+ private:
+  const intercept::Driver& driver_;
+  bool is_pushed_ = false;
+};
+
+}  // namespace gpuharness::shake

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+
+#include "harness/intercept/driver.hpp"
+
+namespace gpuharness::shake {
+
+/// Holds a stream back, by queueing a host function that sleeps. A hold that nothing can overtake
+/// any more is ended early, so that a program with one stream is hardly slowed.
+class StreamHold {
+ public:
+  explicit StreamHold(const intercept::Driver& driver) : driver_(driver) {}
+
+  /// Ends any hold, and forgets which threads have given the device work.
+  void reset();
+
+  void begin(CUstream stream, std::uint64_t until_ns);
+  void end();
+
+  /// The stream that was held last, if that hold goes on. Otherwise null.
+  CUstream held_stream();
+
+  /// Whether work in `stream` starts only after all that is held.
+  bool is_behind_hold(CUstream stream);
+
+  /// Call this for all work of the program, after any begin() for it.
+  void note_work(CUstream stream);
+
+  /// The host is about to wait for what is held. This ends the hold, unless other work may yet
+  /// overtake it. Returns whether no hold is left.
+  bool end_if_alone();
+
+  /// Whether the latest hold was ended before its time. It answers true only once for each.
+  bool take_early_end();
+
+ private:
+  struct Sleeper;
+  static void sleep(void* sleeper);
+
+  const intercept::Driver& driver_;
+  std::mutex mutex_;
+  std::condition_variable ended_;
+  CUstream stream_ = nullptr;
+  bool is_blocking_stream_ = false;  ///< It keeps in step with the legacy default stream.
+  std::uint64_t until_ns_ = 0;
+  std::uint64_t ends_ = 0;  ///< How often end() has been called.
+  bool has_rival_ = false;  ///< Work that is not behind the hold has been queued since it began.
+  bool has_ended_early_ = false;
+  std::thread::id working_thread_;
+  bool has_several_threads_ = false;
+};
+
+}  // namespace gpuharness::shake

@@ -1,0 +1,158 @@
+#include "harness/shake/warps/warp_delays.hpp"
+
+#include "common/os/library_code.hpp"
+#include "common/protocol/packing.hpp"
+#include "harness/intercept/kernel_module.hpp"
+
+namespace gpuharness::shake {
+
+using settings::Shake;
+
+WarpDelays::Kernel WarpDelays::kernel_of(const intercept::LaunchCall& call) {
+  const std::pair key(call.function, shaker_.driver.current_context_id());
+  std::unique_lock lock(mutex_);
+  if (const auto known = kernels_.find(key); known != kernels_.end()) return known->second;
+  lock.unlock();
+  const os::Stack stack = os::parse_stack(shaker_.stacks.take());
+  const Kernel kernel{intercept::module_of(call),
+                      std::any_of(stack.begin(), stack.end(), os::is_in_nvidia_compute_library)};
+  lock.lock();
+  return kernels_[key] = kernel;
+}
+
+WarpLevel WarpDelays::level_of(CUmodule module) {
+  const auto known = hooks_.patcher().module(module);
+  return static_cast<WarpLevel>(known ? known->hooks : 0);
+}
+
+/// Returns whether the device was idle, and the modules have been changed.
+bool WarpDelays::repatch(const std::vector<CUmodule>& modules, WarpLevel level) {
+  const os::Seconds limit(slow_stream_.exchange(nullptr) != nullptr ? 5 : 0.05);
+  const std::unique_lock alone(launching_, std::chrono::milliseconds(50));
+  if (!alone || !shaker_.wait_until_idle(limit)) return false;
+  for (CUmodule module : modules) hooks_.patch(module, level);
+  return true;
+}
+
+/// Gives the patched modules, or else as many of the others as can be patched in a moment.
+std::vector<CUmodule> WarpDelays::modules_of_context(bool patched) {
+  const intercept::InternalCalls internal;
+  CUcontext context = nullptr;
+  shaker_.driver.current_context(&context);
+  std::uint64_t room = 2 << 20;
+  std::vector<CUmodule> modules;
+  for (const auto& module : hooks_.patcher().modules()) {
+    if (module.context != context || module.is_harness_own || (module.hooks > 0) != patched)
+      continue;
+    if (!patched && module.cubin_bytes > room) continue;
+    room -= patched ? 0 : module.cubin_bytes;
+    modules.push_back(module.handle);
+  }
+  return modules;
+}
+
+/// A module cannot be patched while `streams` holds another stream back. So that both kinds can
+/// work on one launch, small modules are patched before the first work of a case.
+void WarpDelays::patch_ahead_once(CUstream stream) {
+  if (!shaker_.settings.shaking(Shake::streams) || has_patched_ahead_.exchange(true)) return;
+  const auto modules = modules_of_context(false);
+  if (!modules.empty() && shaker_.may_wait_before(stream))
+    repatch(modules, WarpLevel::global_stores);
+}
+
+CUresult WarpDelays::transfer(const intercept::TransferCall& call, intercept::Next next) {
+  patch_ahead_once(call.stream);
+  return next();
+}
+
+/// Patches or unpatches the launch's module, and gives the launch's plan, or 0 if it has none.
+CUdeviceptr WarpDelays::prepare(const intercept::LaunchCall& call,
+                                std::optional<unsigned>& schedule) {
+  const Kernel kernel = kernel_of(call);
+  const auto module = hooks_.patcher().module(kernel.module);
+  const auto level = static_cast<WarpLevel>(module ? module->hooks : 0);
+  std::unique_lock lock(mutex_);
+  const auto decision =
+      budget_.decide({call.function, kernel.module, call.grid, call.block,
+                      module ? module->cubin_bytes : 0, level, kernel.is_vendors});
+  lock.unlock();
+
+  const bool is_slow = decision.is_large && decision.level != WarpLevel::none;
+  // Leaving a large launch at too high a level would cost more than a lost race between streams.
+  const bool is_urgent = decision.is_large && level > decision.level &&
+                         (decision.level == WarpLevel::none || level == WarpLevel::shared_stores);
+  if ((decision.level != level || is_slow) && (shaker_.may_wait_before(call.stream) || is_urgent)) {
+    const auto changed =
+        decision.level != level ? std::vector{kernel.module} : std::vector<CUmodule>{};
+    if (repatch(changed, decision.level) && is_slow) slow_stream_ = call.stream;
+  }
+  if (!decision.schedule) return 0;
+
+  const WarpLevel reached = level_of(kernel.module);
+  // Without hooks on stores, only the schedules that delay the start do anything.
+  const unsigned possible =
+      reached == WarpLevel::barriers ? *decision.schedule % 2 : *decision.schedule;
+  const CUdeviceptr plan = reached != WarpLevel::none ? hooks_.plan(possible) : 0;
+  if (plan == 0) ++unshaken_;
+  if (!shaker_.disturbances.admit(Shake::warps, journal::Operation::launch, possible, &call) ||
+      plan == 0)
+    return 0;
+  schedule = possible;
+  return plan;
+}
+
+CUresult WarpDelays::launch_and_report_conflicts(const intercept::LaunchCall& call,
+                                                 std::optional<unsigned> schedule,
+                                                 intercept::Next next) {
+  CUmodule module = kernel_of(call).module;
+  shaker_.hold.end();
+  if (!repatch({module}, WarpLevel::shared_stores)) return next();
+  const instrument::WarpHooks::UsePlan use(hooks_.plan_with_log(schedule));
+  const CUresult result = next();
+  shaker_.hold.end();
+  if (result == CUDA_SUCCESS && shaker_.wait_until_idle(shaker_.settings.wait)) {
+    os::write_file(shaker_.disturbances.request().report_file,
+                   protocol::pack(hooks_.conflicts(call, module)));
+  }
+  return result;
+}
+
+CUresult WarpDelays::launch(const intercept::LaunchCall& call, intercept::Next next) {
+  if (slow_stream_ != call.stream) slow_stream_ = nullptr;
+  std::optional<unsigned> schedule;
+  CUdeviceptr plan = 0;
+  if (call.is_graph) {
+    ++graph_launches_;
+    const auto patched = modules_of_context(true);
+    if (!patched.empty() && shaker_.may_wait_before(call.stream)) repatch(patched, WarpLevel::none);
+  } else {
+    patch_ahead_once(call.stream);
+    plan = prepare(call, schedule);
+    if (shaker_.disturbances.in_target() &&
+        call.number == shaker_.disturbances.request().watched_launch)
+      return launch_and_report_conflicts(call, schedule, next);
+  }
+  const std::shared_lock not_while_patching(launching_);
+  const instrument::WarpHooks::UsePlan use(plan);
+  return next();
+}
+
+void WarpDelays::begin_case(const std::string& name, bool /*is_replay_target*/) {
+  const std::lock_guard lock(mutex_);
+  budget_.reset(shaker_.settings.seed.value_or(0) + os::stable_hash(name) / 256);
+  kernels_.clear();
+  has_patched_ahead_ = false;
+  slow_stream_ = nullptr;
+}
+
+void WarpDelays::end_case() {
+  const std::string problem = hooks_.patcher().problem();
+  shaker_.note_left_alone(
+      unshaken_, "launch", "launches",
+      "ran without warp delays, because " +
+          (problem.empty() ? "the kernel could not be patched at that time" : problem));
+  shaker_.note_left_alone(graph_launches_, "graph launch", "graph launches",
+                          "ran without warp delays, as all graphs do");
+}
+
+}  // namespace gpuharness::shake
