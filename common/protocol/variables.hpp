@@ -14,6 +14,8 @@ constexpr const char* supervisor_variable = "GPUHARNESS_INTERNAL_SUPERVISOR";
 /// process under that tool. The process is then no direct child, so it removes the variable and
 /// puts its own parent's pid into `supervisor_variable`.
 constexpr const char* sanitizer_log_variable = "GPUHARNESS_INTERNAL_SANITIZER_LOG";
+/// The process writes its exit code to a file with the log's name and this suffix.
+constexpr const char* exit_file_suffix = "-exit";
 
 /// The supervisor of a restarted process sets this to what the result is to say about the restart.
 constexpr const char* restart_note_variable = "GPUHARNESS_INTERNAL_RESTART_NOTE";

@@ -21,6 +21,9 @@ struct SessionHooks {
 /// What the kinds of shaking share. It is a link in the chain, so that it hears of cases.
 class Shaker : public intercept::Interceptor {
  public:
+  /// It outlasts the time slices of other processes on the same GPU.
+  static constexpr os::Seconds usual_patience{0.25};
+
   Shaker(intercept::ProcessState& process, const intercept::Driver& driver,
          const settings::Settings& settings, SessionHooks session = {},
          protocol::pass::Reshake request = {})
@@ -45,7 +48,7 @@ class Shaker : public intercept::Interceptor {
   /// Waits for the calling thread's context, which patching code or loading it would do without a
   /// limit. A kernel may be waiting for the program to go on. So after a wait in vain this returns
   /// false at once, for ten times as long.
-  bool wait_until_idle(os::Seconds limit = os::Seconds(0.05));
+  bool wait_until_idle(os::Seconds limit = usual_patience);
 
   /// Notes in the result how much of the case one kind of shaking had to leave alone, if anything.
   void note_left_alone(std::atomic<std::uint64_t>& count, const char* one, const char* many,

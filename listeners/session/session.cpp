@@ -4,6 +4,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <fstream>
 
 #include "listeners/benchmark/timed_loops.hpp"
 #include "listeners/session/early_start.hpp"
@@ -242,6 +243,9 @@ void Session::end_process(int status) {
     if (capture_.wait_and_flush(settings_.wait) && ends_the_case && !process_.faults.seen())
       process_.chain.tell(&intercept::Interceptor::note_case_is_idle);
     end_scope({.status = ends_the_case && status != 0 ? Status::failed : Status::passed});
+  }
+  if (sanitizer_log_) {
+    std::ofstream(os::Path(*sanitizer_log_).concat(protocol::exit_file_suffix)) << (status & 0xff);
   }
   if (capture_.is_stuck()) {
     // CUPTI's own exit handlers, which come next, would hang.

@@ -6,18 +6,17 @@
 #include "tests/subjects/newer_features.cuh"
 #include "tests/subjects/spin.cuh"
 
-__global__ void raise_flag(volatile int* flag) {
-  __shared__ volatile int value;
-  value = 1;
-  *flag = value;
-}
+__global__ void raise_flag(int* flag) { *flag = 1; }
 
-/// Stores whether the flag came within two seconds.
-__global__ void await_flag(const volatile int* flag, int* came) {
-  const std::uint64_t start = device_ns();
+/// Raises the flag, or clears `came` unless it comes within two seconds. Two different kernels
+/// would not share a multiprocessor if they needed different amounts of shared memory.
+__global__ void use_flag(volatile int* flag, int* came) {
+  __shared__ volatile std::uint64_t start;
+  start = device_ns();
+  if (came == nullptr) *flag = 1;
   while (*flag == 0 && device_ns() - start < 2'000'000'000) {
   }
-  *came = *flag;
+  if (*flag == 0) *came = 0;
 }
 
 /// Each block waits for the one before it, as the blocks of a scan with look-back do.
@@ -111,12 +110,11 @@ TEST(Correct, WaitsForAnotherStreamsKernel) {
   const Buffer<int> flags;
   const Stream waiter;
   const Stream raiser;
-  // Loading a kernel at its first launch would wait for the kernel that waits for it.
-  raise_flag<<<1, 1>>>(flags.data + 2);
+  raise_flag<<<1, 1>>>(flags.data + 1);
   cudaDeviceSynchronize();
-  await_flag<<<256, 32, 0, waiter>>>(flags.data, flags.data + 1);
-  for (int i = 0; i < 20; ++i) raise_flag<<<1, 1, 0, raiser>>>(flags.data + 2);
-  raise_flag<<<1, 32, 0, raiser>>>(flags.data);
+  use_flag<<<256, 32, 0, waiter>>>(flags.data, flags.data + 1);
+  for (int i = 0; i < 20; ++i) use_flag<<<1, 1, 0, raiser>>>(flags.data + 2, nullptr);
+  use_flag<<<1, 32, 0, raiser>>>(flags.data, nullptr);
   EXPECT_EQ(flags.at(1), 1);
 }
 

@@ -1,4 +1,6 @@
 // Errors that the tools of compute-sanitizer report.
+#include <unistd.h>
+
 #include <cstdlib>
 
 #include "tests/subjects/hidden_bugs.cuh"
@@ -9,9 +11,9 @@ __global__ void read_each(const int* in, int* out) {
   out[threadIdx.x] = in[blockIdx.x * blockDim.x + threadIdx.x];  // line of read_each
 }
 
-__global__ void swap_halves(int* out, bool has_barrier) {
+__global__ void swap_halves(int* out, int value, bool has_barrier) {
   __shared__ int slots[64];
-  slots[threadIdx.x] = 1;  // line of swap_halves's write
+  slots[threadIdx.x] = value;  // line of swap_halves's write
   if (has_barrier) __syncthreads();
   out[threadIdx.x] = slots[63 - threadIdx.x];  // line of swap_halves's read
 }
@@ -33,7 +35,8 @@ TEST(SanitizedSameLine, Bug) {
 
 TWINS(SanitizedRace) {
   const Buffer<int> out(64);
-  swap_halves<<<1, 64>>>(out.data, !bug);
+  // racecheck passes over a store of the value that is there already.
+  swap_halves<<<1, 64>>>(out.data, getpid(), !bug);
 }
 
 TWINS(SanitizedUnwritten) {
@@ -61,6 +64,8 @@ TEST(Ending, Aborts) {
 }
 
 TEST(Ending, FailsWithoutCuda) { FAIL(); }
+
+TEST(Ending, PassesWithoutCuda) { EXPECT_GT(getpid(), 0); }
 
 TEST(Ending, ExitsWithoutCuda) { std::exit(3); }
 

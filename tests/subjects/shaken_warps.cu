@@ -2,6 +2,8 @@
 #include "tests/subjects/hidden_bugs.cuh"
 #include "tests/subjects/spin.cuh"
 
+/// How late that side is. It is far more than two warps differ by themselves, and less than the
+/// delays of shaking.
 constexpr std::uint64_t head_start_ns = 3000;
 
 /// Warp `writer` gives the other warp a value.
@@ -35,7 +37,7 @@ __global__ void pass_between_blocks(volatile int* data, unsigned first_block) {
 }
 
 __global__ void count_blocks(int* count, bool is_atomic) {
-  spin_for(blockIdx.x * head_start_ns);
+  spin_for(blockIdx.x * 6 * head_start_ns);
   if (is_atomic) {
     atomicAdd(count, 1);
     return;

@@ -36,7 +36,8 @@ std::vector<SanitizerReport> reports_in(std::string_view output) {
 /// Whether the tool speaks of its own run, and not of an error in the program.
 bool is_about_the_run(const std::string& heading) {
   static const support::Pattern about_run(
-      "^(COMPUTE-SANITIZER|[A-Z]+ SUMMARY|Target application|Error: process didn't terminate)");
+      "^(COMPUTE-SANITIZER|[A-Z]+ SUMMARY|Target application|Tracking kernels launched|"
+      "Error: process didn't terminate)");
   return about_run.found_in(heading);
 }
 
@@ -138,6 +139,7 @@ SanitizerFindings read_sanitizer_findings(std::string_view output, const std::st
   for (const SanitizerReport& report : reports_in(output)) {
     if (report.heading.starts_with("Error: process didn't terminate"))
       found.process_was_killed = true;
+    if (report.mentions("before first instrumented API call")) found.saw_no_cuda = true;
     if (is_about_the_run(report.heading)) continue;
     ++found.reports;
     auto finding = race_finding(report);

@@ -12,6 +12,7 @@ struct SanitizerFindings {
   analysis::Findings findings;
   std::uint64_t reports = 0;
   bool process_was_killed = false;  ///< The tool says that a signal ended the program.
+  bool saw_no_cuda = false;         ///< It says that the program ended before it had used CUDA.
 };
 
 /// Reads a stretch of the output of compute-sanitizer's `tool`.

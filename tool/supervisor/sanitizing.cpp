@@ -87,6 +87,7 @@ void Sanitizing::run_earlier_tools(const support::Command& command,
 
 support::Command Sanitizing::wrap(support::Command command) {
   os::write_file(log(), "");
+  os::write_file(exit_file(), "");
   bytes_read_ = reports_ = 0;
   // A kernel that is ended at its error leaves the process usable, so a report can be silenced. An
   // error that CUDA returns is the program's to handle.
@@ -98,7 +99,6 @@ support::Command Sanitizing::wrap(support::Command command) {
                     "--report-api-errors=no",
                     "--strip-paths=no",
                     "--check-exit-code=no",
-                    "--require-cuda-init=no",
                     "--launch-timeout=0",
                     "--max-connections=256",
                     "--target-processes=application-only",
@@ -141,12 +141,14 @@ analysis::Findings Sanitizing::findings_of(const journal::Scope& scope, const st
 bool Sanitizing::has_gone_silent() const { return reports_ >= most_reports; }
 
 support::Exit Sanitizing::exit_of_program(const support::Exit& exit) const {
-  const std::string tail = os::read_tail(log(), 4096);
-  if (exit.signal != 0 || !debugger::read_sanitizer_findings(tail, "").process_was_killed)
-    return exit;
-  const bool is_signal = exit.code > 0 && exit.code < NSIG;
-  return is_signal ? support::Exit{.signal = exit.code}
-                   : support::Exit{.code = std::max(exit.code, 1)};
+  const auto said = debugger::read_sanitizer_findings(os::read_tail(log(), 4096), "");
+  if (exit.signal != 0) return exit;
+  if (said.process_was_killed) {
+    const bool is_signal = exit.code > 0 && exit.code < NSIG;
+    return is_signal ? support::Exit{.signal = exit.code} : support::Exit{std::max(exit.code, 1)};
+  }
+  const auto own_code = os::to_unsigned(os::read_tail(exit_file(), 16));
+  return said.saw_no_cuda && own_code ? support::Exit{static_cast<int>(*own_code)} : exit;
 }
 
 }  // namespace gpuharness::supervisor

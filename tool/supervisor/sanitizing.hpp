@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "common/journal/scope.hpp"
+#include "common/protocol/variables.hpp"
 #include "common/settings/settings.hpp"
 #include "tool/analysis/findings.hpp"
 #include "tool/support/process.hpp"
@@ -34,7 +35,8 @@ class Sanitizing {
   /// The sanitizer prints only so many reports, so a further case needs a fresh process.
   bool has_gone_silent() const;
 
-  /// Gives the test process's end, for that of the sanitizer, which turns a signal into a code.
+  /// Gives the test process's end, for that of the sanitizer. That turns a signal into a code, and
+  /// fails for a program that has not used CUDA.
   support::Exit exit_of_program(const support::Exit& exit) const;
 
  private:
@@ -46,6 +48,7 @@ class Sanitizing {
 
   EarlierRun run_under(const std::string& tool, support::Command command, os::Seconds limit) const;
   os::Path log() const { return scratch_.path() / "log"; }
+  os::Path exit_file() const { return log().concat(protocol::exit_file_suffix); }
 
   os::Strings tools_;
   os::Path sanitizer_;

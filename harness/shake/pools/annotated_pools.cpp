@@ -28,7 +28,7 @@ void AnnotatedPools::record(std::uint64_t address, std::uint64_t bytes, MemoryCh
 bool AnnotatedPools::may_fill(Pool& pool) {
   if (!pool.has_pattern && !shaker_.settings.shaking(Shake::memory)) return false;
   shaker_.hold.end();
-  if (shaker_.wait_until_idle(os::Seconds(0.25))) return true;
+  if (shaker_.wait_until_idle()) return true;
   pool.has_pattern = false;
   ++unfilled_;
   return false;

@@ -27,8 +27,9 @@ WarpLevel WarpDelays::level_of(CUmodule module) {
 
 /// Returns whether the device was idle, and the modules have been changed.
 bool WarpDelays::repatch(const std::vector<CUmodule>& modules, WarpLevel level) {
-  const os::Seconds limit(slow_stream_.exchange(nullptr) != nullptr ? 5 : 0.05);
-  const std::unique_lock alone(launching_, std::chrono::milliseconds(50));
+  const os::Seconds limit =
+      slow_stream_.exchange(nullptr) != nullptr ? os::Seconds(5) : Shaker::usual_patience;
+  const std::unique_lock alone(launching_, Shaker::usual_patience);
   if (!alone || !shaker_.wait_until_idle(limit)) return false;
   for (CUmodule module : modules) hooks_.patch(module, level);
   return true;

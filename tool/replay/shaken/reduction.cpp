@@ -107,11 +107,14 @@ class Reducer {
   }
 
   void find_step(const Trial& failing) {
-    std::set<std::uint64_t> applied;
+    // Poison in freed memory also reaches a new allocation in its place, which is then the cause.
+    std::array<std::vector<std::uint64_t>, 2> applied;
     for (const ShakenStep& step : failing.steps) {
-      if (step.is_applied != 0) applied.insert(step.number);
+      if (step.is_applied != 0)
+        applied.at(step.operation == journal::Operation::release ? 1 : 0).push_back(step.number);
     }
-    auto number = one_that_fails(std::vector(applied.begin(), applied.end()));
+    auto number = one_that_fails(applied[0]);
+    if (!number) number = one_that_fails(applied[1]);
     if (!number && found_.studied != Shake::streams) number = 0;
     const Trial again = number ? with_only({*number}) : Trial{};
     if (!again.failed) return;
@@ -154,8 +157,9 @@ class Reducer {
     const Reshake watch{.watched_launch = found_.step.launch};
     Trial delayed = with_only({found_.step.number}, watch);
     const Trial undelayed = with_only({}, watch);
+    found_.orders_were_compared = delayed.failed && !undelayed.failed;
     const auto is_reordered = [&](const protocol::Conflict& conflict) {
-      return delayed.failed && !undelayed.failed &&
+      return found_.orders_were_compared &&
              std::none_of(undelayed.conflicts.begin(), undelayed.conflicts.end(),
                           [&](const auto& other) { return other.id == conflict.id; });
     };

@@ -48,7 +48,9 @@ struct Reduction {
 
   /// For `warps`: the conflicts of that launch, the likeliest causes first.
   protocol::Conflicts conflicts;
-  /// So many of them came in that order in a failing replay, and never in a passing one.
+  /// Logging conflicts changes the timing, so there may be no failing or no passing log.
+  bool orders_were_compared = false;
+  /// So many of them came in that order in the failing log, and never in the passing one.
   std::size_t reordered_conflicts = 0;
 };
 

@@ -100,11 +100,13 @@ class ReductionText {
         fmt::format("the {} by {} came before the {} by {}, with no barrier between",
                     noun_for(first.earlier), thread_of(first.earlier), noun_for(first.later),
                     thread_of(first.later)),
-        fmt::format("the case fails if only this launch is delayed, so that {}", delay),
-        reduction_.reordered_conflicts > 0
-            ? "in a replay that passed, these two never came in that order"
-            : "these two come in that order in passing replays too, so another pair may be the "
-              "cause"};
+        fmt::format("the case fails if only this launch is delayed, so that {}", delay)};
+    if (reduction_.reordered_conflicts > 0) {
+      details.emplace_back("in a replay that passed, these two never came in that order");
+    } else if (reduction_.orders_were_compared) {
+      details.emplace_back(
+          "these two came in that order in a passing replay too, so another pair may be the cause");
+    }
     constexpr std::size_t most_pairs = 3;
     std::set<std::set<std::string>> named;
     for (const protocol::Conflict& conflict : reduction_.conflicts) {
