@@ -40,6 +40,8 @@ CUresult LaunchSampler::launch(const intercept::LaunchCall& call, intercept::Nex
     if (call.is_graph ? !turned_off_.empty() : turned_off_.contains(module)) {
       ++passed_over_;
       if (is_due) ++missed_;
+    } else if (!is_due) {
+      ++checked_anyway_;
     }
   }
   return next();
@@ -59,16 +61,18 @@ void LaunchSampler::begin_case(const std::string& /*name*/, bool /*is_replay_tar
   const std::lock_guard lock(mutex_);
   launches_of_shape_.clear();
   has_waited_in_vain_ = false;
-  launches_ = passed_over_ = missed_ = 0;
+  launches_ = passed_over_ = missed_ = checked_anyway_ = 0;
 }
 
 void LaunchSampler::end_case() {
   const std::lock_guard lock(mutex_);
-  if (passed_over_ == 0) return;
+  if (passed_over_ + checked_anyway_ == 0) return;
   std::string text = "compute-sanitizer passed over " + std::to_string(passed_over_) + " of " +
                      std::to_string(launches_) + " launches (GPUHARNESS_SANITIZE_LAUNCHES)";
   if (missed_ > 0)
     text += ", and " + std::to_string(missed_) + " of those were among the first of their kernel";
+  if (checked_anyway_ > 0)
+    text += "; its checks could not be turned off for " + std::to_string(checked_anyway_) + " more";
   process_.journal.notice(journal::NoticeKind::remark, text);
   os::say(STDOUT_FILENO, text);
 }

@@ -41,6 +41,7 @@ class LaunchSampler : public intercept::Interceptor {
   std::uint64_t launches_ = 0;
   std::uint64_t passed_over_ = 0;
   std::uint64_t missed_ = 0;  ///< Of those passed over, the ones that should have been checked.
+  std::uint64_t checked_anyway_ = 0;
 };
 
 }  // namespace gpuharness::debughooks

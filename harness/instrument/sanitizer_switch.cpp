@@ -15,10 +15,11 @@ class RecordingSwitch final : public SanitizerSwitch {
  public:
   RecordingSwitch() {
     instance_ = this;
-    if (!intercept::redirect_symbol("sanitizerPatchInstructions",
-                                    reinterpret_cast<void*>(api_.patch_instructions),
-                                    reinterpret_cast<void*>(&note_hook)))
+    auto* const original = reinterpret_cast<void*>(api_.patch_instructions);
+    auto* const replacement = reinterpret_cast<void*>(&note_hook);
+    if (!intercept::redirect_symbol("sanitizerPatchInstructions", original, replacement))
       throw std::runtime_error("sanitizerPatchInstructions could not be intercepted");
+    intercept::redirect_stored_pointers("libsanitizer-collection", original, replacement);
   }
 
   bool turn_off(CUmodule module) override {

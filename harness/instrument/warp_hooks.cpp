@@ -10,12 +10,13 @@ namespace gpuharness::instrument {
 namespace {
 
 /// A WarpLevel is a number of these.
-constexpr std::array<Patcher::Hook, 4> warp_hooks{{
-    {Patcher::Site::block_entry, "gpuharness_shake_start"},
-    {Patcher::Site::barrier_release, "gpuharness_shake_barrier"},
-    {Patcher::Site::global_access, "gpuharness_shake_global"},
-    {Patcher::Site::shared_access, "gpuharness_shake_shared"},
-}};
+std::array<Patcher::Hook, 4> warp_hooks(bool finds_conflicts) {
+  const char* delay = "gpuharness_shake_access";
+  return {{{Patcher::Site::block_entry, "gpuharness_shake_start"},
+           {Patcher::Site::barrier_release, "gpuharness_shake_barrier"},
+           {Patcher::Site::global_access, finds_conflicts ? "gpuharness_log_global" : delay},
+           {Patcher::Site::shared_access, finds_conflicts ? "gpuharness_log_shared" : delay}}};
+}
 
 constexpr std::uint64_t offset_of_states = (warp_schedules + 1) * sizeof(WarpPlan);
 
@@ -81,7 +82,8 @@ void WarpHooks::patch(CUmodule module, WarpLevel level) {
     const std::lock_guard lock(mutex_);
     plans_[context] = memory;
   }
-  patcher_.patch(module, std::span(warp_hooks).first(static_cast<std::size_t>(level)));
+  const auto hooks = warp_hooks(finds_conflicts_);
+  patcher_.patch(module, std::span(hooks).first(static_cast<std::size_t>(level)));
 }
 
 CUdeviceptr WarpHooks::plan(unsigned schedule) {

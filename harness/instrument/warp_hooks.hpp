@@ -43,12 +43,14 @@ class WarpHooks final : private Patcher::Listener {
   protocol::Conflicts conflicts(const intercept::LaunchCall& launch, CUmodule module);
 
  private:
-  explicit WarpHooks(bool finds_conflicts) : patcher_(Patcher::start(*this, finds_conflicts)) {}
+  explicit WarpHooks(bool finds_conflicts) 
+      : finds_conflicts_(finds_conflicts), patcher_(Patcher::start(*this, finds_conflicts)) {}
 
   const void* data_for_launch(CUcontext context, CUmodule module, const char* symbol) override;
   CUdeviceptr plans_of_current_context();
 
   static inline thread_local CUdeviceptr plan_of_thread_ = 0;
+  const bool finds_conflicts_;
   Patcher& patcher_;
   std::mutex mutex_;
   /// By the id of a context: one plan for each schedule, one for a log, and then the WarpStates.

@@ -18,7 +18,7 @@ __device__ __forceinline__ WarpPosition position_of_warp() {
           (blockDim.x * blockDim.y * blockDim.z + 31) / 32};
 }
 
-__device__ __forceinline__ volatile WarpState& state_of_warp(const WarpPlan& plan) {
+__device__ __forceinline__ WarpState& state_of_warp(const WarpPlan& plan) {
   std::uint32_t multiprocessor = 0;
   std::uint32_t slot = 0;
   asm volatile("mov.u32 %0, %%smid;" : "=r"(multiprocessor));
@@ -26,21 +26,11 @@ __device__ __forceinline__ volatile WarpState& state_of_warp(const WarpPlan& pla
   return plan.states[(multiprocessor * 64 + slot) % WarpState::count];
 }
 
-/// Adds one for the whole warp, and gives the count as it was.
-__device__ __forceinline__ std::uint32_t count_once(volatile std::uint32_t& counter) {
-  const unsigned lanes = __activemask();
-  const std::uint32_t before = counter;
-  __syncwarp(lanes);
-  counter = before + 1;
-  return before;
-}
-
 /// The lanes that arrive together also leave together. The clock is taken to run at 2 GHz.
 __device__ __forceinline__ void pause_warp(std::uint32_t ns) {
-  if (ns == 0) return;
   const unsigned lanes = __activemask();
-  const auto start = clock64();
-  while (clock64() - start < 2 * std::int64_t{ns}) {
+  const auto start = static_cast<std::uint32_t>(clock64());
+  while (static_cast<std::uint32_t>(clock64()) - start < 2 * ns) {
 #if __CUDA_ARCH__ >= 700
     __nanosleep(200);
 #endif
@@ -48,19 +38,29 @@ __device__ __forceinline__ void pause_warp(std::uint32_t ns) {
   __syncwarp(lanes);
 }
 
-__device__ __forceinline__ void before_access(const WarpPlan& plan, std::uint64_t pc, void* address,
+/// Adds one to `counter` for the whole warp.
+__device__ __forceinline__ void pause_and_count(std::uint32_t ns, std::uint32_t& counter) {
+  const std::uint32_t before = counter;
+  pause_warp(ns);
+  counter = before + 1;
+}
+
+__device__ __forceinline__ void delay_store(const WarpPlan& plan, std::uint32_t flags) {
+  if ((flags & SANITIZER_MEMORY_DEVICE_FLAG_WRITE) == 0 || plan.delays_stores == 0) return;
+  WarpState& state = state_of_warp(plan);
+  if (const std::uint32_t ns = store_delay_ns(state); ns != 0) pause_and_count(ns, state.stores);
+}
+
+__device__ __forceinline__ void delay_and_log(const WarpPlan& plan, std::uint64_t pc, void* address,
                                               std::uint32_t bytes, std::uint32_t flags,
                                               bool is_shared) {
-  const bool writes = (flags & SANITIZER_MEMORY_DEVICE_FLAG_WRITE) != 0;
-  if (plan.conflicts == nullptr && (!writes || plan.delays_stores == 0)) return;
-  const WarpPosition at = position_of_warp();
-  volatile WarpState& state = state_of_warp(plan);
-  if (writes && plan.delays_stores != 0 && at.block < delayed_blocks(at))
-    pause_warp(store_delay_ns(at, plan.is_falling != 0, count_once(state.stores)));
+  delay_store(plan, flags);
   if (plan.conflicts == nullptr) return;
+  const WarpPosition at = position_of_warp();
+  const bool writes = (flags & SANITIZER_MEMORY_DEVICE_FLAG_WRITE) != 0;
   const bool reads = (flags & SANITIZER_MEMORY_DEVICE_FLAG_READ) != 0;
   const AccessMark mark = mark_of(pc, (at.block * at.warps) * 32 + thread_in_block(),
-                                  state.barriers, writes, writes && reads);
+                                  state_of_warp(plan).barriers, writes, writes && reads);
   log_access(*plan.conflicts, {mark, pc, at.warps * 32, is_shared},
              reinterpret_cast<std::uint64_t>(address), bytes, at.block);
 }
@@ -73,11 +73,8 @@ extern "C" __device__ __attribute__((noinline)) SanitizerPatchResult gpuharness_
   if (user_data == nullptr) return SANITIZER_PATCH_SUCCESS;
   const WarpPlan& plan = *static_cast<const WarpPlan*>(user_data);
   const WarpPosition at = position_of_warp();
-  volatile WarpState& state = state_of_warp(plan);
-  state.barriers = 0;
-  state.stores = 0;
-  if (plan.delays_start != 0 && at.block < delayed_blocks(at))
-    pause_warp(start_delay_ns(at, plan.is_falling != 0));
+  state_of_warp(plan) = first_state(at, plan);
+  pause_warp(start_delay_ns(at, plan));
   return SANITIZER_PATCH_SUCCESS;
 }
 
@@ -86,30 +83,34 @@ extern "C" __device__ __attribute__((noinline)) SanitizerPatchResult gpuharness_
     std::uint32_t /*flags*/) {
   using namespace gpuharness::instrument;
   if (user_data == nullptr) return SANITIZER_PATCH_SUCCESS;
-  const WarpPlan& plan = *static_cast<const WarpPlan*>(user_data);
-  const WarpPosition at = position_of_warp();
-  const bool is_delayed =
-      (plan.delays_start | plan.delays_stores) != 0 && at.block < delayed_blocks(at);
-  if (!is_delayed && plan.conflicts == nullptr) return SANITIZER_PATCH_SUCCESS;
-  const std::uint32_t before = count_once(state_of_warp(plan).barriers);
-  if (is_delayed) pause_warp(barrier_delay_ns(at, plan.is_falling != 0, before));
+  WarpState& state = state_of_warp(*static_cast<const WarpPlan*>(user_data));
+  pause_and_count(barrier_delay_ns(state), state.barriers);
   return SANITIZER_PATCH_SUCCESS;
 }
 
-extern "C" __device__ __attribute__((noinline)) SanitizerPatchResult gpuharness_shake_global(
+extern "C" __device__ __attribute__((noinline)) SanitizerPatchResult gpuharness_shake_access(
+    void* user_data, std::uint64_t /*pc*/, void* /*address*/, std::uint32_t /*bytes*/,
+    std::uint32_t flags, const void* /*data*/) {
+  using namespace gpuharness::instrument;
+  if (user_data != nullptr) delay_store(*static_cast<const WarpPlan*>(user_data), flags);
+  return SANITIZER_PATCH_SUCCESS;
+}
+
+/// These two take the place of gpuharness_shake_access in a replay that looks for conflicts.
+extern "C" __device__ __attribute__((noinline)) SanitizerPatchResult gpuharness_log_global(
     void* user_data, std::uint64_t pc, void* address, std::uint32_t bytes, std::uint32_t flags,
     const void* /*data*/) {
   using namespace gpuharness::instrument;
   if (user_data != nullptr)
-    before_access(*static_cast<const WarpPlan*>(user_data), pc, address, bytes, flags, false);
+    delay_and_log(*static_cast<const WarpPlan*>(user_data), pc, address, bytes, flags, false);
   return SANITIZER_PATCH_SUCCESS;
 }
 
-extern "C" __device__ __attribute__((noinline)) SanitizerPatchResult gpuharness_shake_shared(
+extern "C" __device__ __attribute__((noinline)) SanitizerPatchResult gpuharness_log_shared(
     void* user_data, std::uint64_t pc, void* address, std::uint32_t bytes, std::uint32_t flags,
     const void* /*data*/) {
   using namespace gpuharness::instrument;
   if (user_data != nullptr)
-    before_access(*static_cast<const WarpPlan*>(user_data), pc, address, bytes, flags, true);
+    delay_and_log(*static_cast<const WarpPlan*>(user_data), pc, address, bytes, flags, true);
   return SANITIZER_PATCH_SUCCESS;
 }

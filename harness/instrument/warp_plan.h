@@ -26,11 +26,17 @@ constexpr std::uint32_t delayed_stores = 8;
 
 struct ConflictLog;
 
-/// What a warp has done so far. There is one for each place in which a warp can be resident.
+/// The delays that await a warp, and what it has done so far. The delays are worked out when the
+/// warp starts, so that the hooks in the middle of a kernel stay small. There is one state for each
+/// place in which a warp can be resident.
 struct WarpState {
   static constexpr unsigned count = 256 * 64;
   std::uint32_t barriers;
   std::uint32_t stores;
+  std::uint32_t turn_ns;  ///< The wait after a barrier, in the schedule's order.
+  std::uint32_t reversed_turn_ns;
+  std::uint32_t first_store_ns;
+  std::uint32_t later_store_ns;
 };
 
 /// What the hooks are given for one launch.
@@ -79,26 +85,35 @@ GPUHARNESS_EITHER_SIDE std::uint32_t turn_in_grid_ns(const WarpPosition& at, boo
          turn_in_block_ns(at, is_falling);
 }
 
-GPUHARNESS_EITHER_SIDE std::uint32_t start_delay_ns(const WarpPosition& at, bool is_falling) {
-  return turn_in_grid_ns(at, is_falling, 1'024'000);
-}
-
-/// The order turns round at every second barrier, so that a loop with one or two sees both orders.
-GPUHARNESS_EITHER_SIDE std::uint32_t barrier_delay_ns(const WarpPosition& at, bool is_falling,
-                                                      std::uint32_t barriers_before) {
-  if (barriers_before >= delayed_barriers) return 0;
-  return turn_in_block_ns(at, is_falling != (barriers_before / 2 % 2 == 1));
+GPUHARNESS_EITHER_SIDE std::uint32_t start_delay_ns(const WarpPosition& at, const WarpPlan& plan) {
+  if (plan.delays_start == 0 || at.block >= delayed_blocks(at)) return 0;
+  return turn_in_grid_ns(at, plan.is_falling != 0, 1'024'000);
 }
 
 /// The first store spreads the warps out. Each later one waits as long as that spread, so that the
 /// time between a load and its store still overlaps that of every other warp.
-GPUHARNESS_EITHER_SIDE std::uint32_t store_delay_ns(const WarpPosition& at, bool is_falling,
-                                                    std::uint32_t stores_before) {
+GPUHARNESS_EITHER_SIDE WarpState first_state(const WarpPosition& at, const WarpPlan& plan) {
   constexpr std::uint32_t span_ns = 256'000;
   constexpr std::uint32_t time_to_load_ns = 32'000;
-  if (stores_before >= delayed_stores) return 0;
-  if (stores_before == 0) return time_to_load_ns + turn_in_grid_ns(at, is_falling, span_ns);
-  return turn_in_grid_ns({0, at.blocks, 0, at.warps}, true, span_ns);
+  WarpState state{};
+  if ((plan.delays_start | plan.delays_stores) == 0 || at.block >= delayed_blocks(at)) return state;
+  state.turn_ns = turn_in_block_ns(at, plan.is_falling != 0);
+  state.reversed_turn_ns = turn_in_block_ns(at, plan.is_falling == 0);
+  if (plan.delays_stores == 0) return state;
+  state.first_store_ns = time_to_load_ns + turn_in_grid_ns(at, plan.is_falling != 0, span_ns);
+  state.later_store_ns = turn_in_grid_ns({0, at.blocks, 0, at.warps}, true, span_ns);
+  return state;
+}
+
+/// The order turns round at every second barrier, so that a loop with one or two sees both orders.
+GPUHARNESS_EITHER_SIDE std::uint32_t barrier_delay_ns(const WarpState& state) {
+  if (state.barriers >= delayed_barriers) return 0;
+  return state.barriers / 2 % 2 == 0 ? state.turn_ns : state.reversed_turn_ns;
+}
+
+GPUHARNESS_EITHER_SIDE std::uint32_t store_delay_ns(const WarpState& state) {
+  if (state.stores >= delayed_stores) return 0;
+  return state.stores == 0 ? state.first_store_ns : state.later_store_ns;
 }
 
 }  // namespace gpuharness::instrument

@@ -23,7 +23,7 @@ T* at(Address address) {
 class Object {
  public:
   explicit Object(const dl_phdr_info& info)
-      : base_(info.dlpi_addr), segments_(info.dlpi_phdr, info.dlpi_phnum) {}
+      : file_(info.dlpi_name), base_(info.dlpi_addr), segments_(info.dlpi_phdr, info.dlpi_phnum) {}
 
   Address base() const { return base_; }
 
@@ -60,6 +60,19 @@ class Object {
               ((segment.p_flags & PF_X) != 0 ? PROT_EXEC : 0);
     }
     return flags;
+  }
+
+  /// Calls `visit` with each word of the object's variables, if its file's name has `name` in it.
+  void for_each_variable(std::string_view name, auto visit) const {
+    for (const auto& segment : segments_) {
+      if (segment.p_type != PT_LOAD || (segment.p_flags & PF_W) == 0 ||
+          file_.find(name) == std::string_view::npos)
+        continue;
+      const Address begin = (base_ + segment.p_vaddr + sizeof(Address) - 1) & ~(sizeof(Address) - 1);
+      const Address end = base_ + segment.p_vaddr + segment.p_memsz;
+      for (Address& word : std::span(at<Address>(begin), (end - begin) / sizeof(Address)))
+        visit(&word);
+    }
   }
 
   bool overwrite(Address* word, Address content) const {
@@ -105,6 +118,7 @@ class Object {
     return last + 1;
   }
 
+  std::string_view file_;
   Address base_;
   std::span<const ElfW(Phdr)> segments_;
   ElfW(Sym) * symbols_ = pointer<ElfW(Sym)>(DT_SYMTAB);
@@ -145,6 +159,15 @@ bool redirect_symbol(std::string_view symbol, void* original, void* replacement)
     }
   }
   return done;
+}
+
+void redirect_stored_pointers(std::string_view library, void* original, void* replacement) {
+  for (const auto& object : loaded_objects()) {
+    object.for_each_variable(library, [&](Address* word) {
+      if (*word == reinterpret_cast<Address>(original))
+        object.overwrite(word, reinterpret_cast<Address>(replacement));
+    });
+  }
 }
 
 }  // namespace gpuharness::intercept

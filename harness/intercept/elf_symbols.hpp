@@ -15,4 +15,8 @@ bool executable_imports(std::string_view symbol);
 /// preloaded library would see its launches.
 bool redirect_symbol(std::string_view symbol, void* original, void* replacement);
 
+/// Does the same for a loaded library that has already kept the result of dlsym in a variable.
+/// `library` is a part of its file's name.
+void redirect_stored_pointers(std::string_view library, void* original, void* replacement);
+
 }  // namespace gpuharness::intercept

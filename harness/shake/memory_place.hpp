@@ -8,8 +8,8 @@ namespace gpuharness::shake {
 
 enum class Place {
   device,
-  /// Pinned or managed memory, or device memory whose copies the program has made synchronous.
-  shared_with_host,
+  managed,
+  pinned,  ///< Device memory whose copies the program has made synchronous counts as pinned too.
   pageable,
 };
 
@@ -25,8 +25,8 @@ inline Place place_of(const intercept::Driver& driver, CUdeviceptr address) {
   const intercept::InternalCalls internal;
   driver.call("cuPointerGetAttributes", 3U, attributes.data(), values.data(), address);
   if (type == 0) return Place::pageable;
-  const bool is_plain = type == CU_MEMORYTYPE_DEVICE && is_managed == 0 && is_synchronous == 0;
-  return is_plain ? Place::device : Place::shared_with_host;
+  if (is_managed != 0) return Place::managed;
+  return type == CU_MEMORYTYPE_DEVICE && is_synchronous == 0 ? Place::device : Place::pinned;
 }
 
 /// A memory pool may be that of another GPU, or of the host.

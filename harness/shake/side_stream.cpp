@@ -27,4 +27,15 @@ std::string SideStream::read(CUdeviceptr address, std::size_t bytes) {
   return is_read ? content : std::string();
 }
 
+bool SideStream::is_faster_on_host(journal::MemoryKind kind, std::size_t bytes) {
+  constexpr std::size_t most_managed_bytes = 64 << 10;
+  if (kind != journal::MemoryKind::managed) return kind == journal::MemoryKind::pinned;
+  if (bytes > most_managed_bytes) return false;
+  int is_concurrent = 0;
+  driver_.device_attribute(&is_concurrent, CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS,
+                           driver_.current_device().value_or(0));
+  // The query fails in a context that has faulted, whose pages might never come to the host.
+  return is_concurrent != 0 && driver_.query_stream(handle()) == CUDA_SUCCESS;
+}
+
 }  // namespace gpuharness::shake

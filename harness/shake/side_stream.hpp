@@ -4,6 +4,7 @@
 #include <mutex>
 #include <string>
 
+#include "common/journal/records.hpp"
 #include "harness/intercept/driver.hpp"
 
 namespace gpuharness::shake {
@@ -20,6 +21,9 @@ class SideStream {
 
   /// Gives an empty text if the memory cannot be read.
   std::string read(CUdeviceptr address, std::size_t bytes);
+
+  /// Whether the host can read or write so much of this memory itself, and does it faster.
+  bool is_faster_on_host(journal::MemoryKind kind, std::size_t bytes);
 
  private:
   CUstream handle();

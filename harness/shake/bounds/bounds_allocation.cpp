@@ -34,12 +34,16 @@ bool Bounds::put_in_slot(GuardedBlock& block, const intercept::AllocationCall& c
   return true;
 }
 
-/// The margin before the block is a whole page, so that the block is aligned as it would have been.
+/// The margins are such that the block is aligned as it would have been.
 CUresult Bounds::pad(GuardedBlock& block, const intercept::AllocationCall& call,
                      intercept::Next next) {
   const bool may_move = call.kind != MemoryKind::device || may_move_device_memory_;
-  const std::uint64_t before = may_move ? margin_bytes : 0;
-  call.padding = before + margin_bytes;
+  // Each new page of managed or pinned memory is slow to come by, so small blocks share theirs.
+  constexpr std::uint64_t small_margin_bytes = 512;
+  const bool is_small = call.kind != MemoryKind::device && call.bytes < margin_bytes / 2;
+  const std::uint64_t margin = is_small ? small_margin_bytes : margin_bytes;
+  const std::uint64_t before = may_move ? margin : 0;
+  call.padding = before + margin;
   const CUresult result = next();
   if (result != CUDA_SUCCESS) return result;
   block.drivers_own = *call.address;

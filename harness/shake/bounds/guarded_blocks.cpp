@@ -49,23 +49,27 @@ bool GuardedBlocks::mark_freed(GuardedBlock& block, const std::string& stack) {
   return true;
 }
 
-// NOLINTBEGIN(performance-no-int-to-ptr): the host reaches pinned memory faster by itself.
+// NOLINTBEGIN(performance-no-int-to-ptr)
+bool GuardedBlocks::is_faster_on_host(const GuardedBlock& block) {
+  return shaker_.side_stream.is_faster_on_host(block.extent.kind, block.extent.bytes);
+}
+
 void GuardedBlocks::write_pattern(const GuardedBlock& block,
                                   std::initializer_list<AddressRange> ranges, CUstream stream) {
-  const bool is_pinned = block.extent.kind == MemoryKind::pinned;
+  const bool is_by_host = stream == nullptr && is_faster_on_host(block);
   for (const auto [begin, end] : ranges) {
-    if (is_pinned) {
+    if (is_by_host) {
       std::memset(reinterpret_cast<void*>(begin), pattern_byte, end - begin);
     } else {
       shaker_.side_stream.fill(begin, pattern_byte, end - begin, stream);
     }
   }
-  if (!is_pinned && stream == nullptr) shaker_.side_stream.wait();
+  if (!is_by_host && stream == nullptr) shaker_.side_stream.wait();
 }
 
 std::string GuardedBlocks::read(const GuardedBlock& block, AddressRange range) {
   const std::uint64_t bytes = range.end - range.begin;
-  if (block.extent.kind != MemoryKind::pinned) return shaker_.side_stream.read(range.begin, bytes);
+  if (bytes == 0 || !is_faster_on_host(block)) return shaker_.side_stream.read(range.begin, bytes);
   return {reinterpret_cast<const char*>(range.begin), bytes};
 }
 // NOLINTEND(performance-no-int-to-ptr)
@@ -79,8 +83,15 @@ void GuardedBlocks::check_pattern(GuardedBlock& block, bool is_filled) {
       is_filled ? std::vector{block.pattern}
                 : std::vector<AddressRange>{{extent.end(), block.pattern.end},
                                             {block.pattern.begin, extent.address}};
-  for (const AddressRange range : ranges) {
-    const auto damage = damage_in(read(block, range), range.begin);
+  // One read of a small block is faster than one for each margin.
+  const bool is_small = is_filled || extent.bytes <= 4 * margin_bytes;
+  const std::string whole = is_small ? read(block, block.pattern) : "";
+  if (is_small && whole.empty()) return;
+  for (const auto range : ranges) {
+    const auto damage = damage_in(
+        is_small ? whole.substr(range.begin - block.pattern.begin, range.end - range.begin)
+                 : read(block, range),
+        range.begin);
     if (!damage) continue;
     block.is_reported = true;
     journal::Writer& journal = shaker_.process.journal;

@@ -54,6 +54,7 @@ class GuardedBlocks final : public CheckedMemory {
   std::optional<Extent> missed_at(std::uint64_t address) override;
 
  private:
+  bool is_faster_on_host(const GuardedBlock& block);
   std::string read(const GuardedBlock& block, AddressRange range);
 
   Shaker& shaker_;

@@ -1,5 +1,7 @@
 #include "harness/shake/memory/memory_poison.hpp"
 
+#include <cstring>
+
 #include "harness/intercept/allocation_tracker.hpp"
 
 namespace gpuharness::shake {
@@ -7,11 +9,15 @@ namespace gpuharness::shake {
 using journal::Operation;
 
 void MemoryPoison::fill(Operation occasion, CUdeviceptr address, std::size_t bytes,
-                        CUstream stream) {
+                        CUstream stream, journal::MemoryKind kind) {
   if (!shaker_.disturbances.admit(settings::Shake::memory, occasion, bytes)) return;
   const intercept::InternalCalls internal;
-  if (shaker_.side_stream.fill(address, poison_byte, bytes, stream) && stream == nullptr)
+  if (stream == nullptr && shaker_.side_stream.is_faster_on_host(kind, bytes)) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    std::memset(reinterpret_cast<void*>(address), poison_byte, bytes);
+  } else if (shaker_.side_stream.fill(address, poison_byte, bytes, stream) && stream == nullptr) {
     shaker_.side_stream.wait();
+  }
 }
 
 CUresult MemoryPoison::allocate(const intercept::AllocationCall& call, intercept::Next next) {
@@ -22,7 +28,7 @@ CUresult MemoryPoison::allocate(const intercept::AllocationCall& call, intercept
     return result;
   if (call.kind == MemoryKind::managed && call.bytes > largest_managed_fill) return result;
   // The program may use stream-ordered memory only after that stream's work.
-  fill(Operation::allocation, *call.address, call.bytes, call.stream);
+  fill(Operation::allocation, *call.address, call.bytes, call.stream, call.kind);
 
   // Under `bounds`, freed memory is unmapped or gets that kind's pattern.
   if (shaker_.settings.shaking(settings::Shake::bounds)) return result;

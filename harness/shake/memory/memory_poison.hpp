@@ -35,7 +35,8 @@ class MemoryPoison : public intercept::Interceptor {
   };
 
   /// Without a stream it returns when the memory is filled.
-  void fill(journal::Operation occasion, CUdeviceptr address, std::size_t bytes, CUstream stream);
+  void fill(journal::Operation occasion, CUdeviceptr address, std::size_t bytes, CUstream stream,
+            journal::MemoryKind kind = journal::MemoryKind::device);
 
   Shaker& shaker_;
   std::mutex mutex_;

@@ -18,9 +18,13 @@ inline Timing timing_of(const intercept::TransferCall& call, Place to, Place fro
   constexpr std::size_t largest_staged_copy = 1 << 20;  // Larger ones were seen to block.
   if (to == Place::pageable) return Timing::blocks_host;
   if (from == Place::pageable && call.bytes > largest_staged_copy) return Timing::blocks_host;
+  // The host makes a copy itself if the device has no part in it.
+  if (from == Place::pageable && to != Place::device) return Timing::blocks_host;
+  if (from == Place::pinned && to == Place::pinned) return Timing::blocks_host;
   if (!call.is_blocking) return Timing::returns_early;
-  if (to != Place::device || from == Place::shared_with_host) return Timing::blocks_host;
-  if (from == Place::device) return Timing::returns_early;
+  if (to != Place::device) return Timing::blocks_host;
+  if (from != Place::pageable)
+    return from == Place::device ? Timing::returns_early : Timing::blocks_host;
   const bool is_linear = !call.is_pitched && call.to != 0;
   return is_linear ? Timing::waits_then_stages : Timing::blocks_host;
 }
