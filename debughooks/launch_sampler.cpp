@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <utility>
+
 #include "harness/intercept/kernel_module.hpp"
 
 namespace gpuharness::debughooks {
@@ -30,13 +32,10 @@ CUresult LaunchSampler::launch(const intercept::LaunchCall& call, intercept::Nex
     const bool is_due =
         call.is_graph ||
         ++launches_of_shape_[{call.function, call.grid, call.block}] <= checked_launches_;
-    if (call.is_graph) {
-      for (CUmodule each : std::set(turned_off_)) turn_on(each);
-    } else if (is_due) {
-      turn_on(module);
-    } else if (!turned_off_.contains(module) && wait_until_idle() && checks_.turn_off(module)) {
+    if (!has_graph_ && is_due) turn_on(module);
+    if (!has_graph_ && !is_due && !turned_off_.contains(module) && wait_until_idle() &&
+        checks_.turn_off(module))
       turned_off_.insert(module);
-    }
     if (call.is_graph ? !turned_off_.empty() : turned_off_.contains(module)) {
       ++passed_over_;
       if (is_due) ++missed_;
@@ -55,6 +54,13 @@ CUresult LaunchSampler::destroy_context(const intercept::DestroyContextCall& /*c
     for (CUmodule each : std::set(turned_off_)) turn_on(each);
   }
   return next();
+}
+
+void LaunchSampler::prepare_graph(CUgraph /*graph*/) {
+  const intercept::InternalCalls internal;
+  const std::lock_guard lock(mutex_);
+  if (std::exchange(has_graph_, true)) return;
+  for (CUmodule each : std::set(turned_off_)) turn_on(each);
 }
 
 void LaunchSampler::begin_case(const std::string& /*name*/, bool /*is_replay_target*/) {

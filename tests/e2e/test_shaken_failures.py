@@ -37,7 +37,7 @@ def test_four_seeds_fail_every_bug_and_no_twin(shaken, kind, bugs):
 def test_correct_code_passes(shaken):
     shaken.run("Correct.*")
     counts = failures_in_four_seeds(shaken, "Correct.*", "all")
-    assert len(counts) == 9 and not any(counts.values())
+    assert len(counts) == 10 and not any(counts.values())
     shaken.profile("Correct.*", SHAKE="bounds,memory,streams")
     notes = shaken.attempt("Correct.AllocatesAndFreesDuringACapture")["capture"]["notes"]
     assert any(note.startswith("1 allocation could not be guarded") for note in notes)

@@ -106,6 +106,24 @@ TEST(Correct, AllocatesAndFreesDuringACapture) {
   EXPECT_EQ(cudaFree(newer), cudaSuccess);
 }
 
+TEST(Correct, MixesAGraphWithLaunchesOfItsKernel) {
+  const Buffer<int> data(32);
+  const Stream stream;
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t executable = nullptr;
+  add_one<<<1, 32, 0, stream>>>(data.data);
+  cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+  add_one<<<1, 32, 0, stream>>>(data.data);
+  cudaStreamEndCapture(stream, &graph);
+  ASSERT_EQ(cudaGraphInstantiate(&executable, graph, 0), cudaSuccess);
+  for (int i = 0; i < 20; ++i) {
+    cudaGraphLaunch(executable, stream);
+    add_one<<<1, 32 - i, 0, stream>>>(data.data);
+  }
+  EXPECT_EQ(cudaStreamSynchronize(stream), cudaSuccess);
+  EXPECT_EQ(data.at(0), 41);
+}
+
 TEST(Correct, WaitsForAnotherStreamsKernel) {
   const Buffer<int> flags;
   const Stream waiter;

@@ -102,10 +102,15 @@ CUresult Bounds::destroy_context(const intercept::DestroyContextCall& call, inte
   return next();
 }
 
+void Bounds::begin_case(const std::string& /*name*/, bool /*is_replay_target*/) {
+  const std::lock_guard lock(mutex_);
+  repeats_.clear();
+}
+
 void Bounds::end_case() {
   shaker_.note_left_alone(without_guard_page_, "device allocation", "device allocations",
                           "had a pattern but no guard page, so reads outside were not seen "
-                          "(GPUHARNESS_GUARD_MB)");
+                          "(past GPUHARNESS_GUARD_MB, or repeated in a loop)");
   shaker_.note_left_alone(unguarded_, "allocation", "allocations",
                           "could not be guarded, such as those in or during a graph capture");
 }

@@ -8,6 +8,10 @@ namespace gpuharness::shake {
 /// the chain. Device memory ends at an unmapped page, and all memory has a pattern around it.
 class Bounds final : public intercept::Interceptor, public intercept::MovedMemory {
  public:
+  /// A guard page costs far more than a pattern. So a loop gets one for only so many allocations of
+  /// one size and host stack in each case.
+  static constexpr unsigned guarded_repeats = 64;
+
   explicit Bounds(Shaker& shaker)
       : Interceptor(intercept::memory_calls | intercept::context_calls | intercept::copy_calls |
                     intercept::launch_calls | intercept::pointer_calls),
@@ -20,6 +24,7 @@ class Bounds final : public intercept::Interceptor, public intercept::MovedMemor
   CUresult copy(const intercept::CopyCall& call, intercept::Next next) override;
   CUresult destroy_context(const intercept::DestroyContextCall& call,
                            intercept::Next next) override;
+  void begin_case(const std::string& name, bool is_replay_target) override;
   void end_case() override;
   void note_case_is_idle() override;
 
@@ -29,7 +34,8 @@ class Bounds final : public intercept::Interceptor, public intercept::MovedMemor
   CheckedMemory& checked_memory() { return blocks_; }
 
  private:
-  // These three, and allocate(), are in bounds_allocation.cpp.
+  // These four, and allocate(), are in bounds_allocation.cpp.
+  bool is_repeated_too_often(const Extent& extent);
   bool put_in_slot(GuardedBlock& block, const intercept::AllocationCall& call, CUdevice device);
   CUresult pad(GuardedBlock& block, const intercept::AllocationCall& call, intercept::Next next);
   void record_memory(const GuardedBlock& block, journal::MemoryChange change) const;
@@ -42,6 +48,8 @@ class Bounds final : public intercept::Interceptor, public intercept::MovedMemor
   FreedBlocks freed_{shaker_, blocks_, pages_};
   /// If this is false, device memory stays where the driver puts it, with a pattern only after it.
   std::atomic<bool> may_move_device_memory_;
+  std::mutex mutex_;  ///< It guards repeats_.
+  std::map<std::pair<const std::string*, std::uint64_t>, std::uint64_t> repeats_;
   std::atomic<CUdevice> first_device_{-1};
   std::atomic<std::uint64_t> without_guard_page_{0};
   std::atomic<std::uint64_t> unguarded_{0};

@@ -19,6 +19,11 @@ void Bounds::record_memory(const GuardedBlock& block, journal::MemoryChange chan
                                 block.is_stream_ordered ? nullptr : block.context);
 }
 
+bool Bounds::is_repeated_too_often(const Extent& extent) {
+  const std::lock_guard lock(mutex_);
+  return ++repeats_[{extent.allocated_at, extent.bytes}] > guarded_repeats;
+}
+
 bool Bounds::put_in_slot(GuardedBlock& block, const intercept::AllocationCall& call,
                          CUdevice device) {
   constexpr std::uint64_t pitch_alignment = 512;
@@ -86,7 +91,8 @@ CUresult Bounds::allocate(const intercept::AllocationCall& call, intercept::Next
     block->drivers_own = block->extent.address = *call.address;
     block->extent.bytes = call.bytes;
   }
-  if (is_on_device && may_move_device_memory_) put_in_slot(*block, call, *device);
+  if (is_on_device && may_move_device_memory_ && !is_repeated_too_often(block->extent))
+    put_in_slot(*block, call, *device);
   if (block->slot && block->is_stream_ordered) {
     const CUresult result = next();
     block->drivers_own = *call.address;

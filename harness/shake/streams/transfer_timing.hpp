@@ -18,9 +18,11 @@ inline Timing timing_of(const intercept::TransferCall& call, Place to, Place fro
   constexpr std::size_t largest_staged_copy = 1 << 20;  // Larger ones were seen to block.
   if (to == Place::pageable) return Timing::blocks_host;
   if (from == Place::pageable && call.bytes > largest_staged_copy) return Timing::blocks_host;
-  // The host makes a copy itself if the device has no part in it.
-  if (from == Place::pageable && to != Place::device) return Timing::blocks_host;
-  if (from == Place::pinned && to == Place::pinned) return Timing::blocks_host;
+  // The host makes a copy itself if the device has no part in it. The runtime asks for that with a
+  // pitched copy, when it is told cudaMemcpyHostToHost for managed memory.
+  if (to != Place::device && from != Place::device &&
+      (from == Place::pageable || call.is_pitched || (to == from && to == Place::pinned)))
+    return Timing::blocks_host;
   if (!call.is_blocking) return Timing::returns_early;
   if (to != Place::device) return Timing::blocks_host;
   if (from != Place::pageable)

@@ -27,6 +27,7 @@ WarpLevel WarpDelays::level_of(CUmodule module) {
 
 /// Returns whether the device was idle, and the modules have been changed.
 bool WarpDelays::repatch(const std::vector<CUmodule>& modules, WarpLevel level) {
+  if (has_patched_graph_ || (case_has_graph_ && level != WarpLevel::none)) return false;
   const os::Seconds limit =
       slow_stream_.exchange(nullptr) != nullptr ? os::Seconds(5) : Shaker::usual_patience;
   const std::unique_lock alone(launching_, Shaker::usual_patience);
@@ -50,6 +51,21 @@ std::vector<CUmodule> WarpDelays::modules_of_context(bool patched) {
     modules.push_back(module.handle);
   }
   return modules;
+}
+
+/// An executable graph keeps its kernels as they were when it was made, and may fault if their
+/// module has changed since. So graphs are made and launched with no module patched, and the rest
+/// of their case patches none. Returns whether no module is patched.
+bool WarpDelays::unpatch_for_graph() {
+  case_has_graph_ = true;
+  const auto patched = modules_of_context(true);
+  if (patched.empty()) return true;
+  shaker_.hold.end();
+  return repatch(patched, WarpLevel::none);
+}
+
+void WarpDelays::prepare_graph(CUgraph /*graph*/) {
+  if (!unpatch_for_graph()) has_patched_graph_ = true;
 }
 
 /// A module cannot be patched while `streams` holds another stream back. So that both kinds can
@@ -124,8 +140,7 @@ CUresult WarpDelays::launch(const intercept::LaunchCall& call, intercept::Next n
   CUdeviceptr plan = 0;
   if (call.is_graph) {
     ++graph_launches_;
-    const auto patched = modules_of_context(true);
-    if (!patched.empty() && shaker_.may_wait_before(call.stream)) repatch(patched, WarpLevel::none);
+    unpatch_for_graph();
   } else {
     patch_ahead_once(call.stream);
     plan = prepare(call, schedule);
@@ -142,16 +157,18 @@ void WarpDelays::begin_case(const std::string& name, bool /*is_replay_target*/) 
   const std::lock_guard lock(mutex_);
   budget_.reset(shaker_.settings.seed.value_or(0) + os::stable_hash(name) / 256);
   kernels_.clear();
-  has_patched_ahead_ = false;
+  has_patched_ahead_ = case_has_graph_ = false;
   slow_stream_ = nullptr;
 }
 
 void WarpDelays::end_case() {
-  const std::string problem = hooks_.patcher().problem();
+  std::string why = hooks_.patcher().problem();
+  if (why.empty() && (case_has_graph_ || has_patched_graph_))
+    why = "kernels are not patched once a graph has been made";
   shaker_.note_left_alone(
       unshaken_, "launch", "launches",
       "ran without warp delays, because " +
-          (problem.empty() ? "the kernel could not be patched at that time" : problem));
+          (why.empty() ? "the kernel could not be patched at that time" : why));
   shaker_.note_left_alone(graph_launches_, "graph launch", "graph launches",
                           "ran without warp delays, as all graphs do");
 }

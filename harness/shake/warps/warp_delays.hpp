@@ -14,12 +14,13 @@ namespace gpuharness::shake {
 class WarpDelays : public intercept::Interceptor {
  public:
   WarpDelays(Shaker& shaker, instrument::WarpHooks& hooks)
-      : Interceptor(intercept::launch_calls | intercept::transfer_calls),
+      : Interceptor(intercept::launch_calls | intercept::transfer_calls | intercept::memory_calls),
         shaker_(shaker),
         hooks_(hooks) {}
 
   CUresult launch(const intercept::LaunchCall& call, intercept::Next next) override;
   CUresult transfer(const intercept::TransferCall& call, intercept::Next next) override;
+  void prepare_graph(CUgraph graph) override;
 
   void begin_case(const std::string& name, bool is_replay_target) override;
   void end_case() override;
@@ -34,6 +35,7 @@ class WarpDelays : public intercept::Interceptor {
   WarpLevel level_of(CUmodule module);
   bool repatch(const std::vector<CUmodule>& modules, WarpLevel level);
   std::vector<CUmodule> modules_of_context(bool patched);
+  bool unpatch_for_graph();
   void patch_ahead_once(CUstream stream);
   CUdeviceptr prepare(const intercept::LaunchCall& call, std::optional<unsigned>& schedule);
   CUresult launch_and_report_conflicts(const intercept::LaunchCall& call,
@@ -47,6 +49,8 @@ class WarpDelays : public intercept::Interceptor {
   WarpBudget budget_;
   std::map<std::pair<CUfunction, std::uint64_t>, Kernel> kernels_;  ///< With the context's id.
   std::atomic<bool> has_patched_ahead_{false};
+  std::atomic<bool> case_has_graph_{false};
+  std::atomic<bool> has_patched_graph_{false};  ///< No module may then ever change again.
   /// The stream of a large patched launch, if the device was idle before it and no other stream has
   /// had a launch since. Nothing can then be waiting for the host, so a long wait is safe.
   std::atomic<CUstream> slow_stream_{nullptr};
