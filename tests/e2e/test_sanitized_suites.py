@@ -83,9 +83,8 @@ def test_only_the_first_launches_of_each_kernel_are_checked(checked):
 
 
 def test_triage_under_a_tool_prints_and_stores_its_findings(checked):
-    checked.profile("SanitizedRace.Bug")
-    output = checked.call(
-        [checked.tool, "triage", "SanitizedRace.Bug", "--under", "racecheck"], code=1
-    )
-    (race,) = found(checked.attempt("SanitizedRace.Bug"), "race")
-    assert race["message"].startswith("racecheck: the write at") and race["message"] in output
+    case = "SanitizedOverrun.Bug"
+    checked.profile(case)
+    output = checked.call([checked.tool, "triage", case, "--under", "memcheck"], code=1)
+    (overrun,) = found(checked.attempt(case), "out-of-bounds")
+    assert overrun["message"].endswith(at("write_each")) and overrun["message"] in output

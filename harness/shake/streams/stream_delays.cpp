@@ -66,11 +66,12 @@ CUresult StreamDelays::transfer(const intercept::TransferCall& call, intercept::
   const intercept::Driver& driver = shaker_.driver;
   const Timing timing = timing_of(call, place_of(driver, call.to), place_of(driver, call.from));
   if (timing != Timing::waits_then_stages) {
+    const auto watched = [&] { return shaker_.hold.end_if_blocked_in(next); };
     return run({.stream = call.stream,
                 .operation = call.is_memset ? Operation::memset : Operation::copy,
                 .bytes = call.bytes,
                 .blocks_host = timing == Timing::blocks_host},
-               next);
+               timing == Timing::may_block ? intercept::Next(watched) : next);
   }
   // The driver would wait for a hold before this copy, so its two halves are made one by one. The
   // second comes through the chain again.

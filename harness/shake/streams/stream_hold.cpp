@@ -1,5 +1,6 @@
 #include "harness/shake/streams/stream_hold.hpp"
 
+#include <algorithm>
 #include <memory>
 #include <utility>
 
@@ -26,10 +27,14 @@ struct StreamHold::Sleeper {
 
 void StreamHold::sleep(void* sleeper) {
   const std::unique_ptr<Sleeper> self(static_cast<Sleeper*>(sleeper));
-  const auto left = static_cast<std::int64_t>(self->until_ns - os::now_ns());
-  std::unique_lock lock(self->hold.mutex_);
-  self->hold.ended_.wait_for(lock, std::chrono::nanoseconds(left),
-                             [&] { return self->hold.ends_ != self->ends; });
+  StreamHold& hold = self->hold;
+  std::unique_lock lock(hold.mutex_);
+  for (auto now = os::now_ns(); hold.ends_ == self->ends && now < self->until_ns;
+       now = os::now_ns()) {
+    if (now >= hold.blocked_from_ns_) return hold.end_while_locked();
+    const std::uint64_t left = std::min(self->until_ns, hold.blocked_from_ns_) - now;
+    hold.ended_.wait_for(lock, std::chrono::nanoseconds(left));
+  }
 }
 
 void StreamHold::reset() {
@@ -54,6 +59,10 @@ void StreamHold::begin(CUstream stream, std::uint64_t until_ns) {
 
 void StreamHold::end() {
   const std::lock_guard lock(mutex_);
+  end_while_locked();
+}
+
+void StreamHold::end_while_locked() {
   if (os::now_ns() < std::exchange(until_ns_, 0)) has_ended_early_ = true;
   ++ends_;
   ended_.notify_all();
@@ -88,6 +97,18 @@ bool StreamHold::end_if_alone() {
   }
   end();
   return true;
+}
+
+CUresult StreamHold::end_if_blocked_in(intercept::Next call) {
+  constexpr std::uint64_t longest_return_ns = 100'000;
+  std::unique_lock lock(mutex_);
+  if (!has_rival_ && !has_several_threads_) blocked_from_ns_ = os::now_ns() + longest_return_ns;
+  ended_.notify_all();
+  lock.unlock();
+  const CUresult result = call();
+  lock.lock();
+  blocked_from_ns_ = UINT64_MAX;
+  return result;
 }
 
 bool StreamHold::take_early_end() {

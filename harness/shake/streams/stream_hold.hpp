@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "harness/intercept/driver.hpp"
+#include "harness/intercept/interceptor.hpp"
 
 namespace gpuharness::shake {
 
@@ -33,12 +34,17 @@ class StreamHold {
   /// overtake it. Returns whether no hold is left.
   bool end_if_alone();
 
+  /// Makes a call that may or may not wait for what is held. If it does not return at once, the
+  /// hold ends as with end_if_alone().
+  CUresult end_if_blocked_in(intercept::Next call);
+
   /// Whether the latest hold was ended before its time. It answers true only once for each.
   bool take_early_end();
 
  private:
   struct Sleeper;
   static void sleep(void* sleeper);
+  void end_while_locked();
 
   const intercept::Driver& driver_;
   std::mutex mutex_;
@@ -46,6 +52,7 @@ class StreamHold {
   CUstream stream_ = nullptr;
   bool is_blocking_stream_ = false;  ///< It keeps in step with the legacy default stream.
   std::uint64_t until_ns_ = 0;
+  std::uint64_t blocked_from_ns_ = UINT64_MAX;  ///< When a call that goes on counts as blocked.
   std::uint64_t ends_ = 0;  ///< How often end() has been called.
   bool has_rival_ = false;  ///< Work that is not behind the hold has been queued since it began.
   bool has_ended_early_ = false;

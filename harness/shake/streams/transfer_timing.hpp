@@ -9,6 +9,7 @@ namespace gpuharness::shake {
 enum class Timing {
   returns_early,
   blocks_host,
+  may_block,  ///< It depends on whether the program names managed memory as that of the host.
   /// It waits for its stream, and returns once the data is staged, perhaps before it has arrived.
   waits_then_stages,
 };
@@ -18,11 +19,11 @@ inline Timing timing_of(const intercept::TransferCall& call, Place to, Place fro
   constexpr std::size_t largest_staged_copy = 1 << 20;  // Larger ones were seen to block.
   if (to == Place::pageable) return Timing::blocks_host;
   if (from == Place::pageable && call.bytes > largest_staged_copy) return Timing::blocks_host;
-  // The host makes a copy itself if the device has no part in it. The runtime asks for that with a
-  // pitched copy, when it is told cudaMemcpyHostToHost for managed memory.
-  if (to != Place::device && from != Place::device &&
-      (from == Place::pageable || call.is_pitched || (to == from && to == Place::pinned)))
-    return Timing::blocks_host;
+  // The host makes a copy between two of its own buffers itself.
+  if (to != Place::device && from == Place::pageable) return Timing::blocks_host;
+  if (to == Place::pinned && from == Place::pinned) return Timing::blocks_host;
+  if (!call.is_blocking && (to == Place::managed || from == Place::managed))
+    return Timing::may_block;
   if (!call.is_blocking) return Timing::returns_early;
   if (to != Place::device) return Timing::blocks_host;
   if (from != Place::pageable)

@@ -48,11 +48,39 @@ TEST(Settings, TakesOnlySensibleNumbers) {
 }
 
 TEST(Settings, ReadsAListOfShakes) {
-  const Settings both = parse({{"GPUHARNESS_SHAKE", " Memory, streams"}});
-  EXPECT_TRUE(both.shake_memory && both.shake_streams);
-  EXPECT_FALSE(parse({{"GPUHARNESS_SHAKE", "memory"}}).shake_streams);
+  const auto shakes = [](const char* text) {
+    return shake_list(parse({{"GPUHARNESS_SHAKE", text}}).shakes);
+  };
+  EXPECT_EQ(shakes(" Memory, streams"), "memory,streams");
+  EXPECT_EQ(shakes("on"), "memory,streams");
+  EXPECT_EQ(shakes("ALL"), "bounds,memory,streams,warps");
   EXPECT_EQ(refusal("SHAKE", "stream"),
-            "GPUHARNESS_SHAKE is stream, but must be off, or a list of: streams, memory");
+            "GPUHARNESS_SHAKE is stream, but must be off, all, or a list of: bounds, memory, "
+            "streams, warps");
+}
+
+TEST(Settings, AnAlignmentIsAPowerOfTwo) {
+  EXPECT_EQ(parse({{"GPUHARNESS_ALIGN", " 16"}}).alignment, 16U);
+  for (const char* text : {"0", "24", "512", "-4", "four"})
+    EXPECT_NE(refusal("ALIGN", text).find("a power of two from 1 to 256"), std::string::npos);
+}
+
+TEST(Settings, PoolsAreOffOnlyForChecksOfSingleBuffers) {
+  EXPECT_TRUE(parse({{"GPUHARNESS_SHAKE", "bounds"}}).bypasses_pools());
+  EXPECT_TRUE(parse({{"GPUHARNESS_SANITIZE", "on"}}).bypasses_pools());
+  EXPECT_TRUE(parse({{"GPUHARNESS_POOLS", "off"}}).bypasses_pools());
+  EXPECT_FALSE(parse({{"GPUHARNESS_SHAKE", "memory,streams"}}).bypasses_pools());
+  EXPECT_FALSE(parse({{"GPUHARNESS_SANITIZE", "racecheck"}}).bypasses_pools());
+  EXPECT_FALSE(parse({{"GPUHARNESS_SHAKE", "all"}, {"GPUHARNESS_POOLS", "on"}}).bypasses_pools());
+}
+
+TEST(Settings, ARuleCanNameASourceLine) {
+  const Rules rules = parse({{"GPUHARNESS_RULES", "race=off@scan.cu:12,race=warn@lib/*:*"}}).rules;
+  const auto action = [&](const char* place) { return rules.action("race", "p", "A.B", place); };
+  EXPECT_EQ(action("/src/scan.cu:12"), Action::off);
+  EXPECT_EQ(action("/src/scan.cu:120"), Action::fail);
+  EXPECT_EQ(action("/src/rescan.cu:12"), Action::fail);
+  EXPECT_EQ(action("/src/lib/sort.cu:7"), Action::warn);
 }
 
 TEST(Settings, ReplaysTakesANumberOrYesOrNo) {

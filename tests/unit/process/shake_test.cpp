@@ -3,6 +3,7 @@
 #include "harness/shake/cold_cache.hpp"
 #include "harness/shake/memory/memory_poison.hpp"
 #include "harness/shake/streams/stream_delays.hpp"
+#include "harness/shake/streams/transfer_timing.hpp"
 #include "tests/unit/process/support.hpp"
 
 namespace gpuharness::shake {
@@ -64,6 +65,30 @@ TEST(DelaySchedule, DelaysGrowRareInALongCase) {
   }
   EXPECT_GT(delays, DelaySchedule::certain_delays + 30);
   EXPECT_LT(delays, 150U);
+}
+
+TEST(DelaySchedule, DelaysThatEndedEarlyDoNotUseUpTheCertainOnes) {
+  DelaySchedule schedule;
+  schedule.reseed(1);
+  for (std::uint64_t i = 0; i < DelaySchedule::free_delays; ++i) {
+    ASSERT_NE(schedule.hold_until(stream(1), false, now), 0U);
+    schedule.note_early_end();
+  }
+}
+
+TEST(TransferTiming, OnlyCallsThatCanReturnBeforeTheirWorkAreWorthDelaying) {
+  const intercept::TransferCall async{.to = 1, .bytes = 64};
+  const intercept::TransferCall blocking{.is_blocking = true, .to = 1, .bytes = 64};
+  const intercept::TransferCall large{.to = 1, .bytes = 2 << 20};
+  EXPECT_EQ(timing_of(async, Place::device, Place::pageable), Timing::returns_early);
+  EXPECT_EQ(timing_of(async, Place::pinned, Place::device), Timing::returns_early);
+  EXPECT_EQ(timing_of(async, Place::managed, Place::managed), Timing::may_block);
+  EXPECT_EQ(timing_of(blocking, Place::device, Place::device), Timing::returns_early);
+  EXPECT_EQ(timing_of(blocking, Place::device, Place::pageable), Timing::waits_then_stages);
+  EXPECT_EQ(timing_of(async, Place::pageable, Place::device), Timing::blocks_host);
+  EXPECT_EQ(timing_of(async, Place::pinned, Place::pinned), Timing::blocks_host);
+  EXPECT_EQ(timing_of(large, Place::device, Place::pageable), Timing::blocks_host);
+  EXPECT_EQ(timing_of(blocking, Place::device, Place::pinned), Timing::blocks_host);
 }
 
 TEST(DelaySchedule, RepeatsWithItsSeed) {

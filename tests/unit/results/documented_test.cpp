@@ -38,7 +38,8 @@ NameSet rules_of_kind(settings::RuleKind kind) {
 }
 
 TEST(RuleTable, EveryRuleHasExactlyOneCheck) {
-  NameSet checked{"leak"};  // A replay confirms a leak, so it has no registered check.
+  // These come from a replay, from compute-sanitizer and from shaking, and not from a check.
+  NameSet checked{"leak", "sanitizer-warning", "refused-launch"};
   for (const auto& check : analysis::registered_checks()) {
     checked.insert(check.rules.begin(), check.rules.end());
   }
@@ -59,6 +60,7 @@ TEST(RuleTable, TheDocsListEveryRuleUnderItsKind) {
   NameSet problems = names_in_table(findings, "Problem");
   problems.merge(names_in_table(read_doc("benchmarks.md"), "Rule"));
   EXPECT_EQ(problems, rules_of_kind(settings::RuleKind::problem));
+  EXPECT_EQ(names_in_table(findings, "Error"), rules_of_kind(settings::RuleKind::error));
   EXPECT_EQ(names_in_table(findings, "Advice"), rules_of_kind(settings::RuleKind::advice));
 }
 

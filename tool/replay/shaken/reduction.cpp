@@ -42,7 +42,12 @@ class Reducer {
       find_step(*failing);
     }
     // A case that fails at random may have led the search astray.
-    if (run_({.kinds = "off"}).failed) return {Outcome::fails_unshaken};
+    const bool has_step = found_.outcome == Outcome::needs_one_step;
+    for (int round = 0; round < (has_step ? 2 : 1); ++round) {
+      if (run_({.kinds = "off"}).failed) return {Outcome::fails_unshaken};
+      if (has_step && !with_only({found_.step.number}).failed)
+        return {Outcome::is_unsteady, found_.kinds};
+    }
     return found_;
   }
 

@@ -30,6 +30,7 @@ struct Reduction {
   enum class Outcome {
     fails_unshaken,
     does_not_recur,
+    is_unsteady,        ///< The same step failed the case in one replay and not in another.
     needs_kinds,        ///< `kinds` is all that is known.
     needs_no_step,      ///< The studied kind fails the case even if it applies nothing.
     needs_one_step,     ///< `step` is enough, and the case passes without it.

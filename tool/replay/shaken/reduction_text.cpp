@@ -160,6 +160,8 @@ Description describe(const Reduction& reduction, const results::Result& result) 
              (result.recorded_settings().bypasses_pools() ? ", with memory pools still off" : "");
     case Outcome::does_not_recur:
       return "the failure did not recur in replays of the case alone, shaken or not";
+    case Outcome::is_unsteady:
+      return fails_with + ", but not every time, so no disturbance could be singled out";
     case Outcome::needs_no_step:
       return fails_with + ", even if nothing is delayed or filled" +
              (reduction.studied == Shake::warps ? "; patched kernels run more slowly" : "");
