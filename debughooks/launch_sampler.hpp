@@ -10,8 +10,8 @@
 namespace gpuharness::debughooks {
 
 /// GPUHARNESS_SANITIZE_LAUNCHES. It lets compute-sanitizer check only the first few launches of
-/// each kernel and shape in a case, and notes how many others were passed over. Once the process has
-/// made a graph, all launches are checked, because a graph may fault if its modules change.
+/// each kernel and shape in a case, and notes how many others were passed over. Once the process
+/// has made a graph, all launches are checked, because a graph may fault if its modules change.
 class LaunchSampler : public intercept::Interceptor {
  public:
   LaunchSampler(intercept::ProcessState& process, instrument::SanitizerSwitch& checks,

@@ -43,7 +43,7 @@ class WarpHooks final : private Patcher::Listener {
   protocol::Conflicts conflicts(const intercept::LaunchCall& launch, CUmodule module);
 
  private:
-  explicit WarpHooks(bool finds_conflicts) 
+  explicit WarpHooks(bool finds_conflicts)
       : finds_conflicts_(finds_conflicts), patcher_(Patcher::start(*this, finds_conflicts)) {}
 
   const void* data_for_launch(CUcontext context, CUmodule module, const char* symbol) override;

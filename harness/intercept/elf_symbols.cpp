@@ -68,7 +68,8 @@ class Object {
       if (segment.p_type != PT_LOAD || (segment.p_flags & PF_W) == 0 ||
           file_.find(name) == std::string_view::npos)
         continue;
-      const Address begin = (base_ + segment.p_vaddr + sizeof(Address) - 1) & ~(sizeof(Address) - 1);
+      const Address begin =
+          (base_ + segment.p_vaddr + sizeof(Address) - 1) & ~(sizeof(Address) - 1);
       const Address end = base_ + segment.p_vaddr + segment.p_memsz;
       for (Address& word : std::span(at<Address>(begin), (end - begin) / sizeof(Address)))
         visit(&word);

@@ -212,7 +212,7 @@ def record_exit_code_of(machine, program):
 @pytest.mark.one_queue
 def test_triage_under_a_tool_fails_if_the_tool_does(standin, tool_code, code):
     tool = standin.tmp / "compute-sanitizer"
-    tool.write_text(f'#!/bin/sh\nshift 2\n"$@"\nexit {tool_code}\n')
+    tool.write_text(f'#!/bin/sh\nshift 3\n"$@"\nexit {tool_code}\n')
     tool.chmod(0o755)
     status_file = record_exit_code_of(standin, tool)
     standin.profile("Counted.ThreeWaited")

@@ -68,7 +68,13 @@ def test_the_suite_goes_on_after_a_crash_and_after_a_flood_of_reports(checked):
 
 
 @pytest.mark.parametrize(
-    "case, code", [("Aborts", -signal.SIGABRT), ("FailsWithoutCuda", 1), ("ExitsWithoutCuda", 3), ("PassesWithoutCuda", 0)]
+    "case, code",
+    [
+        ("Aborts", -signal.SIGABRT),
+        ("FailsWithoutCuda", 1),
+        ("ExitsWithoutCuda", 3),
+        ("PassesWithoutCuda", 0),
+    ],
 )
 def test_the_programs_own_end_is_kept(checked, case, code):
     checked.run(f"Ending.{case}", code=code, SANITIZE="memcheck")

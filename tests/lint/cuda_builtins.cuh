@@ -44,3 +44,11 @@ template <class T>
 __device__ T atomicMin(T*, T);
 template <class T>
 __device__ T atomicMax(T*, T);
+template <class T>
+__device__ T atomicCAS(T*, T, T);
+template <class T>
+__device__ T atomicExch(T*, T);
+__device__ unsigned __activemask();
+__device__ void __syncwarp(unsigned = ~0U);
+__device__ void __threadfence();
+__device__ long long clock64();

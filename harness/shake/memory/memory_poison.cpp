@@ -8,8 +8,8 @@ namespace gpuharness::shake {
 
 using journal::Operation;
 
-void MemoryPoison::fill(Operation occasion, CUdeviceptr address, std::size_t bytes,
-                        CUstream stream, journal::MemoryKind kind) {
+void MemoryPoison::fill(Operation occasion, CUdeviceptr address, std::size_t bytes, CUstream stream,
+                        journal::MemoryKind kind) {
   if (!shaker_.disturbances.admit(settings::Shake::memory, occasion, bytes)) return;
   const intercept::InternalCalls internal;
   if (stream == nullptr && shaker_.side_stream.is_faster_on_host(kind, bytes)) {

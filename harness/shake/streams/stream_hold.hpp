@@ -53,7 +53,7 @@ class StreamHold {
   bool is_blocking_stream_ = false;  ///< It keeps in step with the legacy default stream.
   std::uint64_t until_ns_ = 0;
   std::uint64_t blocked_from_ns_ = UINT64_MAX;  ///< When a call that goes on counts as blocked.
-  std::uint64_t ends_ = 0;  ///< How often end() has been called.
+  std::uint64_t ends_ = 0;                      ///< How often end() has been called.
   bool has_rival_ = false;  ///< Work that is not behind the hold has been queued since it began.
   bool has_ended_early_ = false;
   std::thread::id working_thread_;

@@ -165,10 +165,9 @@ void WarpDelays::end_case() {
   std::string why = hooks_.patcher().problem();
   if (why.empty() && (case_has_graph_ || has_patched_graph_))
     why = "kernels are not patched once a graph has been made";
-  shaker_.note_left_alone(
-      unshaken_, "launch", "launches",
-      "ran without warp delays, because " +
-          (why.empty() ? "the kernel could not be patched at that time" : why));
+  shaker_.note_left_alone(unshaken_, "launch", "launches",
+                          "ran without warp delays, because " +
+                              (why.empty() ? "the kernel could not be patched at that time" : why));
   shaker_.note_left_alone(graph_launches_, "graph launch", "graph launches",
                           "ran without warp delays, as all graphs do");
 }

@@ -31,7 +31,8 @@ TEST(WarpPlan, TheFallingSchedulesTurnEveryOrderRound) {
   for (int i = 0; i < 20'000; ++i) {
     const auto [a, b] = two_warps(random);
     const auto lead = [](std::int64_t first, std::int64_t second) { return second - first; };
-    const auto start_lead = lead(start_delay_ns(a, rising_starts), start_delay_ns(b, rising_starts));
+    const auto start_lead =
+        lead(start_delay_ns(a, rising_starts), start_delay_ns(b, rising_starts));
     ASSERT_EQ(start_lead,
               -lead(start_delay_ns(a, falling_starts), start_delay_ns(b, falling_starts)));
     const auto store_lead = [&, a = a, b = b](const WarpPlan& plan) {

@@ -68,8 +68,9 @@ TEST(Reduction, NamesTheWorkThatIsOvertakenAndWhatOvertakesIt) {
       is_held = is_held || applies(request, Shake::streams, number);
     return trial_of(is_held && (request.catch_up_at == 0 || request.catch_up_at > 14), 9, 5);
   });
-  EXPECT_THAT(text_of(found), testing::MatchesRegex(".* launch 3, kernel3.* is overtaken by "
-                                                    "launch 7, kernel7.* in another stream .race."));
+  EXPECT_THAT(text_of(found),
+              testing::MatchesRegex(".* launch 3, kernel3.* is overtaken by "
+                                    "launch 7, kernel7.* in another stream .race."));
 }
 
 TEST(Reduction, TellsTheHostFromTheNextLaunch) {

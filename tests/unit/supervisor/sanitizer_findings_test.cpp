@@ -13,22 +13,22 @@ std::string printed(const os::Strings& lines) {
 }
 
 std::string overrun(const std::string& thread, const std::string& line) {
-  return printed({"Invalid __global__ write of size 4 bytes",
-                  "    at fill(int *, int)+0x60 in /src/my kernels/fill.cu:" + line,
-                  "    by thread (" + thread + ",0,0) in block (2,0,0)",
-                  "    Access to 0x7f71b4800040 is out of bounds",
-                  "    and is 1 bytes after the nearest allocation at 0x7f71b4800000 of size 64 bytes",
-                  "    Saved host backtrace up to driver entry point at kernel launch time",
-                  "        Host Frame: main in /src/test.cu:46 [0xb27b]",
-                  "                       in /build/test"});
+  return printed(
+      {"Invalid __global__ write of size 4 bytes",
+       "    at fill(int *, int)+0x60 in /src/my kernels/fill.cu:" + line,
+       "    by thread (" + thread + ",0,0) in block (2,0,0)",
+       "    Access to 0x7f71b4800040 is out of bounds",
+       "    and is 1 bytes after the nearest allocation at 0x7f71b4800000 of size 64 bytes",
+       "    Saved host backtrace up to driver entry point at kernel launch time",
+       "        Host Frame: main in /src/test.cu:46 [0xb27b]",
+       "                       in /build/test"});
 }
 
 TEST(SanitizerFindings, MergesReportsByLine) {
-  const auto found =
-      read_sanitizer_findings(printed({"COMPUTE-SANITIZER"}) + overrun("0", "32") +
-                                  overrun("1", "33") + overrun("2", "32") +
-                                  printed({"ERROR SUMMARY: 3 errors"}),
-                              "memcheck");
+  const auto found = read_sanitizer_findings(printed({"COMPUTE-SANITIZER"}) + overrun("0", "32") +
+                                                 overrun("1", "33") + overrun("2", "32") +
+                                                 printed({"ERROR SUMMARY: 3 errors"}),
+                                             "memcheck");
   EXPECT_EQ(found.reports, 3U);
   ASSERT_EQ(found.findings.size(), 2U);
   const analysis::Finding& first = found.findings[0];
@@ -41,7 +41,8 @@ TEST(SanitizerFindings, MergesReportsByLine) {
 }
 
 TEST(SanitizerFindings, ARaceHasBothLinesAndAWarningIsNoError) {
-  for (const auto& [severity, rule] : {std::pair("Error", "race"), {"Warning", "sanitizer-warning"}}) {
+  for (const auto& [severity, rule] :
+       {std::pair("Error", "race"), {"Warning", "sanitizer-warning"}}) {
     const auto found = read_sanitizer_findings(
         printed({severity + std::string(": Race reported between Write access at swap(int *)+0x70 "
                                         "in /src/swap.cu:14"),
@@ -49,8 +50,9 @@ TEST(SanitizerFindings, ARaceHasBothLinesAndAWarningIsNoError) {
         "racecheck");
     ASSERT_EQ(found.findings.size(), 1U);
     EXPECT_EQ(found.findings[0].rule, rule);
-    EXPECT_EQ(found.findings[0].message,
-              "racecheck: the write at swap.cu:14 races in shared memory with the read at swap.cu:16");
+    EXPECT_EQ(
+        found.findings[0].message,
+        "racecheck: the write at swap.cu:14 races in shared memory with the read at swap.cu:16");
   }
 }
 
