@@ -19,6 +19,7 @@ void MemoryLedger::inherit(const Allocations& older, std::uint64_t time) {
 /// A pool's own allocation would otherwise set the peak, whatever the buffers in it need.
 void MemoryLedger::drop_allocations_of_pools() {
   std::set<std::uint64_t> pools;
+  // NOLINTNEXTLINE(modernize-loop-convert): clang 14 cannot compile std::views::reverse.
   for (auto record = pending_.rbegin(); record != pending_.rend(); ++record) {
     if (record->change == MemoryChange::becomes_pool) {
       pools.insert(record->address);

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#ifdef __CUDACC__
+#if defined(__CUDACC__) || defined(__CUDA__)
 #define GPUHARNESS_EITHER_SIDE __host__ __device__ inline
 #else
 #define GPUHARNESS_EITHER_SIDE inline

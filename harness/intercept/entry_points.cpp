@@ -127,6 +127,7 @@ constexpr std::array entry_points = std::to_array<EntryPoint>({
     redirected<"cuMemGetAddressRange_v2", &handlers::get_address_range>(Role::use_pointer),
     redirected<"cuPointerGetAttribute", &handlers::get_pointer_attribute>(Role::use_pointer),
     redirected<"cuPointerGetAttributes", &handlers::get_pointer_attributes>(Role::use_pointer),
+    redirected<"cuPointerSetAttribute", &handlers::set_pointer_attribute>(Role::use_pointer),
     redirected<"cuStreamAttachMemAsync", &handlers::attach_managed>(Role::use_pointer),
     redirected<"cuTexObjectCreate", &handlers::create_texture>(Role::use_pointer),
     redirected<"cuIpcGetMemHandle", &handlers::export_pointer<"cuIpcGetMemHandle">>(Role::use_pointer),

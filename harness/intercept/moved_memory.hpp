@@ -22,6 +22,9 @@ class MovedMemory {
   /// The live allocation that holds `address`, if it has been moved or padded.
   virtual std::optional<Allocation> allocation_holding(CUdeviceptr address) = 0;
 
+  /// Whether `address` lies in memory that the program has freed and that is being held back.
+  virtual bool is_held_back(CUdeviceptr address) = 0;
+
   /// The program is about to make `call`, which works only on memory that lies where the driver
   /// would have put it. `address` is 0 if the call is about all memory.
   virtual void require_unmoved(const char* call, CUdeviceptr address) = 0;

@@ -12,10 +12,19 @@ inline std::optional<MovedMemory::Allocation> moved_allocation_holding(CUdevicep
   return process->moved_memory->allocation_holding(address);
 }
 
+/// The driver still knows freed memory that is held back, so it is asked about other memory that
+/// is none of its own.
+inline CUdeviceptr address_to_ask_about(CUdeviceptr address) {
+  static const char unknown_to_cuda = 0;
+  const bool is_freed =
+      !process->chain.is_bypassed() && process->moved_memory->is_held_back(address);
+  return is_freed ? reinterpret_cast<CUdeviceptr>(&unknown_to_cuda) : address;
+}
+
 inline CUresult get_address_range(CUresult (*original)(CUdeviceptr*, std::size_t*, CUdeviceptr),
                                   bool /*per_thread*/, CUdeviceptr* start, std::size_t* bytes,
                                   CUdeviceptr address) {
-  const CUresult result = original(start, bytes, address);
+  const CUresult result = original(start, bytes, address_to_ask_about(address));
   const auto moved = moved_allocation_holding(address);
   if (result != CUDA_SUCCESS || !moved) return result;
   if (start != nullptr) *start = moved->address;
@@ -30,12 +39,15 @@ inline void correct_attribute(CUpointer_attribute attribute, void* value,
   } else if (attribute == CU_POINTER_ATTRIBUTE_RANGE_SIZE) {
     *static_cast<std::size_t*>(value) = moved.bytes;
   } else if (attribute == CU_POINTER_ATTRIBUTE_CONTEXT ||
-             attribute == CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE) {
+             attribute == CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE ||
+             attribute == CU_POINTER_ATTRIBUTE_IS_LEGACY_CUDA_IPC_CAPABLE) {
     const InternalCalls internal;
     if (moved.drivers_own != 0) {
       Driver::installed().call("cuPointerGetAttribute", value, attribute, moved.drivers_own);
     } else if (attribute == CU_POINTER_ATTRIBUTE_CONTEXT) {
       *static_cast<CUcontext*>(value) = moved.context;
+    } else if (attribute == CU_POINTER_ATTRIBUTE_IS_LEGACY_CUDA_IPC_CAPABLE) {
+      *static_cast<bool*>(value) = true;
     }
   }
 }
@@ -43,7 +55,7 @@ inline void correct_attribute(CUpointer_attribute attribute, void* value,
 inline CUresult get_pointer_attribute(CUresult (*original)(void*, CUpointer_attribute, CUdeviceptr),
                                       bool /*per_thread*/, void* value,
                                       CUpointer_attribute attribute, CUdeviceptr address) {
-  const CUresult result = original(value, attribute, address);
+  const CUresult result = original(value, attribute, address_to_ask_about(address));
   if (const auto moved = moved_allocation_holding(address); moved && result == CUDA_SUCCESS)
     correct_attribute(attribute, value, *moved);
   return result;
@@ -52,7 +64,7 @@ inline CUresult get_pointer_attribute(CUresult (*original)(void*, CUpointer_attr
 inline CUresult get_pointer_attributes(
     CUresult (*original)(unsigned, CUpointer_attribute*, void**, CUdeviceptr), bool /*per_thread*/,
     unsigned count, CUpointer_attribute* attributes, void** values, CUdeviceptr address) {
-  const CUresult result = original(count, attributes, values, address);
+  const CUresult result = original(count, attributes, values, address_to_ask_about(address));
   if (const auto moved = moved_allocation_holding(address); moved && result == CUDA_SUCCESS) {
     for (unsigned i = 0; i < count; ++i) correct_attribute(attributes[i], values[i], *moved);
   }
@@ -80,6 +92,14 @@ CUresult export_pointer(CUresult (*original)(void*, CUdeviceptr, Rest...), bool 
                         void* handle, CUdeviceptr address, Rest... rest) {
   if (address != 0) require_unmoved(Call.text.data(), address);
   return original(handle, address, rest...);
+}
+
+inline CUresult set_pointer_attribute(CUresult (*original)(void*, CUpointer_attribute, CUdeviceptr),
+                                      bool /*per_thread*/, void* value,
+                                      CUpointer_attribute attribute, CUdeviceptr address) {
+  const CUresult result = original(value, attribute, address);
+  if (result != CUDA_SUCCESS && address != 0) require_unmoved("cuPointerSetAttribute", address);
+  return result;
 }
 
 template <SymbolName Call, class... Args>

@@ -88,11 +88,11 @@ CONSUMER = f"launch 3, consume, at {at('hand_over', 'streams')}"
 EXPLAINED = {
     "StreamsKernel": (
         "race",
-        f"fails if launch 2, produce, at {at('StreamsKernel', 'streams')} is overtaken by {CONSUMER}",
+        f"if launch 2, produce, at {at('StreamsKernel', 'streams')} is overtaken by {CONSUMER}",
     ),
     "StreamsLegacyUpload": (
         "race",
-        f"the copy of 4096 bytes at {at('StreamsLegacyUpload', 'streams')} is overtaken by launch 2",
+        f"copy of 4096 bytes at {at('StreamsLegacyUpload', 'streams')} is overtaken by launch 2",
     ),
     "StreamsHostReads": (
         "race",
@@ -136,7 +136,8 @@ def test_a_race_in_a_kernel_gets_its_two_lines(shaken, suite):
     (finding,) = found(explain(shaken, suite, "all")[1], "race")
     read, write = (at(f"{kernel}'s {access}", "warps") for access in ("read", "write"))
     assert finding["message"] == (
-        f"in {launch}, {kernel}, the read at {read} races with the write at {write} in {memory} memory"
+        f"in {launch}, {kernel}, the read at {read} "
+        f"races with the write at {write} in {memory} memory"
     )
     assert finding["thread"] == thread and block in (None, finding["block"])
     assert "these two never came in that order" in " ".join(finding["details"])

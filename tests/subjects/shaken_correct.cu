@@ -51,6 +51,15 @@ TEST(Correct, AsksAboutItsMemory) {
   cudaPointerAttributes attributes{};
   cudaPointerGetAttributes(&attributes, data.data);
   EXPECT_EQ(attributes.type, cudaMemoryTypeDevice);
+  int may_be_shared = 0;
+  DRIVER(cuPointerGetAttribute, &may_be_shared, CU_POINTER_ATTRIBUTE_IS_LEGACY_CUDA_IPC_CAPABLE,
+         inside);
+  EXPECT_EQ(may_be_shared, 1);
+  void* freed = nullptr;
+  cudaMallocHost(&freed, 64);
+  cudaFreeHost(freed);
+  cudaPointerGetAttributes(&attributes, freed);
+  EXPECT_EQ(attributes.type, cudaMemoryTypeUnregistered);
 }
 
 TEST(Correct, GetsTheDriversErrors) {

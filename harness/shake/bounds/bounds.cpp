@@ -134,6 +134,11 @@ std::optional<Bounds::Allocation> Bounds::allocation_holding(CUdeviceptr address
   return Allocation{extent.address, extent.bytes, block->context, block->drivers_own};
 }
 
+bool Bounds::is_held_back(CUdeviceptr address) {
+  const BlockPointer block = blocks_.find(address);
+  return block && !block->is_stream_ordered && blocks_.extent_of(*block).freed_at != nullptr;
+}
+
 void Bounds::require_unmoved(const char* call, CUdeviceptr address) {
   const auto is_moved = [](const BlockPointer& block) {
     return block && block->extent.kind == MemoryKind::device &&

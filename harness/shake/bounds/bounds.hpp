@@ -29,6 +29,7 @@ class Bounds final : public intercept::Interceptor, public intercept::MovedMemor
   void note_case_is_idle() override;
 
   std::optional<Allocation> allocation_holding(CUdeviceptr address) override;
+  bool is_held_back(CUdeviceptr address) override;
   void require_unmoved(const char* call, CUdeviceptr address) override;
 
   CheckedMemory& checked_memory() { return blocks_; }

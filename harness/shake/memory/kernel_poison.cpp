@@ -123,7 +123,7 @@ void KernelPoison::poison_node(CUgraph graph, CUgraphNode allocation, const Kern
 
 void KernelPoison::prepare_graph(CUgraph graph) {
   const intercept::InternalCalls internal;
-  for (const auto& [node, type] : intercept::all_nodes_of(graph, shaker_.driver)) {
+  for (auto [node, type] : intercept::all_nodes_of(graph, shaker_.driver)) {
     if (type != CU_GRAPH_NODE_TYPE_MEM_ALLOC) continue;
     if (const auto found = kernels(shaker_.hold.held_stream())) {
       poison_node(graph, node, *found);

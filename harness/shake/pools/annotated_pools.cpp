@@ -140,6 +140,7 @@ void AnnotatedPools::add_buffer(std::uint64_t pool, std::uint64_t address, std::
 
 /// A pool may lie in a buffer of another, so the newest comes first.
 AnnotatedPools::Pool* AnnotatedPools::pool_with_buffer(std::uint64_t address) {
+  // NOLINTNEXTLINE(modernize-loop-convert): clang 14 cannot compile std::views::reverse.
   for (auto pool = pools_.rbegin(); pool != pools_.rend(); ++pool) {
     if (pool->second.layout.live_at(address) != nullptr) return &pool->second;
   }
@@ -203,6 +204,7 @@ void AnnotatedPools::add_forbidden_ranges(std::vector<AddressRange>& ranges) {
 
 std::optional<Extent> AnnotatedPools::missed_at(std::uint64_t address) {
   const std::lock_guard lock(mutex_);
+  // NOLINTNEXTLINE(modernize-loop-convert): clang 14 cannot compile std::views::reverse.
   for (auto pool = pools_.rbegin(); pool != pools_.rend(); ++pool) {
     if (pool->second.layout.holds(address)) return pool->second.layout.missed_at(address);
   }
