@@ -134,6 +134,18 @@ CUresult WarpDelays::launch_and_report_conflicts(const intercept::LaunchCall& ca
   return result;
 }
 
+/// A patched kernel may need more registers, and a launch that fills the device then no longer fits.
+bool WarpDelays::has_unpatched_for_room(const intercept::LaunchCall& call, CUresult result) {
+  if (call.is_graph || (result != CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE &&
+                        result != CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES))
+    return false;
+  CUmodule module = kernel_of(call).module;
+  if (level_of(module) == WarpLevel::none) return false;
+  ++unshaken_;
+  shaker_.hold.end();
+  return repatch({module}, WarpLevel::none);
+}
+
 CUresult WarpDelays::launch(const intercept::LaunchCall& call, intercept::Next next) {
   if (slow_stream_ != call.stream) slow_stream_ = nullptr;
   std::optional<unsigned> schedule;
@@ -148,9 +160,11 @@ CUresult WarpDelays::launch(const intercept::LaunchCall& call, intercept::Next n
         call.number == shaker_.disturbances.request().watched_launch)
       return launch_and_report_conflicts(call, schedule, next);
   }
-  const std::shared_lock not_while_patching(launching_);
+  std::shared_lock not_while_patching(launching_);
   const instrument::WarpHooks::UsePlan use(plan);
-  return next();
+  const CUresult result = next();
+  not_while_patching.unlock();
+  return has_unpatched_for_room(call, result) ? next() : result;
 }
 
 void WarpDelays::begin_case(const std::string& name, bool /*is_replay_target*/) {

@@ -36,6 +36,7 @@ class WarpDelays : public intercept::Interceptor {
   bool repatch(const std::vector<CUmodule>& modules, WarpLevel level);
   std::vector<CUmodule> modules_of_context(bool patched);
   bool unpatch_for_graph();
+  bool has_unpatched_for_room(const intercept::LaunchCall& call, CUresult result);
   void patch_ahead_once(CUstream stream);
   CUdeviceptr prepare(const intercept::LaunchCall& call, std::optional<unsigned>& schedule);
   CUresult launch_and_report_conflicts(const intercept::LaunchCall& call,
