@@ -24,10 +24,11 @@ void LaunchSampler::turn_on(CUmodule module) {
 }
 
 CUresult LaunchSampler::launch(const intercept::LaunchCall& call, intercept::Next next) {
+  // No other thread may launch between the wait for the device and the change of a module.
+  const std::lock_guard lock(mutex_);
   {
     const intercept::InternalCalls internal;
     CUmodule module = intercept::module_of(call);
-    const std::lock_guard lock(mutex_);
     ++launches_;
     const bool is_due =
         call.is_graph ||
@@ -77,8 +78,10 @@ void LaunchSampler::end_case() {
                      std::to_string(launches_) + " launches (GPUHARNESS_SANITIZE_LAUNCHES)";
   if (missed_ > 0)
     text += ", and " + std::to_string(missed_) + " of those were among the first of their kernel";
-  if (checked_anyway_ > 0)
-    text += "; its checks could not be turned off for " + std::to_string(checked_anyway_) + " more";
+  if (checked_anyway_ > 0) {
+    text += "; it checked " + std::to_string(checked_anyway_) + " later ones too, because " +
+            (has_graph_ ? "the process has made a graph" : "its patches could not be taken out");
+  }
   process_.journal.notice(journal::NoticeKind::remark, text);
   os::say(STDOUT_FILENO, text);
 }

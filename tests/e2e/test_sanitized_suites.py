@@ -88,6 +88,12 @@ def test_only_the_first_launches_of_each_kernel_are_checked(checked):
     assert at("write_at") in checked.run("LongLoop.*", code=1, SANITIZE="memcheck")
 
 
+def test_sampling_does_no_harm_to_threads_or_graphs(checked):
+    for case in "Correct.LaunchesFromSeveralThreads", "Correct.MixesAGraphWithLaunchesOfItsKernel":
+        output = checked.run(case, SANITIZE="memcheck", SANITIZE_LAUNCHES=1)
+        assert outcomes(output) == {case: "OK"} and "passed over" in output
+
+
 def test_triage_under_a_tool_prints_and_stores_its_findings(checked):
     case = "SanitizedOverrun.Bug"
     checked.profile(case)

@@ -39,7 +39,7 @@ EXPLAINED = {
     "Managed": ("out-of-bounds", "fill_up_to", "256-byte managed allocation"),
     "PinnedByHost": ("out-of-bounds", "something wrote 4 bytes", "the host may have"),
     "PinnedFreed": ("use-after-free", "store_at", "at offset 12 of the 64-byte pinned"),
-    "Copy": ("out-of-bounds", f"a copy at {at('BoundsCopy')} read 4 bytes just past the end"),
+    "Copy": ("out-of-bounds", f"a copy at {at('BoundsCopy')} tried to read 4 bytes just past"),
 }
 
 

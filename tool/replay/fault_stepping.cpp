@@ -84,9 +84,11 @@ class FaultStepping : public FaultPass {
       return "the fault did not recur, but the replay made only " + std::to_string(launches) +
              " of the case's " + os::counted(original.totals.launches, "launch", "launches");
     }
+    const char* rival = original.recorded_settings().rival_of_cupti();
     return "the fault did not recur with a wait after each launch; possible causes are a race "
-           "between streams or threads, data that differs from run to run, and CUPTI's tracing, "
-           "which the replay is without";
+           "between streams or threads, data that differs from run to run, and " +
+           (rival != nullptr ? std::string("the patching of kernels by ") + rival
+                             : "CUPTI's tracing, which the replay is without");
   }
 };
 

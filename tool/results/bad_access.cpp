@@ -39,7 +39,9 @@ analysis::Finding bad_access_finding(const journal::BadAccess& access, const jou
 
   std::string message = subject.empty() ? unknown_writer : subject;
   if (is_copy) message = (reads ? "a copy" : "a copy or memset") + copied.text;
-  message += fmt::format(" {} {}{} {} {}-byte {}allocation{}", reads ? "read" : "wrote",
+  const char* verb = reads ? "read" : "wrote";
+  if (is_copy) verb = reads ? "tried to read" : "tried to write";  // It may have been refused.
+  message += fmt::format(" {} {}{} {} {}-byte {}allocation{}", verb,
                          os::counted(access.bytes, "byte", "bytes"), where_outside(access),
                          made.text.empty() ? "a" : "the", access.allocation_bytes,
                          kind_word(access.kind), made.text.empty() ? "" : " made" + made.text);

@@ -134,7 +134,8 @@ CUresult WarpDelays::launch_and_report_conflicts(const intercept::LaunchCall& ca
   return result;
 }
 
-/// A patched kernel may need more registers, and a launch that fills the device then no longer fits.
+/// A patched kernel may need more registers, and a launch that fills the device then no longer
+/// fits.
 bool WarpDelays::has_unpatched_for_room(const intercept::LaunchCall& call, CUresult result) {
   if (call.is_graph || (result != CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE &&
                         result != CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES))

@@ -23,7 +23,7 @@ TEST(BadAccess, SaysHowFarOutItWas) {
             "scale read 4 bytes, starting 8 bytes past the end of a 64-byte allocation "
             "[out-of-bounds]");
   EXPECT_EQ(words_for({.offset = -4, .bytes = 4, .seen = AccessSeen::copy_reads}),
-            "a copy read 4 bytes just before a 64-byte allocation [out-of-bounds]");
+            "a copy tried to read 4 bytes just before a 64-byte allocation [out-of-bounds]");
   EXPECT_EQ(words_for({.offset = -12, .bytes = 4, .kind = journal::MemoryKind::pinned}),
             "something wrote 4 bytes, starting 12 bytes before a 64-byte pinned allocation "
             "[out-of-bounds]");

@@ -157,7 +157,7 @@ Description describe(const Reduction& reduction, const results::Result& result) 
   switch (reduction.outcome) {
     case Outcome::fails_unshaken:
       return std::string("the case fails without shaking too") +
-             (result.recorded_settings().bypasses_pools() ? ", with memory pools still off" : "");
+             (result.recorded_settings().bypasses_pools() ? " (any memory pools stayed off)" : "");
     case Outcome::does_not_recur:
       return "the failure did not recur in replays of the case alone, shaken or not";
     case Outcome::is_unsteady:
@@ -170,9 +170,11 @@ Description describe(const Reduction& reduction, const results::Result& result) 
     case Outcome::needs_one_step:
       return ReductionText(reduction, result).of_one_step();
     default:
-      return reduction.studied == Shake::bounds
-                 ? fails_with
-                 : fails_with + ", but no single disturbance is enough";
+      if (reduction.studied == Shake::bounds) return fails_with;
+      return fails_with + ", but no single disturbance is enough" +
+             (reduction.studied == Shake::memory
+                  ? ""
+                  : "; it may need several, or depend on how long its work takes");
   }
 }
 
