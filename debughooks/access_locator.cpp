@@ -63,8 +63,8 @@ void AccessLocator::report_and_exit(const intercept::LaunchCall& call,
     protocol::AccessReport report{.launch = call.number, .count = seen.count};
     report.access = {logged->is_write != 0 ? Kind::write : Kind::read,
                      {},
-                     instrument::coordinates_text(logged->block),
-                     instrument::coordinates_text(logged->thread)};
+                     os::coordinates_text(logged->block),
+                     os::coordinates_text(logged->thread)};
     if (const auto place = watch_->locate(logged->pc)) {
       report.kernel = place->kernel;
       report.access.frames = debuginfo::device_frames(place->cubin, place->function, place->offset);

@@ -113,4 +113,9 @@ void say(int fd, std::string_view text) {
   write_all(fd, lines);
 }
 
+std::string coordinates_text(std::span<const std::uint32_t, 3> index) {
+  return "(" + std::to_string(index[0]) + "," + std::to_string(index[1]) + "," +
+         std::to_string(index[2]) + ")";
+}
+
 }  // namespace gpuharness::os

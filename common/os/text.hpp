@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -49,5 +50,8 @@ std::uint64_t stable_hash(std::string_view text);
 /// Prints a message for the user, with "[gpuharness] " before each line. It makes a single write,
 /// so that the lines of parallel tests do not mix.
 void say(int fd, std::string_view text);
+
+/// Gives "(4,0,0)", for an index or a size in a grid.
+std::string coordinates_text(std::span<const std::uint32_t, 3> index);
 
 }  // namespace gpuharness::os

@@ -5,7 +5,7 @@
 namespace gpuharness::debughooks {
 namespace {
 
-using instrument::coordinates_text;
+using os::coordinates_text;
 
 protocol::trace::StoreSite site_at(const std::optional<instrument::CodePlace>& place) {
   if (!place) return {};

@@ -21,8 +21,7 @@ void AccessWatch::watch(const intercept::LaunchCall& launch, std::vector<Address
   prepare(launch);
   for (const auto& module :
        launch.is_graph ? patcher().modules() : std::vector<Patcher::Module>{}) {
-    if (module.hooks == 0 && !module.is_harness_own)
-      patcher().patch(module.handle, {&access_hook, 1});
+    if (!module.is_harness_own) patch(module.handle);
   }
 
   std::sort(forbidden.begin(), forbidden.end(),

@@ -6,11 +6,6 @@
 
 namespace gpuharness::instrument {
 
-std::string coordinates_text(std::span<const std::uint32_t, 3> index) {
-  return "(" + std::to_string(index[0]) + "," + std::to_string(index[1]) + "," +
-         std::to_string(index[2]) + ")";
-}
-
 LaunchedKernels::LaunchedKernels(Patcher::Hook hook, bool for_graphs)
     : hook_(hook), for_graphs_(for_graphs), patcher_(Patcher::start(*this, true)) {}
 

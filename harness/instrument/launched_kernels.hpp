@@ -10,9 +10,6 @@
 
 namespace gpuharness::instrument {
 
-/// Gives "(4,0,0)".
-std::string coordinates_text(std::span<const std::uint32_t, 3> index);
-
 /// The base of the watches that have one hook log what a launch does. It patches the modules, and
 /// remembers which kernels ran, so that a logged instruction can be found. The caller lets only one
 /// launch run at a time.
@@ -36,6 +33,9 @@ class LaunchedKernels : private Patcher::Listener {
   /// Makes locate() refer to the kernels since the last call, and returns whether there were any.
   bool end_launch();
 
+  /// Gives the module the hook, unless it has it already.
+  void patch(CUmodule module);
+
   Patcher& patcher() { return patcher_; }
 
  private:
@@ -44,7 +44,6 @@ class LaunchedKernels : private Patcher::Listener {
   const void* data_for_launch(CUcontext context, CUmodule module, const char* symbol) override;
   void module_loaded(CUmodule module) override;
   void context_ends(CUcontext context) override;
-  void patch(CUmodule module);
 
   const Patcher::Hook hook_;
   const bool for_graphs_;

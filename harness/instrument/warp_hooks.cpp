@@ -1,8 +1,8 @@
 #include "harness/instrument/warp_hooks.hpp"
 
 #include "common/debuginfo/device_lines.hpp"
+#include "common/os/text.hpp"
 #include "harness/instrument/conflict_log.h"
-#include "harness/instrument/launched_kernels.hpp"
 #include "harness/intercept/driver.hpp"
 #include "harness/intercept/kernel_info.hpp"
 
@@ -34,9 +34,9 @@ WarpPlan plan_for(std::optional<unsigned> schedule, CUdeviceptr plans, CUdevicep
 
 std::string index_text(std::uint64_t position, const journal::Dim3& size) {
   const std::uint64_t row = position / size[0];
-  return coordinates_text(journal::Dim3{static_cast<std::uint32_t>(position % size[0]),
-                                        static_cast<std::uint32_t>(row % size[1]),
-                                        static_cast<std::uint32_t>(row / size[1])});
+  return os::coordinates_text(journal::Dim3{static_cast<std::uint32_t>(position % size[0]),
+                                            static_cast<std::uint32_t>(row % size[1]),
+                                            static_cast<std::uint32_t>(row / size[1])});
 }
 
 protocol::DeviceAccess access_in(AccessMark mark, const intercept::LaunchCall& launch,

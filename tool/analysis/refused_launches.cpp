@@ -15,12 +15,9 @@ const journal::Launch* launch_numbered(const journal::Scope& scope, std::uint64_
 }
 
 std::string shape_of(const journal::Launch& launch) {
-  const auto size = [](const journal::Dim3& dim) {
-    return "(" + std::to_string(dim[0]) + "," + std::to_string(dim[1]) + "," +
-           std::to_string(dim[2]) + ")";
-  };
-  return " with grid " + size(launch.grid) + ", block " + size(launch.block) + " and " +
-         std::to_string(launch.shared_bytes) + " bytes of dynamic shared memory";
+  return " with grid " + os::coordinates_text(launch.grid) + ", block " +
+         os::coordinates_text(launch.block) + " and " + std::to_string(launch.shared_bytes) +
+         " bytes of dynamic shared memory";
 }
 
 }  // namespace

@@ -43,7 +43,10 @@ TEST(RefusedLaunch, IsReportedOnceUnlessItIsTriedAgainOrTheCaseFails) {
     }
     const auto ignored = analysis::ignored_refusals(made.end({.status = status}), made.names);
     ASSERT_EQ(ignored.size(), status == journal::Status::passed ? 1U : 0U);
-    for (const auto& [finding, stack] : ignored) EXPECT_EQ(finding.launch, 3U);
+    for (const auto& [finding, stack] : ignored) {
+      EXPECT_EQ(finding.launch, 3U);
+      EXPECT_TRUE(finding.message.starts_with("launch 3 with grid (0,1,1), block (0,0,0) and 0 "));
+    }
   }
 }
 
