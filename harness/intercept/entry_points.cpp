@@ -125,6 +125,7 @@ constexpr std::array entry_points = std::to_array<EntryPoint>({
     redirected<"cuCtxSynchronize_v2", &handlers::wait_for_context<Word>>(Role::wait),
 
     redirected<"cuMemGetAddressRange_v2", &handlers::get_address_range>(Role::use_pointer),
+    redirected<"cuMemGetInfo_v2", &handlers::get_memory_info>(Role::use_pointer),
     redirected<"cuPointerGetAttribute", &handlers::get_pointer_attribute>(Role::use_pointer),
     redirected<"cuPointerGetAttributes", &handlers::get_pointer_attributes>(Role::use_pointer),
     redirected<"cuPointerSetAttribute", &handlers::set_pointer_attribute>(Role::use_pointer),

@@ -29,6 +29,9 @@ class MovedMemory {
   /// would have put it. `address` is 0 if the call is about all memory.
   virtual void require_unmoved(const char* call, CUdeviceptr address) = 0;
 
+  /// The program is about to ask how much memory is free.
+  virtual void release_spare_memory() = 0;
+
  protected:
   ~MovedMemory() = default;
 };

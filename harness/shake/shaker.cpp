@@ -2,6 +2,12 @@
 
 namespace gpuharness::shake {
 
+CUresult Shaker::allocate(const intercept::AllocationCall& /*call*/, intercept::Next next) {
+  const CUresult result = next();
+  side_stream.finish();
+  return result;
+}
+
 void Shaker::begin_case(const std::string& name, bool is_replay_target) {
   constexpr std::uint64_t spreads_seeds = 0x9e3779b97f4a7c15;
   seed_of_case_ = settings.seed.value_or(0) * spreads_seeds + os::stable_hash(name);

@@ -27,13 +27,15 @@ class Shaker : public intercept::Interceptor {
   Shaker(intercept::ProcessState& process, const intercept::Driver& driver,
          const settings::Settings& settings, SessionHooks session = {},
          protocol::pass::Reshake request = {})
-      : Interceptor(0),
+      : Interceptor(intercept::memory_calls),
         process(process),
         driver(driver),
         settings(settings),
         session(std::move(session)),
         disturbances(process.journal, std::move(request)) {}
 
+  /// Waits once for all that the links after it have written into a new allocation.
+  CUresult allocate(const intercept::AllocationCall& call, intercept::Next next) override;
   void begin_case(const std::string& name, bool is_replay_target) override;
   void end_case() override;
 

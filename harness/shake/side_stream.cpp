@@ -1,5 +1,7 @@
 #include "harness/shake/side_stream.hpp"
 
+#include <utility>
+
 namespace gpuharness::shake {
 
 CUstream SideStream::handle() {
@@ -12,9 +14,15 @@ CUstream SideStream::handle() {
 
 bool SideStream::fill(CUdeviceptr address, std::uint8_t value, std::size_t bytes, CUstream stream) {
   if (bytes == 0) return true;
-  if (stream == nullptr) stream = handle();
+  if (stream == nullptr) stream = unfinished_ = handle();
   return stream != nullptr &&
          driver_.call("cuMemsetD8Async", address, value, bytes, stream) == CUDA_SUCCESS;
+}
+
+void SideStream::finish() {
+  if (unfinished_ == nullptr) return;
+  const intercept::InternalCalls internal;
+  driver_.synchronize_stream(std::exchange(unfinished_, nullptr));
 }
 
 std::string SideStream::read(CUdeviceptr address, std::size_t bytes) {

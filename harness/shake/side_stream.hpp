@@ -17,7 +17,8 @@ class SideStream {
 
   /// Queues the fill on `stream`, or else on the side stream. Returns whether the driver took it.
   bool fill(CUdeviceptr address, std::uint8_t value, std::size_t bytes, CUstream stream = nullptr);
-  void wait() { driver_.synchronize_stream(handle()); }
+  /// Waits for the fills that the calling thread has queued on the side stream, if any.
+  void finish();
 
   /// Gives an empty text if the memory cannot be read.
   std::string read(CUdeviceptr address, std::size_t bytes);
@@ -27,6 +28,8 @@ class SideStream {
 
  private:
   CUstream handle();
+
+  static inline thread_local CUstream unfinished_ = nullptr;
 
   const intercept::Driver& driver_;
   std::mutex mutex_;

@@ -98,6 +98,7 @@ CUresult Bounds::destroy_context(const intercept::DestroyContextCall& call, inte
     }
     freed_.collect_all(call.context);
     freed_.give_back_filled(call.context);
+    pages_.release_spare_pages();
   }
   return next();
 }
@@ -137,6 +138,11 @@ std::optional<Bounds::Allocation> Bounds::allocation_holding(CUdeviceptr address
 bool Bounds::is_held_back(CUdeviceptr address) {
   const BlockPointer block = blocks_.find(address);
   return block && !block->is_stream_ordered && blocks_.extent_of(*block).freed_at != nullptr;
+}
+
+void Bounds::release_spare_memory() {
+  const intercept::InternalCalls internal;
+  pages_.release_spare_pages();
 }
 
 void Bounds::require_unmoved(const char* call, CUdeviceptr address) {

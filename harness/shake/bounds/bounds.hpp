@@ -31,6 +31,7 @@ class Bounds final : public intercept::Interceptor, public intercept::MovedMemor
   std::optional<Allocation> allocation_holding(CUdeviceptr address) override;
   bool is_held_back(CUdeviceptr address) override;
   void require_unmoved(const char* call, CUdeviceptr address) override;
+  void release_spare_memory() override;
 
   CheckedMemory& checked_memory() { return blocks_; }
 

@@ -49,7 +49,8 @@ CUresult Bounds::pad(GuardedBlock& block, const intercept::AllocationCall& call,
   const std::uint64_t margin = is_small ? small_margin_bytes : margin_bytes;
   const std::uint64_t before = may_move ? margin : 0;
   call.padding = before + margin;
-  const CUresult result = next();
+  CUresult result = next();
+  if (result == CUDA_ERROR_OUT_OF_MEMORY && pages_.release_spare_pages()) result = next();
   if (result != CUDA_SUCCESS) return result;
   block.drivers_own = *call.address;
   block.extent.address = block.drivers_own + before;
@@ -91,8 +92,8 @@ CUresult Bounds::allocate(const intercept::AllocationCall& call, intercept::Next
     block->drivers_own = block->extent.address = *call.address;
     block->extent.bytes = call.bytes;
   }
-  if (is_on_device && may_move_device_memory_ && !is_repeated_too_often(block->extent))
-    put_in_slot(*block, call, *device);
+  block->is_repeat = is_on_device && is_repeated_too_often(block->extent);
+  if (is_on_device && may_move_device_memory_ && !block->is_repeat) put_in_slot(*block, call, *device);
   if (block->slot && block->is_stream_ordered) {
     const CUresult result = next();
     block->drivers_own = *call.address;
@@ -110,13 +111,12 @@ CUresult Bounds::allocate(const intercept::AllocationCall& call, intercept::Next
     block->zone = block->pattern = {block->extent.address, block->extent.end()};
   }
 
-  const Extent& extent = block->extent;
-  blocks_.write_pattern(
-      *block, {{block->pattern.begin, extent.address}, {extent.end(), block->pattern.end}},
-      block->slot ? nullptr : call.stream);
+  blocks_.write_margins(*block, block->slot ? nullptr : call.stream);
+  // Poison for stream-ordered memory is queued in that stream, and has to come after these fills.
+  if (block->is_stream_ordered) shaker_.side_stream.finish();
   blocks_.add(block);
   record_memory(*block, journal::MemoryChange::allocate);
-  *call.address = extent.address;
+  *call.address = block->extent.address;
   return CUDA_SUCCESS;
 }
 

@@ -52,11 +52,11 @@ void FreedBlocks::add(const BlockPointer& block) {
     if (!oldest) return;
     blocks_.remove(oldest);
     pages_.give_back_addresses(*oldest->slot);
-  } else if (block->is_stream_ordered || block->extent.bytes > largest_filled) {
+  } else if (block->is_stream_ordered || block->is_repeat || block->extent.bytes > largest_filled) {
     // A pool's statistics would show a block that is held back.
     give_back(block, false);
   } else {
-    blocks_.write_pattern(*block, {block->pattern});
+    blocks_.fill(*block);
     std::unique_lock lock(mutex_);
     const BlockPointer oldest = push_out(filled_, block, most_filled);
     lock.unlock();

@@ -1,21 +1,33 @@
 #include "harness/shake/bounds/guard_pages.hpp"
 
+#include <utility>
+
 namespace gpuharness::shake {
 
-bool GuardPages::back_with_memory(const Slot& slot, const CUmemAllocationProp& properties) const {
-  constexpr std::uint64_t none = 0;
-  CUmemGenericAllocationHandle memory = 0;
-  if (driver_.call("cuMemCreate", &memory, slot.mapped_bytes, &properties, none) != CUDA_SUCCESS)
+bool GuardPages::take_spare_page(Slot& slot) {
+  const std::lock_guard lock(mutex_);
+  if (!slot.is_one_page || spare_pages_.empty() || spare_pages_.back().device != slot.device)
     return false;
-  const CUresult mapped =
-      driver_.call("cuMemMap", slot.mapped, slot.mapped_bytes, none, memory, none);
-  driver_.call("cuMemRelease", memory);  // The mapping keeps the memory alive.
-  if (mapped != CUDA_SUCCESS) return false;
-  const CUmemAccessDesc access{properties.location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
-  if (driver_.call("cuMemSetAccess", slot.mapped, slot.mapped_bytes, &access, std::size_t{1}) ==
-      CUDA_SUCCESS)
-    return true;
-  driver_.call("cuMemUnmap", slot.mapped, slot.mapped_bytes);
+  slot.memory = spare_pages_.back().memory;
+  spare_pages_.pop_back();
+  return true;
+}
+
+bool GuardPages::back_with_memory(Slot& slot, const CUmemAllocationProp& properties) {
+  constexpr std::uint64_t none = 0;
+  slot.was_used = take_spare_page(slot);
+  if (!slot.was_used && driver_.call("cuMemCreate", &slot.memory, slot.mapped_bytes, &properties,
+                                     none) != CUDA_SUCCESS)
+    return false;
+  if (driver_.call("cuMemMap", slot.mapped, slot.mapped_bytes, none, slot.memory, none) ==
+      CUDA_SUCCESS) {
+    const CUmemAccessDesc access{properties.location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
+    if (driver_.call("cuMemSetAccess", slot.mapped, slot.mapped_bytes, &access, std::size_t{1}) ==
+        CUDA_SUCCESS)
+      return true;
+    driver_.call("cuMemUnmap", slot.mapped, slot.mapped_bytes);
+  }
+  driver_.call("cuMemRelease", slot.memory);
   return false;
 }
 
@@ -27,7 +39,7 @@ std::optional<GuardPages::Slot> GuardPages::map(CUdevice device, std::uint64_t b
   driver_.call("cuMemGetAllocationGranularity", &page, &properties,
                CU_MEM_ALLOC_GRANULARITY_MINIMUM);
   if (page == 0 || unmapped_bytes % page != 0) return std::nullopt;
-  Slot slot{.mapped_bytes = (bytes + page - 1) / page * page};
+  Slot slot{.mapped_bytes = (bytes + page - 1) / page * page, .device = device, .is_one_page = bytes <= page};
   slot.waste = slot.mapped_bytes - useful_bytes;
 
   CUdeviceptr reserved = 0;
@@ -45,6 +57,20 @@ std::optional<GuardPages::Slot> GuardPages::map(CUdevice device, std::uint64_t b
 void GuardPages::unmap(const Slot& slot) {
   driver_.call("cuMemUnmap", slot.mapped, slot.mapped_bytes);
   waste_ -= slot.waste;
+  std::unique_lock lock(mutex_);
+  const bool has_room = spare_pages_.size() < most_spare_pages &&
+                        waste_ + (spare_pages_.size() + 1) * slot.mapped_bytes <= most_waste_;
+  if (slot.is_one_page && has_room) return spare_pages_.push_back({slot.memory, slot.device});
+  lock.unlock();
+  driver_.call("cuMemRelease", slot.memory);
+}
+
+bool GuardPages::release_spare_pages() {
+  std::unique_lock lock(mutex_);
+  const auto pages = std::exchange(spare_pages_, {});
+  lock.unlock();
+  for (const SparePage& page : pages) driver_.call("cuMemRelease", page.memory);
+  return !pages.empty();
 }
 
 void GuardPages::give_back_addresses(const Slot& slot) {

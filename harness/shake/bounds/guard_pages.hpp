@@ -1,7 +1,9 @@
 #pragma once
 
 #include <atomic>
+#include <mutex>
 #include <optional>
+#include <vector>
 
 #include "harness/intercept/driver.hpp"
 
@@ -13,11 +15,17 @@ class GuardPages {
  public:
   /// An access that misses its allocation by up to so much still faults.
   static constexpr std::uint64_t unmapped_bytes = 16 << 20;
+  /// Making and releasing a page costs more than mapping it, so this many are kept for use again.
+  static constexpr std::size_t most_spare_pages = 32;
 
   struct Slot {
     CUdeviceptr mapped = 0;
     std::uint64_t mapped_bytes = 0;
     std::uint64_t waste = 0;
+    CUmemGenericAllocationHandle memory = 0;
+    CUdevice device = 0;
+    bool is_one_page = false;
+    bool was_used = false;  ///< It still holds what an earlier allocation has left.
 
     CUdeviceptr begin() const { return mapped - unmapped_bytes; }
     CUdeviceptr end() const { return mapped + mapped_bytes + unmapped_bytes; }
@@ -34,12 +42,23 @@ class GuardPages {
   void unmap(const Slot& slot);
   void give_back_addresses(const Slot& slot);
 
+  /// Returns whether there were any.
+  bool release_spare_pages();
+
  private:
-  bool back_with_memory(const Slot& slot, const CUmemAllocationProp& properties) const;
+  struct SparePage {
+    CUmemGenericAllocationHandle memory;
+    CUdevice device;
+  };
+
+  bool take_spare_page(Slot& slot);
+  bool back_with_memory(Slot& slot, const CUmemAllocationProp& properties);
 
   const intercept::Driver& driver_;
   const std::uint64_t most_waste_;
   std::atomic<std::uint64_t> waste_{0};
+  std::mutex mutex_;  ///< It guards spare_pages_.
+  std::vector<SparePage> spare_pages_;
 };
 
 }  // namespace gpuharness::shake

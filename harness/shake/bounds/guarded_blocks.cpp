@@ -54,17 +54,26 @@ bool GuardedBlocks::is_faster_on_host(const GuardedBlock& block) {
   return shaker_.side_stream.is_faster_on_host(block.extent.kind, block.extent.bytes);
 }
 
-void GuardedBlocks::write_pattern(const GuardedBlock& block,
-                                  std::initializer_list<AddressRange> ranges, CUstream stream) {
-  const bool is_by_host = stream == nullptr && is_faster_on_host(block);
-  for (const auto [begin, end] : ranges) {
-    if (is_by_host) {
-      std::memset(reinterpret_cast<void*>(begin), pattern_byte, end - begin);
-    } else {
-      shaker_.side_stream.fill(begin, pattern_byte, end - begin, stream);
-    }
+void GuardedBlocks::write(const GuardedBlock& block, AddressRange range, std::uint8_t value,
+                          CUstream stream) {
+  if (stream == nullptr && is_faster_on_host(block)) {
+    std::memset(reinterpret_cast<void*>(range.begin), value, range.end - range.begin);
+  } else {
+    shaker_.side_stream.fill(range.begin, value, range.end - range.begin, stream);
   }
-  if (!is_by_host && stream == nullptr) shaker_.side_stream.wait();
+}
+
+void GuardedBlocks::write_margins(const GuardedBlock& block, CUstream stream) {
+  const Extent& extent = block.extent;
+  write(block, {block.pattern.begin, extent.address}, pattern_byte, stream);
+  write(block, {extent.end(), block.pattern.end}, pattern_byte, stream);
+  // A new page holds zeros. What a case finds must not depend on the cases before it.
+  if (block.slot && block.slot->was_used) write(block, {extent.address, extent.end()}, 0, stream);
+}
+
+void GuardedBlocks::fill(const GuardedBlock& block) {
+  write(block, block.pattern, pattern_byte, nullptr);
+  shaker_.side_stream.finish();
 }
 
 std::string GuardedBlocks::read(const GuardedBlock& block, AddressRange range) {

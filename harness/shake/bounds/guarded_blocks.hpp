@@ -22,6 +22,7 @@ struct GuardedBlock {
   CUcontext context = nullptr;
   std::uint64_t context_id = 0;
   bool is_stream_ordered = false;
+  bool is_repeat = false;  ///< It is past Bounds::guarded_repeats, and so is not held back.
   std::atomic<bool> is_reported{false};
 };
 using BlockPointer = std::shared_ptr<GuardedBlock>;
@@ -43,10 +44,11 @@ class GuardedBlocks final : public CheckedMemory {
   Extent extent_of(const GuardedBlock& block);
   bool mark_freed(GuardedBlock& block, const std::string& stack);
 
-  /// These two need the block's context and InternalCalls. Without a stream, write_pattern()
-  /// returns when the pattern is there.
-  void write_pattern(const GuardedBlock& block, std::initializer_list<AddressRange> ranges,
-                     CUstream stream = nullptr);
+  /// These three need the block's context and InternalCalls. The first writes the pattern around a
+  /// new block. Without a stream it is there after SideStream::finish().
+  void write_margins(const GuardedBlock& block, CUstream stream);
+  /// Fills a freed block with the pattern, and returns when it is there.
+  void fill(const GuardedBlock& block);
   /// Records a BadAccess for a change around the block, or also inside it if it has been filled.
   void check_pattern(GuardedBlock& block, bool is_filled = false);
 
@@ -55,6 +57,7 @@ class GuardedBlocks final : public CheckedMemory {
 
  private:
   bool is_faster_on_host(const GuardedBlock& block);
+  void write(const GuardedBlock& block, AddressRange range, std::uint8_t value, CUstream stream);
   std::string read(const GuardedBlock& block, AddressRange range);
 
   Shaker& shaker_;

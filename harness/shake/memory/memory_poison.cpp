@@ -15,8 +15,9 @@ void MemoryPoison::fill(Operation occasion, CUdeviceptr address, std::size_t byt
   if (stream == nullptr && shaker_.side_stream.is_faster_on_host(kind, bytes)) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
     std::memset(reinterpret_cast<void*>(address), poison_byte, bytes);
-  } else if (shaker_.side_stream.fill(address, poison_byte, bytes, stream) && stream == nullptr) {
-    shaker_.side_stream.wait();
+  } else {
+    shaker_.side_stream.fill(address, poison_byte, bytes, stream);
+    shaker_.side_stream.finish();
   }
 }
 

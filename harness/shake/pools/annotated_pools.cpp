@@ -36,7 +36,7 @@ bool AnnotatedPools::may_fill(Pool& pool) {
 
 void AnnotatedPools::fill(AddressRange range, std::uint8_t value) {
   shaker_.side_stream.fill(range.begin, value, range.end - range.begin);
-  shaker_.side_stream.wait();
+  shaker_.side_stream.finish();
 }
 
 void AnnotatedPools::check(Pool& pool, AddressRange unused) {
@@ -93,7 +93,7 @@ std::uint64_t AnnotatedPools::add_pool(std::uint64_t address, std::uint64_t byte
   pool.has_pattern = pool.is_device_memory && shaker_.settings.shaking(Shake::bounds);
   if (pool.has_pattern && may_fill(pool)) {
     pool.has_pattern = shaker_.side_stream.fill(address, pattern_byte, bytes);
-    shaker_.side_stream.wait();
+    shaker_.side_stream.finish();
   }
   record(address, bytes, MemoryChange::becomes_pool);
   return last_pool_;
