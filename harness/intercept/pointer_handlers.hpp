@@ -82,8 +82,8 @@ inline CUresult attach_managed(CUresult (*original)(CUstream, CUdeviceptr, std::
                   : original(stream, address, bytes, flags);
 }
 
-inline CUresult get_memory_info(CUresult (*original)(std::size_t*, std::size_t*), bool /*per_thread*/,
-                                std::size_t* free, std::size_t* total) {
+inline CUresult get_memory_info(CUresult (*original)(std::size_t*, std::size_t*),
+                                bool /*per_thread*/, std::size_t* free, std::size_t* total) {
   if (!process->chain.is_bypassed()) process->moved_memory->release_spare_memory();
   return original(free, total);
 }

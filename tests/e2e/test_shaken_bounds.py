@@ -64,7 +64,7 @@ def test_a_bad_access_is_named(shaken, name):
 def test_each_bug_passes_unshaken_and_fails_only_its_own_case(shaken):
     shaken.run("Bounds*")
     verdicts = outcomes(shaken.run("Bounds*", code=1, SHAKE="bounds", REPLAYS=0))
-    assert len(verdicts) == 30
+    assert len(verdicts) == 32
     assert verdicts == {name: "FAILED" if name.endswith("Bug") else "OK" for name in verdicts}
 
 

@@ -152,6 +152,16 @@ TWINS(RefusedLaunch) {
   cudaGetLastError();
 }
 
+// The overrun comes long after the loop has stopped getting guard pages.
+TWINS(BoundsLateInALoop) {
+  for (int round = 0; round < 200; ++round) {
+    int* data = nullptr;
+    cudaMalloc(&data, 64 * sizeof(int));
+    fill_all(data, 64, bug && round == 150);
+    cudaFree(data);
+  }
+}
+
 // More small allocations than a small GPUHARNESS_GUARD_MB has pages for.
 TWINS(ManyAllocations) {
   std::vector<int*> all(100);

@@ -93,7 +93,8 @@ CUresult Bounds::allocate(const intercept::AllocationCall& call, intercept::Next
     block->extent.bytes = call.bytes;
   }
   block->is_repeat = is_on_device && is_repeated_too_often(block->extent);
-  if (is_on_device && may_move_device_memory_ && !block->is_repeat) put_in_slot(*block, call, *device);
+  if (is_on_device && may_move_device_memory_ && !block->is_repeat)
+    put_in_slot(*block, call, *device);
   if (block->slot && block->is_stream_ordered) {
     const CUresult result = next();
     block->drivers_own = *call.address;

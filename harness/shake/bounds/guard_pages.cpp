@@ -4,6 +4,33 @@
 
 namespace gpuharness::shake {
 
+CUdeviceptr GuardPages::reserve(std::uint64_t bytes, std::size_t page) const {
+  CUdeviceptr start = 0;
+  const CUresult result =
+      driver_.call("cuMemAddressReserve", &start, bytes, page, CUdeviceptr{0}, std::uint64_t{0});
+  return result == CUDA_SUCCESS ? start : 0;
+}
+
+/// The driver gets slower with each reservation, so slots of one page share theirs.
+bool GuardPages::find_addresses(Slot& slot, std::size_t page) {
+  constexpr std::uint64_t slots_in_reservation = 64;
+  const std::uint64_t span = slot.mapped_bytes + 2 * unmapped_bytes;
+  if (!slot.is_one_page) {
+    const CUdeviceptr start = reserve(span, page);
+    slot.mapped = start + unmapped_bytes;
+    return start != 0;
+  }
+  const std::lock_guard lock(mutex_);
+  if (spare_addresses_.empty()) {
+    const CUdeviceptr start = reserve(slots_in_reservation * span, page);
+    if (start == 0) return false;
+    for (auto i = slots_in_reservation; i-- > 0;) spare_addresses_.push_back(start + i * span);
+  }
+  slot.mapped = spare_addresses_.back() + unmapped_bytes;
+  spare_addresses_.pop_back();
+  return true;
+}
+
 bool GuardPages::take_spare_page(Slot& slot) {
   const std::lock_guard lock(mutex_);
   if (!slot.is_one_page || spare_pages_.empty() || spare_pages_.back().device != slot.device)
@@ -39,14 +66,12 @@ std::optional<GuardPages::Slot> GuardPages::map(CUdevice device, std::uint64_t b
   driver_.call("cuMemGetAllocationGranularity", &page, &properties,
                CU_MEM_ALLOC_GRANULARITY_MINIMUM);
   if (page == 0 || unmapped_bytes % page != 0) return std::nullopt;
-  Slot slot{.mapped_bytes = (bytes + page - 1) / page * page, .device = device, .is_one_page = bytes <= page};
+  Slot slot{.mapped_bytes = (bytes + page - 1) / page * page,
+            .device = device,
+            .is_one_page = bytes <= page};
   slot.waste = slot.mapped_bytes - useful_bytes;
 
-  CUdeviceptr reserved = 0;
-  if ((waste_ += slot.waste) <= most_waste_ &&
-      driver_.call("cuMemAddressReserve", &reserved, slot.mapped_bytes + 2 * unmapped_bytes, page,
-                   CUdeviceptr{0}, std::uint64_t{0}) == CUDA_SUCCESS) {
-    slot.mapped = reserved + unmapped_bytes;
+  if ((waste_ += slot.waste) <= most_waste_ && find_addresses(slot, page)) {
     if (back_with_memory(slot, properties)) return slot;
     give_back_addresses(slot);
   }
@@ -74,7 +99,12 @@ bool GuardPages::release_spare_pages() {
 }
 
 void GuardPages::give_back_addresses(const Slot& slot) {
-  driver_.call("cuMemAddressFree", slot.begin(), slot.end() - slot.begin());
+  if (slot.is_one_page) {
+    const std::lock_guard lock(mutex_);
+    spare_addresses_.push_back(slot.begin());
+  } else {
+    driver_.call("cuMemAddressFree", slot.begin(), slot.end() - slot.begin());
+  }
 }
 
 }  // namespace gpuharness::shake

@@ -51,14 +51,17 @@ class GuardPages {
     CUdevice device;
   };
 
+  CUdeviceptr reserve(std::uint64_t bytes, std::size_t page) const;
+  bool find_addresses(Slot& slot, std::size_t page);
   bool take_spare_page(Slot& slot);
   bool back_with_memory(Slot& slot, const CUmemAllocationProp& properties);
 
   const intercept::Driver& driver_;
   const std::uint64_t most_waste_;
   std::atomic<std::uint64_t> waste_{0};
-  std::mutex mutex_;  ///< It guards spare_pages_.
+  std::mutex mutex_;  ///< It guards the members below.
   std::vector<SparePage> spare_pages_;
+  std::vector<CUdeviceptr> spare_addresses_;  ///< Each has room for a slot of one page.
 };
 
 }  // namespace gpuharness::shake

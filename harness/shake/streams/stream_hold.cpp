@@ -40,14 +40,17 @@ void StreamHold::sleep(void* sleeper) {
 void StreamHold::reset() {
   end();
   const std::lock_guard lock(mutex_);
-  has_ended_early_ = has_several_threads_ = false;
+  has_ended_early_ = has_several_threads_ = has_several_streams_ = false;
   working_thread_ = {};
+  working_stream_ = nullptr;
+  holds_ = 0;
 }
 
 void StreamHold::begin(CUstream stream, std::uint64_t until_ns) {
   const bool is_blocking = keeps_step_with_legacy(driver_, stream);
   std::unique_lock lock(mutex_);
   has_rival_ = os::now_ns() < until_ns_;  // Two streams are then held, and end in their order.
+  ++holds_;
   stream_ = stream;
   is_blocking_stream_ = is_blocking;
   until_ns_ = until_ns;
@@ -87,13 +90,21 @@ void StreamHold::note_work(CUstream stream) {
   has_rival_ = has_rival_ || !is_behind;
   const auto previous = std::exchange(working_thread_, std::this_thread::get_id());
   if (previous != std::thread::id() && previous != working_thread_) has_several_threads_ = true;
+  CUstream earlier = std::exchange(working_stream_, stream);
+  if (stream == CU_STREAM_PER_THREAD || (earlier != nullptr && earlier != stream))
+    has_several_streams_ = true;
+}
+
+bool StreamHold::may_be_overtaken() const {
+  return has_rival_ ||
+         (has_several_threads_ && (has_several_streams_ || holds_ <= holds_for_other_threads));
 }
 
 bool StreamHold::end_if_alone() {
   if (held_stream() == nullptr) return true;
   {
     const std::lock_guard lock(mutex_);
-    if (has_rival_ || has_several_threads_) return false;
+    if (may_be_overtaken()) return false;
   }
   end();
   return true;
@@ -102,7 +113,7 @@ bool StreamHold::end_if_alone() {
 CUresult StreamHold::end_if_blocked_in(intercept::Next call) {
   constexpr std::uint64_t longest_return_ns = 100'000;
   std::unique_lock lock(mutex_);
-  if (!has_rival_ && !has_several_threads_) blocked_from_ns_ = os::now_ns() + longest_return_ns;
+  if (!may_be_overtaken()) blocked_from_ns_ = os::now_ns() + longest_return_ns;
   ended_.notify_all();
   lock.unlock();
   const CUresult result = call();

@@ -13,9 +13,13 @@ namespace gpuharness::shake {
 /// any more is ended early, so that a program with one stream is hardly slowed.
 class StreamHold {
  public:
+  /// A thread that waits may be overtaken by another thread. If all have kept to one stream for
+  /// this many holds, later holds no longer reckon with that.
+  static constexpr std::uint64_t holds_for_other_threads = 8;
+
   explicit StreamHold(const intercept::Driver& driver) : driver_(driver) {}
 
-  /// Ends any hold, and forgets which threads have given the device work.
+  /// Ends any hold, and forgets which threads and streams have given the device work.
   void reset();
 
   void begin(CUstream stream, std::uint64_t until_ns);
@@ -45,6 +49,7 @@ class StreamHold {
   struct Sleeper;
   static void sleep(void* sleeper);
   void end_while_locked();
+  bool may_be_overtaken() const;
 
   const intercept::Driver& driver_;
   std::mutex mutex_;
@@ -58,6 +63,9 @@ class StreamHold {
   bool has_ended_early_ = false;
   std::thread::id working_thread_;
   bool has_several_threads_ = false;
+  CUstream working_stream_ = nullptr;
+  bool has_several_streams_ = false;
+  std::uint64_t holds_ = 0;
 };
 
 }  // namespace gpuharness::shake

@@ -32,8 +32,21 @@ bool WarpDelays::repatch(const std::vector<CUmodule>& modules, WarpLevel level) 
       slow_stream_.exchange(nullptr) != nullptr ? os::Seconds(5) : Shaker::usual_patience;
   const std::unique_lock alone(launching_, Shaker::usual_patience);
   if (!alone || !shaker_.wait_until_idle(limit)) return false;
-  for (CUmodule module : modules) hooks_.patch(module, level);
+  for (CUmodule module : modules) {
+    const std::uint64_t start = os::now_ns();
+    hooks_.patch(module, level);
+    const std::lock_guard lock(mutex_);
+    if (level != WarpLevel::none) times_[module].patching_ns = os::now_ns() - start;
+  }
   return true;
+}
+
+/// A large module takes tens of milliseconds to patch again. So it keeps its patches until its
+/// launches, from the latest shaken one on, have taken as long. The device must be idle.
+bool WarpDelays::is_worth_unpatching(CUmodule module) {
+  const std::lock_guard lock(mutex_);
+  const ModuleTimes& times = times_[module];
+  return os::now_ns() - times.shaken_at_ns > times.patching_ns;
 }
 
 /// Gives the patched modules, or else as many of the others as can be patched in a moment.
@@ -99,11 +112,19 @@ CUdeviceptr WarpDelays::prepare(const intercept::LaunchCall& call,
   const bool is_urgent = decision.is_large && level > decision.level &&
                          (decision.level == WarpLevel::none || level == WarpLevel::shared_stores);
   if ((decision.level != level || is_slow) && (shaker_.may_wait_before(call.stream) || is_urgent)) {
-    const auto changed =
-        decision.level != level ? std::vector{kernel.module} : std::vector<CUmodule>{};
-    if (repatch(changed, decision.level) && is_slow) slow_stream_ = call.stream;
+    const bool is_idle = repatch({}, decision.level);
+    const bool is_changed =
+        is_idle && decision.level != level &&
+        (decision.level != WarpLevel::none || is_worth_unpatching(kernel.module));
+    if (is_changed) repatch({kernel.module}, decision.level);
+    if (is_idle && decision.is_large && level_of(kernel.module) != WarpLevel::none)
+      slow_stream_ = call.stream;
   }
   if (!decision.schedule) return 0;
+
+  lock.lock();
+  times_[kernel.module].shaken_at_ns = os::now_ns();
+  lock.unlock();
 
   const WarpLevel reached = level_of(kernel.module);
   // Without hooks on stores, only the schedules that delay the start do anything.

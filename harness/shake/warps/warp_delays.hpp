@@ -31,9 +31,15 @@ class WarpDelays : public intercept::Interceptor {
     bool is_vendors = false;
   };
 
+  struct ModuleTimes {
+    std::uint64_t patching_ns = 0;   ///< How long the module took to patch.
+    std::uint64_t shaken_at_ns = 0;  ///< When its latest shaken launch was made.
+  };
+
   Kernel kernel_of(const intercept::LaunchCall& call);
   WarpLevel level_of(CUmodule module);
   bool repatch(const std::vector<CUmodule>& modules, WarpLevel level);
+  bool is_worth_unpatching(CUmodule module);
   std::vector<CUmodule> modules_of_context(bool patched);
   bool unpatch_for_graph();
   bool has_unpatched_for_room(const intercept::LaunchCall& call, CUresult result);
@@ -46,8 +52,9 @@ class WarpDelays : public intercept::Interceptor {
   instrument::WarpHooks& hooks_;
   /// Launches share it, and patching takes it alone, so that the device stays idle meanwhile.
   std::shared_timed_mutex launching_;
-  std::mutex mutex_;  ///< It guards the two members below.
+  std::mutex mutex_;  ///< It guards the three members below.
   WarpBudget budget_;
+  std::map<CUmodule, ModuleTimes> times_;
   std::map<std::pair<CUfunction, std::uint64_t>, Kernel> kernels_;  ///< With the context's id.
   std::atomic<bool> has_patched_ahead_{false};
   std::atomic<bool> case_has_graph_{false};

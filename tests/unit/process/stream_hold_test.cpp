@@ -53,6 +53,23 @@ TEST_F(HeldStream, StaysHeldWhileAnotherThreadMayOvertakeIt) {
   EXPECT_FALSE(hold_.end_if_alone());
 }
 
+TEST_F(HeldStream, StopsReckoningWithThreadsThatKeepToOneStream) {
+  std::thread([&] { hold_.note_work(held_); }).join();
+  const auto hold_again = [&] {
+    hold_.end();
+    sleeper_.join();
+    hold_.begin(held_, os::now_ns() + 60'000'000'000);
+  };
+  for (std::uint64_t i = 0; i < StreamHold::holds_for_other_threads; ++i) {
+    EXPECT_FALSE(hold_.end_if_alone());
+    hold_again();
+  }
+  EXPECT_TRUE(hold_.end_if_alone());
+  hold_.note_work(testing_support::stream(2));
+  hold_again();
+  EXPECT_FALSE(hold_.end_if_alone());
+}
+
 TEST_F(HeldStream, GoesOnIfACallTurnsOutToWaitForIt) {
   hold_.end_if_blocked_in([] { return sleeper_.join(), CUDA_SUCCESS; });
   EXPECT_TRUE(hold_.take_early_end());
