@@ -36,10 +36,12 @@ class Bounds final : public intercept::Interceptor, public intercept::MovedMemor
   CheckedMemory& checked_memory() { return blocks_; }
 
  private:
-  // These four, and allocate(), are in bounds_allocation.cpp.
+  // These six, and allocate(), are in bounds_allocation.cpp.
   bool is_repeated_too_often(const Extent& extent);
   bool put_in_slot(GuardedBlock& block, const intercept::AllocationCall& call, CUdevice device);
   CUresult pad(GuardedBlock& block, const intercept::AllocationCall& call, intercept::Next next);
+  bool put_in_spare(GuardedBlock& block);
+  CUresult hand_out(const BlockPointer& block, const intercept::AllocationCall& call);
   void record_memory(const GuardedBlock& block, journal::MemoryChange change) const;
 
   bool is_refused_copy(const values::Region& region, journal::AccessSeen seen);

@@ -59,6 +59,24 @@ CUresult Bounds::pad(GuardedBlock& block, const intercept::AllocationCall& call,
   return result;
 }
 
+/// This saves a loop the driver's allocation and release, and the writing of the pattern.
+bool Bounds::put_in_spare(GuardedBlock& block) {
+  const BlockPointer spare = freed_.take_spare(block);
+  if (!spare) return false;
+  block.drivers_own = spare->drivers_own;
+  block.extent.address = spare->extent.address;
+  block.zone = block.pattern = spare->pattern;
+  ++without_guard_page_;
+  return true;
+}
+
+CUresult Bounds::hand_out(const BlockPointer& block, const intercept::AllocationCall& call) {
+  blocks_.add(block);
+  record_memory(*block, journal::MemoryChange::allocate);
+  *call.address = block->extent.address;
+  return CUDA_SUCCESS;
+}
+
 CUresult Bounds::allocate(const intercept::AllocationCall& call, intercept::Next next) {
   constexpr std::uint64_t largest_request = std::uint64_t{1} << 48;
   const intercept::Driver& driver = shaker_.driver;
@@ -92,9 +110,10 @@ CUresult Bounds::allocate(const intercept::AllocationCall& call, intercept::Next
     block->drivers_own = block->extent.address = *call.address;
     block->extent.bytes = call.bytes;
   }
-  block->is_repeat = is_on_device && is_repeated_too_often(block->extent);
-  if (is_on_device && may_move_device_memory_ && !block->is_repeat)
-    put_in_slot(*block, call, *device);
+  const bool is_repeat = is_on_device && is_repeated_too_often(block->extent);
+  if (is_on_device && may_move_device_memory_ && !is_repeat) put_in_slot(*block, call, *device);
+  block->is_repeat = is_repeat && may_move_device_memory_ && !call.is_pitched;
+  if (block->is_repeat && put_in_spare(*block)) return hand_out(block, call);
   if (block->slot && block->is_stream_ordered) {
     const CUresult result = next();
     block->drivers_own = *call.address;
@@ -115,10 +134,7 @@ CUresult Bounds::allocate(const intercept::AllocationCall& call, intercept::Next
   blocks_.write_margins(*block, block->slot ? nullptr : call.stream);
   // Poison for stream-ordered memory is queued in that stream, and has to come after these fills.
   if (block->is_stream_ordered) shaker_.side_stream.finish();
-  blocks_.add(block);
-  record_memory(*block, journal::MemoryChange::allocate);
-  *call.address = block->extent.address;
-  return CUDA_SUCCESS;
+  return hand_out(block, call);
 }
 
 }  // namespace gpuharness::shake

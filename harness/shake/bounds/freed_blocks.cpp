@@ -52,9 +52,14 @@ void FreedBlocks::add(const BlockPointer& block) {
     if (!oldest) return;
     blocks_.remove(oldest);
     pages_.give_back_addresses(*oldest->slot);
-  } else if (block->is_stream_ordered || block->is_repeat || block->extent.bytes > largest_filled) {
+  } else if (block->is_stream_ordered || block->extent.bytes > largest_filled) {
     // A pool's statistics would show a block that is held back.
     give_back(block, false);
+  } else if (block->is_repeat && !block->is_reported) {
+    std::unique_lock lock(mutex_);
+    const BlockPointer oldest = push_out(spare_, block, most_filled);
+    lock.unlock();
+    if (oldest) give_back(oldest, false);
   } else {
     blocks_.fill(*block);
     std::unique_lock lock(mutex_);
@@ -125,13 +130,28 @@ void FreedBlocks::collect_all(CUcontext context) {
   for (const Waiting& waiting : reached) stop_waiting(waiting);
 }
 
-void FreedBlocks::give_back_filled(CUcontext context) {
-  std::unique_lock lock(mutex_);
-  const auto filled = take_if(filled_, [&](const BlockPointer& block) {
-    return context == nullptr || block->context == context;
+BlockPointer FreedBlocks::take_spare(const GuardedBlock& wanted) {
+  const std::lock_guard lock(mutex_);
+  const auto found = std::find_if(spare_.begin(), spare_.end(), [&](const BlockPointer& block) {
+    return block->context_id == wanted.context_id && block->extent.bytes == wanted.extent.bytes &&
+           block->extent.allocated_at == wanted.extent.allocated_at;
   });
+  if (found == spare_.end()) return nullptr;
+  BlockPointer spare = std::move(*found);
+  spare_.erase(found);
+  return spare;
+}
+
+void FreedBlocks::give_back_filled(CUcontext context) {
+  const auto is_of_context = [&](const BlockPointer& block) {
+    return context == nullptr || block->context == context;
+  };
+  std::unique_lock lock(mutex_);
+  const auto filled = take_if(filled_, is_of_context);
+  const auto spare = take_if(spare_, is_of_context);
   lock.unlock();
   for (const BlockPointer& block : filled) give_back(block, true);
+  for (const BlockPointer& block : spare) give_back(block, false);
 }
 
 }  // namespace gpuharness::shake

@@ -33,7 +33,10 @@ class FreedBlocks {
   /// All streams of the context are idle. A null context stands for all.
   void collect_all(CUcontext context);
 
-  /// Checks the filled blocks of the context, or of all, and gives them to the driver.
+  /// Gives a freed block of the same loop as `wanted`, whose margins still hold the pattern, or null.
+  BlockPointer take_spare(const GuardedBlock& wanted);
+
+  /// Gives the filled and spare blocks of the context, or of all, to the driver. It checks the former.
   void give_back_filled(CUcontext context);
 
  private:
@@ -53,6 +56,7 @@ class FreedBlocks {
   std::atomic<std::size_t> waiting_count_{0};
   std::deque<BlockPointer> unmapped_;
   std::deque<BlockPointer> filled_;
+  std::deque<BlockPointer> spare_;
 };
 
 }  // namespace gpuharness::shake

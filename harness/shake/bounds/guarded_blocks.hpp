@@ -22,7 +22,8 @@ struct GuardedBlock {
   CUcontext context = nullptr;
   std::uint64_t context_id = 0;
   bool is_stream_ordered = false;
-  bool is_repeat = false;  ///< It is past Bounds::guarded_repeats, and so is not held back.
+  /// It is device memory past Bounds::guarded_repeats. Once freed, it serves its loop again.
+  bool is_repeat = false;
   std::atomic<bool> is_reported{false};
 };
 using BlockPointer = std::shared_ptr<GuardedBlock>;
