@@ -11,6 +11,7 @@
 #include "debughooks/values/value_pass.hpp"
 #include "harness/capture/nvtx_collector.hpp"
 #include "harness/capture/rival_tool.hpp"
+#include "harness/meters/meters.hpp"
 #include "harness/intercept/launch_recorder.hpp"
 #include "harness/shake/shake.hpp"
 
@@ -22,6 +23,7 @@ namespace pass = protocol::pass;
 /// It has one overload for each pass, so a pass that lacks its half here does not compile.
 struct PassInstaller {
   intercept::ProcessState& process;
+  capture::Capture& cupti_capture;
   const settings::Settings& settings;
 
   /// Shakes the replay as `shaken` says, and records its launches.
@@ -44,6 +46,22 @@ struct PassInstaller {
   intercept::Chain& shake_and_record(bool with_warps = false) const {
     shake_and_record(with_warps && !capture::rival_tool() ? settings : without_warps(), {});
     return process.chain;
+  }
+
+  /// CUPTI records the launches of such a replay, which is never shaken.
+  void measure_kernels(settings::Detail detail, const os::Strings& shapes) const {
+    settings::Settings measuring = settings;
+    measuring.detail = detail;
+    meters::add_meter(process, cupti_capture, detail, shapes);
+    cupti_capture.start(measuring);
+  }
+
+  void operator()(const pass::CountLines& /*pass*/) const {
+    measure_kernels(settings::Detail::lines, {});
+  }
+
+  void operator()(const pass::ReadCounters& request) const {
+    measure_kernels(settings::Detail::counters, request.shapes);
   }
 
   void operator()(const pass::UnderOtherTool& /*pass*/) const {}
@@ -104,8 +122,8 @@ struct PassInstaller {
 }  // namespace
 
 void add_interceptors_for(const protocol::Pass& pass, intercept::ProcessState& process,
-                          const settings::Settings& settings) {
-  std::visit(PassInstaller{process, settings}, pass);
+                          capture::Capture& capture, const settings::Settings& settings) {
+  std::visit(PassInstaller{process, capture, settings}, pass);
 }
 
 }  // namespace gpuharness::debughooks

@@ -5,9 +5,11 @@ target_include_directories(gpuharness_intercept SYSTEM PUBLIC
   "${GPUHARNESS_CUPTI_INCLUDE_DIR}" ${CUDAToolkit_INCLUDE_DIRS})
 include(instrument/sanitizer_api.cmake)
 _gpuharness_component(shake USES gpuharness_instrument)
-_gpuharness_component(capture USES gpuharness_intercept)
+_gpuharness_component(capture USES gpuharness_intercept gpuharness_debuginfo)
 target_compile_definitions(gpuharness_capture PRIVATE
   "GPUHARNESS_CUPTI_DIR=\"${gpuharness_cupti_dir}\"")
+
+_gpuharness_component(meters USES gpuharness_capture gpuharness_protocol)
 
 # The probe is a test program, so it uses libgpuharness as any other does: through its public headers.
 add_executable(gpuharness_probe programs/machine.cpp programs/probe.cpp)

@@ -2,9 +2,10 @@
 _gpuharness_component(support USES gpuharness_os)
 _gpuharness_component(frameworks USES gpuharness_protocol gpuharness_support)
 _gpuharness_component(analysis USES gpuharness_settings gpuharness_journal gpuharness_support)
-_gpuharness_component(results USES gpuharness_analysis gpuharness_frameworks
+_gpuharness_component(results USES gpuharness_analysis gpuharness_frameworks gpuharness_debuginfo
   ${gpuharness_fmt} nlohmann_json::nlohmann_json ZLIB::ZLIB)
-_gpuharness_component(report USES gpuharness_results)
+_gpuharness_component(inventory USES gpuharness_results)
+_gpuharness_component(report USES gpuharness_inventory)
 include(report/page/embed.cmake)
 _gpuharness_component(debugger USES gpuharness_analysis gpuharness_protocol gpuharness_support
   ${gpuharness_fmt})
@@ -32,7 +33,7 @@ get_property(components DIRECTORY PROPERTY BUILDSYSTEM_TARGETS)
 list(REMOVE_ITEM components gpuharness_arguments gpuharness_cli)
 foreach(component IN LISTS components ITEMS
     gpuharness_protocol gpuharness_journal gpuharness_settings gpuharness_values gpuharness_os
-    gpuharness_arguments)
+    gpuharness_debuginfo gpuharness_arguments)
   target_sources(gpuharness_cli PRIVATE "$<TARGET_OBJECTS:${component}>")
 endforeach()
 target_link_libraries(gpuharness_cli PRIVATE gpuharness_commands)

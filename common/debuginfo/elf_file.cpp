@@ -64,10 +64,16 @@ std::vector<ElfFile::Symbol> ElfFile::symbols() const {
   std::vector<Symbol> all;
   if (table == nullptr || table->link >= sections_.size()) return all;
   const std::string_view names = sections_[table->link].content;
+  const Section* wide_table = first_of_type(SHT_SYMTAB_SHNDX);
+  ByteReader wide_indices(wide_table != nullptr ? wide_table->content : "");
+  constexpr unsigned entry_point_flag = 0x10;
   for (ByteReader reader(table->content); reader.remaining() >= sizeof(Elf64_Sym);) {
     const auto symbol = reader.read<Elf64_Sym>();
+    const auto wide_index = wide_indices.read<std::uint32_t>();
     all.push_back({string_at(names, symbol.st_name), symbol.st_value, symbol.st_size,
-                   symbol.st_shndx, static_cast<std::uint8_t>(ELF64_ST_TYPE(symbol.st_info))});
+                   symbol.st_shndx == SHN_XINDEX ? wide_index : symbol.st_shndx,
+                   static_cast<std::uint8_t>(ELF64_ST_TYPE(symbol.st_info)),
+                   (symbol.st_other & entry_point_flag) != 0});
   }
   return all;
 }

@@ -28,6 +28,7 @@ class ElfFile {
     std::uint64_t size = 0;
     std::uint32_t section = 0;  ///< The index of the section that defines it, or 0.
     std::uint8_t type = 0;      ///< Such as STT_FUNC.
+    bool is_kernel = false;     ///< A cubin marks its entry points.
   };
 
   struct Relocation {

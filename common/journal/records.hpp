@@ -3,6 +3,8 @@
 #include <array>
 #include <cstdint>
 
+#include "common/journal/counts.hpp"
+
 /// The journal's records. Journals of earlier releases must stay readable, so a record may gain
 /// members at its end and an enumeration may gain values, but nothing may move. Times are
 /// os::now_ns().
@@ -35,6 +37,10 @@ enum class Tag : std::uint16_t {
   parent_kernel,
   bad_access,
   disturbance,
+  counted_function,
+  line_counts,
+  counter,
+  library,
 };
 
 /// A process is always in exactly one scope: a case, or the set-up and tear-down between cases.
@@ -216,6 +222,13 @@ struct KernelFacts {
   static constexpr Tag tag = Tag::kernel_facts;
   TextId name;
   std::uint64_t local_bytes;
+  std::uint64_t code_hash;  ///< As debuginfo::code_hash gives it, or 0.
+};
+
+/// A shared library that the process has loaded, and that is not the system's or NVIDIA's.
+struct Library {
+  static constexpr Tag tag = Tag::library;
+  TextId path;
 };
 
 /// The first device fault that the process saw.
@@ -292,6 +305,39 @@ struct Disturbance {
   TextId stack;
   Operation operation;
   std::uint32_t is_applied;
+};
+
+/// A kernel or device function whose instructions were counted in this scope.
+struct CountedFunction {
+  static constexpr Tag tag = Tag::counted_function;
+  TextId name;
+  std::uint64_t code_hash;
+  TextId file;  ///< With `line`, where it is declared.
+  std::uint32_t line;
+  std::uint16_t architecture;  ///< The GPU's, such as 90.
+  std::uint16_t is_kernel;
+};
+
+/// The counts of one source line of such a function. A line that never ran has a record too.
+struct LineCounts {
+  static constexpr Tag tag = Tag::line_counts;
+  TextId function;
+  TextId file;
+  TextId caller_file;  ///< With `caller_line`, the call in the kernel that inlined most of its cost.
+  std::uint32_t line;
+  std::uint32_t caller_line;
+  Counts counts;
+};
+
+/// One figure of a launch that the hardware counters have measured.
+struct Counter {
+  static constexpr Tag tag = Tag::counter;
+  std::uint64_t launch;
+  TextId kernel;
+  Dim3 grid;
+  Dim3 block;
+  TextId name;         ///< One of those in counter_names.hpp.
+  std::uint64_t bits;  ///< Those of a double.
 };
 
 /// What a replay saw in device memory after a launch.

@@ -56,6 +56,7 @@ struct RecordAdder {
 
   void add(const OnThread<Call>& call) const {
     scope.tally.calls[call.name].add(call.end > call.start ? call.end - call.start : 0);
+    scope.tally.threads.insert(call.thread);
     keep_or_overflow(scope.calls, 0, call, std::max(call.start, call.end));
     constexpr int not_ready = 600;  // cudaErrorNotReady answers a query and is no error.
     if (call.end != 0 && (call.result == 0 || call.result == not_ready)) return;
@@ -176,6 +177,9 @@ bool Names::add(const RawRecord& record) {
   } else if (record.tag == Tag::kernel_facts) {
     const auto facts = record.as<KernelFacts>();
     local_bytes[facts.name] = facts.local_bytes;
+    if (facts.code_hash != 0) code_hashes[facts.name] = facts.code_hash;
+  } else if (record.tag == Tag::library) {
+    libraries.insert(record.as<Library>().path);
   } else if (record.tag == Tag::parent_kernel) {
     parent_kernels.insert(record.as<ParentKernel>().name);
   } else {
@@ -221,6 +225,9 @@ void Scope::add(const RawRecord& record, const Limits& limits) {
     case Tag::memory_snapshot: adder.keep(snapshots, record.as<MemorySnapshot>(), 0); break;
     case Tag::bad_access: adder.add(record.as<BadAccess>()); break;
     case Tag::disturbance: adder.keep(disturbances, record.as<Disturbance>(), 0); break;
+    case Tag::counted_function: counted_functions.push_back(record.as<CountedFunction>()); break;
+    case Tag::line_counts: line_counts.push_back(record.as<LineCounts>()); break;
+    case Tag::counter: counters.push_back(record.as<Counter>()); break;
     case Tag::failure: adder.add(record.on_thread<Failure>()); break;
     case Tag::call: adder.add(record.on_thread<Call>()); break;
     case Tag::launch: adder.add(record.on_thread<Launch>()); break;
@@ -243,7 +250,7 @@ std::uint64_t Scope::launch_number(std::uint32_t correlation) const {
 }
 
 bool Scope::used_gpu() const {
-  return !launches.empty() || !work.empty() || !memory.curve().empty();
+  return !launches.empty() || !work.empty() || !memory.curve().empty() || !line_counts.empty();
 }
 
 }  // namespace gpuharness::journal

@@ -21,6 +21,8 @@ struct Names {
   std::map<std::pair<Labelled, std::uint32_t>, TextId> labels;
   std::map<std::uint32_t, Device> devices;
   std::unordered_map<TextId, std::uint32_t> local_bytes;
+  std::unordered_map<TextId, std::uint64_t> code_hashes;
+  std::set<TextId> libraries;
   std::set<TextId> parent_kernels;  ///< Those that can launch work from the device.
 
   /// Gives an empty text for the id 0, and for a text that the journal has lost.
@@ -61,6 +63,7 @@ struct Tally {
   std::uint64_t copied_bytes = 0;
   std::uint64_t memsets = 0;
   std::uint64_t untimed = 0;
+  std::set<std::uint32_t> threads;  ///< Those of the host that made CUDA calls.
   BusyTime busy;
 };
 
@@ -111,6 +114,9 @@ struct Scope {
   std::vector<MemorySnapshot> snapshots;
   std::vector<BadAccess> bad_accesses;
   std::vector<Disturbance> disturbances;
+  std::vector<CountedFunction> counted_functions;
+  std::vector<LineCounts> line_counts;
+  std::vector<Counter> counters;
   std::unordered_map<std::uint32_t, TextId> stacks;  ///< The key is a correlation id, as below.
   std::unordered_map<std::uint32_t, TextId> arguments;
   std::uint64_t left_out = 0;

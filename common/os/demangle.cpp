@@ -1,11 +1,13 @@
-// Implements demangle() and demangle_if_short(), which text.hpp declares.
+// Implements the demangling functions that text.hpp declares.
 
 #include <cxxabi.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <memory>
 #include <mutex>
 #include <unordered_map>
+#include <utility>
 
 #include "common/os/environment.hpp"
 #include "common/os/spawn.hpp"
@@ -17,28 +19,34 @@ namespace {
 /// The C++ library refuses a longer symbol, for fear of overflowing its caller's stack.
 constexpr std::size_t longest_symbol_for_library = 1024;
 
-/// c++filt has the same demangler as the C++ library, and so the same spelling, but can be told to
-/// ignore that limit.
-std::string ask_cxxfilt(const std::string& symbol) {
-  const auto tool = find_program("c++filt");
-  if (!tool) return symbol;
-  const std::string name =
-      output_of({*tool, "--no-recurse-limit", "--no-verbose", symbol}, Seconds(2));
-  // An answer without its line feed was cut short.
-  return name.size() > 1 && name.ends_with('\n') ? trim(name) : symbol;
+struct LongNames {
+  std::mutex mutex;
+  std::unordered_map<std::string, std::string> by_symbol;
+};
+
+/// It is never destroyed, because a test process may launch kernels while it exits.
+LongNames& long_names() {
+  static auto* const names = new LongNames;
+  return *names;
 }
 
-std::string demangle_long_symbol(const std::string& symbol) {
-  struct Cache {
-    std::mutex mutex;
-    std::unordered_map<std::string, std::string> names;
-  };
-  // The cache is never destroyed, because a test process may launch kernels while it exits.
-  static auto* const cache = new Cache;
-  const std::scoped_lock lock(cache->mutex);
-  const auto [entry, is_new] = cache->names.try_emplace(symbol);
-  if (is_new) entry->second = ask_cxxfilt(symbol);
-  return entry->second;
+/// c++filt has the same demangler as the C++ library, and so the same spelling, but can be told to
+/// ignore that limit. The caller holds the mutex of long_names().
+void ask_cxxfilt(const Strings& symbols) {
+  std::string output;
+  if (const auto tool = symbols.empty() ? std::nullopt : find_program("c++filt")) {
+    Strings command{*tool, "--no-recurse-limit", "--no-verbose"};
+    command.insert(command.end(), symbols.begin(), symbols.end());
+    output = output_of(command, Seconds(2));
+  }
+  // An answer without its line feed was cut short.
+  const Strings names = split(output.substr(0, output.rfind('\n') + 1), "\n");
+  for (std::size_t i = 0; i < symbols.size(); ++i)
+    long_names().by_symbol[symbols[i]] = i < names.size() ? names[i] : symbols[i];
+}
+
+bool was_refused(const std::string& name) {
+  return name.size() > longest_symbol_for_library && name.starts_with("_Z");
 }
 
 }  // namespace
@@ -51,10 +59,30 @@ std::string demangle_if_short(const std::string& symbol) {
   return name ? std::string(name.get()) : symbol;
 }
 
-std::string demangle(const std::string& symbol) {
-  const std::string name = demangle_if_short(symbol);
-  const bool was_refused = name.size() > longest_symbol_for_library && name.starts_with("_Z");
-  return was_refused ? demangle_long_symbol(symbol) : name;
+std::string demangle(const std::string& symbol) { return demangle_all({symbol})[0]; }
+
+Strings demangle_all(const Strings& symbols) {
+  constexpr std::size_t most_argument_bytes = 100'000;
+  Strings names;
+  for (const std::string& symbol : symbols) names.push_back(demangle_if_short(symbol));
+  if (std::none_of(names.begin(), names.end(), was_refused)) return names;
+
+  const std::scoped_lock lock(long_names().mutex);
+  Strings batch;
+  std::size_t bytes = 0;
+  for (const std::string& name : names) {
+    if (!was_refused(name) || long_names().by_symbol.contains(name)) continue;
+    batch.push_back(name);
+    bytes += name.size();
+    if (bytes < most_argument_bytes) continue;
+    ask_cxxfilt(std::exchange(batch, {}));
+    bytes = 0;
+  }
+  ask_cxxfilt(batch);
+  for (std::string& name : names) {
+    if (was_refused(name)) name = long_names().by_symbol.at(name);
+  }
+  return names;
 }
 
 }  // namespace gpuharness::os

@@ -41,6 +41,9 @@ std::optional<double> to_double(std::string_view text);
 /// needs c++filt, which is run once for it, and stays mangled where c++filt is not installed.
 std::string demangle(const std::string& symbol);
 
+/// Does the same for many symbols, and runs c++filt only once for many of the long ones.
+Strings demangle_all(const Strings& symbols);
+
 /// Leaves such long symbols mangled, and so never starts a program.
 std::string demangle_if_short(const std::string& symbol);
 

@@ -4,12 +4,13 @@
 #include <string>
 #include <variant>
 
+#include "common/journal/records.hpp"
 #include "common/protocol/comparison_pass.hpp"
 #include "common/protocol/invocation.hpp"
 #include "common/protocol/shake_passes.hpp"
 #include "common/protocol/value_passes.hpp"
 
-/// A replay runs a recorded case again in a fresh process, with CUPTI off, to answer one question.
+/// A replay runs a recorded case again in a fresh process, with tracing off, to answer one question.
 /// Each kind of replay is a *pass*, and is declared here with its parameters. Its half in the test
 /// process is in debughooks/replay_passes.cpp, and its half in the tool is a file in tool/replay.
 namespace gpuharness::protocol {
@@ -72,11 +73,30 @@ struct UnderOtherTool {
   void fields(auto& /*visit*/) {}
 };
 
+/// Counts what each source line of the case's kernels does, as GPUHARNESS_DETAIL=lines would.
+struct CountLines {
+  static constexpr const char* name = "count-lines";
+  void fields(auto& /*visit*/) {}
+};
+
+/// Reads the hardware counters, as GPUHARNESS_DETAIL=counters would.
+struct ReadCounters {
+  static constexpr const char* name = "read-counters";
+  /// The launches to measure, as shape_key() gives them. If there are none, all are measured.
+  os::Strings shapes;
+  void fields(auto& visit) { visit(shapes); }
+
+  static std::string shape_key(std::string_view symbol, const journal::Dim3& grid,
+                               const journal::Dim3& block) {
+    return os::coordinates_text(grid) + os::coordinates_text(block).append(symbol);
+  }
+};
+
 }  // namespace pass
 
 using Pass = std::variant<pass::Rerun, pass::Step, pass::SnapshotMemory, pass::TrackMemory,
                           pass::StopAtLaunch, pass::InterruptKernel, pass::UnderOtherTool,
-                          pass::TraceValue, pass::CompareBuilds, pass::Reshake, pass::LocateAccess>;
+                          pass::TraceValue, pass::CompareBuilds, pass::Reshake, pass::LocateAccess, pass::CountLines, pass::ReadCounters>;
 
 /// What the tool asks of a replay. It is passed in the file that `replay_variable` names.
 struct ReplayRequest {

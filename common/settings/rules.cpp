@@ -31,6 +31,9 @@ constexpr Rule rule_table[] = {
     {"idle-gap", RuleKind::advice},
     {"local-memory", RuleKind::advice},
     {"small-grid", RuleKind::advice},
+    {"uncoalesced", RuleKind::advice},
+    {"bank-conflicts", RuleKind::advice},
+    {"divergence", RuleKind::advice},
 };
 
 /// Lists what may stand on the left of an entry: the two groups of rules, and then each rule.

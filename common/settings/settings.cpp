@@ -22,8 +22,8 @@ void apply_implied_defaults(const os::Variables& text, Settings& settings) {
   if (text.contains("GPUHARNESS_DEBUG_SCRIPT") && !text.contains("GPUHARNESS_DEBUG")) {
     settings.debug = Debug::stop;
   }
-  // The summary, the page and JUnit need a result for every case.
-  if (settings.sanitizing() && !text.contains("GPUHARNESS_PROFILE")) settings.profile = Profile::on;
+  // These are of no use without a result for every case.
+  if ((settings.sanitizing() || settings.measures_kernels()) && !text.contains("GPUHARNESS_PROFILE")) settings.profile = Profile::on;
 }
 
 }  // namespace

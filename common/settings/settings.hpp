@@ -16,7 +16,7 @@
 namespace gpuharness::settings {
 
 enum class Profile { off, on, failures };
-enum class Detail { timeline, launches, full };
+enum class Detail { timeline, launches, full, lines, counters };
 enum class Debug { off, stop, wait };  ///< The user spells `stop` as "break".
 
 /// CTest gives this variable to a test that is a batch of cases. It is not for users, but it
@@ -75,6 +75,8 @@ struct Settings {
   bool batch = false;  ///< This process is a batch, so a fault in one case must not end the rest.
 
   bool profiling() const { return profile != Profile::off; }
+  bool has_device_records() const { return detail == Detail::timeline || detail == Detail::full; }
+  bool measures_kernels() const { return detail == Detail::lines || detail == Detail::counters; }
   bool shaking() const { return !shakes.empty(); }
   bool shaking(Shake kind) const { return shakes.contains(kind); }
   bool sanitizing() const { return !sanitizers.empty(); }

@@ -79,7 +79,7 @@ constexpr std::array rows = std::to_array<Row>({
      }},
     {"DETAIL", AsDefault::verbatim, InDoctor::unset,
      [](Settings& to, const Value& value) {
-       to.detail = value.choice<Detail>({"timeline", "launches", "full"});
+       to.detail = value.choice<Detail>({"timeline", "launches", "full", "lines", "counters"});
      }},
     {"DIR", AsDefault::build_path, InDoctor::inherited,
      [](Settings& to, const Value& value) { to.dir = value.path(); }},

@@ -121,9 +121,10 @@ void ApiCallbacks::end_launch(ThreadState& thread, Role role, int result,
   auto& slot = known[reinterpret_cast<std::uintptr_t>(function) % known.size()];
   if (std::exchange(slot, function) == function) return;
   const int bytes = intercept::kernel_attribute(function, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES);
-  if (bytes > 0) {
-    sink_.append(
-        journal::KernelFacts{sink_.intern(data.symbolName), static_cast<std::uint64_t>(bytes)});
+  const std::uint64_t hash = data.symbolName != nullptr ? loaded_code_.code_hash(data.symbolName) : 0;
+  if (bytes > 0 || hash != 0) {
+    sink_.append(journal::KernelFacts{sink_.intern(data.symbolName),
+                                      static_cast<std::uint64_t>(bytes), hash});
   }
 }
 
@@ -231,7 +232,10 @@ void ApiCallbacks::on_resource(CUpti_CallbackId id, const CUpti_ResourceData& da
     process_.contexts.remove_stream(data.resourceHandle.stream);
   } else if (id == CUPTI_CBID_RESOURCE_MODULE_LOADED) {
     const auto& module = *static_cast<const CUpti_ModuleResourceData*>(data.resourceDescriptor);
-    for (const auto kernel : kernels_that_launch({module.pCubin, module.cubinSize})) {
+    const std::string_view cubin(module.pCubin, module.cubinSize);
+    loaded_code_.add_cubin(cubin);
+    if (on_cubin_) on_cubin_(cubin);
+    for (const auto kernel : kernels_that_launch(cubin)) {
       sink_.append(journal::ParentKernel{sink_.intern(kernel)});
       parents_.add_parent(kernel);
     }
@@ -310,6 +314,8 @@ void ApiCallbacks::subscribe() {
         CUPTI_CBID_RESOURCE_MODULE_LOADED}) {
     cupti_.enable_callback(1, subscriber_, CUPTI_CB_DOMAIN_RESOURCE, id);
   }
+  // CUPTI counts the instructions of only each thread's first launch unless this whole domain is on.
+  if (on_cubin_) cupti_.enable_domain(1, subscriber_, CUPTI_CB_DOMAIN_RESOURCE);
   cupti_.check(cupti_.enable_domain(1, subscriber_, CUPTI_CB_DOMAIN_RUNTIME_API),
                "cuptiEnableDomain");
 }

@@ -11,6 +11,7 @@
 #include "harness/capture/child_processes.hpp"
 #include "harness/capture/cupti_library.hpp"
 #include "harness/capture/indirect_memory.hpp"
+#include "harness/capture/loaded_code.hpp"
 #include "harness/capture/parents_in_graphs.hpp"
 #include "harness/capture/sink.hpp"
 #include "harness/intercept/call_stacks.hpp"
@@ -49,11 +50,16 @@ class ApiCallbacks {
   /// `action` is called before each 3D batch of copies.
   void on_3d_batch(std::function<void()> action) { on_3d_batch_ = std::move(action); }
 
+  /// `action` is given each cubin that is loaded, which is valid only during the call.
+  void on_cubin(std::function<void(std::string_view)> action) { on_cubin_ = std::move(action); }
+
   /// Whether CUPTI has reported any of the harness's own calls, which proves that it works.
   bool has_seen_internal_call() const { return seen_internal_call_; }
 
   /// Names in the journal what the current scope may have done that CUPTI does not report.
   void record_unreported_work();
+
+  void record_new_libraries() { loaded_code_.record_new_libraries(process_.journal); }
 
   /// Does the work of Capture::record_memory().
   void record_memory(journal::Memory change, CUcontext context);
@@ -101,6 +107,8 @@ class ApiCallbacks {
   IndirectMemory indirect_memory_{cupti_, sink_, attribution_};
   ChildProcesses children_;
   ParentsInGraphs parents_;
+  LoadedCode loaded_code_;
+  std::function<void(std::string_view)> on_cubin_;
   std::function<void()> on_untraceable_graph_;
   std::function<void()> on_3d_batch_;
   std::atomic<bool> seen_context_{false};

@@ -71,6 +71,7 @@ void Capture::start_cupti(const settings::Settings& settings, std::uint64_t deta
     if (client->activity.stop_peer_copies())
       process_.journal.notice(NoticeKind::lasting_remark, no_peer_copies_message);
   });
+  client->callbacks.on_cubin(on_cubin_);
   client->callbacks.subscribe();
   try {
     if (with_activity) client->activity.enable();
@@ -106,7 +107,18 @@ void Capture::hand_over_cupti() {
 void Capture::start(const settings::Settings& settings) {
   sink_.deliver_to_journal();
   start_cupti(settings, settings.detail == settings::Detail::full ? settings.max_events : 0,
-              settings.detail != settings::Detail::launches);
+              settings.has_device_records());
+}
+
+const Cupti* Capture::cupti() const {
+  return is_running() && !handed_over_ ? &client_.load()->cupti : nullptr;
+}
+
+bool Capture::end_device_records_of_regions() {
+  if (!is_running() || !client_.load()->activity.is_enabled()) return false;
+  if (!sink_.has_regions())
+    process_.bounded_calls.run([this] { client_.load()->activity.disable(); }, flush_limit_);
+  return true;
 }
 
 void Capture::start_for_region(const settings::Settings& settings) {
@@ -114,7 +126,7 @@ void Capture::start_for_region(const settings::Settings& settings) {
   if (!settings.use_cupti) throw std::runtime_error("CUPTI is turned off for this program");
   if (handed_over_) throw std::runtime_error(handed_over_message());
   if (device_records_stopped_) throw std::runtime_error(untraceable_graph_message);
-  // With GPUHARNESS_DETAIL=launches, CUPTI has been running without activity records so far.
+  // At some levels of GPUHARNESS_DETAIL, CUPTI has been running without activity records so far.
   if (is_running()) return client_.load()->activity.enable();
   if (const auto rival = rival_tool()) throw std::runtime_error("the process runs under " + *rival);
   start_cupti(settings, 0, true);
@@ -128,8 +140,10 @@ std::uint64_t Capture::calls_seen() const {
 bool Capture::wait_and_flush(os::Seconds limit) {
   if (!process_.journal.is_open()) return true;
   const auto calls = calls_seen();
-  if (sink_.delivers_to_journal() && is_running())
+  if (sink_.delivers_to_journal() && is_running()) {
     client_.load()->callbacks.record_unreported_work();
+    client_.load()->callbacks.record_new_libraries();
+  }
   if (calls == 0 && is_running() && !handed_over_) record_if_cupti_is_silent();
   process_.faults.check(result_of_last_wait_);
   if (calls_at_last_flush_.exchange(calls) == calls) return true;

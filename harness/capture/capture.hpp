@@ -1,11 +1,13 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <mutex>
 #include <optional>
 
 #include "common/settings/settings.hpp"
 #include "harness/capture/attribution.hpp"
+#include "harness/capture/cupti_library.hpp"
 #include "harness/capture/sink.hpp"
 #include "harness/intercept/process_state.hpp"
 
@@ -23,6 +25,16 @@ class Capture {
   /// Starts CUPTI and records into the journal. This cannot be undone: cuda-gdb can no longer debug
   /// this process's kernels. Throws std::runtime_error with the cause and a remedy.
   void start(const settings::Settings& settings);
+
+  /// Call it before start(). `action` is then given each cubin that is loaded.
+  void on_cubin(std::function<void(std::string_view)> action) { on_cubin_ = std::move(action); }
+
+  /// Gives null before start(), and once the program has taken CUPTI for itself.
+  const Cupti* cupti() const;
+
+  /// Turns off the device records that a region has turned on. They keep lines from being counted.
+  /// Returns whether they were on.
+  bool end_device_records_of_regions();
 
   /// Starts CUPTI for the sake of a region, unless it is running already. If it was not, its
   /// records stay out of the journal. Throws std::runtime_error.
@@ -76,6 +88,7 @@ class Capture {
   intercept::ProcessState& process_;
   Sink sink_;
   Attribution attribution_;
+  std::function<void(std::string_view)> on_cubin_;
   std::mutex starting_;
   std::atomic<CuptiClient*> client_{nullptr};
   os::Seconds flush_limit_{};

@@ -67,6 +67,8 @@ class Interceptor {
   virtual void end_case() {}
   /// It follows end_case() if the device has finished the case's work without a fault.
   virtual void note_case_is_idle() {}
+  /// The device has finished the work of a stretch of set-up without a fault.
+  virtual void note_setup_is_idle() {}
   virtual void note_mapping(const NewMapping& /*mapping*/) {}
   /// The graph is about to be instantiated, or to update an executable graph.
   virtual void prepare_graph(CUgraph /*graph*/) {}

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "common/journal/records.hpp"
-#include "harness/intercept/driver.hpp"
+#include "harness/intercept/in_context.hpp"
 
 namespace gpuharness::shake {
 
@@ -34,26 +34,6 @@ class SideStream {
   const intercept::Driver& driver_;
   std::mutex mutex_;
   std::map<std::uint64_t, CUstream> by_context_id_;
-};
-
-/// Makes a context current for as long as it lives. The caller holds InternalCalls.
-class InContext {
- public:
-  InContext(const intercept::Driver& driver, CUcontext context) : driver_(driver) {
-    CUcontext current = nullptr;
-    driver_.current_context(&current);
-    is_pushed_ = context != current && driver_.call("cuCtxPushCurrent_v2", context) == CUDA_SUCCESS;
-  }
-  InContext(const InContext&) = delete;
-  InContext& operator=(const InContext&) = delete;
-  ~InContext() {
-    CUcontext popped = nullptr;
-    if (is_pushed_) driver_.call("cuCtxPopCurrent_v2", &popped);
-  }
-
- private:
-  const intercept::Driver& driver_;
-  bool is_pushed_ = false;
 };
 
 }  // namespace gpuharness::shake

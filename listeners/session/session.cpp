@@ -77,7 +77,11 @@ void Session::begin_setup_scope(const std::string& name) {
 }
 
 void Session::end_setup_scope(Phase next, const std::string& name) {
-  if (!capture_.wait_and_flush(settings_.wait)) setup_left_device_busy_ = true;
+  if (!capture_.wait_and_flush(settings_.wait)) {
+    setup_left_device_busy_ = true;
+  } else if (!process_.faults.seen()) {
+    process_.chain.tell(&intercept::Interceptor::note_setup_is_idle);
+  }
   end_scope({.status = Status::passed});
   if (supervisor_ == nullptr) return;
   if (process_.faults.seen() && !std::exchange(fault_reported_, true)) {
@@ -240,8 +244,10 @@ void Session::end_process(int status) {
   // is a suite's set-up or tear-down that exits with an error.
   const bool cut_short = in_case_ || (in_suite_ && status != 0);
   if (ends_the_case || !cut_short) {
-    if (capture_.wait_and_flush(settings_.wait) && ends_the_case && !process_.faults.seen())
-      process_.chain.tell(&intercept::Interceptor::note_case_is_idle);
+    if (capture_.wait_and_flush(settings_.wait) && !process_.faults.seen()) {
+      process_.chain.tell(ends_the_case ? &intercept::Interceptor::note_case_is_idle
+                                        : &intercept::Interceptor::note_setup_is_idle);
+    }
     end_scope({.status = ends_the_case && status != 0 ? Status::failed : Status::passed});
   }
   if (sanitizer_log_) {

@@ -10,6 +10,7 @@
 #include "debughooks/ptracer.hpp"
 #include "debughooks/replay_passes.hpp"
 #include "harness/capture/nvtx_collector.hpp"
+#include "harness/meters/meters.hpp"
 #include "harness/intercept/entry_points.hpp"
 #include "harness/intercept/launch_recorder.hpp"
 #include "harness/shake/cold_cache.hpp"
@@ -145,6 +146,7 @@ void Session::start_sampling_launches() {
 /// With profiling on, CUPTI records the launches, and the chain only disturbs them.
 void Session::start_profiling() {
   start_shaking();
+  if (settings_.use_cupti) meters::add_meter(process_, capture_, settings_.detail);
   if (settings_.cold_l2 && unit_ == Unit::timed_loops)
     process_.chain.add<shake::ColdCache>(intercept::Driver::installed(), process_.journal);
   capture::nvtx::collect(process_.journal, capture_);
@@ -165,6 +167,8 @@ void Session::start_intercepting() {
     process_.journal.notice(journal::NoticeKind::unavailable,
                             std::string("CUPTI cannot run beside ") + rival +
                                 ", so only launches and allocations are recorded");
+    if (settings_.measures_kernels())
+      os::say(STDERR_FILENO, std::string("GPUHARNESS_DETAIL measures no kernels beside ") + rival);
   } else if (rival == nullptr && settings_.debug != settings::Debug::off) {
     debughooks::remember_programs_ptracer();
     auto& allocations = process_.chain.add<intercept::AllocationTracker>(process_);
@@ -183,7 +187,7 @@ void Session::start_replay(const protocol::ReplayRequest& request) {
   picker_.run_only_these(request.only_cases);
   benchmark_pass_.names = {request.target.name};
   open_journal(request.journal);
-  debughooks::add_interceptors_for(request.pass, process_, settings_);
+  debughooks::add_interceptors_for(request.pass, process_, capture_, settings_);
   intercept::redirect_entry_points(process_);
   if (unit_ != Unit::whole_program) return;
   begin_program();

@@ -18,7 +18,24 @@ std::string first_parent_kernel(const journal::Scope& scope, const journal::Name
   return parents.empty() ? "" : KernelLabels().signature_or_label(*parents.begin());
 }
 
+/// CUPTI gives zeros and no error when something keeps it from counting.
+std::uint64_t kernels_without_counts(const journal::Scope& scope) {
+  std::set<journal::TextId> counted;
+  for (const journal::LineCounts& line : scope.line_counts) {
+    if (line.counts.instructions > 0) counted.insert(line.function);
+  }
+  return std::count_if(scope.tally.kernels.begin(), scope.tally.kernels.end(), [&](auto& kernel) {
+    return kernel.second.launched > 0 && !counted.contains(kernel.first);
+  });
+}
+
 }  // namespace
+
+bool lacks_device_records(const CaptureState& state) {
+  return std::any_of(state.notes.begin(), state.notes.end(), [](const std::string& note) {
+    return note == launches_only_note || note == measured_kernels_note;
+  });
+}
 
 std::uint64_t launches_without_record(const journal::Scope& scope) {
   std::uint64_t launched = 0;
@@ -61,6 +78,10 @@ CaptureState capture_state(const journal::Scope& scope, const journal::Names& na
 
   if (detail == settings::Detail::launches) {
     state.notes.emplace_back(launches_only_note);
+  } else if (detail == settings::Detail::lines || detail == settings::Detail::counters) {
+    if (has_cupti) state.notes.emplace_back(measured_kernels_note);
+    if (has_cupti && detail == settings::Detail::lines && reasons.empty())
+      add_reason(kernels_without_counts(scope), "kernel has no counts", "kernels have no counts");
   } else if (has_cupti) {
     const std::uint64_t missing = launches_without_record(scope);
     add_reason(missing, "launch has no device record", "launches have no device record");

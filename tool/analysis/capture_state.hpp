@@ -13,6 +13,8 @@ namespace gpuharness::analysis {
 constexpr const char* profiling_off = "profiling was off";
 constexpr const char* launches_only_note =
     "GPUHARNESS_DETAIL=launches records no device times, copies, memory or graph kernels";
+constexpr const char* measured_kernels_note =
+    "while kernels are measured, no device times, copies or memory are recorded";
 
 struct CaptureState {
   bool complete = true;
@@ -21,6 +23,9 @@ struct CaptureState {
   bool totals_exact = false;  ///< The totals miss nothing, although the trace may be cut off.
   os::Strings notes;          ///< What the user should know although nothing was lost.
 };
+
+/// Whether the capture was made at a GPUHARNESS_DETAIL that has no records from the device.
+bool lacks_device_records(const CaptureState& state);
 
 /// Counts the kernel launches that the CUDA driver accepted, but for which CUPTI delivered no
 /// device record. Graph launches do not count, because the number of their kernels is not known.

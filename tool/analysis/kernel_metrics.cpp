@@ -91,6 +91,10 @@ constexpr KernelMetric kernel_metric_table[] = {
      .page_heading = "Local",
      .diff =
          DiffPolicy{.baseline_key = "local_bytes", .noun = "local memory", .same_gpu_only = true}},
+
+    {.name = kernel_metric::code_hash,
+     .label = "Hash of the machine code",
+     .read = [](const KernelRecords& kernel) { return kernel.code_hash; }},
 };
 
 std::size_t kernel_metric_index(std::string_view name) {

@@ -22,6 +22,7 @@ struct KernelRecords {
   std::uint64_t executions = 0;
   /// The sorted durations of those executions that the scope holds in memory.
   std::span<const std::uint64_t> durations_ns;
+  std::uint64_t code_hash = 0;
 };
 
 /// A column of the kernel table that `gpuharness show` prints.
@@ -54,6 +55,7 @@ namespace kernel_metric {
 constexpr const char* count = "count";
 constexpr const char* timed = "timed";
 constexpr const char* total_ns = "total_ns";
+constexpr const char* code_hash = "code_hash";
 }  // namespace kernel_metric
 
 /// The metrics of one kernel in one attempt.

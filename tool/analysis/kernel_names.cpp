@@ -102,6 +102,11 @@ std::string kernel_id(const std::string& demangled) {
   return digits.data();
 }
 
+std::string template_name(const std::string& demangled) {
+  const std::string name = name_in_any_build(demangled);
+  return std::string((name.starts_with("_Z") ? split_symbol(name) : split_function(name)).head);
+}
+
 KernelLabels::KernelLabels(os::Strings demangled_names) {
   for (std::string& name : demangled_names) labels_.try_emplace(std::move(name));
   // One kernel has several names if the table holds several builds of it.

@@ -13,6 +13,9 @@ namespace gpuharness::analysis {
 /// namespaces. Users keep ids in scripts, so the way of computing them must not change.
 std::string kernel_id(const std::string& demangled);
 
+/// Gives "cub::DeviceScanKernel" for any instantiation of that template, in any build.
+std::string template_name(const std::string& demangled);
+
 /// Labels the kernels of one case or table so that a reader can tell them apart.
 class KernelLabels {
  public:

@@ -88,7 +88,9 @@ std::vector<KernelRow> kernel_table(const journal::Scope& scope, const journal::
   for (const auto& [name, tally] : scope.tally.kernels) {
     const std::int64_t outside_graphs =
         records_missing ? std::max(tally.launched, tally.delivered) : tally.delivered;
-    const KernelRecords records{tally, outside_graphs + tally.replayed, durations[name]};
+    const auto code = names.code_hashes.find(name);
+    const KernelRecords records{tally, outside_graphs + tally.replayed, durations[name],
+                                code != names.code_hashes.end() ? code->second : 0};
     if (records.executions == 0) continue;
 
     KernelRow& row = rows.emplace_back();

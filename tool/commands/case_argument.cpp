@@ -24,8 +24,8 @@ results::Attempt CaseArgument::find(results::Prefer prefer) const {
   return results::find_attempt(text, open_root, prefer);
 }
 
-results::Attempt CaseArgument::find_to_replay() const {
-  auto attempt = find(results::Prefer::newest_failure);
+results::Attempt CaseArgument::find_to_replay(results::Prefer prefer) const {
+  auto attempt = find(prefer);
   if (attempt.result.is_setup) {
     throw std::runtime_error(attempt.result.ref.name +
                              " is not a case; only cases can be replayed");

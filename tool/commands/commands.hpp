@@ -23,8 +23,8 @@ struct CaseArgument {
   /// Returns a stored attempt at the case. Throws std::runtime_error if there is none.
   results::Attempt find(results::Prefer prefer) const;
 
-  /// Returns the newest failure if there is one. It refuses set-up, which cannot be replayed alone.
-  results::Attempt find_to_replay() const;
+  /// Does the same, but refuses set-up, which cannot be replayed alone.
+  results::Attempt find_to_replay(results::Prefer prefer = results::Prefer::newest_failure) const;
 };
 
 /// Returns GPUHARNESS_DIR if that is set, or else the artifact folder near the working folder.
@@ -44,12 +44,20 @@ struct TriageArguments {
   std::optional<double> tolerance;
 };
 
+struct CoverageArguments {
+  std::string lcov;
+  bool with_toolkit = false;
+};
+
 // These commands are for users. `gpuharness --help` describes them.
 
 int run(const os::Strings& command_line);
 int show(const CaseArgument& which, bool all_rows);
 int debug(const CaseArgument& which, const debugger::StopOptions& stop, const std::string& script);
 int triage(const CaseArgument& which, const TriageArguments& arguments);
+int profile(const CaseArgument& which, const std::optional<std::string>& kernel);
+int coverage(const os::Strings& folders, const CoverageArguments& arguments);
+int kernels(const os::Strings& folders, const std::optional<std::string>& wanted);
 int doctor();
 int write_report(const os::Strings& folders, const Outputs& outputs);
 int diff(const DiffArguments& arguments, const Outputs& outputs);

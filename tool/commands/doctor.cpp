@@ -9,6 +9,7 @@
 #include "tool/commands/commands.hpp"
 #include "tool/debugger/tools.hpp"
 #include "tool/report/units.hpp"
+#include "tool/results/line_file.hpp"
 #include "tool/support/process.hpp"
 
 namespace gpuharness::commands {
@@ -63,7 +64,7 @@ class Doctor {
     const bool no_rival = passes({.name = "rival tools",
                                   .run = [&] { return run_probe("rivals"); },
                                   .remedy = "run outside that tool, or unset its variable"});
-    passes({.name = "capture",
+    const bool traces = passes({.name = "capture",
             .is_possible = gpu && cupti && no_rival,
             .run = [&] { return trace_a_kernel(); },
             .remedy =
@@ -75,6 +76,15 @@ class Doctor {
             .remedy = "install the toolkit's compute-sanitizer; without it a wrong value is traced "
                       "to its launch, but not to its line and thread",
             .is_optional = true});
+    for (const auto& [name, detail] :
+         {std::pair("line counts", "lines"), std::pair("counters", "counters")}) {
+      passes({.name = name,
+              .is_possible = traces,
+              .run = [this, detail = detail] { return measure_a_kernel(detail); },
+              .remedy = "see above; without this, gpuharness profile gives only times and the "
+                        "possible occupancy",
+              .is_optional = true});
+    }
     return all_passed_;
   }
 
@@ -159,11 +169,24 @@ class Doctor {
     return gdb.string() + ": its version is not in what it prints";
   }
 
-  std::string trace_a_kernel() const {
-    run_probe("case", {{"GPUHARNESS_PROFILE", "on"}});
+  results::Result profile_probe(const char* detail) const {
+    run_probe("case", {{"GPUHARNESS_PROFILE", "on"}, {"GPUHARNESS_DETAIL", detail}});
     const auto root = [&] { return results_folder(); };
-    const auto result = results::find_attempt("Doctor.Probe", root, results::Prefer::newest).result;
+    auto result = results::find_attempt("Doctor.Probe", root, results::Prefer::newest).result;
     if (!result.capture.complete) throw std::runtime_error(result.capture.reason);
+    return result;
+  }
+
+  std::string measure_a_kernel(const char* detail) const {
+    const results::Result result = profile_probe(detail);
+    if (results::has_lines(result)) return "counted the instructions of a kernel";
+    if (result.counters.empty() || !analysis::bound_of(result.counters[0]))
+      throw std::runtime_error("the kernel that was launched was not measured");
+    return "read the hardware counters of a kernel";
+  }
+
+  std::string trace_a_kernel() const {
+    const results::Result result = profile_probe("timeline");
     if (result.totals.kernels != 1 || result.totals.gpu_ns == 0) {
       throw std::runtime_error("the kernel that was launched is not in the trace");
     }

@@ -70,6 +70,9 @@ class Parser {
         {"show", "Print a case's kernels and API calls", &Parser::define_show},
         {"debug", "Replay a case under cuda-gdb and stop in a kernel", &Parser::define_debug},
         {"triage", "Replay a case to find its guilty kernel and line", &Parser::define_triage},
+        {"profile", "Replay a case to say why its kernels are slow", &Parser::define_profile},
+        {"coverage", "Print which lines of device code a run has executed", &Parser::define_coverage},
+        {"kernels", "List kernels, and the cases that launch them", &Parser::define_kernels},
         {"report", "Summarise a run, and write its page and CI files", &Parser::define_report},
         {"diff", "Compare a run with another or with a baseline; exit 1 on a regression",
          &Parser::define_diff},
@@ -139,11 +142,31 @@ class Parser {
                      "Run the recorded command without asking, whatever it is");
   }
 
+  void add_kernel_option(CLI::App& command) {
+    command.add_option("--kernel", stop_.kernel, "Only the kernels that have this id or match this regex");
+  }
+
+  /// The folders are extra words, because an option would split one that is named like "[a,b]".
+  static void accept_folders(CLI::App& command) {
+    command.allow_extras()->footer(
+        "DIR...: artifact folders to merge (default: GPUHARNESS_DIR, or nearby)");
+    command.formatter(std::make_shared<UsageWithExtraWords>("[DIR...]"));
+  }
+
+  static os::Strings folders_of(const CLI::App& command) {
+    os::Strings folders = command.remaining();
+    for (auto& word : folders) {
+      word = os::expand_home(word);
+      if (word.starts_with('-')) throw std::runtime_error(command.get_name() + " has no option " + word);
+    }
+    return folders;
+  }
+
   void resolve_paths() {
     case_.dir = existing_folder(case_.dir);
     script_ = existing_script(script_);
     for (std::string* path : {&case_.program, &outputs_.html, &outputs_.markdown, &outputs_.junit,
-                              &diff_.base, &diff_.next}) {
+                              &diff_.base, &diff_.next, &coverage_.lcov}) {
       *path = os::expand_home(*path);
     }
   }
@@ -214,20 +237,30 @@ class Parser {
     });
   }
 
+  void define_profile(CLI::App& command) {
+    add_replay_options(command);
+    add_kernel_option(command);
+    set_action(command, [&] { return profile(case_, stop_.kernel); });
+  }
+
+  void define_coverage(CLI::App& command) {
+    accept_folders(command);
+    command.add_option("--lcov", coverage_.lcov, "Write a tracefile for lcov and genhtml")
+        ->type_name("FILE");
+    command.add_flag("--toolkit", coverage_.with_toolkit, "Count the toolkit's headers too");
+    set_action(command, [&] { return coverage(folders_of(command), coverage_); });
+  }
+
+  void define_kernels(CLI::App& command) {
+    accept_folders(command);
+    add_kernel_option(command);
+    set_action(command, [&] { return kernels(folders_of(command), stop_.kernel); });
+  }
+
   void define_report(CLI::App& command) {
-    // The folders are extra words, because an option would split one that is named like "[a,b]".
-    command.allow_extras()->footer(
-        "DIR...: artifact folders to merge (default: GPUHARNESS_DIR, or nearby)");
-    command.formatter(std::make_shared<UsageWithExtraWords>("[DIR...]"));
+    accept_folders(command);
     add_output_options(command);
-    set_action(command, [&] {
-      os::Strings folders = command.remaining();
-      for (auto& word : folders) {
-        word = os::expand_home(word);
-        if (word.starts_with('-')) throw std::runtime_error("report has no option " + word);
-      }
-      return write_report(folders, outputs_);
-    });
+    set_action(command, [&] { return write_report(folders_of(command), outputs_); });
   }
 
   void define_diff(CLI::App& command) {
@@ -279,6 +312,7 @@ class Parser {
   std::string script_;
   TriageArguments triage_;
   DiffArguments diff_;
+  CoverageArguments coverage_;
   pid_t ctest_pid_ = 0;
   std::string path_;
 };

@@ -10,20 +10,6 @@
 namespace gpuharness::commands {
 namespace {
 
-void write_report_file(const os::Path& file, const std::string& content) {
-  std::error_code ignored;
-  if (file == "-") {
-    if (!os::write_all(STDOUT_FILENO, content)) os::throw_errno("cannot write to standard output");
-  } else if (is_symlink(file, ignored) || is_other(file, ignored)) {
-    // os::write_file() renames a new file into place, which would replace a link, pipe or device.
-    const os::Fd target = os::open_file(file, O_WRONLY | O_CREAT | O_TRUNC);
-    if (!os::write_all(target.get(), content)) os::throw_errno("cannot write " + file.string());
-  } else {
-    create_directories(file.parent_path(), ignored);
-    os::write_file(file, content);
-  }
-}
-
 /// GitLab takes only paths that are relative to its project folder. Jenkins takes absolute ones,
 /// and would start a relative one from the folder in which its `junit` step runs.
 os::Path attachment_base(bool from_working_folder) {
@@ -45,6 +31,20 @@ void print_file_problems(os::Strings problems) {
 }
 
 }  // namespace
+
+void write_report_file(const os::Path& file, const std::string& content) {
+  std::error_code ignored;
+  if (file == "-") {
+    if (!os::write_all(STDOUT_FILENO, content)) os::throw_errno("cannot write to standard output");
+  } else if (is_symlink(file, ignored) || is_other(file, ignored)) {
+    // os::write_file() renames a new file into place, which would replace a link, pipe or device.
+    const os::Fd target = os::open_file(file, O_WRONLY | O_CREAT | O_TRUNC);
+    if (!os::write_all(target.get(), content)) os::throw_errno("cannot write " + file.string());
+  } else {
+    create_directories(file.parent_path(), ignored);
+    os::write_file(file, content);
+  }
+}
 
 int Outputs::console() const {
   const bool report_on_stdout = html == "-" || markdown == "-" || junit == "-";

@@ -28,4 +28,7 @@ struct Outputs {
 /// std::runtime_error if there is no result at all.
 results::Catalogue read_results(const std::vector<os::Path>& folders);
 
+/// Writes a file that the user has named, or to standard output for "-". Throws std::system_error.
+void write_report_file(const os::Path& file, const std::string& content);
+
 }  // namespace gpuharness::commands

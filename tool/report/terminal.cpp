@@ -1,3 +1,5 @@
+#include "tool/report/kernel_profile.hpp"
+#include "tool/results/line_file.hpp"
 #include "tool/report/terminal.hpp"
 
 #include <fmt/core.h>
@@ -206,6 +208,7 @@ std::string pass_lines(const results::Attempt& attempt) {
 }
 
 std::string case_tables(const results::Attempt& attempt, std::size_t max_rows) {
+  constexpr std::size_t most_measured_kernels = 5;
   const auto& [folder, result] = attempt;
   std::string text =
       fmt::format("{}: {} in {}", os::printable(result.ref.name), results::name_of(result.status),
@@ -224,6 +227,9 @@ std::string case_tables(const results::Attempt& attempt, std::size_t max_rows) {
   }
   text += kernel_table_lines(result.kernels, labels, max_rows);
   if (max_rows == all_rows) text += kernel_name_lines(result.kernels);
+  text += measured_kernel_lines(result.counters,
+                                results::read_lines(attempt).value_or(analysis::LineProfile()),
+                                max_rows == all_rows ? all_rows : most_measured_kernels);
   text += api_table_lines(result.api, max_rows);
   if (!result.trace.empty()) {
     text += "\ntrace: " + os::printable((folder / result.trace).string()) + "\n";

@@ -3,6 +3,7 @@
 #include "tool/analysis/leaks.hpp"
 #include "tool/results/chrome_trace.hpp"
 #include "tool/results/folder_stamp.hpp"
+#include "tool/results/line_file.hpp"
 #include "tool/results/retention.hpp"
 
 namespace gpuharness::results {
@@ -87,9 +88,10 @@ void ArtifactWriter::write_in_background(JudgedScope& judged, const Trace& trace
   if (trace) judged.attempt.result.trace = trace->name();
   judged.saved = true;
   const auto kept_runs = runs_to_keep(judged.attempt.result);
-  background_.add([attempt = judged.attempt, trace, kept_runs]() mutable {
+  background_.add([attempt = judged.attempt, lines = judged.lines, trace, kept_runs]() mutable {
     make_folder_of(attempt, JournalSource::live);
     if (trace) trace->commit(attempt.folder);
+    if (lines) save_lines(attempt, *lines);
     attempt.save();
     if (kept_runs) keep_newest_runs(attempt.folder, *kept_runs);
   });
@@ -111,6 +113,7 @@ void ArtifactWriter::write_now(JudgedScope& judged, const Trace& trace) {
   if (trace && succeeds([&] { trace->commit(attempt.folder); })) {
     attempt.result.trace = trace->name();
   }
+  if (judged.lines) succeeds([&] { save_lines(attempt, *judged.lines); });
   judged.saved = succeeds([&] { attempt.save(); });
   last_write_succeeded_ = judged.write_error.empty();
   const auto kept_runs = runs_to_keep(attempt.result);

@@ -1,22 +1,11 @@
 #include "tool/results/excerpts.hpp"
 
 #include <algorithm>
-#include <fstream>
+
+#include "tool/results/source_file.hpp"
 
 namespace gpuharness::results {
 namespace {
-
-/// ADD_FAILURE_AT may name a data or configuration file. Such a file might hold secrets, and must
-/// not be copied into a result.
-bool is_source_file(const os::Path& file) {
-  constexpr std::uintmax_t largest_bytes = 16 << 20;
-  static const os::Strings extensions =
-      os::split(".cu .cuh .c .cc .cpp .cxx .c++ .h .hh .hpp .hxx .inl .ipp .tpp .inc", " ");
-  const std::string extension = os::lower(file.extension().string());
-  if (std::find(extensions.begin(), extensions.end(), extension) == extensions.end()) return false;
-  std::error_code error;
-  return is_regular_file(file, error) && file_size(file, error) < largest_bytes;
-}
 
 /// Adds nothing if the result has `most_excerpts` already.
 void add_excerpt(Result& result, const std::string& file, std::uint32_t line,
@@ -29,16 +18,10 @@ void add_excerpt(Result& result, const std::string& file, std::uint32_t line,
   auto& excerpts = result.sources;
   if (line == 0 || excerpts.size() >= most_excerpts) return;
   if (std::any_of(excerpts.begin(), excerpts.end(), shows_line)) return;
-  const os::Path path = os::Path(result.invocation.directory) / file;
-  if (!is_source_file(path)) return;
-
+  const os::Strings source = source_lines(os::Path(result.invocation.directory) / file);
   Excerpt excerpt{.file = file, .first_line = line > lines_around ? line - lines_around : 1};
-  std::ifstream source(path);
-  std::string text;
-  for (std::uint32_t n = 1; n <= line + lines_around && std::getline(source, text); ++n) {
-    if (text.ends_with('\r')) text.pop_back();
-    if (n >= excerpt.first_line) excerpt.lines.push_back(os::shorten(text, 200));
-  }
+  for (std::size_t n = excerpt.first_line; n <= line + lines_around && n <= source.size(); ++n)
+    excerpt.lines.push_back(source[n - 1]);
   // The file may have become shorter since the program was built.
   if (shows_line(excerpt)) excerpts.push_back(std::move(excerpt));
 }

@@ -113,6 +113,7 @@ GPUHARNESS_JSON(Origin, job, whole_suite, host, rank, ranks, shard, shards)
 namespace gpuharness::analysis {
 
 GPUHARNESS_JSON(CaptureState, complete, dropped, reason, totals_exact, notes)
+GPUHARNESS_JSON(MeasuredLaunch, kernel, launch, grid, block, values)
 GPUHARNESS_JSON(ApiRow, name, count, total_ns, max_ns)
 GPUHARNESS_SPARSE_JSON(Finding, rule, message, kernel, launch, bytes, file, line, confirmed,
                        element, block, thread, code_offset, details)
@@ -170,7 +171,7 @@ GPUHARNESS_JSON(RunInfo, id, invocation, settings, timing_pass, origin)
 // The functions below handle the other members of a result, which do not map one to one.
 GPUHARNESS_JSON(Result, capture, totals, failures, findings, sources, file, line, run, origin,
                 started_unix_ms, duration_ns, gpus, kernels, api, last_launches, invocation,
-                folder_stamp, saved_files)
+                folder_stamp, saved_files, host_threads, libraries, counters)
 
 namespace {
 

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 
 #include "common/settings/rules.hpp"
+#include "tool/analysis/line_profile.hpp"
 #include "tool/results/store.hpp"
 #include "tool/results/verdict.hpp"
 
@@ -14,6 +16,7 @@ namespace gpuharness::results {
 struct JudgedScope {
   journal::ScopeId id = 0;
   Attempt attempt;
+  std::shared_ptr<analysis::LineProfile> lines;  ///< It is null unless lines were counted.
   Evidence evidence;
   Verdict verdict;  ///< As of the last apply_verdict().
 

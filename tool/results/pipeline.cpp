@@ -27,7 +27,7 @@ journal::Limits Pipeline::scope_limits(std::uint64_t events_in_memory) const {
   }
   const auto open_stream = [this](const journal::Scope& scope) {
     const std::uint64_t origin = scope.begin ? scope.begin->time : 0;
-    const bool has_device_records = settings_.detail != settings::Detail::launches;
+    const bool has_device_records = settings_.has_device_records();
     return std::make_shared<TraceStream>(
         TraceEvents(assembler_.names(), run_.invocation.program, scratch_), origin,
         has_device_records);

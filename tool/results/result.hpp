@@ -7,6 +7,7 @@
 #include "common/protocol/invocation.hpp"
 #include "common/settings/origin.hpp"
 #include "tool/analysis/blame.hpp"
+#include "tool/analysis/counters.hpp"
 #include "tool/analysis/findings.hpp"
 #include "tool/analysis/identity.hpp"
 #include "tool/analysis/kernel_names.hpp"
@@ -73,6 +74,9 @@ struct Result {
   std::vector<analysis::Finding> findings;
   std::vector<analysis::KernelRow> kernels;
   std::vector<analysis::ApiRow> api;
+  std::vector<analysis::MeasuredLaunch> counters;
+  std::uint64_t host_threads = 0;  ///< How many threads made CUDA calls.
+  os::Strings libraries;  ///< The process's own shared libraries that hold device code.
   std::vector<analysis::LaunchNote> last_launches;
   std::string
       trace;  ///< The name of the trace file beside the result. It is empty if none is kept.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "common/debuginfo/elf_file.hpp"
+#include "common/debuginfo/mapped_file.hpp"
 #include "tool/analysis/leaks.hpp"
 #include "tool/analysis/refused_launches.hpp"
 #include "tool/frameworks/driver.hpp"
@@ -44,6 +46,9 @@ std::optional<JudgedScope> ScopeAnalyser::describe(journal::Scope& scope,
                      .attempt = {.result = result_from(scope, names)},
                      .evidence = std::move(evidence),
                      .break_requested = !scope.failures.empty()};
+  add_libraries(judged.attempt.result, names);
+  if (!scope.counted_functions.empty())
+    judged.lines = std::make_shared<analysis::LineProfile>(analysis::line_profile(scope, names));
   const Result& result = judged.attempt.result;
   judged.attempt.folder = attempt_folder(settings_.dir, result, scope.id);
   judged.evidence.assertion_failed = !result.failures.empty();
@@ -54,6 +59,18 @@ std::optional<JudgedScope> ScopeAnalyser::describe(journal::Scope& scope,
       settings_.profiling() && settings_.use_cupti && settings_.rival_of_cupti() == nullptr;
   if (scope.is_case()) ++earlier_cases_;
   return judged;
+}
+
+void ScopeAnalyser::add_libraries(Result& result, const journal::Names& names) {
+  for (const journal::TextId library : names.libraries) {
+    const std::string& path = names.text(library);
+    const auto [known, is_new] = has_device_code_.try_emplace(library);
+    if (is_new) {
+      const debuginfo::MappedFile file(path);
+      known->second = debuginfo::ElfFile(file.content()).section(".nv_fatbin") != nullptr;
+    }
+    if (known->second) result.libraries.push_back(path);
+  }
 }
 
 void ScopeAnalyser::apply_rules(JudgedScope& judged, const journal::Scope& scope,
@@ -91,6 +108,8 @@ Result ScopeAnalyser::result_from(const journal::Scope& scope, const journal::Na
                 .totals = analysis::totals(scope, names),
                 .kernels = analysis::kernel_table(scope, names),
                 .api = analysis::api_table(scope, names),
+                .counters = analysis::measured_launches(scope, names),
+                .host_threads = scope.tally.threads.size(),
                 .last_launches = analysis::last_launches(scope, names, last_launches_in_result),
                 .invocation = run_.invocation};
   if (!settings_.profiling()) {
@@ -121,7 +140,7 @@ void ScopeAnalyser::add_fault(JudgedScope& judged, const journal::Scope& scope,
     judged.evidence.device_fault = result.fault->error;
   } else if (judge(judged.evidence).status == journal::Status::hung) {
     const bool times_recorded = settings_.profiling() &&
-                                settings_.detail != settings::Detail::launches &&
+                                settings_.has_device_records() &&
                                 settings_.rival_of_cupti() == nullptr;
     const bool times_delivered = !scope.work.empty() || scope.tally.launches == 0;
     result.fault =
@@ -154,7 +173,7 @@ void ScopeAnalyser::add_findings(JudgedScope& judged, const journal::Scope& scop
                                  const journal::Names& names) {
   const Result& result = judged.attempt.result;
   for (auto& finding : analysis::apply_rules(scope, names)) {
-    place_at_caller(finding, stacks_.of(finding.correlation, scope, names), result);
+    if (finding.line == 0) place_at_caller(finding, stacks_.of(finding.correlation, scope, names), result);
     judged.add_finding(std::move(finding), JudgedScope::FoundBy::analysis, settings_.rules);
   }
   judged.may_leak =

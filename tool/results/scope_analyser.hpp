@@ -29,6 +29,7 @@ class ScopeAnalyser {
  private:
   Evidence evidence_from(const journal::Scope& scope, const ProcessFate& process) const;
   Result result_from(const journal::Scope& scope, const journal::Names& names) const;
+  void add_libraries(Result& result, const journal::Names& names);
   void add_fault(JudgedScope& judged, const journal::Scope& scope,
                  const journal::Names& names) const;
   void add_findings_of_shaking(JudgedScope& judged, const journal::Scope& scope,
@@ -40,6 +41,7 @@ class ScopeAnalyser {
   CallStacks& stacks_;
   std::uint64_t earlier_cases_ = 0;
   std::string first_case_;
+  std::map<journal::TextId, bool> has_device_code_;  ///< The key is the path of a library.
 };
 
 }  // namespace gpuharness::results

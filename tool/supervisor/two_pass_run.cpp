@@ -99,6 +99,8 @@ class TwoPassRun {
     } else if (settings_.detail == settings::Detail::launches) {
       run_.console.report_problem_once(no_counters +
                                        "GPUHARNESS_DETAIL=launches has no device times");
+    } else if (settings_.measures_kernels()) {
+      run_.console.report_problem_once(no_counters + analysis::measured_kernels_note);
     } else {
       run_.benchmark_pass.counters.push_back(counters_of(result));
     }

@@ -37,7 +37,7 @@ CUresult Bounds::release(const intercept::ReleaseCall& call, intercept::Next nex
     return CUDA_SUCCESS;
   }
   // cuMemFree waits for the device, unless the memory is stream-ordered.
-  const InContext in_context(driver, block->context);
+  const intercept::InContext in_context(driver, block->context);
   const CUresult result = block->is_stream_ordered ? CUDA_SUCCESS : driver.synchronize_context();
   if (!block->is_stream_ordered) freed_.collect_all(block->context);
   freed_.add(block);
@@ -122,7 +122,7 @@ void Bounds::note_case_is_idle() {
   freed_.collect_all(nullptr);
   freed_.give_back_filled(nullptr);
   for (const BlockPointer& block : blocks_.live()) {
-    const InContext in_context(shaker_.driver, block->context);
+    const intercept::InContext in_context(shaker_.driver, block->context);
     if (shaker_.driver.current_context_id() == block->context_id) blocks_.check_pattern(*block);
   }
 }

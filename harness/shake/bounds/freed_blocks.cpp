@@ -31,7 +31,7 @@ BlockPointer push_out(std::deque<BlockPointer>& blocks, const BlockPointer& bloc
 
 void FreedBlocks::give_back(const BlockPointer& block, bool is_filled) {
   const intercept::Driver& driver = shaker_.driver;
-  const InContext in_context(driver, block->context);
+  const intercept::InContext in_context(driver, block->context);
   const bool is_gone =
       !block->is_stream_ordered && driver.current_context_id() != block->context_id;
   if (is_filled && !is_gone) blocks_.check_pattern(*block, true);
@@ -42,7 +42,7 @@ void FreedBlocks::give_back(const BlockPointer& block, bool is_filled) {
 }
 
 void FreedBlocks::add(const BlockPointer& block) {
-  const InContext in_context(shaker_.driver, block->context);
+  const intercept::InContext in_context(shaker_.driver, block->context);
   blocks_.check_pattern(*block);
   if (block->slot) {
     pages_.unmap(*block->slot);

@@ -51,7 +51,7 @@ CUresult MemoryPoison::release(const intercept::ReleaseCall& call, intercept::Ne
     fill(Operation::release, call.address, live.bytes, call.stream);
   } else if (!live.is_stream_ordered && live.bytes <= largest_freed_fill) {
     const intercept::InternalCalls internal;
-    const InContext in_context(shaker_.driver, live.context);
+    const intercept::InContext in_context(shaker_.driver, live.context);
     shaker_.driver.synchronize_context();  // As cuMemFree is about to.
     fill(Operation::release, call.address, live.bytes, nullptr);
   }

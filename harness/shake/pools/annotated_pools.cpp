@@ -111,7 +111,7 @@ void AnnotatedPools::remove_pool(std::uint64_t pool) {
 
 void AnnotatedPools::free_buffer(Pool& pool, std::uint64_t address) {
   const Extent buffer = *pool.layout.live_at(address);
-  const InContext in_context(shaker_.driver, pool.context);
+  const intercept::InContext in_context(shaker_.driver, pool.context);
   take_out_of_use(pool, {buffer.address, buffer.end()});
   pool.layout.mark_freed(address, shaker_.stacks.take());
   record(address, buffer.bytes, MemoryChange::release);
@@ -132,7 +132,7 @@ void AnnotatedPools::add_buffer(std::uint64_t pool, std::uint64_t address, std::
   if (found == pools_.end() || bytes == 0) return;
   PoolLayout& layout = found->second.layout;
   if (!layout.holds(address) || bytes > layout.range().end - address) return;
-  const InContext in_context(shaker_.driver, found->second.context);
+  const intercept::InContext in_context(shaker_.driver, found->second.context);
   take_into_use(found->second, {address, address + bytes});
   layout.add({address, bytes, journal::MemoryKind::device, &shaker_.stacks.take()});
   record(address, bytes, MemoryChange::allocate);
@@ -154,7 +154,7 @@ void AnnotatedPools::resize_buffer(std::uint64_t address, std::uint64_t bytes) {
   if (pool == nullptr || bytes > pool->layout.range().end - address) return;
   if (bytes == 0) return free_buffer(*pool, address);
   Extent buffer = *pool->layout.live_at(address);
-  const InContext in_context(shaker_.driver, pool->context);
+  const intercept::InContext in_context(shaker_.driver, pool->context);
   if (bytes > buffer.bytes) take_into_use(*pool, {buffer.end(), address + bytes});
   if (bytes < buffer.bytes) take_out_of_use(*pool, {address + bytes, buffer.end()});
   buffer.bytes = bytes;
@@ -175,7 +175,7 @@ void AnnotatedPools::end_case() {
 }
 
 void AnnotatedPools::check_all(Pool& pool) {
-  const InContext in_context(shaker_.driver, pool.context);
+  const intercept::InContext in_context(shaker_.driver, pool.context);
   const auto freed = std::exchange(pool.freed_in_case, {});
   if (shaker_.driver.current_context_id() != pool.context_id) return;
   for (const auto& [address, buffer] : pool.layout.live())

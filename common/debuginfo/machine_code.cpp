@@ -1,0 +1,60 @@
+#include "common/debuginfo/machine_code.hpp"
+
+#include <bit>
+
+#include "common/debuginfo/byte_reader.hpp"
+
+namespace gpuharness::debuginfo {
+namespace {
+
+/// The low nine bits of an instruction. NVIDIA does not publish them, so they were read from
+/// nvdisasm's listings for sm_75 to sm_120. A test checks them against nvcc's output.
+enum class Opcode : std::uint16_t {
+  read_special = 0x005,
+  read_special_uniform = 0x0cb,
+  yield = 0x146,
+  sleep = 0x15d,
+  load = 0x180,
+  load_global = 0x181,
+  compare_and_swap = 0x18b,
+  compare_and_swap_shared = 0x18d,
+  barrier_in_memory = 0x1a7,
+  compare_and_swap_global = 0x1a9,
+};
+
+}  // namespace
+
+std::uint64_t code_hash(std::string_view code) {
+  constexpr std::uint64_t odd_multiplier = 0x9e3779b97f4a7c15;
+  std::uint64_t hash = code.size();
+  for (ByteReader reader(code); reader.remaining() >= sizeof hash;)
+    hash = (std::rotl(hash, 29) ^ reader.read<std::uint64_t>()) * odd_multiplier;
+  return hash >> 16 | 1;
+}
+
+bool may_spin(std::string_view instruction, int major) {
+  ByteReader reader(instruction);
+  const auto low = reader.read<std::uint64_t>();
+  const auto high = reader.read<std::uint64_t>();
+  switch (static_cast<Opcode>(low & 0x1ff)) {
+    case Opcode::load:
+    case Opcode::load_global:
+      // These bits hold the memory order and scope. The higher values are the strong orders.
+      return (high >> 13 & 0xf) >= (major >= 8 ? 5U : 8U);
+    case Opcode::read_special:
+    case Opcode::read_special_uniform:
+      // The registers 0x50 to 0x53 are the halves of the clock and of the global timer.
+      return (high >> 8 & 0xfc) == 0x50;
+    case Opcode::yield:
+      return major >= 9;  // For older GPUs the compiler puts it into ordinary loops too.
+    case Opcode::sleep:
+    case Opcode::compare_and_swap:
+    case Opcode::compare_and_swap_shared:
+    case Opcode::compare_and_swap_global:
+    case Opcode::barrier_in_memory:
+      return true;
+  }
+  return false;
+}
+
+}  // namespace gpuharness::debuginfo

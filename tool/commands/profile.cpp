@@ -1,0 +1,84 @@
+// `gpuharness profile` replays a stored case, and says why its kernels take the time that they do.
+
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "tool/commands/commands.hpp"
+#include "tool/commands/replay_consent.hpp"
+#include "tool/replay/kernel_measurement.hpp"
+#include "tool/replay/release_check.hpp"
+#include "tool/report/kernel_profile.hpp"
+#include "tool/report/units.hpp"
+#include "tool/support/pattern.hpp"
+#include "tool/support/signals.hpp"
+
+namespace gpuharness::commands {
+namespace {
+
+template <class Item>
+const Item* first_named(const std::vector<Item>& items, std::string Item::*member,
+                        const std::string& name) {
+  const auto found = std::find_if(items.begin(), items.end(),
+                                  [&](const Item& item) { return item.*member == name; });
+  return found != items.end() ? &*found : nullptr;
+}
+
+/// Says how the measured launch stands to the others. Without counters, it gives the time that was
+/// recorded, which needs no permission.
+std::string remark_on(const replay::ChosenKernel& kernel, const analysis::MeasuredLaunch* launch,
+                      const results::Result& original) {
+  os::Strings facts;
+  if (kernel.launches == 0) facts.emplace_back("only graphs run it, which get no hardware counters");
+  if (kernel.launches > 1) {
+    facts.push_back("its lines are counted over " + std::to_string(kernel.launches) + " launches" +
+                    (kernel.shapes > 1 ? " of " + std::to_string(kernel.shapes) + " shapes" : ""));
+  }
+  if (launch != nullptr && launch->value(journal::counter::duration_ns)) return os::join(facts, "; ");
+  for (const auto& row : original.kernels) {
+    const std::uint64_t ns = row.get("median_ns").value_or(0);
+    if (row.id.name == kernel.name && ns != 0)
+      facts.push_back("its recorded median is " + report::duration_text(ns));
+  }
+  return os::join(facts, "; ");
+}
+
+std::string measurement_text(const replay::KernelMeasurement& measurement,
+                             const results::Result& original) {
+  os::Strings names = measurement.others;
+  for (const auto& kernel : measurement.kernels) names.push_back(kernel.name);
+  const analysis::KernelLabels labels(names);
+  std::string text;
+  for (const replay::ChosenKernel& kernel : measurement.kernels) {
+    const auto* launch = first_named(measurement.launches, &analysis::MeasuredLaunch::kernel, kernel.name);
+    const auto* function =
+        first_named(measurement.lines.functions, &analysis::CountedFunction::name, kernel.name);
+    text += "\n" + report::kernel_profile_lines(
+                       {kernel.name, launch, function, remark_on(kernel, launch, original)},
+                       measurement.lines, labels);
+  }
+  if (!measurement.others.empty()) {
+    text += "\n" + os::counted(measurement.others.size(), "more kernel was", "more kernels were") +
+            " not measured, first " + os::printable(labels.of(measurement.others[0])) +
+            "; --kernel chooses one\n";
+  }
+  for (const std::string& warning : measurement.warnings)
+    text += "warning: " + os::printable(warning) + "\n";
+  return text;
+}
+
+}  // namespace
+
+int profile(const CaseArgument& which, const std::optional<std::string>& kernel) {
+  const settings::Settings settings = settings::parse(settings::gather());
+  if (kernel) const support::Pattern checked(*kernel);
+  results::Attempt attempt = which.find_to_replay(results::Prefer::newest);
+  replay::show_and_confirm(attempt, consent_of(which));
+  support::hold_signals();
+  replay::require_same_release(attempt.result);
+  const auto measurement = replay::measure_kernels(attempt.result, settings, kernel);
+  os::write_all(STDOUT_FILENO, measurement_text(measurement, attempt.result));
+  return 0;
+}
+
+}  // namespace gpuharness::commands
