@@ -121,7 +121,7 @@ void ApiCallbacks::end_launch(ThreadState& thread, Role role, int result,
   auto& slot = known[reinterpret_cast<std::uintptr_t>(function) % known.size()];
   if (std::exchange(slot, function) == function) return;
   const int bytes = intercept::kernel_attribute(function, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES);
-  const std::uint64_t hash = data.symbolName != nullptr ? loaded_code_.code_hash(data.symbolName) : 0;
+  const std::uint64_t hash = data.symbolName != nullptr ? code_hashes_.of(data.symbolName) : 0;
   if (bytes > 0 || hash != 0) {
     sink_.append(journal::KernelFacts{sink_.intern(data.symbolName),
                                       static_cast<std::uint64_t>(bytes), hash});
@@ -233,7 +233,7 @@ void ApiCallbacks::on_resource(CUpti_CallbackId id, const CUpti_ResourceData& da
   } else if (id == CUPTI_CBID_RESOURCE_MODULE_LOADED) {
     const auto& module = *static_cast<const CUpti_ModuleResourceData*>(data.resourceDescriptor);
     const std::string_view cubin(module.pCubin, module.cubinSize);
-    loaded_code_.add_cubin(cubin);
+    code_hashes_.add_cubin(cubin);
     if (on_cubin_) on_cubin_(cubin);
     for (const auto kernel : kernels_that_launch(cubin)) {
       sink_.append(journal::ParentKernel{sink_.intern(kernel)});

@@ -11,7 +11,7 @@
 #include "harness/capture/child_processes.hpp"
 #include "harness/capture/cupti_library.hpp"
 #include "harness/capture/indirect_memory.hpp"
-#include "harness/capture/loaded_code.hpp"
+#include "harness/capture/code_hashes.hpp"
 #include "harness/capture/parents_in_graphs.hpp"
 #include "harness/capture/sink.hpp"
 #include "harness/intercept/call_stacks.hpp"
@@ -59,8 +59,6 @@ class ApiCallbacks {
   /// Names in the journal what the current scope may have done that CUPTI does not report.
   void record_unreported_work();
 
-  void record_new_libraries() { loaded_code_.record_new_libraries(process_.journal); }
-
   /// Does the work of Capture::record_memory().
   void record_memory(journal::Memory change, CUcontext context);
 
@@ -107,7 +105,7 @@ class ApiCallbacks {
   IndirectMemory indirect_memory_{cupti_, sink_, attribution_};
   ChildProcesses children_;
   ParentsInGraphs parents_;
-  LoadedCode loaded_code_;
+  CodeHashes code_hashes_;
   std::function<void(std::string_view)> on_cubin_;
   std::function<void()> on_untraceable_graph_;
   std::function<void()> on_3d_batch_;

@@ -140,10 +140,9 @@ std::uint64_t Capture::calls_seen() const {
 bool Capture::wait_and_flush(os::Seconds limit) {
   if (!process_.journal.is_open()) return true;
   const auto calls = calls_seen();
-  if (sink_.delivers_to_journal() && is_running()) {
+  if (sink_.delivers_to_journal() && is_running())
     client_.load()->callbacks.record_unreported_work();
-    client_.load()->callbacks.record_new_libraries();
-  }
+  if (sink_.delivers_to_journal()) libraries_.record_new(process_.journal);
   if (calls == 0 && is_running() && !handed_over_) record_if_cupti_is_silent();
   process_.faults.check(result_of_last_wait_);
   if (calls_at_last_flush_.exchange(calls) == calls) return true;

@@ -8,6 +8,7 @@
 #include "common/settings/settings.hpp"
 #include "harness/capture/attribution.hpp"
 #include "harness/capture/cupti_library.hpp"
+#include "harness/capture/library_list.hpp"
 #include "harness/capture/sink.hpp"
 #include "harness/intercept/process_state.hpp"
 
@@ -89,6 +90,7 @@ class Capture {
   Sink sink_;
   Attribution attribution_;
   std::function<void(std::string_view)> on_cubin_;
+  LibraryList libraries_;
   std::mutex starting_;
   std::atomic<CuptiClient*> client_{nullptr};
   os::Seconds flush_limit_{};

@@ -101,6 +101,12 @@ def shaken(gpu):
 
 
 @pytest.fixture
+def measured(gpu):
+    gpu.program = gpu.subject("measured")
+    return gpu
+
+
+@pytest.fixture
 def standin(request, tmp_path):
     return make_machine(request, tmp_path, real=False)
 

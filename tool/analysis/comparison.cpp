@@ -5,6 +5,7 @@
 
 #include "tool/analysis/kernel_metrics.hpp"
 #include "tool/analysis/kernel_names.hpp"
+#include "tool/analysis/kernel_work.hpp"
 #include "tool/analysis/pairing.hpp"
 #include "tool/analysis/totals.hpp"
 
@@ -46,16 +47,31 @@ bool can_compare(const DiffPolicy& policy, const Measures& base, const Measures&
 void compare_totals(const Measures& base, const Measures& next, std::vector<Change>& changes) {
   for (const auto& [metric, policy] : compared_totals()) {
     if (!can_compare(policy, base, next)) continue;
-    const auto change = compare_values(measured_value(base.totals, policy),
-                                       measured_value(next.totals, policy), metric.unit, policy);
-    if (change) changes.push_back(*change);
+    auto change = compare_values(measured_value(base.totals, policy),
+                                 measured_value(next.totals, policy), metric.unit, policy);
+    if (!change) continue;
+    const auto [less, more] = std::minmax(change->before, change->after);
+    const std::uint64_t factor = std::max(base.peak_factor, next.peak_factor);
+    if (metric.member == &Totals::peak_device_bytes && factor > 1 && more / factor <= less) {
+      change->direction = Direction::unclear;
+      change->why_unclear = "the case has several threads or polls, so timing may explain that";
+    }
+    changes.push_back(*change);
   }
 }
 
-KernelLabels labels_for(const std::set<KernelId>& kernels) {
+void label_kernels(const Measures& base, const Measures& next, std::vector<Change>& changes) {
+  if (changes.empty()) return;  // Most cases have no change, and labels are slow to make.
   os::Strings names;
-  for (const KernelId& kernel : kernels) names.push_back(kernel.name);
-  return KernelLabels(std::move(names));
+  for (const Measures* side : {&base, &next}) {
+    for (const auto& [kernel, values] : side->kernels) names.push_back(kernel.name);
+    if (!side->work) continue;
+    for (const auto& [kernel, work] : *side->work) names.push_back(kernel.name);
+  }
+  const KernelLabels labels(std::move(names));
+  for (Change& change : changes) {
+    if (change.kernel) change.kernel_label = labels.of(change.kernel->name);
+  }
 }
 
 void compare_kernels(const Measures& base, const Measures& next, std::vector<Change>& changes) {
@@ -63,19 +79,66 @@ void compare_kernels(const Measures& base, const Measures& next, std::vector<Cha
   for (const Measures* side : {&base, &next}) {
     for (const auto& [kernel, values] : side->kernels) kernels.insert(kernel);
   }
-  std::optional<KernelLabels> labels;  // Most cases have no change, and need none.
   for (const KernelId& kernel : kernels) {
     for (const KernelMetric& metric : kernel_metrics()) {
       if (!metric.diff || !can_compare(*metric.diff, base, next)) continue;
       auto change = compare_values(measured_value(base, kernel, metric),
                                    measured_value(next, kernel, metric), metric.unit, *metric.diff);
       if (!change) continue;
-      if (!labels) labels = labels_for(kernels);
       change->kernel = kernel;
-      change->kernel_label = labels->of(kernel.name);
       changes.push_back(*change);
     }
   }
+}
+
+void compare_counted_work(const Measures& base, const Measures& next, std::vector<Change>& changes,
+                          Comparison& comparison) {
+  if (base.work.has_value() != next.work.has_value()) ++comparison.counted_on_one_side;
+  if (!base.work || !next.work || base.gpu != next.gpu) return;
+  ++comparison.counted;
+  const auto compare_kernel = [&](const KernelId& kernel, const KernelWork& before, const KernelWork& after) {
+    for (Change& change : compare_work(before, after)) {
+      change.kernel = kernel;
+      changes.push_back(std::move(change));
+    }
+  };
+  // A kernel that only one side launches is reported by its launches, unless a graph runs it.
+  for (const auto& [kernel, work] : *next.work) {
+    if (const auto old = base.work->find(kernel); old != base.work->end()) {
+      compare_kernel(kernel, old->second, work);
+    } else if (!next.kernels.contains(kernel)) {
+      compare_kernel(kernel, {}, work);
+    }
+  }
+  for (const auto& [kernel, work] : *base.work) {
+    if (!next.work->contains(kernel) && !base.kernels.contains(kernel)) compare_kernel(kernel, work, {});
+  }
+}
+
+/// Names the kernel whose time has moved furthest in the direction of the whole.
+void add_kernel_behind(Change& change, const Measures& base, const Measures& next) {
+  if (base.kernel_times.empty() || next.kernel_times.empty()) return;
+  const auto time_in = [](const Measures& side, const KernelId& kernel) {
+    const auto found = side.kernel_times.find(kernel);
+    return found != side.kernel_times.end() ? found->second : KernelTime{};
+  };
+  const Measures& slow = change.after > change.before ? next : base;
+  const Measures& fast = change.after > change.before ? base : next;
+  // A kernel with a small part in the change does not explain it, as when a copy has slowed.
+  std::uint64_t largest = (std::max(change.before, change.after) - std::min(change.before, change.after)) / 4;
+  for (const auto& [kernel, time] : slow.kernel_times) {
+    const std::uint64_t growth = time.median_ns - std::min(time.median_ns, time_in(fast, kernel).median_ns);
+    if (growth <= largest) continue;
+    largest = growth;
+    change.kernel = kernel;
+  }
+  if (!change.kernel) return;
+  const KernelTime before = time_in(base, *change.kernel);
+  const KernelTime after = time_in(next, *change.kernel);
+  change.kernel_ns_before = before.median_ns;
+  change.kernel_ns_after = after.median_ns;
+  if (before.code_hash != 0 && after.code_hash != 0)
+    change.has_other_code = before.code_hash != after.code_hash;
 }
 
 void compare_gpu_time(const Measures& base, const Measures& next, double tolerance,
@@ -90,6 +153,8 @@ void compare_gpu_time(const Measures& base, const Measures& next, double toleran
   if (const auto direction = compare_times(*base.gpu_ns, *next.gpu_ns, tolerance)) {
     changes.push_back(
         {Change::Kind::gpu_time, *direction, base.gpu_ns->median, next.gpu_ns->median});
+    if (direction == Direction::unclear) changes.back().why_unclear = "the repeats are too noisy to tell";
+    add_kernel_behind(changes.back(), base, next);
   }
 }
 
@@ -106,13 +171,13 @@ std::string why_incomparable(const Measures& base, const Measures& next) {
   if (!next.measured()) return next.why_unmeasured;
   if (!base.measured()) return "in the base, " + base.why_unmeasured;
   if (base.launches_only != next.launches_only) {
-    return "only one side has GPUHARNESS_DETAIL=launches";
+    return "only one side has GPUHARNESS_DETAIL=launches, lines or counters";
   }
   return {};
 }
 
 void compare_case(const CaseId& id, const Measures& base, const Measures& next, double tolerance,
-                  Comparison& comparison) {
+                  const Allowances& allowances, Comparison& comparison) {
   std::vector<Change> changes;
   if (const auto verdict = compare_verdicts(base, next)) changes.push_back(*verdict);
 
@@ -120,7 +185,13 @@ void compare_case(const CaseId& id, const Measures& base, const Measures& next, 
   if (reason.empty()) {
     compare_totals(base, next, changes);
     compare_kernels(base, next, changes);
+    compare_counted_work(base, next, changes, comparison);
     compare_gpu_time(base, next, tolerance, changes, comparison);
+    comparison.excused += std::erase_if(changes, [&](const Change& change) {
+      return std::any_of(allowances.begin(), allowances.end(),
+                         [&](const Allowance& each) { return each.excuses(id, change); });
+    });
+    label_kernels(base, next, changes);
   } else if (changes.empty()) {
     comparison.not_compared[id] = reason;
     return;
@@ -131,11 +202,11 @@ void compare_case(const CaseId& id, const Measures& base, const Measures& next, 
 
 /// A case on a GPU model that the base lacks has regressed only if it has against every model.
 const CaseId& most_lenient_entry(const std::vector<CaseId>& entries, const RunMeasures& base,
-                                 const Measures& next, double tolerance) {
+                                 const Measures& next, double tolerance, const Allowances& allowances) {
   if (entries.size() == 1) return entries[0];
   for (const CaseId& entry : entries) {
     Comparison trial;
-    compare_case(entry, base.at(entry), next, tolerance, trial);
+    compare_case(entry, base.at(entry), next, tolerance, allowances, trial);
     if (trial.compared > 0 && trial.cases_with(Direction::worse) == 0) return entry;
   }
   const auto measured = std::find_if(entries.begin(), entries.end(),
@@ -169,7 +240,7 @@ std::size_t Comparison::cases_with(Direction direction) const {
   });
 }
 
-Comparison compare(const RunMeasures& base, const RunMeasures& next, double tolerance) {
+Comparison compare(const RunMeasures& base, const RunMeasures& next, double tolerance, const Allowances& allowances) {
   Comparison comparison;
   const Pairing pairing = pair_cases(base, next);
   std::map<CaseId, std::set<Variant>> variants_by_entry;
@@ -180,9 +251,9 @@ Comparison compare(const RunMeasures& base, const RunMeasures& next, double tole
       continue;
     }
     for (const CaseId& entry : paired->second) variants_by_entry[entry].insert(id.variant);
-    const CaseId& entry = most_lenient_entry(paired->second, base, measures, tolerance);
+    const CaseId& entry = most_lenient_entry(paired->second, base, measures, tolerance, allowances);
     comparison.base_of[id] = entry;
-    compare_case(id, base.at(entry), measures, tolerance, comparison);
+    compare_case(id, base.at(entry), measures, tolerance, allowances, comparison);
   }
   for (const auto& [id, measures] : base) {
     if (!variants_by_entry.contains(id)) comparison.missing.push_back(id);

@@ -13,7 +13,7 @@ enum class Aggregate {
   largest,  ///< The largest counts, and the number of iterations does not matter.
 };
 
-/// How `gpuharness diff` and baselines treat a metric. They compare it exactly, and more is worse.
+/// How `gpuharness diff` and baselines treat a metric. More of it is worse.
 struct DiffPolicy {
   const char* baseline_key = nullptr;
   /// The words that follow the size of a change, as in "2 more registers" or "8 B more copied".

@@ -13,6 +13,7 @@ namespace {
 struct DiffSide {
   std::optional<results::Catalogue> run;  ///< A baseline file has measures but no run.
   analysis::RunMeasures measures;
+  analysis::Allowances allowances;
   std::set<analysis::CaseId> failures_outside_cases;
 
   bool has_unreadable_results() const { return run && !run->problems.empty(); }
@@ -37,7 +38,8 @@ DiffSide read_base_to_diff(const DiffArguments& arguments) {
     throw std::runtime_error(arguments.base + " does not exist; --update creates a baseline");
   }
   if (arguments.update && is_empty(path)) return {};
-  return {.measures = results::read_baseline(path)};
+  results::Baseline baseline = results::read_baseline(path);
+  return {.measures = std::move(baseline.cases), .allowances = std::move(baseline.allowances)};
 }
 
 void refuse_report_over_baseline(const std::string& base, const Outputs& outputs) {
@@ -56,7 +58,7 @@ void refuse_report_over_baseline(const std::string& base, const Outputs& outputs
 }
 
 /// Returns the text that tells the user what was written.
-std::string update_baseline_file(const os::Path& file, const analysis::RunMeasures& old,
+std::string update_baseline_file(const os::Path& file, const DiffSide& old,
                                  const analysis::RunMeasures& next, double tolerance,
                                  std::size_t removed) {
   os::Strings unmeasured;
@@ -68,7 +70,7 @@ std::string update_baseline_file(const os::Path& file, const analysis::RunMeasur
     throw std::runtime_error(file.string() + " is not written, as no case can be measured" +
                              example);
   }
-  const analysis::RunMeasures updated = results::updated_baseline(old, next, tolerance);
+  const results::Baseline updated{results::updated_baseline(old.measures, next, tolerance), old.allowances};
   // If the file is a link, its target is replaced and the link stays.
   const os::Path target = weakly_canonical(absolute(file));
   create_directories(target.parent_path());
@@ -76,7 +78,7 @@ std::string update_baseline_file(const os::Path& file, const analysis::RunMeasur
 
   std::string text;
   for (const auto& line : unmeasured) text += "Not updated: " + os::printable(line) + "\n";
-  text += "Wrote " + os::counted(updated.size(), "case", "cases") + " to " +
+  text += "Wrote " + os::counted(updated.cases.size(), "case", "cases") + " to " +
           os::printable(file.string());
   if (removed > 0) {
     text += ", and removed " + std::to_string(removed) + " that the run does not have";
@@ -103,7 +105,7 @@ int diff(const DiffArguments& arguments, const Outputs& outputs) {
   const DiffSide base = read_base_to_diff(arguments);
   const DiffSide next =
       read_run_to_diff(arguments.next.empty() ? default_folder() : os::Path(arguments.next));
-  auto comparison = analysis::compare(base.measures, next.measures, tolerance);
+  auto comparison = analysis::compare(base.measures, next.measures, tolerance, base.allowances);
   analysis::add_failures_outside_cases(base.failures_outside_cases, next.failures_outside_cases,
                                        comparison);
 
@@ -116,7 +118,7 @@ int diff(const DiffArguments& arguments, const Outputs& outputs) {
     throw std::runtime_error(arguments.base + " is not written, as some results cannot be read");
   }
   os::write_all(outputs.console(),
-                update_baseline_file(arguments.base, base.measures, next.measures, tolerance,
+                update_baseline_file(arguments.base, base, next.measures, tolerance,
                                      comparison.missing.size()));
   return 0;
 }

@@ -128,12 +128,14 @@ std::string kernel_list_text(const inventory::KernelList& list, const os::String
       const inventory::KernelUse& use = list.kernels.at(name);
       unused += use.cases.empty() ? 1 : 0;
       const std::string label = in_full ? name : labels.signature_or_label(name);
-      rows += fmt::format("  #{}  {}: {}\n", analysis::kernel_id(name),
+      rows += fmt::format("{}#{}  {}: {}\n", kernels.size() > 1 ? "  " : "", analysis::kernel_id(name),
                           os::printable(label.substr(0, label.rfind(" #"))), use_text(use, in_full));
     }
-    text += os::printable(os::shorten(family.second, 200));
-    if (kernels.size() > 1) text += fmt::format(": {} of {} launched", kernels.size() - unused, kernels.size());
-    text += "\n" + rows;
+    if (kernels.size() > 1) {
+      text += fmt::format("{}: {} of {} launched\n", os::printable(os::shorten(family.second, 200)),
+                          kernels.size() - unused, kernels.size());
+    }
+    text += rows;
     all_unused += unused;
   }
   return text + warning_lines(list.warnings) +

@@ -4,7 +4,9 @@
 
 #include <cmath>
 
+#include "common/os/file.hpp"
 #include "tool/analysis/kernel_metrics.hpp"
+#include "tool/analysis/line_waste.hpp"
 #include "tool/report/units.hpp"
 
 namespace gpuharness::report {
@@ -12,14 +14,39 @@ namespace {
 
 using analysis::Direction;
 
+std::string code_clause(const analysis::Change& change) {
+  if (!change.has_other_code) return {};
+  return *change.has_other_code ? ", whose machine code has changed" : ", whose machine code is the same";
+}
+
+std::string work_change_text(const analysis::Change& change) {
+  const bool grew = change.after > change.before;
+  const std::uint64_t size = grew ? change.after - change.before : change.before - change.after;
+  const std::string amount = change.before == 0
+                                 ? analysis::grouped_digits(size)
+                                 : fmt::format("{:.1f}%", 100 * analysis::ratio_of(size, change.before));
+  std::string text = fmt::format("{} {} {} ({} -> {}) in {}{}", amount, grew ? "more" : "fewer",
+                                 change.policy->noun, analysis::grouped_digits(change.before),
+                                 analysis::grouped_digits(change.after), change.kernel_label, code_clause(change));
+  os::Strings lines;
+  for (const auto& [key, file, line, before, after] : change.lines) {
+    const std::string counts = before ? "+" + analysis::grouped_digits(after - *before)
+                                      : analysis::grouped_digits(after) + ", not listed in the base";
+    lines.push_back(fmt::format("{}:{} ({})", os::Path(file).filename().string(), line, counts));
+  }
+  return lines.empty() ? text : text + "; at " + os::join(lines, ", ");
+}
+
 std::string time_change_text(const analysis::Change& change) {
   const double ratio = static_cast<double>(change.after) /
                        static_cast<double>(std::max<std::uint64_t>(change.before, 1));
   std::string text = fmt::format("{:.1f}% {} on the GPU ({} -> {})", std::abs(ratio - 1) * 100,
                                  ratio > 1 ? "slower" : "faster", duration_text(change.before),
                                  duration_text(change.after));
-  if (change.direction == Direction::unclear) text += ", but the repeats are too noisy to tell";
-  return text;
+  if (!change.kernel) return text;
+  return text + fmt::format(", chiefly in {} ({} -> {}){}", change.kernel_label,
+                            duration_text(change.kernel_ns_before),
+                            duration_text(change.kernel_ns_after), code_clause(change));
 }
 
 std::string metric_change_text(const analysis::Change& change) {
@@ -50,7 +77,7 @@ std::string note_on_cases(const std::vector<analysis::CaseId>& cases, const std:
 
 /// Lists what differs between GPU models, as "times, registers and local memory".
 std::string figures_tied_to_gpu_model() {
-  os::Strings nouns{"times"};
+  os::Strings nouns{"times", "line counts"};
   for (const auto& metric : analysis::kernel_metrics()) {
     if (metric.diff && metric.diff->same_gpu_only) nouns.emplace_back(metric.diff->noun);
   }
@@ -60,8 +87,11 @@ std::string figures_tied_to_gpu_model() {
 }  // namespace
 
 std::string change_text(const analysis::Change& change) {
-  if (change.kind == analysis::Change::Kind::gpu_time) return time_change_text(change);
-  if (change.kind == analysis::Change::Kind::metric) return metric_change_text(change);
+  using Kind = analysis::Change::Kind;
+  const std::string doubt = change.why_unclear != nullptr ? std::string(", but ") + change.why_unclear : "";
+  if (change.kind == Kind::gpu_time) return time_change_text(change) + doubt;
+  if (change.kind == Kind::metric) return metric_change_text(change) + doubt;
+  if (change.kind == Kind::work) return work_change_text(change) + doubt;
   return change.direction == Direction::worse ? "no longer passes" : "passes again";
 }
 
@@ -98,7 +128,18 @@ os::Strings comparison_notes(const analysis::Comparison& comparison) {
                                 os::counted(comparison.on_other_gpu, "case", "cases"),
                                 figures_tied_to_gpu_model()));
   }
-  if (comparison.timed + comparison.on_other_gpu < comparison.compared) {
+  if (comparison.counted_on_one_side > 0) {
+    notes.push_back(os::counted(comparison.counted_on_one_side, "case has", "cases have") +
+                    " line counts on one side only");
+  }
+  if (comparison.excused > 0) {
+    notes.push_back("the baseline tolerates or ignores " +
+                    os::counted(comparison.excused, "change", "changes"));
+  }
+  if (comparison.counted > 0) {
+    notes.push_back(fmt::format("line counts are compared for {} of {}", comparison.counted,
+                                os::counted(comparison.compared, "case", "cases")));
+  } else if (comparison.timed + comparison.on_other_gpu < comparison.compared) {
     notes.push_back(fmt::format(
         "times are compared for {} of {}: that needs {} undisturbed repeats on each side",
         comparison.timed, os::counted(comparison.compared, "case", "cases"),

@@ -5,7 +5,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "tool/analysis/kernel_metrics.hpp"
+#include "tool/analysis/kernel_work.hpp"
 #include "tool/analysis/pairing.hpp"
 #include "tool/analysis/totals.hpp"
 #include "tool/results/json_text.hpp"
@@ -21,6 +24,10 @@ void add_baseline_value(os::Strings& members, const analysis::MetricValues& valu
   const auto [low, high] = found->second;
   const std::string value = low == high ? std::to_string(low) : fmt::format("[{}, {}]", low, high);
   members.push_back(fmt::format("\"{}\": {}", policy.baseline_key, value));
+}
+
+void add_baseline_code(os::Strings& members, std::uint64_t hash) {
+  if (hash != 0) members.push_back(fmt::format("\"code\": {}", hash));
 }
 
 /// Gives `"key": {...}` with one member on each line. `depth` is how deeply the key is nested.
@@ -39,9 +46,53 @@ os::Strings baseline_kernel_lines(const analysis::Measures& measures) {
     for (const auto& metric : analysis::kernel_metrics()) {
       if (metric.diff) add_baseline_value(members, values, *metric.diff);
     }
+    if (const auto time = measures.kernel_times.find(kernel); time != measures.kernel_times.end()) {
+      members.push_back(fmt::format("\"time_ns\": {}", time->second.median_ns));
+      add_baseline_code(members, time->second.code_hash);
+    }
     lines.push_back(json_string(kernel.name) + ": {" + os::join(members, ", ") + "}");
   }
   return lines;
+}
+
+os::Strings baseline_work_values(const analysis::MetricValues& values) {
+  os::Strings members;
+  for (const auto& figure : analysis::work_figures()) add_baseline_value(members, values, figure.policy);
+  return members;
+}
+
+os::Strings baseline_work_lines(const analysis::WorkByKernel& all) {
+  os::Strings lines;
+  for (const auto& [kernel, work] : all) {
+    os::Strings members = baseline_work_values(work.values);
+    if (work.spins) members.emplace_back("\"spins\": true");
+    add_baseline_code(members, work.code_hash);
+    os::Strings source;
+    for (const auto& [key, line] : work.lines)
+      source.push_back(json_string(key) + ": {" + os::join(baseline_work_values(line.values), ", ") + "}");
+    if (!source.empty()) members.push_back("\"lines\": {" + os::join(source, ", ") + "}");
+    lines.push_back(json_string(kernel.name) + ": {" + os::join(members, ", ") + "}");
+  }
+  return lines;
+}
+
+/// Gives the member "ignore" or "tolerances" with its comma and line feed, if it has entries.
+std::string baseline_allowances(const analysis::Allowances& allowances, bool ignores) {
+  os::Strings entries;
+  for (const analysis::Allowance& each : allowances) {
+    if (each.ignores != ignores) continue;
+    os::Strings members;
+    for (const auto& [key, text] : {std::pair("case", each.case_pattern), std::pair("kernel", each.kernel_pattern),
+                                    std::pair("figure", each.figure)}) {
+      if (!text.empty()) members.push_back(fmt::format("\"{}\": {}", key, json_string(text)));
+    }
+    if (!ignores && (each.percent != 0 || each.amount == 0))
+      members.push_back(fmt::format("\"percent\": {}", each.percent));
+    if (each.amount != 0) members.push_back(fmt::format("\"amount\": {}", each.amount));
+    entries.push_back("    {" + os::join(members, ", ") + "}");
+  }
+  if (entries.empty()) return {};
+  return fmt::format("  \"{}\": [\n{}\n  ],\n", ignores ? "ignore" : "tolerances", os::join(entries, ",\n"));
 }
 
 /// The key of a case with a label is its title, so these members say what the title is made of.
@@ -72,6 +123,7 @@ os::Strings baseline_case_members(const analysis::CaseId& id, const analysis::Me
   if (!measures.kernels.empty()) {
     members.push_back(multi_line_object("kernels", baseline_kernel_lines(measures), 4));
   }
+  if (measures.work) members.push_back(multi_line_object("work", baseline_work_lines(*measures.work), 4));
   return members;
 }
 
@@ -83,11 +135,45 @@ bool old_time_still_holds(const analysis::Measures& old, const analysis::Measure
   return !change || change == analysis::Direction::unclear;
 }
 
+void keep_ranges_that_hold(const analysis::MetricValues& old, analysis::MetricValues& next) {
+  for (auto& [key, range] : next) {
+    const auto found = old.find(key);
+    if (found != old.end() && found->second.contains(range)) range = found->second;
+  }
+}
+
+void keep_what_still_holds(const analysis::Measures& old, analysis::Measures& next, double tolerance) {
+  if (old_time_still_holds(old, next, tolerance)) {
+    next.gpu_ns = old.gpu_ns;
+    if (!old.kernel_times.empty()) next.kernel_times = old.kernel_times;
+  }
+  if (old.gpu != next.gpu) return;
+  keep_ranges_that_hold(old.totals, next.totals);
+  for (auto& [kernel, values] : next.kernels) {
+    if (old.kernels.contains(kernel)) keep_ranges_that_hold(old.kernels.at(kernel), values);
+  }
+  if (!old.work || !next.work) return;
+  for (auto& [kernel, work] : *next.work) {
+    const auto found = old.work->find(kernel);
+    if (found == old.work->end()) continue;
+    const analysis::KernelWork& before = found->second;
+    // A range that the new attempts have learned is wider than the old value, and must be kept.
+    const bool has_learned = std::any_of(work.values.begin(), work.values.end(), [&](const auto& value) {
+      return value.second.high - value.second.low > 1 || !before.values.contains(value.first);
+    });
+    if (before.code_hash == work.code_hash && !has_learned && compare_work(before, work).empty()) {
+      work = before;
+    } else {
+      keep_ranges_that_hold(before.values, work.values);
+    }
+  }
+}
+
 }  // namespace
 
-std::string baseline_text(const analysis::RunMeasures& measures) {
+std::string baseline_text(const Baseline& baseline) {
   std::map<std::string, os::Strings> cases_by_program;
-  for (const auto& [id, of_case] : measures) {
+  for (const auto& [id, of_case] : baseline.cases) {
     cases_by_program[id.program].push_back(
         multi_line_object(id.title(), baseline_case_members(id, of_case), 3));
   }
@@ -95,7 +181,7 @@ std::string baseline_text(const analysis::RunMeasures& measures) {
   for (const auto& [program, cases] : cases_by_program) {
     programs.push_back(multi_line_object(program, cases, 2));
   }
-  return fmt::format("{{\n  \"format\": {},\n  {}\n}}\n", baseline_format,
+  return fmt::format("{{\n  \"format\": {},\n{}{}  {}\n}}\n", baseline_format, baseline_allowances(baseline.allowances, false), baseline_allowances(baseline.allowances, true),
                      multi_line_object("baseline", programs, 1));
 }
 
@@ -107,7 +193,7 @@ analysis::RunMeasures updated_baseline(const analysis::RunMeasures& old, analysi
     for (const analysis::CaseId& entry : entries) {
       const analysis::Measures& in_old = old.at(entry);
       if (measures.measured()) {
-        if (old_time_still_holds(in_old, measures, tolerance)) measures.gpu_ns = in_old.gpu_ns;
+        keep_what_still_holds(in_old, measures, tolerance);
       } else if (id.gpu.empty() || id.gpu == in_old.gpu) {
         kept[{id.program, id.name, id.variant, entries.size() > 1 ? entry.gpu : id.gpu}] = in_old;
       }

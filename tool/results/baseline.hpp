@@ -9,16 +9,21 @@ namespace gpuharness::results {
 
 constexpr int baseline_format = 1;
 
+struct Baseline {
+  analysis::RunMeasures cases;
+  analysis::Allowances allowances;
+};
+
 /// Throws std::runtime_error, which names the file and the entry that is wrong.
-analysis::RunMeasures read_baseline(const os::Path& file);
+Baseline read_baseline(const os::Path& file);
 
 /// The text is sorted and has one line for each total or kernel, so that a change in a figure is a
 /// one-line change in version control.
-std::string baseline_text(const analysis::RunMeasures& measures);
+std::string baseline_text(const Baseline& baseline);
 
 /// Gives the baseline for the cases of `next`. A case that `next` could not measure keeps its `old`
-/// entry, and a time that has not clearly changed keeps its old value, so that noise does not
-/// change the file with every update.
+/// entry. So does a time or a kernel's work that has not clearly changed, and a range that still
+/// holds, so that noise does not change the file with every update.
 analysis::RunMeasures updated_baseline(const analysis::RunMeasures& old, analysis::RunMeasures next,
                                        double tolerance);
 

@@ -4,83 +4,18 @@
 #include <set>
 
 #include "common/protocol/secrets.hpp"
+#include "common/settings/spelling.hpp"
 #include "tool/analysis/kernel_metrics.hpp"
+#include "tool/analysis/kernel_work.hpp"
 #include "tool/analysis/totals.hpp"
 #include "tool/results/baseline.hpp"
-#include "tool/results/json.hpp"
+#include "tool/results/baseline_object.hpp"
 
 namespace gpuharness::results {
 namespace {
 
-/// An object in a baseline, with its location for error messages. Each accessor checks the type.
-class BaselineObject {
- public:
-  BaselineObject(const Json& json, std::string location)
-      : json_(json), location_(std::move(location)) {
-    if (!json.is_object()) throw std::runtime_error(location_ + " must be an object");
-  }
-
-  void allow_only(const std::set<std::string>& keys) const {
-    for (const auto& [key, value] : members()) {
-      if (!keys.contains(key)) reject(key, "one of: " + os::join({keys.begin(), keys.end()}, ", "));
-    }
-  }
-
-  const Json::object_t& members() const { return json_.get_ref<const Json::object_t&>(); }
-  bool has(const std::string& key) const { return json_.contains(key); }
-
-  BaselineObject child(const std::string& key, const Json& value) const {
-    return {value, location_ + " > " + os::shorten(key, 60)};
-  }
-  BaselineObject child(const std::string& key) const { return child(key, json_.at(key)); }
-
-  std::string text(const std::string& key) const {
-    if (!has(key)) return {};
-    if (!json_.at(key).is_string()) reject(key, "text");
-    return json_.at(key).get<std::string>();
-  }
-
-  os::Strings texts(const std::string& key) const {
-    if (!has(key)) return {};
-    const Json& list = json_.at(key);
-    const auto is_text = [](const Json& item) { return item.is_string(); };
-    if (!list.is_array() || !std::all_of(list.begin(), list.end(), is_text)) {
-      reject(key, "a list of texts");
-    }
-    return list.get<os::Strings>();
-  }
-
-  bool flag(const std::string& key) const {
-    if (!has(key)) return false;
-    if (!json_.at(key).is_boolean()) reject(key, "true or false");
-    return json_.at(key).get<bool>();
-  }
-
-  /// The member must be there, as a number or as a pair of them.
-  analysis::ValueRange range(const std::string& key) const {
-    if (!has(key)) reject(key, "there");
-    const Json& value = json_.at(key);
-    const bool is_pair = value.is_array() && value.size() == 2;
-    const Json& low = is_pair ? value.front() : value;
-    const Json& high = is_pair ? value.back() : value;
-    if (!low.is_number_unsigned() || !high.is_number_unsigned() || low > high) {
-      reject(key, "a whole number or [least, most]");
-    }
-    return {low.get<std::uint64_t>(), high.get<std::uint64_t>()};
-  }
-
-  [[noreturn]] void reject(const std::string& key, const std::string& expected) const {
-    throw std::runtime_error(location_ + ": " + json_string(os::shorten(key, 60)) + " must be " +
-                             expected);
-  }
-
- private:
-  const Json& json_;
-  std::string location_;
-};
-
 analysis::MetricValues read_baseline_kernel(const BaselineObject& kernel) {
-  std::set<std::string> keys;
+  std::set<std::string> keys{"time_ns", "code"};
   for (const auto& metric : analysis::kernel_metrics()) {
     if (metric.diff) keys.insert(metric.diff->baseline_key);
   }
@@ -109,6 +44,59 @@ void add_baseline_kernel(const analysis::MetricValues& kernel, analysis::MetricV
   }
 }
 
+analysis::MetricValues read_work_values(const BaselineObject& object, std::set<std::string> other_keys) {
+  analysis::MetricValues values;
+  for (const auto& figure : analysis::work_figures()) {
+    const char* key = figure.policy.baseline_key;
+    other_keys.insert(key);
+    if (object.has(key)) values[key] = object.range(key);
+  }
+  object.allow_only(other_keys);
+  return values;
+}
+
+analysis::KernelWork read_baseline_work(const BaselineObject& kernel) {
+  analysis::KernelWork work{read_work_values(kernel, {"code", "spins", "lines"}), kernel.count("code"),
+                            kernel.flag("spins")};
+  if (work.values.empty()) kernel.reject("instructions", "there");
+  if (!kernel.has("lines")) return work;
+  const BaselineObject lines = kernel.child("lines");
+  for (const auto& [key, line] : lines.members())
+    work.lines[key] = {read_work_values(lines.child(key, line), {})};
+  return work;
+}
+
+analysis::Allowance read_allowance(const BaselineObject& entry, bool ignores) {
+  std::set<std::string> keys{"case", "kernel", "figure"};
+  if (!ignores) keys.insert({"percent", "amount"});
+  entry.allow_only(keys);
+  analysis::Allowance allowance{entry.text("case"), entry.text("kernel"), entry.text("figure"), ignores,
+                                entry.percentage("percent"), entry.count("amount")};
+  const os::Strings figures = analysis::figure_keys();
+  if (entry.has("figure") && std::find(figures.begin(), figures.end(), allowance.figure) == figures.end())
+    entry.reject("figure", "one of: " + os::join(figures, ", "));
+  if (!ignores && !entry.has("percent") && !entry.has("amount"))
+    entry.reject("percent", "there, or \"amount\"");
+  const bool names_nothing = (allowance.case_pattern + allowance.kernel_pattern + allowance.figure).empty();
+  if (ignores && names_nothing) entry.reject("case", "there, or \"kernel\" or \"figure\"");
+  return allowance;
+}
+
+/// Release 0.1.0 passed over any other member at the top, so only a near miss is an error.
+analysis::Allowances read_allowances(const BaselineObject& file) {
+  const os::Strings names{"tolerances", "ignore"};
+  for (const auto& [key, value] : file.members()) {
+    const auto meant = settings::closest_spelling(key, names);
+    if (meant && *meant != key) file.reject(key, "spelt " + json_string(*meant));
+  }
+  analysis::Allowances allowances;
+  for (const std::string& name : names) {
+    for (const BaselineObject& entry : file.list(name))
+      allowances.push_back(read_allowance(entry, name == "ignore"));
+  }
+  return allowances;
+}
+
 analysis::Times read_baseline_times(const BaselineObject& times) {
   times.allow_only({"median", "quartiles", "repeats"});
   const auto [low, high] = times.range("quartiles");
@@ -119,7 +107,7 @@ analysis::Times read_baseline_times(const BaselineObject& times) {
 
 analysis::Measures read_baseline_case(const BaselineObject& entry) {
   std::set<std::string> keys{"case",    "folder",        "arguments", "gpu",
-                             "cold_l2", "launches_only", "gpu_ns",    "kernels"};
+                             "cold_l2", "launches_only", "gpu_ns", "kernels", "work"};
   for (const auto& total : analysis::compared_totals()) keys.insert(total.diff.baseline_key);
   entry.allow_only(keys);
 
@@ -134,9 +122,17 @@ analysis::Measures read_baseline_case(const BaselineObject& entry) {
     const BaselineObject kernels = entry.child("kernels");
     for (const auto& [name, kernel] : kernels.members()) {
       // Release 0.1.0 wrote very long names mangled.
-      add_baseline_kernel(read_baseline_kernel(kernels.child(name, kernel)),
-                          measures.kernels[{os::demangle(name)}]);
+      const analysis::KernelId id{os::demangle(name)};
+      const BaselineObject figures = kernels.child(name, kernel);
+      add_baseline_kernel(read_baseline_kernel(figures), measures.kernels[id]);
+      if (figures.has("time_ns")) measures.kernel_times[id] = {figures.count("time_ns"), figures.count("code")};
     }
+  }
+  if (entry.has("work")) {
+    const BaselineObject kernels = entry.child("work");
+    analysis::WorkByKernel& work = measures.work.emplace();
+    for (const auto& [name, kernel] : kernels.members())
+      work[{name}] = read_baseline_work(kernels.child(name, kernel));
   }
   if (entry.has("gpu_ns")) measures.gpu_ns = read_baseline_times(entry.child("gpu_ns"));
   return measures;
@@ -170,16 +166,17 @@ void read_baseline_program(const std::string& program, const BaselineObject& cas
 
 }  // namespace
 
-analysis::RunMeasures read_baseline(const os::Path& file) {
-  analysis::RunMeasures run;
+Baseline read_baseline(const os::Path& file) {
+  Baseline baseline;
   read_json_file(file, baseline_format, [&](const Json& json) {
     if (!json.contains("baseline")) throw std::runtime_error("it is not a gpuharness baseline");
     const BaselineObject programs(json.at("baseline"), "baseline");
     for (const auto& [program, cases] : programs.members()) {
-      read_baseline_program(program, programs.child(program, cases), run);
+      read_baseline_program(program, programs.child(program, cases), baseline.cases);
     }
+    baseline.allowances = read_allowances({json, "at its top"});
   });
-  return run;
+  return baseline;
 }
 
 }  // namespace gpuharness::results

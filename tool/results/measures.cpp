@@ -3,6 +3,11 @@
 #include <algorithm>
 #include <set>
 
+#include "tool/analysis/kernel_work.hpp"
+#include "tool/analysis/quartiles.hpp"
+#include "tool/results/line_file.hpp"
+#include "tool/support/thread_pool.hpp"
+
 namespace gpuharness::results {
 namespace {
 
@@ -32,15 +37,14 @@ ValueRange per_iteration(std::uint64_t total, std::uint64_t iterations) {
 std::optional<ValueRange> range_over_attempts(const CaseResults& results,
                                               const std::vector<std::uint64_t>& values,
                                               analysis::Unit unit, Aggregate aggregate) {
-  ValueRange range{.low = UINT64_MAX, .high = 0};
+  std::vector<ValueRange> ranges;
   for (std::size_t i = 0; i < results.size(); ++i) {
     const std::uint64_t iterations = aggregate == Aggregate::sum ? results[i]->iterations() : 1;
     // Rounding cannot hide a one-off among bytes, where it may add any amount to each iteration.
     if (unit == analysis::Unit::bytes && values[i] % iterations != 0) return std::nullopt;
-    const ValueRange own = per_iteration(values[i], iterations);
-    range = {std::min(range.low, own.low), std::max(range.high, own.high)};
+    ranges.push_back(per_iteration(values[i], iterations));
   }
-  return range;
+  return ValueRange::expected_from(ranges);
 }
 
 bool can_measure(const analysis::DiffPolicy& policy, const analysis::Measures& measures) {
@@ -134,6 +138,36 @@ std::vector<std::uint64_t> gpu_time_samples(const Result& result) {
   return samples;
 }
 
+void measure_kernel_times(const CaseResults& results, analysis::Measures& measures) {
+  std::map<analysis::KernelId, std::vector<std::uint64_t>> samples;
+  for (const Result* result : results) {
+    std::map<analysis::KernelId, std::uint64_t> own;
+    for (const auto& row : result->kernels) {
+      const analysis::KernelId kernel{os::demangle(row.id.name)};
+      own[kernel] += row.get(analysis::kernel_metric::total_ns).value_or(0) / result->iterations();
+      std::uint64_t& hash = measures.kernel_times[kernel].code_hash;
+      hash = std::max(hash, row.get(analysis::kernel_metric::code_hash).value_or(0));
+    }
+    for (const auto& [kernel, ns] : own) samples[kernel].push_back(ns);
+  }
+  for (auto& [kernel, times] : samples) {
+    times.resize(results.size());
+    std::sort(times.begin(), times.end());
+    measures.kernel_times[kernel].median_ns = analysis::quartiles_of(times).median;
+  }
+}
+
+/// Threads may hold their memory one after another or all at once. A caching allocator polls events
+/// to learn whether a block is free again, and takes a new one if it is not.
+std::uint64_t peak_factor_of(const Result& result) {
+  constexpr std::uint64_t factor_of_polling = 8;
+  const bool polls = std::any_of(result.api.begin(), result.api.end(), [](const auto& call) {
+    return call.name.find("EventQuery") != std::string::npos ||
+           call.name.find("StreamQuery") != std::string::npos;
+  });
+  return std::max<std::uint64_t>(result.host_threads, 1) * (polls ? factor_of_polling : 1);
+}
+
 /// Gives an empty text if the attempt can be measured.
 std::string why_unmeasurable(const Result& result) {
   if (result.went_wrong()) return "it did not pass";
@@ -144,7 +178,22 @@ std::string why_unmeasurable(const Result& result) {
   return {};
 }
 
-analysis::Measures measure_case(const CaseResults& all) {
+void measure_work(const std::vector<const Attempt*>& attempts, const CaseResults& counted,
+                  analysis::Measures& measures) {
+  const std::set<const Result*> is_counted(counted.begin(), counted.end());
+  std::vector<analysis::WorkByKernel> work;
+  for (const Attempt* attempt : attempts) {
+    if (!is_counted.contains(&attempt->result)) continue;
+    if (const auto lines = read_lines(*attempt))
+      work.push_back(analysis::work_of(*lines, attempt->result.iterations()));
+  }
+  if (!work.empty()) measures.work = analysis::merge_attempts(work);
+}
+
+analysis::Measures measure_case(const std::vector<const Attempt*>& attempts) {
+  CaseResults all;
+  all.reserve(attempts.size());
+  for (const Attempt* attempt : attempts) all.push_back(&attempt->result);
   analysis::Measures measures;
   measures.recorded = all[0]->case_id().variant;
   CaseResults usable;
@@ -152,7 +201,8 @@ analysis::Measures measure_case(const CaseResults& all) {
     measures.went_wrong = measures.went_wrong || result->went_wrong();
     if (!why_unmeasurable(*result).empty()) continue;
     usable.push_back(result);
-    const bool used_gpu = result->totals.kernels > 0 || result->totals.gpu_ns > 0;
+    const bool used_gpu = result->totals.kernels > 0 || result->totals.gpu_ns > 0 || has_lines(*result);
+    measures.peak_factor = std::max(measures.peak_factor, peak_factor_of(*result));
     if (used_gpu && measures.gpu.empty()) measures.gpu = gpu_models_of(*result);
   }
   if (usable.empty()) {
@@ -161,19 +211,22 @@ analysis::Measures measure_case(const CaseResults& all) {
   }
 
   const Result& first = *usable[0];
-  const os::Strings& notes = first.capture.notes;
   measures.cold_l2 = first.benchmark && first.benchmark->cold_l2;
-  measures.launches_only =
-      std::find(notes.begin(), notes.end(), analysis::launches_only_note) != notes.end();
+  measures.launches_only = analysis::lacks_device_records(first.capture);
   const CaseResults counted = first_rounds(usable);
   measure_totals(counted, measures);
   measure_kernels(counted, measures);
+  measure_work(attempts, counted, measures);
 
   std::vector<std::uint64_t> samples;
+  CaseResults timed;
   for (const Result* result : usable) {
-    for (const std::uint64_t ns : gpu_time_samples(*result)) samples.push_back(ns);
+    const std::vector<std::uint64_t> own = gpu_time_samples(*result);
+    samples.insert(samples.end(), own.begin(), own.end());
+    if (!own.empty()) timed.push_back(result);
   }
   measures.gpu_ns = analysis::Times::of(std::move(samples));
+  if (measures.gpu_ns) measure_kernel_times(timed, measures);
   return measures;
 }
 
@@ -216,18 +269,21 @@ analysis::CaseId ComparisonIds::of(const Case& entry, const Attempt& attempt) co
 
 analysis::RunMeasures measures_of(const Catalogue& catalogue) {
   const ComparisonIds ids(catalogue);
-  std::map<analysis::CaseId, CaseResults> results_by_case;
+  std::map<analysis::CaseId, std::vector<const Attempt*>> attempts_by_case;
   for (const auto& entry : catalogue.cases) {
     if (entry.result().is_setup) continue;
-    for (const auto& attempt : entry.attempts) {
-      results_by_case[ids.of(entry, attempt)].push_back(&attempt.result);
-    }
+    for (const auto& attempt : entry.attempts)
+      attempts_by_case[ids.of(entry, attempt)].push_back(&attempt);
   }
   analysis::RunMeasures measures;
-  for (const auto& [id, results] : results_by_case) {
-    analysis::Measures& of_case = measures[id] = measure_case(results);
+  std::vector<analysis::RunMeasures::iterator> cases;
+  cases.reserve(attempts_by_case.size());
+  for (const auto& [id, attempts] : attempts_by_case) cases.push_back(measures.try_emplace(id).first);
+  support::for_each_index(cases.size(), [&](std::size_t index) {
+    auto& [id, of_case] = *cases[index];
+    of_case = measure_case(attempts_by_case.at(id));
     if (!id.gpu.empty()) of_case.gpu = id.gpu;
-  }
+  });
   return measures;
 }
 

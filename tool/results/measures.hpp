@@ -21,7 +21,8 @@ class ComparisonIds {
   std::set<analysis::CaseId> on_several_models_;
 };
 
-/// Set-up is left out, because ctest repeats it for every case.
+/// Set-up is left out, because ctest repeats it for every case. Throws std::runtime_error if an
+/// attempt's line counts cannot be read.
 analysis::RunMeasures measures_of(const Catalogue& catalogue);
 
 /// Gives the stretches of set-up and tear-down that went wrong. They have no measures.

@@ -162,7 +162,7 @@ TEST(Changes, NeverComeFromAMetricThatOneSideLacks) {
   stored_earlier.kernels[0].set("count", 1);
   EXPECT_EQ(changes_between(stored_earlier, passing_result()), os::Strings{});
   EXPECT_EQ(changes_between(passing_result(), stored_earlier), os::Strings{});
-  EXPECT_EQ(results::baseline_text(run_of({stored_earlier})).find("registers"), std::string::npos);
+  EXPECT_EQ(results::baseline_text({run_of({stored_earlier})}).find("registers"), std::string::npos);
   EXPECT_TRUE(report::kernel_table_lines(stored_earlier.kernels, analysis::KernelLabels(), 1)
                   .ends_with(" -  k\n"));
 }
@@ -172,7 +172,7 @@ TEST(Baseline, ReadsBackWhatWasWritten) {
   other.totals.syncs = 2;
   analysis::RunMeasures run = run_of({passing_result(), other, other});
   run[{"other \"program\"", "Empty"}].cold_l2 = true;
-  const std::string text = results::baseline_text(run);
+  const std::string text = results::baseline_text({run});
   EXPECT_NE(text.find("\"syncs\": [1, 2],\n"), std::string::npos) << text;
 
   const os::ScratchDir scratch;

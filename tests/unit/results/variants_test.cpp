@@ -47,8 +47,8 @@ analysis::RunMeasures measure_runs(const VariantRuns& runs) { return measure_fol
 
 analysis::RunMeasures through_a_file(const analysis::RunMeasures& measures) {
   const os::ScratchDir scratch;
-  os::write_file(scratch.path() / "b", results::baseline_text(measures));
-  return results::read_baseline(scratch.path() / "b");
+  os::write_file(scratch.path() / "b", results::baseline_text({measures}));
+  return results::read_baseline(scratch.path() / "b").cases;
 }
 
 std::string titles_in(const analysis::RunMeasures& measures) {

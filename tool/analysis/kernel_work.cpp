@@ -1,0 +1,177 @@
+#include "tool/analysis/kernel_work.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "common/os/file.hpp"
+#include "common/os/library_code.hpp"
+
+namespace gpuharness::analysis {
+namespace {
+
+using journal::Counts;
+
+constexpr std::array work_figure_table = std::to_array<WorkFigure>({
+    {&Counts::instructions, {.baseline_key = "instructions", .noun = "instructions"}},
+    {&Counts::sectors, {.baseline_key = "sectors", .noun = "sectors of global memory"}},
+    {&Counts::wavefronts, {.baseline_key = "wavefronts", .noun = "wavefronts of shared memory"}},
+});
+
+/// The shares by which a figure may change without being reported.
+constexpr double work_tolerance = 0.005;
+constexpr double band_of_spinning_kernel = 0.1;
+
+void add_counts(const Counts& counts, MetricValues& values) {
+  for (const auto& [count, policy] : work_figure_table) {
+    if (counts.*count == 0) continue;
+    ValueRange& sum = values[policy.baseline_key];
+    sum.high = sum.low += counts.*count;
+  }
+}
+
+void divide_values(MetricValues& values, std::uint64_t iterations) {
+  for (auto& [key, range] : values)
+    range = {range.low / iterations, (range.high + iterations - 1) / iterations};
+}
+
+ValueRange value_or_zero(const MetricValues& values, const char* key) {
+  const auto found = values.find(key);
+  return found != values.end() ? found->second : ValueRange{};
+}
+
+void drop_cheap_lines(KernelWork& work) {
+  for (auto& [key, line] : work.lines) {
+    std::erase_if(line.values, [&](const auto& value) {
+      return ratio_of(value.second.high, work.values.at(value.first).high) <
+             KernelWork::least_share_of_line;
+    });
+  }
+  std::erase_if(work.lines, [](const auto& line) { return line.second.values.empty(); });
+}
+
+bool is_known_by_text(const std::string& key) { return key.find(": ") != std::string::npos; }
+
+/// Line numbers are to be trusted only if the code is the same, and texts only if both sides have
+/// them.
+bool can_match_lines(const KernelWork& base, const KernelWork& next) {
+  const auto by_text = [](const KernelWork& side) {
+    return std::count_if(side.lines.begin(), side.lines.end(),
+                         [](const auto& line) { return is_known_by_text(line.first); });
+  };
+  if (base.lines.empty() || next.lines.empty()) return false;
+  if (by_text(base) == 0 && by_text(next) == 0) return base.code_hash == next.code_hash;
+  return by_text(base) > 0 && by_text(next) > 0;
+}
+
+/// A line that the base lacks may have been just too cheap to keep. If the line was edited, its
+/// former self is among those that are gone.
+std::vector<LineChange> grown_lines(const KernelWork& base, const KernelWork& next, const char* figure,
+                                    const Change& change) {
+  constexpr std::size_t most_lines = 3;
+  if (!can_match_lines(base, next)) return {};
+  const auto unlisted =
+      static_cast<std::uint64_t>(KernelWork::least_share_of_line * static_cast<double>(change.before));
+  std::multimap<std::uint64_t, LineChange, std::greater<>> by_growth;
+  for (const auto& [key, line] : next.lines) {
+    LineChange grown{key, line.file, line.line, std::nullopt, value_or_zero(line.values, figure).low};
+    if (const auto old = base.lines.find(key); old != base.lines.end() && old->second.values.contains(figure))
+      grown.before = value_or_zero(old->second.values, figure).high;
+    const std::uint64_t growth = grown.after - std::min(grown.after, grown.before.value_or(unlisted));
+    if (growth > (change.after - change.before) / 10) by_growth.emplace(growth, std::move(grown));
+  }
+  std::vector<LineChange> lines;
+  for (auto& [growth, line] : by_growth) {
+    if (lines.size() < most_lines) lines.push_back(std::move(line));
+  }
+  return lines;
+}
+
+std::optional<Change> compare_figure(const KernelWork& base, const KernelWork& next,
+                                     const DiffPolicy& policy) {
+  // A figure that the user has deleted from a baseline is not compared.
+  if (!base.values.empty() && !base.values.contains(policy.baseline_key)) return std::nullopt;
+  const ValueRange before = value_or_zero(base.values, policy.baseline_key);
+  const ValueRange after = value_or_zero(next.values, policy.baseline_key);
+  const bool grew = after.low > before.high;
+  if (!grew && after.high >= before.low) return std::nullopt;
+  Change change{Change::Kind::work, grew ? Direction::worse : Direction::better,
+                grew ? before.high : before.low, grew ? after.low : after.high, Unit::count, &policy};
+  const bool spins = base.spins || next.spins;
+  const std::uint64_t size = grew ? change.after - change.before : change.before - change.after;
+  if (change.before != 0 &&
+      ratio_of(size, change.before) <= (spins ? band_of_spinning_kernel : work_tolerance))
+    return std::nullopt;
+  if (base.code_hash != 0 && next.code_hash != 0)
+    change.has_other_code = base.code_hash != next.code_hash;
+  if (spins && change.has_other_code == false) {
+    change.direction = Direction::unclear;
+    change.why_unclear = "its threads wait for others, so timing may explain that";
+  }
+  if (grew) change.lines = grown_lines(base, next, policy.baseline_key, change);
+  return change;
+}
+
+}  // namespace
+
+std::span<const WorkFigure> work_figures() { return work_figure_table; }
+
+WorkByKernel work_of(const LineProfile& profile, std::uint64_t iterations) {
+  std::vector<std::string> users_files;
+  for (const std::string& file : profile.files)
+    users_files.push_back(os::is_library_header(file) ? "" : os::Path(file).filename());
+  WorkByKernel all;
+  for (const CountedFunction& function : profile.functions) {
+    const Counts total = function.total();
+    if (total.instructions == 0) continue;
+    KernelWork& work = all[{function.name}];
+    for (const auto& figure : work_figure_table) work.values.try_emplace(figure.policy.baseline_key);
+    add_counts(total, work.values);
+    work.code_hash = std::max(work.code_hash, function.code_hash);
+    work.spins = work.spins || total.waits > 0;
+    for (const auto& [place, caller, counts] : function.lines) {
+      if (counts.instructions == 0 || users_files[place.file].empty()) continue;
+      const auto text = profile.texts.find(place);
+      WorkOfLine& line = work.lines[text != profile.texts.end() ? users_files[place.file] + ": " + text->second
+                                                                : profile.place_text(place)];
+      // Lines with the same text count as one, at the place of the costliest.
+      if (counts.instructions > value_or_zero(line.values, "instructions").high)
+        std::tie(line.file, line.line) = std::pair(profile.files[place.file], place.line);
+      add_counts(counts, line.values);
+    }
+  }
+  for (auto& [kernel, work] : all) {
+    drop_cheap_lines(work);
+    divide_values(work.values, iterations);
+    for (auto& [key, line] : work.lines) divide_values(line.values, iterations);
+  }
+  return all;
+}
+
+WorkByKernel merge_attempts(const std::vector<WorkByKernel>& attempts) {
+  WorkByKernel merged;
+  for (const WorkByKernel& attempt : attempts) {
+    for (const auto& [kernel, work] : attempt)
+      merged.try_emplace(kernel, work).first->second.spins |= work.spins;
+  }
+  for (auto& [kernel, work] : merged) {
+    for (auto& [figure, range] : work.values) {
+      std::vector<ValueRange> ranges;
+      for (const WorkByKernel& attempt : attempts) {
+        const auto found = attempt.find(kernel);
+        ranges.push_back(found != attempt.end() ? found->second.values.at(figure) : ValueRange{});
+      }
+      range = ValueRange::expected_from(ranges);
+    }
+  }
+  return merged;
+}
+
+std::vector<Change> compare_work(const KernelWork& base, const KernelWork& next) {
+  std::vector<Change> changes;
+  for (const auto& figure : work_figure_table) {
+    if (auto change = compare_figure(base, next, figure.policy)) changes.push_back(std::move(*change));
+  }
+  return changes;
+}
+
+}  // namespace gpuharness::analysis
