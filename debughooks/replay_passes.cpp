@@ -11,8 +11,8 @@
 #include "debughooks/values/value_pass.hpp"
 #include "harness/capture/nvtx_collector.hpp"
 #include "harness/capture/rival_tool.hpp"
-#include "harness/meters/meters.hpp"
 #include "harness/intercept/launch_recorder.hpp"
+#include "harness/meters/meters.hpp"
 #include "harness/shake/shake.hpp"
 
 namespace gpuharness::debughooks {

@@ -25,8 +25,8 @@ Cubin::Cubin(std::string_view image) {
   for (const auto& relocation : elf.relocations(*debug_line)) {
     if (relocation.symbol >= symbols.size()) continue;
     const ElfFile::Symbol& start = symbols[relocation.symbol];
-    program_by_section_.try_emplace(start.section,
-                                    LineProgram{relocation.offset, start.value + relocation.addend});
+    program_by_section_.try_emplace(
+        start.section, LineProgram{relocation.offset, start.value + relocation.addend});
   }
 }
 

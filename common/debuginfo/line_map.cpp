@@ -26,7 +26,8 @@ LineMap::LineMap(const LineSequence& sequence) {
   std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint32_t> line_positions;
   const auto position_of_line = [&](const LineRow& row) {
     const Line line{position_of_file(row.file), row.line};
-    const auto [known, is_new] = line_positions.try_emplace({line.file, line.number}, lines_.size());
+    const auto [known, is_new] =
+        line_positions.try_emplace({line.file, line.number}, lines_.size());
     if (is_new) lines_.push_back(line);
     return known->second;
   };
@@ -54,8 +55,9 @@ LineMap::LineMap(const LineSequence& sequence) {
 }
 
 const LineMap::Stretch& LineMap::at(std::uint64_t offset) const {
-  return *std::prev(std::partition_point(stretches_.begin(), stretches_.end(),
-                                         [&](const Stretch& each) { return each.offset <= offset; }));
+  return *std::prev(
+      std::partition_point(stretches_.begin(), stretches_.end(),
+                           [&](const Stretch& each) { return each.offset <= offset; }));
 }
 
 }  // namespace gpuharness::debuginfo

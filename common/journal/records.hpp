@@ -323,7 +323,8 @@ struct LineCounts {
   static constexpr Tag tag = Tag::line_counts;
   TextId function;
   TextId file;
-  TextId caller_file;  ///< With `caller_line`, the call in the kernel that inlined most of its cost.
+  TextId
+      caller_file;  ///< With `caller_line`, the call in the kernel that inlined most of its cost.
   std::uint32_t line;
   std::uint32_t caller_line;
   Counts counts;

@@ -10,9 +10,10 @@
 #include "common/protocol/shake_passes.hpp"
 #include "common/protocol/value_passes.hpp"
 
-/// A replay runs a recorded case again in a fresh process, with tracing off, to answer one question.
-/// Each kind of replay is a *pass*, and is declared here with its parameters. Its half in the test
-/// process is in debughooks/replay_passes.cpp, and its half in the tool is a file in tool/replay.
+/// A replay runs a recorded case again in a fresh process, with tracing off, to answer one
+/// question. Each kind of replay is a *pass*, and is declared here with its parameters. Its half in
+/// the test process is in debughooks/replay_passes.cpp, and its half in the tool is a file in
+/// tool/replay.
 namespace gpuharness::protocol {
 namespace pass {
 
@@ -96,7 +97,8 @@ struct ReadCounters {
 
 using Pass = std::variant<pass::Rerun, pass::Step, pass::SnapshotMemory, pass::TrackMemory,
                           pass::StopAtLaunch, pass::InterruptKernel, pass::UnderOtherTool,
-                          pass::TraceValue, pass::CompareBuilds, pass::Reshake, pass::LocateAccess, pass::CountLines, pass::ReadCounters>;
+                          pass::TraceValue, pass::CompareBuilds, pass::Reshake, pass::LocateAccess,
+                          pass::CountLines, pass::ReadCounters>;
 
 /// What the tool asks of a replay. It is passed in the file that `replay_variable` names.
 struct ReplayRequest {

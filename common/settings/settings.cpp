@@ -23,7 +23,9 @@ void apply_implied_defaults(const os::Variables& text, Settings& settings) {
     settings.debug = Debug::stop;
   }
   // These are of no use without a result for every case.
-  if ((settings.sanitizing() || settings.measures_kernels()) && !text.contains("GPUHARNESS_PROFILE")) settings.profile = Profile::on;
+  if ((settings.sanitizing() || settings.measures_kernels()) &&
+      !text.contains("GPUHARNESS_PROFILE"))
+    settings.profile = Profile::on;
 }
 
 }  // namespace

@@ -314,7 +314,8 @@ void ApiCallbacks::subscribe() {
         CUPTI_CBID_RESOURCE_MODULE_LOADED}) {
     cupti_.enable_callback(1, subscriber_, CUPTI_CB_DOMAIN_RESOURCE, id);
   }
-  // CUPTI counts the instructions of only each thread's first launch unless this whole domain is on.
+  // CUPTI counts the instructions of only each thread's first launch unless this whole domain is
+  // on.
   if (on_cubin_) cupti_.enable_domain(1, subscriber_, CUPTI_CB_DOMAIN_RESOURCE);
   cupti_.check(cupti_.enable_domain(1, subscriber_, CUPTI_CB_DOMAIN_RUNTIME_API),
                "cuptiEnableDomain");

@@ -29,7 +29,8 @@ void add_occupancy_facts(const intercept::LaunchCall& call, CounterValues& value
     values[counter::resident_blocks] = blocks;
   values[counter::registers] = intercept::kernel_attribute(function, CU_FUNC_ATTRIBUTE_NUM_REGS);
   values[counter::shared_bytes] =
-      call.shared_bytes + intercept::kernel_attribute(function, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
+      call.shared_bytes +
+      intercept::kernel_attribute(function, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
   for (const auto& [name, attribute] :
        {std::pair(counter::multiprocessors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
         std::pair(counter::sm_threads, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR),
@@ -91,7 +92,8 @@ bool CounterReader::start_measuring() {
   try {
     if (context != profiled_context_) {
       close_profiler();
-      profiler_ = RangeProfiler::open(*capture_.cupti(), context, driver.current_device().value_or(0));
+      profiler_ =
+          RangeProfiler::open(*capture_.cupti(), context, driver.current_device().value_or(0));
       profiled_context_ = context;
     }
     profiler_->start();
@@ -127,8 +129,8 @@ CUresult CounterReader::launch(const intercept::LaunchCall& call, intercept::Nex
   journal::Writer& journal = process_.journal;
   const journal::TextId kernel = journal.intern(intercept::kernel_symbol(call));
   for (const auto& [name, value] : values) {
-    journal.append(journal::Counter{call.number, kernel, call.grid, call.block, journal.intern(name),
-                                    std::bit_cast<std::uint64_t>(value)});
+    journal.append(journal::Counter{call.number, kernel, call.grid, call.block,
+                                    journal.intern(name), std::bit_cast<std::uint64_t>(value)});
   }
   return result;
 }

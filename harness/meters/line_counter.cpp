@@ -3,9 +3,9 @@
 #include <unistd.h>
 
 #include "common/debuginfo/machine_code.hpp"
-#include "harness/meters/line_sums.hpp"
 #include "harness/intercept/in_context.hpp"
 #include "harness/intercept/kernel_info.hpp"
+#include "harness/meters/line_sums.hpp"
 
 namespace gpuharness::meters {
 
@@ -115,8 +115,9 @@ void LineCounter::record_context(Context& context) {
 
 void LineCounter::record_all() {
   if (capture_.end_device_records_of_regions()) {
-    process_.journal.notice(journal::NoticeKind::gap,
-                            "lines are not counted from gpuharness::capture to the end of its case");
+    process_.journal.notice(
+        journal::NoticeKind::gap,
+        "lines are not counted from gpuharness::capture to the end of its case");
   }
   const std::lock_guard lock(mutex_);
   for (auto& [id, context] : contexts_) record_context(context);

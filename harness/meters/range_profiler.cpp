@@ -51,11 +51,11 @@ class CuptiRangeProfiler final : public RangeProfiler {
  public:
   CuptiRangeProfiler(const capture::Cupti& cupti, CUcontext context, CUdevice device)
       : api_(cupti) {
-    host_ = api_.call("cuptiProfilerHostInitialize",
-                      GPUHARNESS_PARAMETERS(CUpti_Profiler_Host_Initialize_Params,
-                                            CUPTI_PROFILER_TYPE_RANGE_PROFILER,
-                                            api_.chip_name(device)))
-                .pHostObject;
+    host_ =
+        api_.call("cuptiProfilerHostInitialize",
+                  GPUHARNESS_PARAMETERS(CUpti_Profiler_Host_Initialize_Params,
+                                        CUPTI_PROFILER_TYPE_RANGE_PROFILER, api_.chip_name(device)))
+            .pHostObject;
     configure();
     target_ = api_.call("cuptiRangeProfilerEnable",
                         GPUHARNESS_PARAMETERS(CUpti_RangeProfiler_Enable_Params, context))
@@ -80,10 +80,9 @@ class CuptiRangeProfiler final : public RangeProfiler {
     api_.call("cuptiRangeProfilerCounterDataImageInitialize",
               GPUHARNESS_PARAMETERS(CUpti_RangeProfiler_CounterDataImage_Initialize_Params, target_,
                                     data_.size(), data_.data()));
-    auto one_range = GPUHARNESS_PARAMETERS(CUpti_RangeProfiler_SetConfig_Params, target_,
-                                           configuration_.size(), configuration_.data(),
-                                           data_.size(), data_.data(), CUPTI_AutoRange,
-                                           CUPTI_KernelReplay);
+    auto one_range = GPUHARNESS_PARAMETERS(
+        CUpti_RangeProfiler_SetConfig_Params, target_, configuration_.size(), configuration_.data(),
+        data_.size(), data_.data(), CUPTI_AutoRange, CUPTI_KernelReplay);
     one_range.maxRangesPerPass = one_range.numNestingLevels = 1;
     one_range.minNestingLevel = one_range.targetNestingLevel = 1;
     api_.call("cuptiRangeProfilerSetConfig", one_range);
@@ -97,9 +96,9 @@ class CuptiRangeProfiler final : public RangeProfiler {
     api_.call("cuptiRangeProfilerDecodeData",
               GPUHARNESS_PARAMETERS(CUpti_RangeProfiler_DecodeData_Params, target_));
     std::vector<double> values(metrics_.size());
-    auto evaluation = GPUHARNESS_PARAMETERS(CUpti_Profiler_Host_EvaluateToGpuValues_Params, host_,
-                                            data_.data(), data_.size(), 0, metrics_.data(),
-                                            metrics_.size(), values.data());
+    auto evaluation =
+        GPUHARNESS_PARAMETERS(CUpti_Profiler_Host_EvaluateToGpuValues_Params, host_, data_.data(),
+                              data_.size(), 0, metrics_.data(), metrics_.size(), values.data());
     // There is no range if the driver has refused the launch.
     if (api_.try_call("cuptiProfilerHostEvaluateToGpuValues", &evaluation) != CUPTI_SUCCESS)
       return {};
@@ -120,7 +119,8 @@ class CuptiRangeProfiler final : public RangeProfiler {
     std::vector<const char*> wanted{sm_clock, dram_clock};
     for (const Term& term : counter_terms) wanted.push_back(term.metric);
     for (const char* metric : wanted) {
-      auto one = GPUHARNESS_PARAMETERS(CUpti_Profiler_Host_ConfigAddMetrics_Params, host_, &metric, 1);
+      auto one =
+          GPUHARNESS_PARAMETERS(CUpti_Profiler_Host_ConfigAddMetrics_Params, host_, &metric, 1);
       if (api_.try_call("cuptiProfilerHostConfigAddMetrics", &one) == CUPTI_SUCCESS)
         metrics_.push_back(metric);
     }

@@ -88,7 +88,9 @@ def test_one_percent_more_work_is_a_regression(measured):
     measured.run("Work.OnePercent", DETAIL="lines", DIR="new")
     for base in ("base", "baseline.json"):
         output = measured.call([measured.tool, "diff", base, "new"], code=1)
-        assert re.search(r": 1\.[0-2]% more instructions .* in smooth, whose machine code has", output)
+        assert re.search(
+            r": 1\.[0-2]% more instructions .* in smooth, whose machine code has", output
+        )
         assert f"; at measured_work.cu:{marked('smooth', 'measured_work.cu')} (+" in output
 
 
@@ -146,7 +148,9 @@ def test_profile_takes_a_benchmark_and_a_program(gpu):
     assert "of peak: DRAM" in output and re.search(r"  samplestats\.cu:\d+", output)
 
     gpu.results = gpu.tmp / "unattached"
-    gpu.call([gpu.tool, "run", "--", gpu.subject("gpu_unattached")], DETAIL="lines", DIR=gpu.results)
+    gpu.call(
+        [gpu.tool, "run", "--", gpu.subject("gpu_unattached")], DETAIL="lines", DIR=gpu.results
+    )
     (attempt,) = gpu.attempts()
     assert all(instructions_by_symbol(attempt).values())
     assert "of peak: DRAM" in gpu.call([gpu.tool, "profile", attempt.folder, "--yes"])

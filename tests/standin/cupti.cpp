@@ -156,6 +156,11 @@ CUptiResult cuptiActivityFlushAll(std::uint32_t) {
   return CUPTI_SUCCESS;
 }
 
+/// Profiling is restricted to administrators, as it is on a newly installed machine.
+extern "C" CUptiResult cuptiProfilerInitialize(void*) {
+  return CUPTI_ERROR_INSUFFICIENT_PRIVILEGES;
+}
+
 CUptiResult cuptiUnsubscribe(CUpti_SubscriberHandle) { return CUPTI_SUCCESS; }
 CUptiResult cuptiGetContextId(CUcontext context, std::uint32_t* id) {
   *id = context != nullptr ? reinterpret_cast<standin::Context*>(context)->device : 0;

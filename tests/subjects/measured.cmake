@@ -15,3 +15,6 @@ endforeach()
 target_compile_definitions(measured_more_work PRIVATE MORE_WORK)
 set_target_properties(measured_more_work PROPERTIES
   OUTPUT_NAME measured RUNTIME_OUTPUT_DIRECTORY more_work)
+
+add_executable(spinning_kernels spinning_kernels.cpp)
+target_link_libraries(spinning_kernels PRIVATE gpuharness_debuginfo)

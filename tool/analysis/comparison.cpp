@@ -96,7 +96,8 @@ void compare_counted_work(const Measures& base, const Measures& next, std::vecto
   if (base.work.has_value() != next.work.has_value()) ++comparison.counted_on_one_side;
   if (!base.work || !next.work || base.gpu != next.gpu) return;
   ++comparison.counted;
-  const auto compare_kernel = [&](const KernelId& kernel, const KernelWork& before, const KernelWork& after) {
+  const auto compare_kernel = [&](const KernelId& kernel, const KernelWork& before,
+                                  const KernelWork& after) {
     for (Change& change : compare_work(before, after)) {
       change.kernel = kernel;
       changes.push_back(std::move(change));
@@ -111,7 +112,8 @@ void compare_counted_work(const Measures& base, const Measures& next, std::vecto
     }
   }
   for (const auto& [kernel, work] : *base.work) {
-    if (!next.work->contains(kernel) && !base.kernels.contains(kernel)) compare_kernel(kernel, work, {});
+    if (!next.work->contains(kernel) && !base.kernels.contains(kernel))
+      compare_kernel(kernel, work, {});
   }
 }
 
@@ -125,9 +127,11 @@ void add_kernel_behind(Change& change, const Measures& base, const Measures& nex
   const Measures& slow = change.after > change.before ? next : base;
   const Measures& fast = change.after > change.before ? base : next;
   // A kernel with a small part in the change does not explain it, as when a copy has slowed.
-  std::uint64_t largest = (std::max(change.before, change.after) - std::min(change.before, change.after)) / 4;
+  std::uint64_t largest =
+      (std::max(change.before, change.after) - std::min(change.before, change.after)) / 4;
   for (const auto& [kernel, time] : slow.kernel_times) {
-    const std::uint64_t growth = time.median_ns - std::min(time.median_ns, time_in(fast, kernel).median_ns);
+    const std::uint64_t growth =
+        time.median_ns - std::min(time.median_ns, time_in(fast, kernel).median_ns);
     if (growth <= largest) continue;
     largest = growth;
     change.kernel = kernel;
@@ -153,7 +157,8 @@ void compare_gpu_time(const Measures& base, const Measures& next, double toleran
   if (const auto direction = compare_times(*base.gpu_ns, *next.gpu_ns, tolerance)) {
     changes.push_back(
         {Change::Kind::gpu_time, *direction, base.gpu_ns->median, next.gpu_ns->median});
-    if (direction == Direction::unclear) changes.back().why_unclear = "the repeats are too noisy to tell";
+    if (direction == Direction::unclear)
+      changes.back().why_unclear = "the repeats are too noisy to tell";
     add_kernel_behind(changes.back(), base, next);
   }
 }
@@ -202,7 +207,8 @@ void compare_case(const CaseId& id, const Measures& base, const Measures& next, 
 
 /// A case on a GPU model that the base lacks has regressed only if it has against every model.
 const CaseId& most_lenient_entry(const std::vector<CaseId>& entries, const RunMeasures& base,
-                                 const Measures& next, double tolerance, const Allowances& allowances) {
+                                 const Measures& next, double tolerance,
+                                 const Allowances& allowances) {
   if (entries.size() == 1) return entries[0];
   for (const CaseId& entry : entries) {
     Comparison trial;
@@ -240,7 +246,8 @@ std::size_t Comparison::cases_with(Direction direction) const {
   });
 }
 
-Comparison compare(const RunMeasures& base, const RunMeasures& next, double tolerance, const Allowances& allowances) {
+Comparison compare(const RunMeasures& base, const RunMeasures& next, double tolerance,
+                   const Allowances& allowances) {
   Comparison comparison;
   const Pairing pairing = pair_cases(base, next);
   std::map<CaseId, std::set<Variant>> variants_by_entry;

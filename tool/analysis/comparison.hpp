@@ -15,11 +15,11 @@ namespace gpuharness::analysis {
 
 struct Comparison {
   std::map<CaseId, std::vector<Change>> changed;
-  std::size_t compared = 0;      ///< The number of cases that were compared.
-  std::size_t timed = 0;         ///< How many of those had times that could be compared too.
-  std::size_t counted = 0;  ///< How many of those had line counts that could be compared.
+  std::size_t compared = 0;  ///< The number of cases that were compared.
+  std::size_t timed = 0;     ///< How many of those had times that could be compared too.
+  std::size_t counted = 0;   ///< How many of those had line counts that could be compared.
   std::size_t counted_on_one_side = 0;
-  std::size_t excused = 0;  ///< How many changes the baseline has tolerated or ignored.
+  std::size_t excused = 0;       ///< How many changes the baseline has tolerated or ignored.
   std::size_t on_other_gpu = 0;  ///< How many of those ran on another GPU model than in the base.
   std::map<CaseId, CaseId> base_of;  ///< The entry of the base, for each case that has one.
   /// The variants that were compared with an entry that stands for other variants too.
@@ -34,7 +34,8 @@ struct Comparison {
 
 /// `tolerance` is the fraction by which a time may change without being reported. A metric that
 /// only one side has measured is never a change.
-Comparison compare(const RunMeasures& base, const RunMeasures& next, double tolerance, const Allowances& allowances = {});
+Comparison compare(const RunMeasures& base, const RunMeasures& next, double tolerance,
+                   const Allowances& allowances = {});
 
 /// Adds the stretches of set-up and tear-down that went wrong in the new run, as if they were
 /// failed cases. Each is a regression unless it went wrong in the base too.

@@ -58,7 +58,8 @@ std::optional<Occupancy> occupancy_of(const MeasuredLaunch& launch) {
   if ((blocks + 1) * warps >
       warps_by_registers(fact(counter::registers), fact(counter::sm_registers)))
     return Occupancy{possible, Limit::registers};
-  return Occupancy{possible, fact(counter::shared_bytes) > 0 ? Limit::shared_memory : Limit::unknown};
+  return Occupancy{possible,
+                   fact(counter::shared_bytes) > 0 ? Limit::shared_memory : Limit::unknown};
 }
 
 std::optional<Bound> bound_of(const MeasuredLaunch& launch) {

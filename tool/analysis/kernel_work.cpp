@@ -65,18 +65,21 @@ bool can_match_lines(const KernelWork& base, const KernelWork& next) {
 
 /// A line that the base lacks may have been just too cheap to keep. If the line was edited, its
 /// former self is among those that are gone.
-std::vector<LineChange> grown_lines(const KernelWork& base, const KernelWork& next, const char* figure,
-                                    const Change& change) {
+std::vector<LineChange> grown_lines(const KernelWork& base, const KernelWork& next,
+                                    const char* figure, const Change& change) {
   constexpr std::size_t most_lines = 3;
   if (!can_match_lines(base, next)) return {};
-  const auto unlisted =
-      static_cast<std::uint64_t>(KernelWork::least_share_of_line * static_cast<double>(change.before));
+  const auto unlisted = static_cast<std::uint64_t>(KernelWork::least_share_of_line *
+                                                   static_cast<double>(change.before));
   std::multimap<std::uint64_t, LineChange, std::greater<>> by_growth;
   for (const auto& [key, line] : next.lines) {
-    LineChange grown{key, line.file, line.line, std::nullopt, value_or_zero(line.values, figure).low};
-    if (const auto old = base.lines.find(key); old != base.lines.end() && old->second.values.contains(figure))
+    LineChange grown{key, line.file, line.line, std::nullopt,
+                     value_or_zero(line.values, figure).low};
+    if (const auto old = base.lines.find(key);
+        old != base.lines.end() && old->second.values.contains(figure))
       grown.before = value_or_zero(old->second.values, figure).high;
-    const std::uint64_t growth = grown.after - std::min(grown.after, grown.before.value_or(unlisted));
+    const std::uint64_t growth =
+        grown.after - std::min(grown.after, grown.before.value_or(unlisted));
     if (growth > (change.after - change.before) / 10) by_growth.emplace(growth, std::move(grown));
   }
   std::vector<LineChange> lines;
@@ -94,8 +97,12 @@ std::optional<Change> compare_figure(const KernelWork& base, const KernelWork& n
   const ValueRange after = value_or_zero(next.values, policy.baseline_key);
   const bool grew = after.low > before.high;
   if (!grew && after.high >= before.low) return std::nullopt;
-  Change change{Change::Kind::work, grew ? Direction::worse : Direction::better,
-                grew ? before.high : before.low, grew ? after.low : after.high, Unit::count, &policy};
+  Change change{Change::Kind::work,
+                grew ? Direction::worse : Direction::better,
+                grew ? before.high : before.low,
+                grew ? after.low : after.high,
+                Unit::count,
+                &policy};
   const bool spins = base.spins || next.spins;
   const std::uint64_t size = grew ? change.after - change.before : change.before - change.after;
   if (change.before != 0 &&
@@ -124,15 +131,17 @@ WorkByKernel work_of(const LineProfile& profile, std::uint64_t iterations) {
     const Counts total = function.total();
     if (total.instructions == 0) continue;
     KernelWork& work = all[{function.name}];
-    for (const auto& figure : work_figure_table) work.values.try_emplace(figure.policy.baseline_key);
+    for (const auto& figure : work_figure_table)
+      work.values.try_emplace(figure.policy.baseline_key);
     add_counts(total, work.values);
     work.code_hash = std::max(work.code_hash, function.code_hash);
     work.spins = work.spins || total.waits > 0;
     for (const auto& [place, caller, counts] : function.lines) {
       if (counts.instructions == 0 || users_files[place.file].empty()) continue;
       const auto text = profile.texts.find(place);
-      WorkOfLine& line = work.lines[text != profile.texts.end() ? users_files[place.file] + ": " + text->second
-                                                                : profile.place_text(place)];
+      WorkOfLine& line =
+          work.lines[text != profile.texts.end() ? users_files[place.file] + ": " + text->second
+                                                 : profile.place_text(place)];
       // Lines with the same text count as one, at the place of the costliest.
       if (counts.instructions > value_or_zero(line.values, "instructions").high)
         std::tie(line.file, line.line) = std::pair(profile.files[place.file], place.line);
@@ -169,7 +178,8 @@ WorkByKernel merge_attempts(const std::vector<WorkByKernel>& attempts) {
 std::vector<Change> compare_work(const KernelWork& base, const KernelWork& next) {
   std::vector<Change> changes;
   for (const auto& figure : work_figure_table) {
-    if (auto change = compare_figure(base, next, figure.policy)) changes.push_back(std::move(*change));
+    if (auto change = compare_figure(base, next, figure.policy))
+      changes.push_back(std::move(*change));
   }
   return changes;
 }

@@ -45,11 +45,22 @@ LineProfile line_profile(const journal::Scope& scope, const journal::Names& name
     if (function == function_positions.end()) continue;
     std::vector<CountedLine>& lines = profile.functions[function->second].lines;
     const Place place = place_of(each.file, each.line);
-    const auto [known, is_new] = line_positions.try_emplace({function->second, place}, lines.size());
+    const auto [known, is_new] =
+        line_positions.try_emplace({function->second, place}, lines.size());
     if (is_new) lines.push_back({place, place_of(each.caller_file, each.caller_line)});
     lines[known->second].counts += each.counts;
   }
   return profile;
+}
+
+std::vector<const CountedFunction*> by_instructions(const LineProfile& profile) {
+  std::multimap<std::uint64_t, const CountedFunction*, std::greater<>> by_count;
+  for (const auto& function : profile.functions)
+    by_count.emplace(function.total().instructions, &function);
+  std::vector<const CountedFunction*> functions;
+  functions.reserve(by_count.size());
+  for (const auto& [count, function] : by_count) functions.push_back(function);
+  return functions;
 }
 
 double ratio_of(std::uint64_t part, std::uint64_t whole) {

@@ -50,6 +50,9 @@ struct LineProfile {
 /// It has no functions if nothing was counted, and never has texts.
 LineProfile line_profile(const journal::Scope& scope, const journal::Names& names);
 
+/// The function with the most instructions comes first.
+std::vector<const CountedFunction*> by_instructions(const LineProfile& profile);
+
 /// How many threads of a warp were active on average. It is 0 if nothing ran.
 double active_threads(const journal::Counts& counts);
 

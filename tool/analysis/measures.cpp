@@ -14,7 +14,7 @@ ValueRange ValueRange::expected_from(const std::vector<ValueRange>& attempts) {
     common = {std::max(common.low, low), std::min(common.high, high)};
   }
   const std::uint64_t room = common.low > common.high ? all.high - all.low : 0;
-  return {all.low - std::min(all.low, room), all.high + std::min(UINT64_MAX - all.high, room)};
+  return {all.low, all.high + std::min(UINT64_MAX - all.high, room)};
 }
 
 std::optional<Times> Times::of(std::vector<std::uint64_t> samples) {

@@ -22,7 +22,7 @@ struct ValueRange {
   bool contains(const ValueRange& other) const { return low <= other.low && other.high <= high; }
 
   /// Gives the range in which a further attempt may be expected. If the attempts disagree, the next
-  /// may well lie outside them, so there is as much room again on each side.
+  /// may well lie above them, so there is as much room again at the top.
   static ValueRange expected_from(const std::vector<ValueRange>& attempts);
 };
 
@@ -77,7 +77,7 @@ struct Measures {
   MetricValues totals;
   std::map<KernelId, MetricValues> kernels;
   std::optional<Times> gpu_ns;
-  std::map<KernelId, KernelTime> kernel_times;  ///< It is empty without `gpu_ns`.
+  std::map<KernelId, KernelTime> kernel_times;         ///< It is empty without `gpu_ns`.
   std::optional<std::map<KernelId, KernelWork>> work;  ///< It needs GPUHARNESS_DETAIL=lines.
   /// By what factor timing alone might change the peak memory. A baseline does not know it.
   std::uint64_t peak_factor = 1;

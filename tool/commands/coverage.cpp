@@ -18,16 +18,19 @@ results::Catalogue read_folders_or_default(const os::Strings& folders) {
 
 int coverage(const os::Strings& folders, const CoverageArguments& arguments) {
   const results::Catalogue catalogue = read_folders_or_default(folders);
-  const inventory::Coverage found = inventory::coverage_of(
-      catalogue, arguments.with_toolkit ? inventory::Toolkit::included : inventory::Toolkit::left_out);
+  const inventory::Coverage found =
+      inventory::coverage_of(catalogue, arguments.with_toolkit ? inventory::Toolkit::included
+                                                               : inventory::Toolkit::left_out);
   if (found.attempts == 0)
-    throw std::runtime_error("no result has line counts; run the tests with GPUHARNESS_DETAIL=lines");
+    throw std::runtime_error(
+        "no result has line counts; run the tests with GPUHARNESS_DETAIL=lines");
   if (found.files.empty()) {
     throw std::runtime_error(
         "no device code has lines outside the toolkit's headers; build with -lineinfo");
   }
   if (!arguments.lcov.empty()) write_report_file(arguments.lcov, report::lcov_text(found));
-  os::write_all(arguments.lcov == "-" ? STDERR_FILENO : STDOUT_FILENO, report::coverage_table(found));
+  os::write_all(arguments.lcov == "-" ? STDERR_FILENO : STDOUT_FILENO,
+                report::coverage_table(found));
   return catalogue.problems.empty() ? 0 : 2;
 }
 

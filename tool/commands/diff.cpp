@@ -70,7 +70,8 @@ std::string update_baseline_file(const os::Path& file, const DiffSide& old,
     throw std::runtime_error(file.string() + " is not written, as no case can be measured" +
                              example);
   }
-  const results::Baseline updated{results::updated_baseline(old.measures, next, tolerance), old.allowances};
+  const results::Baseline updated{results::updated_baseline(old.measures, next, tolerance),
+                                  old.allowances};
   // If the file is a link, its target is replaced and the link stays.
   const os::Path target = weakly_canonical(absolute(file));
   create_directories(target.parent_path());
@@ -117,9 +118,8 @@ int diff(const DiffArguments& arguments, const Outputs& outputs) {
   if (next.has_unreadable_results()) {
     throw std::runtime_error(arguments.base + " is not written, as some results cannot be read");
   }
-  os::write_all(outputs.console(),
-                update_baseline_file(arguments.base, base, next.measures, tolerance,
-                                     comparison.missing.size()));
+  os::write_all(outputs.console(), update_baseline_file(arguments.base, base, next.measures,
+                                                        tolerance, comparison.missing.size()));
   return 0;
 }
 

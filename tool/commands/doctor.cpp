@@ -64,11 +64,12 @@ class Doctor {
     const bool no_rival = passes({.name = "rival tools",
                                   .run = [&] { return run_probe("rivals"); },
                                   .remedy = "run outside that tool, or unset its variable"});
-    const bool traces = passes({.name = "capture",
-            .is_possible = gpu && cupti && no_rival,
-            .run = [&] { return trace_a_kernel(); },
-            .remedy =
-                "try the CUPTI of the toolkit that matches the driver, through GPUHARNESS_CUPTI"});
+    const bool traces = passes(
+        {.name = "capture",
+         .is_possible = gpu && cupti && no_rival,
+         .run = [&] { return trace_a_kernel(); },
+         .remedy =
+             "try the CUPTI of the toolkit that matches the driver, through GPUHARNESS_CUPTI"});
     run_debugger_checks(driver, gpu && no_rival);
     passes({.name = "Sanitizer API",
             .is_possible = gpu && no_rival,

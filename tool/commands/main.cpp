@@ -71,7 +71,8 @@ class Parser {
         {"debug", "Replay a case under cuda-gdb and stop in a kernel", &Parser::define_debug},
         {"triage", "Replay a case to find its guilty kernel and line", &Parser::define_triage},
         {"profile", "Replay a case to say why its kernels are slow", &Parser::define_profile},
-        {"coverage", "Print which lines of device code a run has executed", &Parser::define_coverage},
+        {"coverage", "Print which lines of device code a run has executed",
+         &Parser::define_coverage},
         {"kernels", "List kernels, and the cases that launch them", &Parser::define_kernels},
         {"report", "Summarise a run, and write its page and CI files", &Parser::define_report},
         {"diff", "Compare a run with another or with a baseline; exit 1 on a regression",
@@ -143,7 +144,8 @@ class Parser {
   }
 
   void add_kernel_option(CLI::App& command) {
-    command.add_option("--kernel", stop_.kernel, "Only the kernels that have this id or match this regex");
+    command.add_option("--kernel", stop_.kernel,
+                       "Only the kernels that have this id or match this regex");
   }
 
   /// The folders are extra words, because an option would split one that is named like "[a,b]".
@@ -157,7 +159,8 @@ class Parser {
     os::Strings folders = command.remaining();
     for (auto& word : folders) {
       word = os::expand_home(word);
-      if (word.starts_with('-')) throw std::runtime_error(command.get_name() + " has no option " + word);
+      if (word.starts_with('-'))
+        throw std::runtime_error(command.get_name() + " has no option " + word);
     }
     return folders;
   }

@@ -29,12 +29,14 @@ const Item* first_named(const std::vector<Item>& items, std::string Item::*membe
 std::string remark_on(const replay::ChosenKernel& kernel, const analysis::MeasuredLaunch* launch,
                       const results::Result& original) {
   os::Strings facts;
-  if (kernel.launches == 0) facts.emplace_back("only graphs run it, which get no hardware counters");
+  if (kernel.launches == 0)
+    facts.emplace_back("only graphs run it, which get no hardware counters");
   if (kernel.launches > 1) {
     facts.push_back("its lines are counted over " + std::to_string(kernel.launches) + " launches" +
                     (kernel.shapes > 1 ? " of " + std::to_string(kernel.shapes) + " shapes" : ""));
   }
-  if (launch != nullptr && launch->value(journal::counter::duration_ns)) return os::join(facts, "; ");
+  if (launch != nullptr && launch->value(journal::counter::duration_ns))
+    return os::join(facts, "; ");
   for (const auto& row : original.kernels) {
     const std::uint64_t ns = row.get("median_ns").value_or(0);
     if (row.id.name == kernel.name && ns != 0)
@@ -50,7 +52,8 @@ std::string measurement_text(const replay::KernelMeasurement& measurement,
   const analysis::KernelLabels labels(names);
   std::string text;
   for (const replay::ChosenKernel& kernel : measurement.kernels) {
-    const auto* launch = first_named(measurement.launches, &analysis::MeasuredLaunch::kernel, kernel.name);
+    const auto* launch =
+        first_named(measurement.launches, &analysis::MeasuredLaunch::kernel, kernel.name);
     const auto* function =
         first_named(measurement.lines.functions, &analysis::CountedFunction::name, kernel.name);
     text += "\n" + report::kernel_profile_lines(

@@ -48,7 +48,8 @@ class CoverageBuilder {
       warn("cannot read " + binary + ": " + error.what() +
            ". Its kernels that never ran are missing, so the coverage is too high");
     }
-    if (std::any_of(is_as_counted.begin(), is_as_counted.end(), [](auto& each) { return !each.second; }))
+    if (std::any_of(is_as_counted.begin(), is_as_counted.end(),
+                    [](auto& each) { return !each.second; }))
       warn(binary + " has other device code than the run had, so its lines may not match");
   }
 
@@ -91,13 +92,15 @@ class CoverageBuilder {
       const std::string symbol(function.symbol);
       const debuginfo::LineMap map(module.cubin.lines_of(function));
       if (map.lines().size() == 1 && function.is_kernel) without_lines_.insert(symbol);
+      std::vector<CoveredFile*> files;
+      for (const std::string& path : map.files()) {
+        if (files.emplace_back(file_at(path)) != nullptr) files.back()->is_in_binary = true;
+      }
       if (const auto counted = counted_code_.find(symbol); counted != counted_code_.end()) {
         if (module.architecture != architecture_) continue;
         is_as_counted[symbol] |= counted->second.contains(debuginfo::code_hash(function.code));
         continue;
       }
-      std::vector<CoveredFile*> files;
-      for (const std::string& path : map.files()) files.push_back(file_at(path));
       for (const auto& [file, number] : map.lines()) {
         if (files[file] != nullptr) files[file]->lines.try_emplace(number);
       }
@@ -115,7 +118,8 @@ class CoverageBuilder {
 };
 
 bool lacks_some_counts(const results::Result& result) {
-  return result.totals.launches > 0 && (!results::has_lines(result) || !result.capture.totals_exact);
+  return result.totals.launches > 0 &&
+         (!results::has_lines(result) || !result.capture.totals_exact);
 }
 
 }  // namespace

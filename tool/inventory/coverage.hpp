@@ -19,6 +19,9 @@ struct CoveredFile {
   std::map<std::uint32_t, std::string> texts;        ///< As they were recorded, for some of them.
   std::map<std::string, CoveredFunction> functions;  ///< By their symbols.
 
+  /// A program on this machine names the file, and not only a result, which may come from anywhere.
+  bool is_in_binary = false;
+
   std::size_t lines_run() const;
   std::size_t kernels() const;
   std::size_t kernels_run() const;

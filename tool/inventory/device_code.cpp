@@ -33,7 +33,8 @@ void for_each_module(const std::string& binary, unsigned architecture,
                      const std::function<void(const Module&)>& visit) {
   const debuginfo::MappedFile file(binary);
   if (file.content().empty()) throw std::runtime_error("it is not on this machine");
-  for (const Fatbin& fatbin : read_fatbins(debuginfo::ElfFile(file.content()).content(".nv_fatbin"))) {
+  for (const Fatbin& fatbin :
+       read_fatbins(debuginfo::ElfFile(file.content()).content(".nv_fatbin"))) {
     const FatbinImage* image = image_for(fatbin, architecture);
     if (image == nullptr) continue;
     const std::string bytes = image->unpack();

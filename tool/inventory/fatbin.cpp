@@ -82,10 +82,12 @@ std::string FatbinImage::unpack() const {
   std::size_t bytes = 0;
   if (compression == Compression::zstd) {
     bytes = function_of<std::size_t(void*, std::size_t, const void*, std::size_t)>(
-        "libzstd.so.1", "ZSTD_decompress")(image.data(), image.size(), stored.data(), stored.size());
+        "libzstd.so.1", "ZSTD_decompress")(image.data(), image.size(), stored.data(),
+                                           stored.size());
   } else {
     bytes = function_of<int(const char*, char*, int, int)>("liblz4.so.1", "LZ4_decompress_safe")(
-        stored.data(), image.data(), static_cast<int>(stored.size()), static_cast<int>(image.size()));
+        stored.data(), image.data(), static_cast<int>(stored.size()),
+        static_cast<int>(image.size()));
   }
   if (bytes != image.size()) throw std::runtime_error(damaged_fatbin);
   return image;
@@ -110,12 +112,13 @@ std::vector<Fatbin> read_fatbins(std::string_view section) {
 
 const FatbinImage* image_for(const Fatbin& fatbin, unsigned architecture) {
   const auto merit = [&](const FatbinImage& image) {
-    const bool fits = image.architecture / 10 == architecture / 10 && image.architecture <= architecture;
+    const bool fits =
+        image.architecture / 10 == architecture / 10 && image.architecture <= architecture;
     return std::tuple(!image.is_ptx, fits, image.architecture);
   };
-  const auto best = std::max_element(fatbin.begin(), fatbin.end(), [&](const auto& a, const auto& b) {
-    return merit(a) < merit(b);
-  });
+  const auto best =
+      std::max_element(fatbin.begin(), fatbin.end(),
+                       [&](const auto& a, const auto& b) { return merit(a) < merit(b); });
   return best != fatbin.end() ? &*best : nullptr;
 }
 

@@ -19,7 +19,8 @@ const journal::Scope& measured_scope(const ReplayResult& replay, os::Strings& wa
     throw std::runtime_error(why.value_or(""));
   const journal::Scope& scope = *replay.scope;
   if (scope.fault) {
-    throw std::runtime_error("the case ends in a device fault, " + replay.names.text(scope.fault->error) +
+    throw std::runtime_error("the case ends in a device fault, " +
+                             replay.names.text(scope.fault->error) +
                              ", which gpuharness triage can explain");
   }
   if (!scope.end) {
@@ -27,7 +28,8 @@ const journal::Scope& measured_scope(const ReplayResult& replay, os::Strings& wa
                                          : "the case did not end within GPUHARNESS_REPLAY_SECONDS "
                                            "while it was measured");
   }
-  if (scope.end->status == journal::Status::failed) add_warning(warnings, "the case failed in a replay");
+  if (scope.end->status == journal::Status::failed)
+    add_warning(warnings, "the case failed in a replay");
   for (const journal::Notice& notice : scope.notices) {
     if (notice.kind == journal::NoticeKind::gap || notice.kind == journal::NoticeKind::unavailable)
       add_warning(warnings, replay.names.text(notice.text));

@@ -55,7 +55,8 @@ std::string use_text(const inventory::KernelUse& use, bool in_full) {
   constexpr std::size_t most_cases = 3;
   if (use.cases.empty()) return "never launched";
   const std::size_t named = in_full ? use.cases.size() : std::min(use.cases.size(), most_cases);
-  std::string text = use.launches == 0 ? "run by a graph" : os::counted(use.launches, "launch", "launches");
+  std::string text =
+      use.launches == 0 ? "run by a graph" : os::counted(use.launches, "launch", "launches");
   const char* separator = in_full ? "\n      " : " ";
   text += " in";
   auto title = use.cases.begin();
@@ -71,8 +72,8 @@ std::string common_folder(const inventory::Coverage& coverage) {
   if (coverage.files.empty()) return {};
   const std::string& first = coverage.files.begin()->first;
   const std::string& last = coverage.files.rbegin()->first;
-  const std::string shared(first.begin(),
-                           std::mismatch(first.begin(), first.end(), last.begin(), last.end()).first);
+  const std::string shared(
+      first.begin(), std::mismatch(first.begin(), first.end(), last.begin(), last.end()).first);
   return shared.substr(0, shared.rfind('/') + 1);
 }
 
@@ -84,7 +85,8 @@ std::string coverage_table(const inventory::Coverage& coverage) {
   for (const auto& [path, file] : coverage.files) {
     const CoverageRow row{file.lines_run(), file.lines.size(), file.kernels_run(), file.kernels()};
     const std::string missed = lines_not_run(file);
-    text += row.text(os::printable(path.substr(folder.size())) + (missed.empty() ? "" : ": " + missed));
+    text +=
+        row.text(os::printable(path.substr(folder.size())) + (missed.empty() ? "" : ": " + missed));
     all = {all.lines_run + row.lines_run, all.lines + row.lines, all.kernels_run + row.kernels_run,
            all.kernels + row.kernels};
   }
@@ -103,7 +105,8 @@ std::string lcov_text(const inventory::Coverage& coverage) {
       functions_run += function.hits > 0 ? 1 : 0;
     }
     text += fmt::format("FNF:{}\nFNH:{}\n", file.functions.size(), functions_run);
-    for (const auto& [line, counts] : file.lines) text += fmt::format("DA:{},{}\n", line, counts.hits);
+    for (const auto& [line, counts] : file.lines)
+      text += fmt::format("DA:{},{}\n", line, counts.hits);
     text += fmt::format("LF:{}\nLH:{}\nend_of_record\n", file.lines.size(), file.lines_run());
   }
   return text;
@@ -128,8 +131,9 @@ std::string kernel_list_text(const inventory::KernelList& list, const os::String
       const inventory::KernelUse& use = list.kernels.at(name);
       unused += use.cases.empty() ? 1 : 0;
       const std::string label = in_full ? name : labels.signature_or_label(name);
-      rows += fmt::format("{}#{}  {}: {}\n", kernels.size() > 1 ? "  " : "", analysis::kernel_id(name),
-                          os::printable(label.substr(0, label.rfind(" #"))), use_text(use, in_full));
+      rows +=
+          fmt::format("{}#{}  {}: {}\n", kernels.size() > 1 ? "  " : "", analysis::kernel_id(name),
+                      os::printable(label.substr(0, label.rfind(" #"))), use_text(use, in_full));
     }
     if (kernels.size() > 1) {
       text += fmt::format("{}: {} of {} launched\n", os::printable(os::shorten(family.second, 200)),

@@ -16,22 +16,25 @@ using analysis::Direction;
 
 std::string code_clause(const analysis::Change& change) {
   if (!change.has_other_code) return {};
-  return *change.has_other_code ? ", whose machine code has changed" : ", whose machine code is the same";
+  return *change.has_other_code ? ", whose machine code has changed"
+                                : ", whose machine code is the same";
 }
 
 std::string work_change_text(const analysis::Change& change) {
   const bool grew = change.after > change.before;
   const std::uint64_t size = grew ? change.after - change.before : change.before - change.after;
-  const std::string amount = change.before == 0
-                                 ? analysis::grouped_digits(size)
-                                 : fmt::format("{:.1f}%", 100 * analysis::ratio_of(size, change.before));
-  std::string text = fmt::format("{} {} {} ({} -> {}) in {}{}", amount, grew ? "more" : "fewer",
-                                 change.policy->noun, analysis::grouped_digits(change.before),
-                                 analysis::grouped_digits(change.after), change.kernel_label, code_clause(change));
+  const std::string amount =
+      change.before == 0 ? analysis::grouped_digits(size)
+                         : fmt::format("{:.1f}%", 100 * analysis::ratio_of(size, change.before));
+  std::string text =
+      fmt::format("{} {} {} ({} -> {}) in {}{}", amount, grew ? "more" : "fewer",
+                  change.policy->noun, analysis::grouped_digits(change.before),
+                  analysis::grouped_digits(change.after), change.kernel_label, code_clause(change));
   os::Strings lines;
   for (const auto& [key, file, line, before, after] : change.lines) {
-    const std::string counts = before ? "+" + analysis::grouped_digits(after - *before)
-                                      : analysis::grouped_digits(after) + ", not listed in the base";
+    const std::string counts = before
+                                   ? "+" + analysis::grouped_digits(after - *before)
+                                   : analysis::grouped_digits(after) + ", not listed in the base";
     lines.push_back(fmt::format("{}:{} ({})", os::Path(file).filename().string(), line, counts));
   }
   return lines.empty() ? text : text + "; at " + os::join(lines, ", ");
@@ -88,7 +91,8 @@ std::string figures_tied_to_gpu_model() {
 
 std::string change_text(const analysis::Change& change) {
   using Kind = analysis::Change::Kind;
-  const std::string doubt = change.why_unclear != nullptr ? std::string(", but ") + change.why_unclear : "";
+  const std::string doubt =
+      change.why_unclear != nullptr ? std::string(", but ") + change.why_unclear : "";
   if (change.kind == Kind::gpu_time) return time_change_text(change) + doubt;
   if (change.kind == Kind::metric) return metric_change_text(change) + doubt;
   if (change.kind == Kind::work) return work_change_text(change) + doubt;

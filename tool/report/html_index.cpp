@@ -4,6 +4,7 @@
 #include <set>
 
 #include "tool/report/differences.hpp"
+#include "tool/report/html_measurements.hpp"
 #include "tool/report/overview.hpp"
 #include "tool/report/terminal.hpp"
 
@@ -68,6 +69,7 @@ void add_optional_case_members(const results::Case& entry, Json& json) {
   if (entry.earlier_run) json["earlier"] = true;
   if (lacks_records(result)) json["incomplete"] = true;
   if (result.benchmark) json["iterations"] = result.benchmark->iterations;
+  if (!result.counters.empty()) json["measured"] = measured_launches_json(result);
   for (const auto& finding : result.findings) {
     json["rules"].push_back(finding.rule + (is_unconfirmed(finding) ? " (unconfirmed)" : ""));
   }
@@ -184,13 +186,14 @@ void PageIndex::add_comparison(const results::Case& entry, const Payload& payloa
       Json item;
       item["direction"] = page_direction_names.at(static_cast<std::size_t>(change.direction));
       item["text"] = change_text(change) + (gpu.empty() ? "" : " on " + gpu);
+      if (!change.lines.empty()) item["lines"] = changed_lines_json(change);
       json["changes"].push_back(std::move(item));
     }
   }
 }
 
 /// Gives every member of the index but "cases", which must have been converted before.
-Json PageIndex::run_json(const Payload& payload) const {
+Json PageIndex::run_json(Payload& payload) const {
   os::Strings problems = catalogue_.problems;
   for (auto& problem : payload.problems()) problems.push_back(std::move(problem));
   Json json = results::roomy_object();
@@ -202,6 +205,7 @@ Json PageIndex::run_json(const Payload& payload) const {
     json["comparison"]["verdict"] = comparison_verdict(*options_.comparison);
     json["comparison"]["notes"] = comparison_notes(*options_.comparison);
   }
+  json["coverage"] = coverage_json(catalogue_, payload);
   json["kernelMetrics"] = kernel_metrics_json();
   json["kernels"] = kernel_names_;
   const analysis::KernelLabels labels(kernel_names_);
@@ -210,7 +214,7 @@ Json PageIndex::run_json(const Payload& payload) const {
   return json;
 }
 
-void PageIndex::append_element(const Payload& payload, std::string& html) {
+void PageIndex::append_element(Payload& payload, std::string& html) {
   // The cases are converted one at a time, as a tree of all of them would take many times the
   // memory of its text. The other members follow them in the same object.
   html += R"(<script type="application/json" id="index">{"cases":[)";

@@ -21,8 +21,8 @@ class PageIndex {
   /// because the last ones lose their traces if the page would be too large.
   std::vector<const results::Attempt*> attempts_by_importance() const;
 
-  /// Appends the index to `html`, as a script element.
-  void append_element(const Payload& payload, std::string& html);
+  /// Appends the index to `html`, as a script element, and adds the source files to `payload`.
+  void append_element(Payload& payload, std::string& html);
 
  private:
   /// The key is empty unless the case ran on several GPU models.
@@ -36,7 +36,7 @@ class PageIndex {
   results::Json case_json(const results::Case& entry, const Payload& payload);
   void add_comparison(const results::Case& entry, const Payload& payload,
                       results::Json& json) const;
-  results::Json run_json(const Payload& payload) const;
+  results::Json run_json(Payload& payload) const;
 
   const results::Catalogue& catalogue_;
   const PageOptions& options_;

@@ -5,6 +5,7 @@
 #include <set>
 #include <utility>
 
+#include "tool/report/html_measurements.hpp"
 #include "tool/report/terminal.hpp"
 #include "tool/results/gzip.hpp"
 #include "tool/results/json_model.hpp"
@@ -36,6 +37,7 @@ std::string details_text(const results::Attempt& attempt) {
   json["folder"] = attempt.folder.native();
   json["is_setup"] = attempt.result.is_setup;
   json["labels"] = kernel_labels_json(attempt.result);
+  json["costly"] = costly_lines_json(attempt);
   json["result"] = results::result_to_json(attempt.result);
   return results::json_text(json);
 }
@@ -133,6 +135,11 @@ void Payload::fill_block(std::size_t index) {
     }
   }
   block.gzipped = results::gzip(content);
+}
+
+Payload::Location Payload::add_block(std::string_view text) {
+  blocks_.push_back({.gzipped = results::gzip(text)});
+  return {blocks_.size() - 1, 0, text.size()};
 }
 
 os::Strings Payload::problems() const {

@@ -31,6 +31,9 @@ class Payload {
 
   const Entry& of(const results::Attempt& attempt) const { return entries_.at(&attempt); }
 
+  /// Adds a block of its own for a text that belongs to no attempt.
+  Location add_block(std::string_view text);
+
   /// Names each trace that could not be read, and says how many did not fit.
   os::Strings problems() const;
 

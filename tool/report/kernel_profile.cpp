@@ -45,7 +45,8 @@ std::string occupancy_limit_text(const analysis::MeasuredLaunch& launch,
       return fmt::format(", limited by too few blocks for {} multiprocessors",
                          whole_value(launch, counter::multiprocessors));
     case Limit::registers:
-      return fmt::format(", limited by {} registers a thread", whole_value(launch, counter::registers));
+      return fmt::format(", limited by {} registers a thread",
+                         whole_value(launch, counter::registers));
     case Limit::shared_memory:
       return ", limited by " + bytes_text(whole_value(launch, counter::shared_bytes)) +
              " of shared memory a block";
@@ -63,11 +64,12 @@ std::string first_profile_line(const KernelEvidence& kernel, const analysis::Ker
   os::Strings facts;
   if (const analysis::MeasuredLaunch* launch = kernel.launch) {
     const std::uint64_t ns = whole_value(*launch, counter::duration_ns);
-    facts.push_back(fmt::format("launch {}, {} x {}{}", launch->launch, os::coordinates_text(launch->grid),
-                                os::coordinates_text(launch->block),
-                                ns == 0 ? "" : ", took " + duration_text(ns)));
+    facts.push_back(fmt::format(
+        "launch {}, {} x {}{}", launch->launch, os::coordinates_text(launch->grid),
+        os::coordinates_text(launch->block), ns == 0 ? "" : ", took " + duration_text(ns)));
   } else if (kernel.function != nullptr) {
-    facts.push_back(analysis::grouped_digits(kernel.function->total().instructions) + " instructions");
+    facts.push_back(analysis::grouped_digits(kernel.function->total().instructions) +
+                    " instructions");
   }
   if (!kernel.remark.empty()) facts.push_back(kernel.remark);
   return os::printable(labels.of(kernel.name)) + ": " + os::join(facts, "; ") + "\n";
@@ -114,19 +116,18 @@ std::string kernel_profile_lines(const KernelEvidence& kernel, const analysis::L
         line->caller.line == 0 ? "" : ", inlined at " + profile.place_text(line->caller);
     text += "  " + os::printable(profile.place_text(line->place) + caller) + ": " + about + "\n";
   }
-  if (kernel.function->declared.line == 0) text += "  no source lines: it was built without -lineinfo\n";
+  if (kernel.function->declared.line == 0)
+    text += "  no source lines: it was built without -lineinfo\n";
   return text;
 }
 
 std::string measured_kernel_lines(const std::vector<analysis::MeasuredLaunch>& launches,
                                   const analysis::LineProfile& profile, std::size_t most) {
-  std::multimap<std::uint64_t, const analysis::CountedFunction*, std::greater<>> by_cost;
-  for (const auto& function : profile.functions)
-    by_cost.emplace(function.total().instructions, &function);
   std::vector<KernelEvidence> kernels;
-  kernels.reserve(launches.size() + by_cost.size());
+  kernels.reserve(launches.size() + profile.functions.size());
   for (const auto& launch : launches) kernels.push_back({launch.kernel, &launch});
-  for (const auto& [cost, function] : by_cost) kernels.push_back({function->name, nullptr, function});
+  for (const auto* function : analysis::by_instructions(profile))
+    kernels.push_back({function->name, nullptr, function});
   os::Strings names;
   for (const KernelEvidence& kernel : kernels) names.push_back(kernel.name);
   const analysis::KernelLabels labels(names);

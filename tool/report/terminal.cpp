@@ -1,6 +1,6 @@
+#include "tool/report/terminal.hpp"
 #include "tool/report/kernel_profile.hpp"
 #include "tool/results/line_file.hpp"
-#include "tool/report/terminal.hpp"
 
 #include <fmt/core.h>
 

@@ -57,7 +57,8 @@ os::Strings baseline_kernel_lines(const analysis::Measures& measures) {
 
 os::Strings baseline_work_values(const analysis::MetricValues& values) {
   os::Strings members;
-  for (const auto& figure : analysis::work_figures()) add_baseline_value(members, values, figure.policy);
+  for (const auto& figure : analysis::work_figures())
+    add_baseline_value(members, values, figure.policy);
   return members;
 }
 
@@ -69,7 +70,8 @@ os::Strings baseline_work_lines(const analysis::WorkByKernel& all) {
     add_baseline_code(members, work.code_hash);
     os::Strings source;
     for (const auto& [key, line] : work.lines)
-      source.push_back(json_string(key) + ": {" + os::join(baseline_work_values(line.values), ", ") + "}");
+      source.push_back(json_string(key) + ": {" +
+                       os::join(baseline_work_values(line.values), ", ") + "}");
     if (!source.empty()) members.push_back("\"lines\": {" + os::join(source, ", ") + "}");
     lines.push_back(json_string(kernel.name) + ": {" + os::join(members, ", ") + "}");
   }
@@ -82,8 +84,9 @@ std::string baseline_allowances(const analysis::Allowances& allowances, bool ign
   for (const analysis::Allowance& each : allowances) {
     if (each.ignores != ignores) continue;
     os::Strings members;
-    for (const auto& [key, text] : {std::pair("case", each.case_pattern), std::pair("kernel", each.kernel_pattern),
-                                    std::pair("figure", each.figure)}) {
+    for (const auto& [key, text] :
+         {std::pair("case", each.case_pattern), std::pair("kernel", each.kernel_pattern),
+          std::pair("figure", each.figure)}) {
       if (!text.empty()) members.push_back(fmt::format("\"{}\": {}", key, json_string(text)));
     }
     if (!ignores && (each.percent != 0 || each.amount == 0))
@@ -92,7 +95,8 @@ std::string baseline_allowances(const analysis::Allowances& allowances, bool ign
     entries.push_back("    {" + os::join(members, ", ") + "}");
   }
   if (entries.empty()) return {};
-  return fmt::format("  \"{}\": [\n{}\n  ],\n", ignores ? "ignore" : "tolerances", os::join(entries, ",\n"));
+  return fmt::format("  \"{}\": [\n{}\n  ],\n", ignores ? "ignore" : "tolerances",
+                     os::join(entries, ",\n"));
 }
 
 /// The key of a case with a label is its title, so these members say what the title is made of.
@@ -123,7 +127,8 @@ os::Strings baseline_case_members(const analysis::CaseId& id, const analysis::Me
   if (!measures.kernels.empty()) {
     members.push_back(multi_line_object("kernels", baseline_kernel_lines(measures), 4));
   }
-  if (measures.work) members.push_back(multi_line_object("work", baseline_work_lines(*measures.work), 4));
+  if (measures.work)
+    members.push_back(multi_line_object("work", baseline_work_lines(*measures.work), 4));
   return members;
 }
 
@@ -142,7 +147,8 @@ void keep_ranges_that_hold(const analysis::MetricValues& old, analysis::MetricVa
   }
 }
 
-void keep_what_still_holds(const analysis::Measures& old, analysis::Measures& next, double tolerance) {
+void keep_what_still_holds(const analysis::Measures& old, analysis::Measures& next,
+                           double tolerance) {
   if (old_time_still_holds(old, next, tolerance)) {
     next.gpu_ns = old.gpu_ns;
     if (!old.kernel_times.empty()) next.kernel_times = old.kernel_times;
@@ -158,9 +164,10 @@ void keep_what_still_holds(const analysis::Measures& old, analysis::Measures& ne
     if (found == old.work->end()) continue;
     const analysis::KernelWork& before = found->second;
     // A range that the new attempts have learned is wider than the old value, and must be kept.
-    const bool has_learned = std::any_of(work.values.begin(), work.values.end(), [&](const auto& value) {
-      return value.second.high - value.second.low > 1 || !before.values.contains(value.first);
-    });
+    const bool has_learned =
+        std::any_of(work.values.begin(), work.values.end(), [&](const auto& value) {
+          return value.second.high - value.second.low > 1 || !before.values.contains(value.first);
+        });
     if (before.code_hash == work.code_hash && !has_learned && compare_work(before, work).empty()) {
       work = before;
     } else {
@@ -181,7 +188,9 @@ std::string baseline_text(const Baseline& baseline) {
   for (const auto& [program, cases] : cases_by_program) {
     programs.push_back(multi_line_object(program, cases, 2));
   }
-  return fmt::format("{{\n  \"format\": {},\n{}{}  {}\n}}\n", baseline_format, baseline_allowances(baseline.allowances, false), baseline_allowances(baseline.allowances, true),
+  return fmt::format("{{\n  \"format\": {},\n{}{}  {}\n}}\n", baseline_format,
+                     baseline_allowances(baseline.allowances, false),
+                     baseline_allowances(baseline.allowances, true),
                      multi_line_object("baseline", programs, 1));
 }
 

@@ -44,7 +44,8 @@ void add_baseline_kernel(const analysis::MetricValues& kernel, analysis::MetricV
   }
 }
 
-analysis::MetricValues read_work_values(const BaselineObject& object, std::set<std::string> other_keys) {
+analysis::MetricValues read_work_values(const BaselineObject& object,
+                                        std::set<std::string> other_keys) {
   analysis::MetricValues values;
   for (const auto& figure : analysis::work_figures()) {
     const char* key = figure.policy.baseline_key;
@@ -56,8 +57,8 @@ analysis::MetricValues read_work_values(const BaselineObject& object, std::set<s
 }
 
 analysis::KernelWork read_baseline_work(const BaselineObject& kernel) {
-  analysis::KernelWork work{read_work_values(kernel, {"code", "spins", "lines"}), kernel.count("code"),
-                            kernel.flag("spins")};
+  analysis::KernelWork work{read_work_values(kernel, {"code", "spins", "lines"}),
+                            kernel.count("code"), kernel.flag("spins")};
   if (work.values.empty()) kernel.reject("instructions", "there");
   if (!kernel.has("lines")) return work;
   const BaselineObject lines = kernel.child("lines");
@@ -70,14 +71,17 @@ analysis::Allowance read_allowance(const BaselineObject& entry, bool ignores) {
   std::set<std::string> keys{"case", "kernel", "figure"};
   if (!ignores) keys.insert({"percent", "amount"});
   entry.allow_only(keys);
-  analysis::Allowance allowance{entry.text("case"), entry.text("kernel"), entry.text("figure"), ignores,
+  analysis::Allowance allowance{entry.text("case"),          entry.text("kernel"),
+                                entry.text("figure"),        ignores,
                                 entry.percentage("percent"), entry.count("amount")};
   const os::Strings figures = analysis::figure_keys();
-  if (entry.has("figure") && std::find(figures.begin(), figures.end(), allowance.figure) == figures.end())
+  if (entry.has("figure") &&
+      std::find(figures.begin(), figures.end(), allowance.figure) == figures.end())
     entry.reject("figure", "one of: " + os::join(figures, ", "));
   if (!ignores && !entry.has("percent") && !entry.has("amount"))
     entry.reject("percent", "there, or \"amount\"");
-  const bool names_nothing = (allowance.case_pattern + allowance.kernel_pattern + allowance.figure).empty();
+  const bool names_nothing =
+      (allowance.case_pattern + allowance.kernel_pattern + allowance.figure).empty();
   if (ignores && names_nothing) entry.reject("case", "there, or \"kernel\" or \"figure\"");
   return allowance;
 }
@@ -106,8 +110,8 @@ analysis::Times read_baseline_times(const BaselineObject& times) {
 }
 
 analysis::Measures read_baseline_case(const BaselineObject& entry) {
-  std::set<std::string> keys{"case",    "folder",        "arguments", "gpu",
-                             "cold_l2", "launches_only", "gpu_ns", "kernels", "work"};
+  std::set<std::string> keys{"case",          "folder", "arguments", "gpu", "cold_l2",
+                             "launches_only", "gpu_ns", "kernels",   "work"};
   for (const auto& total : analysis::compared_totals()) keys.insert(total.diff.baseline_key);
   entry.allow_only(keys);
 
@@ -125,7 +129,8 @@ analysis::Measures read_baseline_case(const BaselineObject& entry) {
       const analysis::KernelId id{os::demangle(name)};
       const BaselineObject figures = kernels.child(name, kernel);
       add_baseline_kernel(read_baseline_kernel(figures), measures.kernels[id]);
-      if (figures.has("time_ns")) measures.kernel_times[id] = {figures.count("time_ns"), figures.count("code")};
+      if (figures.has("time_ns"))
+        measures.kernel_times[id] = {figures.count("time_ns"), figures.count("code")};
     }
   }
   if (entry.has("work")) {

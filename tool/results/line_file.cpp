@@ -33,7 +33,8 @@ void add_line_texts(analysis::LineProfile& profile) {
   }
 }
 
-/// A suite of templates has thousands of rows for each case, which the JSON library is slow to make.
+/// A suite of templates has thousands of rows for each case, which the JSON library is slow to
+/// make.
 std::string counted_function_text(const analysis::CountedFunction& function) {
   os::Strings rows;
   std::vector<std::uint64_t> numbers;

@@ -17,7 +17,8 @@ void save_lines(Attempt& attempt, analysis::LineProfile& profile);
 
 bool has_lines(const Result& result);
 
-/// Gives nothing for an attempt without line counts. Throws std::runtime_error, which names the file.
+/// Gives nothing for an attempt without line counts. Throws std::runtime_error, which names the
+/// file.
 std::optional<analysis::LineProfile> read_lines(const Attempt& attempt);
 
 }  // namespace gpuharness::results

@@ -201,7 +201,8 @@ analysis::Measures measure_case(const std::vector<const Attempt*>& attempts) {
     measures.went_wrong = measures.went_wrong || result->went_wrong();
     if (!why_unmeasurable(*result).empty()) continue;
     usable.push_back(result);
-    const bool used_gpu = result->totals.kernels > 0 || result->totals.gpu_ns > 0 || has_lines(*result);
+    const bool used_gpu =
+        result->totals.kernels > 0 || result->totals.gpu_ns > 0 || has_lines(*result);
     measures.peak_factor = std::max(measures.peak_factor, peak_factor_of(*result));
     if (used_gpu && measures.gpu.empty()) measures.gpu = gpu_models_of(*result);
   }
@@ -278,7 +279,8 @@ analysis::RunMeasures measures_of(const Catalogue& catalogue) {
   analysis::RunMeasures measures;
   std::vector<analysis::RunMeasures::iterator> cases;
   cases.reserve(attempts_by_case.size());
-  for (const auto& [id, attempts] : attempts_by_case) cases.push_back(measures.try_emplace(id).first);
+  for (const auto& [id, attempts] : attempts_by_case)
+    cases.push_back(measures.try_emplace(id).first);
   support::for_each_index(cases.size(), [&](std::size_t index) {
     auto& [id, of_case] = *cases[index];
     of_case = measure_case(attempts_by_case.at(id));

@@ -76,7 +76,7 @@ struct Result {
   std::vector<analysis::ApiRow> api;
   std::vector<analysis::MeasuredLaunch> counters;
   std::uint64_t host_threads = 0;  ///< How many threads made CUDA calls.
-  os::Strings libraries;  ///< The process's own shared libraries that hold device code.
+  os::Strings libraries;           ///< The process's own shared libraries that hold device code.
   std::vector<analysis::LaunchNote> last_launches;
   std::string
       trace;  ///< The name of the trace file beside the result. It is empty if none is kept.

@@ -139,8 +139,7 @@ void ScopeAnalyser::add_fault(JudgedScope& judged, const journal::Scope& scope,
     result.fault = analysis::blame_fault(scope, names);
     judged.evidence.device_fault = result.fault->error;
   } else if (judge(judged.evidence).status == journal::Status::hung) {
-    const bool times_recorded = settings_.profiling() &&
-                                settings_.has_device_records() &&
+    const bool times_recorded = settings_.profiling() && settings_.has_device_records() &&
                                 settings_.rival_of_cupti() == nullptr;
     const bool times_delivered = !scope.work.empty() || scope.tally.launches == 0;
     result.fault =
@@ -173,7 +172,8 @@ void ScopeAnalyser::add_findings(JudgedScope& judged, const journal::Scope& scop
                                  const journal::Names& names) {
   const Result& result = judged.attempt.result;
   for (auto& finding : analysis::apply_rules(scope, names)) {
-    if (finding.line == 0) place_at_caller(finding, stacks_.of(finding.correlation, scope, names), result);
+    if (finding.line == 0)
+      place_at_caller(finding, stacks_.of(finding.correlation, scope, names), result);
     judged.add_finding(std::move(finding), JudgedScope::FoundBy::analysis, settings_.rules);
   }
   judged.may_leak =

@@ -33,10 +33,12 @@ class FreedBlocks {
   /// All streams of the context are idle. A null context stands for all.
   void collect_all(CUcontext context);
 
-  /// Gives a freed block of the same loop as `wanted`, whose margins still hold the pattern, or null.
+  /// Gives a freed block of the same loop as `wanted`, whose margins still hold the pattern, or
+  /// null.
   BlockPointer take_spare(const GuardedBlock& wanted);
 
-  /// Gives the filled and spare blocks of the context, or of all, to the driver. It checks the former.
+  /// Gives the filled and spare blocks of the context, or of all, to the driver. It checks the
+  /// former.
   void give_back_filled(CUcontext context);
 
  private:

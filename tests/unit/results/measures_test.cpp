@@ -38,16 +38,16 @@ results::Result benchmark_of_100_iterations() {
   return result;
 }
 
-TEST(Measures, SpanTheAttemptsOfARun) {
+TEST(Measures, SpanTheAttemptsOfARunWithAsMuchRoomAgain) {
   results::Result other = passing_result();
   other.totals.syncs = 3;
   other.kernels = {kernel_row("k", 2, 40), kernel_row("k", 3, 20), kernel_row("rare", 1)};
   const auto measures = measured({passing_result(), other});
   EXPECT_EQ(measures.gpu, "H100");
-  EXPECT_EQ(measures.totals.at("syncs"), (ValueRange{1, 3}));
-  EXPECT_EQ(measures.kernels.at({"k"}).at("launches"), (ValueRange{1, 5}));
+  EXPECT_EQ(measures.totals.at("syncs"), (ValueRange{1, 5}));
+  EXPECT_EQ(measures.kernels.at({"k"}).at("launches"), (ValueRange{1, 9}));
   EXPECT_EQ(measures.kernels.at({"k"}).at("registers"), (ValueRange{40, 40}));
-  EXPECT_EQ(measures.kernels.at({"rare"}).at("launches"), (ValueRange{0, 1}));
+  EXPECT_EQ(measures.kernels.at({"rare"}).at("launches"), (ValueRange{0, 2}));
 }
 
 TEST(Measures, CountOnlyTheFirstRoundOfARepeatButTimeAll) {
@@ -162,7 +162,8 @@ TEST(Changes, NeverComeFromAMetricThatOneSideLacks) {
   stored_earlier.kernels[0].set("count", 1);
   EXPECT_EQ(changes_between(stored_earlier, passing_result()), os::Strings{});
   EXPECT_EQ(changes_between(passing_result(), stored_earlier), os::Strings{});
-  EXPECT_EQ(results::baseline_text({run_of({stored_earlier})}).find("registers"), std::string::npos);
+  EXPECT_EQ(results::baseline_text({run_of({stored_earlier})}).find("registers"),
+            std::string::npos);
   EXPECT_TRUE(report::kernel_table_lines(stored_earlier.kernels, analysis::KernelLabels(), 1)
                   .ends_with(" -  k\n"));
 }
@@ -173,7 +174,7 @@ TEST(Baseline, ReadsBackWhatWasWritten) {
   analysis::RunMeasures run = run_of({passing_result(), other, other});
   run[{"other \"program\"", "Empty"}].cold_l2 = true;
   const std::string text = results::baseline_text({run});
-  EXPECT_NE(text.find("\"syncs\": [1, 2],\n"), std::string::npos) << text;
+  EXPECT_NE(text.find("\"syncs\": [1, 3],\n"), std::string::npos) << text;
 
   const os::ScratchDir scratch;
   os::write_file(scratch.path() / "b.json", text);

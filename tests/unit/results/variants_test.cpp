@@ -118,7 +118,7 @@ TEST(Variants, MayBeAddedOrLeftOut) {
 }
 
 TEST(Variants, AnEntryThatNamesNoneStandsForAll) {
-  const auto merged = through_a_file(measure_runs({{"/x/t", 1}, {"/x/t", 9}}));
+  const auto merged = through_a_file(measure_runs({{"/x/t", 1}, {"/x/t", 5}}));
   EXPECT_EQ(outcome_of(merged, {{"/y/t a", 1}, {"/y/t b", 9}}), "");
   const VariantRuns worse{{"/y/t a", 1}, {"/y/t b", 10}};
   EXPECT_EQ(outcome_of(merged, worse), "C (b): 1 more launch of k (9 -> 10)");

@@ -16,7 +16,8 @@ using SizedFindings = std::vector<std::pair<std::uint64_t, Finding>>;
 
 Finding finding_at_line(const LineProfile& profile, const CountedFunction& function,
                         const CountedLine& line, const char* rule, std::string message) {
-  if (line.caller.line != 0) message = "inlined at " + profile.place_text(line.caller) + ", " + message;
+  if (line.caller.line != 0)
+    message = "inlined at " + profile.place_text(line.caller) + ", " + message;
   return {.rule = rule,
           .message = std::move(message),
           .kernel = function.name,
@@ -49,9 +50,10 @@ SizedFindings find_excess(const LineProfile& profile, const MemoryRule& rule) {
       const std::uint64_t excess = line.counts.*rule.actual - line.counts.*rule.ideal;
       const double share = ratio_of(excess, of_kernel);
       if (excess < least_excess || share < least_share_of_kernel) continue;
-      found.emplace_back(excess, finding_at_line(profile, function, line, rule.name,
-                                                 "this line wastes " + percent_text(share) +
-                                                     " of the kernel's accesses: it takes " + *text));
+      found.emplace_back(excess,
+                         finding_at_line(profile, function, line, rule.name,
+                                         "this line wastes " + percent_text(share) +
+                                             " of the kernel's accesses: it takes " + *text));
     }
   }
   return found;

@@ -1,4 +1,5 @@
 // The front page: the cases that went wrong, those that changed, and a list of every case.
+import { notedLines } from "./measurements.js";
 import { card, figureRow, h, whenReady, pill } from "./dom.js";
 import { failureEvidence } from "./evidence.js";
 import { bytesText, counted, countText, durationText } from "./format.js";
@@ -47,8 +48,11 @@ export function caseBadges(each) {
 }
 
 /** @param {ListedCase} each */
-export const changeLines = (each) =>
-  (each.changes ?? []).map(({ direction, text }) => h("p", direction, text));
+export const changeLines = (each, withLines = false) =>
+  (each.changes ?? []).flatMap(({ direction, text, lines }) => [
+    h("p", direction, text),
+    ...(withLines ? notedLines(lines ?? []) : []),
+  ]);
 
 const severalPrograms = index.cases.some((each) => each.program !== index.cases[0].program);
 

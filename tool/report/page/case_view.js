@@ -4,7 +4,9 @@ import { card, commandLine, figureRow, h, whenReady, pill } from "./dom.js";
 import { failureEvidence, findingList } from "./evidence.js";
 import { bytesText, counted, countText, dateText, durationText, textForUnit } from "./format.js";
 import { kernelLink, labellerFor } from "./kernel_labels.js";
+import { costlyLinesCard } from "./measurements.js";
 import { caseFor, caseLink, detailsOf, index, launchLinker, titleOf, wentWrong } from "./model.js";
+import { measuredLaunchCards } from "./roofline_view.js";
 import { numberColumn, table } from "./table.js";
 import { timelineCard } from "./timeline.js";
 
@@ -128,7 +130,7 @@ async function attemptSections(each, chosen, launch) {
   const totals = totalsShown.map(([label, member, text]) => [label, text(result.totals[member])]);
   return [
     h("p", "dim", about.filter(Boolean).join(" · ")),
-    each.changes && card("Against the base", changeLines(each)),
+    each.changes && card("Against the base", changeLines(each, true)),
     failed && h("section", "card bad", failureEvidence(details, launchLinker(each, chosen))),
     !result.capture.complete &&
       !result.fault &&
@@ -138,6 +140,8 @@ async function attemptSections(each, chosen, launch) {
     !failed &&
       result.findings.length > 0 &&
       card("Findings", h("div", "stack tight", findingList(result.findings, labelOf))),
+    costlyLinesCard(details.costly, labelOf),
+    ...(chosen === each.shown ? measuredLaunchCards([each]) : []),
     h(
       "div",
       "columns",

@@ -171,7 +171,9 @@ export function compareView(query) {
   const sides = keys.map((key) => sideFor(each, key));
   return [
     h("h1", {}, h("a", { href: caseLink(each) }, titleOf(each))),
-    each.changes && sides[0].attempt === each.base && card("Against the base", changeLines(each)),
+    each.changes &&
+      sides[0].attempt === each.base &&
+      card("Against the base", changeLines(each, true)),
     whenReady(comparisonSections(each, sides)),
   ];
 }

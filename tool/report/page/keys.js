@@ -8,7 +8,7 @@ const help = h(
   factList([
     ["/", "Search"],
     ["J, K", "Next and previous row; Enter opens it"],
-    ["1, 2, 3", "Cases, kernels, benchmarks"],
+    ["1 to 5", "Go to that tab"],
     ["Esc", "Back to the list"],
     ["G", "Go to the timeline"],
     ["T", "Light or dark"],
@@ -72,6 +72,8 @@ export function onKey(event) {
     1: tab(0),
     2: tab(1),
     3: tab(2),
+    4: tab(3),
+    5: tab(4),
     Escape: () => allOf("nav a[aria-current]")[0]?.click(),
   };
   const actions = event.target instanceof HTMLInputElement ? inSearchBox : elsewhere;

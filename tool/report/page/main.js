@@ -3,11 +3,13 @@ import { benchmarkView } from "./benchmark_view.js";
 import { caseListView } from "./case_list.js";
 import { caseView } from "./case_view.js";
 import { compareView } from "./compare_view.js";
+import { coverageView, sourceView } from "./coverage_view.js";
 import { h } from "./dom.js";
 import { dateText } from "./format.js";
 import { kernelListView, kernelView } from "./kernel_view.js";
 import { onKey, setTheme, showHelp, toggleTheme } from "./keys.js";
 import { index } from "./model.js";
+import { rooflineView } from "./roofline_view.js";
 
 /**
  * Each view by its name in the address, with the tab to which it belongs.
@@ -20,6 +22,9 @@ const views = {
   kernels: ["kernels", kernelListView],
   kernel: ["kernels", kernelView],
   benchmarks: ["benchmarks", benchmarkView],
+  coverage: ["coverage", coverageView],
+  source: ["coverage", sourceView],
+  roofline: ["roofline", rooflineView],
 };
 
 const tabs = new Map([
@@ -28,6 +33,9 @@ const tabs = new Map([
 ]);
 if (index.cases.some((each) => each.iterations !== undefined))
   tabs.set("benchmarks", h("a", { href: "#benchmarks" }, "Benchmarks"));
+if (index.coverage) tabs.set("coverage", h("a", { href: "#coverage" }, "Coverage"));
+if (index.cases.some((each) => each.measured))
+  tabs.set("roofline", h("a", { href: "#roofline" }, "Roofline"));
 const main = h("main", { tabindex: -1 });
 
 /** @param {HashChangeEvent} [event] */

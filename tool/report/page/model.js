@@ -41,7 +41,8 @@
  * @property {number} [iterations] Only a benchmark has this.
  * @property {string[]} [rules] The rule of each finding.
  * @property {Attempt} [base] The attempt in the run with which this one is compared.
- * @property {{direction: string, text: string}[]} [changes]
+ * @property {{direction: string, text: string, lines?: import("./measurements.js").NotedLine[]}[]} [changes]
+ * @property {import("./measurements.js").MeasuredLaunch[]} [measured]
  */
 /**
  * @typedef {object} Index
@@ -49,6 +50,7 @@
  * @property {string[]} problems
  * @property {string[]} notes
  * @property {{verdict: string, notes: string[]} | null} comparison
+ * @property {import("./measurements.js").Coverage | null} coverage
  * @property {KernelMetric[]} kernelMetrics The metrics that the page shows.
  * @property {string[]} kernels The name of every kernel.
  * @property {string[]} kernelLabels The label of each of those kernels.
@@ -80,7 +82,7 @@
  * @property {ApiRow[]} api
  * @property {{iterations: number}} [benchmark]
  */
-/** @typedef {{debug: string, triage: string, folder: string, is_setup: boolean, labels: [name: string, label: string][], result: Result}} Details */
+/** @typedef {{debug: string, triage: string, folder: string, is_setup: boolean, labels: [name: string, label: string][], costly: import("./measurements.js").CostlyKernel[], result: Result}} Details */
 
 /** @type {Index} */
 export const index = JSON.parse(document.getElementById("index")?.textContent ?? "");
