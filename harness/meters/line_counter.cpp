@@ -35,12 +35,14 @@ void LineCounter::note_launch() {
   const intercept::Driver& driver = intercept::Driver::installed();
   const intercept::InternalCalls internal;
   const std::uint64_t id = driver.current_context_id();
+  CUcontext handle = nullptr;
+  driver.current_context(&handle);
   const std::lock_guard lock(mutex_);
-  if (id == 0 || has_given_up_ || capture_.cupti() == nullptr) return;
+  if (handle == nullptr || has_given_up_ || capture_.cupti() == nullptr) return;
   Context& context = contexts_[id];
   context.has_launched = true;
   if (context.handle != nullptr) return;
-  driver.current_context(&context.handle);
+  context.handle = handle;
   driver.context_device(&context.device);
   int major = 0;
   int minor = 0;

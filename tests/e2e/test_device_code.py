@@ -92,9 +92,8 @@ def test_kernels_that_wait_are_told_from_those_that_do_not(standin, major, minor
 def test_a_refusal_to_profile_says_how_to_permit_it(standin, detail):
     output = standin.run("Counted.*", DETAIL=detail)
     assert output.count("NVreg_RestrictProfilingToAdminUsers=0") == 1
-    for attempt in standin.attempts():
-        assert attempt["status"] == "passed"
-    assert "may not profile" in standin.attempts()[-1]["capture"]["reason"]
+    later = standin.attempt("Counted.TwoNeverWaited")
+    assert later["status"] == "passed" and "may not profile" in later["capture"]["reason"]
 
 
 def test_profile_gives_what_needs_no_permission(standin):

@@ -26,12 +26,12 @@ const Item* first_named(const std::vector<Item>& items, std::string Item::*membe
 
 /// Says how the measured launch stands to the others. Without counters, it gives the time that was
 /// recorded, which needs no permission.
-std::string remark_on(const replay::ChosenKernel& kernel, const analysis::MeasuredLaunch* launch,
+std::string remark_on(const replay::ChosenKernel& kernel, const report::KernelEvidence& evidence,
                       const results::Result& original) {
+  const analysis::MeasuredLaunch* launch = evidence.launch;
   os::Strings facts;
-  if (kernel.launches == 0)
-    facts.emplace_back("only graphs run it, which get no hardware counters");
-  if (kernel.launches > 1) {
+  if (kernel.launches == 0) facts.emplace_back("only graphs run it, which get no hardware counters");
+  if (kernel.launches > 1 && evidence.function != nullptr) {
     facts.push_back("its lines are counted over " + std::to_string(kernel.launches) + " launches" +
                     (kernel.shapes > 1 ? " of " + std::to_string(kernel.shapes) + " shapes" : ""));
   }
@@ -56,9 +56,9 @@ std::string measurement_text(const replay::KernelMeasurement& measurement,
         first_named(measurement.launches, &analysis::MeasuredLaunch::kernel, kernel.name);
     const auto* function =
         first_named(measurement.lines.functions, &analysis::CountedFunction::name, kernel.name);
-    text += "\n" + report::kernel_profile_lines(
-                       {kernel.name, launch, function, remark_on(kernel, launch, original)},
-                       measurement.lines, labels);
+    report::KernelEvidence evidence{kernel.name, launch, function};
+    evidence.remark = remark_on(kernel, evidence, original);
+    text += "\n" + report::kernel_profile_lines(evidence, measurement.lines, labels);
   }
   if (!measurement.others.empty()) {
     text += "\n" + os::counted(measurement.others.size(), "more kernel was", "more kernels were") +
