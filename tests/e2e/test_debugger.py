@@ -202,10 +202,13 @@ def test_wait_has_a_deadline_with_no_terminal(standin):
     assert "no debugger attached; going on" in output
 
 
+@pytest.mark.alone
 def test_doctor_proves_capture_and_a_stop(machine):
     output = machine.call([machine.tool, "doctor"])
     assert [line.split()[0] for line in output.splitlines()[:9]] == ["ok"] * 9
     assert "traced a kernel" in output and "stopped in a kernel" in output
+    measures = ["counted the instructions", "read the hardware counters"]
+    assert all(text in output for text in measures) if machine.real else "may not profile" in output
 
 
 @pytest.mark.parametrize(

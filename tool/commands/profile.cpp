@@ -30,7 +30,8 @@ std::string remark_on(const replay::ChosenKernel& kernel, const report::KernelEv
                       const results::Result& original) {
   const analysis::MeasuredLaunch* launch = evidence.launch;
   os::Strings facts;
-  if (kernel.launches == 0) facts.emplace_back("only graphs run it, which get no hardware counters");
+  if (kernel.launches == 0)
+    facts.emplace_back("only graphs run it, which get no hardware counters");
   if (kernel.launches > 1 && evidence.function != nullptr) {
     facts.push_back("its lines are counted over " + std::to_string(kernel.launches) + " launches" +
                     (kernel.shapes > 1 ? " of " + std::to_string(kernel.shapes) + " shapes" : ""));
