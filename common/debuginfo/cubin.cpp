@@ -35,8 +35,8 @@ const Cubin::Function* Cubin::find(std::string_view symbol) const {
   return found != position_by_symbol_.end() ? &functions_[found->second] : nullptr;
 }
 
-LineSequence Cubin::lines_of(const Function& function) const {
-  const auto found = program_by_section_.find(function.section);
+LineSequence Cubin::lines_in(std::uint32_t section) const {
+  const auto found = program_by_section_.find(section);
   if (found == program_by_section_.end()) return {};
   return read_line_sequence(debug_line_, found->second.address_field, found->second.base);
 }

@@ -31,7 +31,8 @@ class Cubin {
   const Function* find(std::string_view symbol) const;
 
   /// The sequence has no rows if the cubin was built without -lineinfo and -G.
-  LineSequence lines_of(const Function& function) const;
+  LineSequence lines_of(const Function& function) const { return lines_in(function.section); }
+  LineSequence lines_in(std::uint32_t section) const;
 
  private:
   struct LineProgram {

@@ -5,8 +5,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "common/debuginfo/cubin_line_program.hpp"
-#include "common/debuginfo/elf_file.hpp"
+#include "common/debuginfo/cubin.hpp"
 #include "common/os/library_code.hpp"
 
 namespace gpuharness::debuginfo {
@@ -38,28 +37,15 @@ std::optional<LocatedRow> row_at_address(LineSequence sequence, std::uint64_t ad
   return LocatedRow{std::move(sequence), row};
 }
 
-/// Every function of a cubin starts at address 0 of its own section. So only the relocation of a
-/// sequence's first address tells which function the sequence belongs to.
+/// `symbol` may also be that of a function inside a kernel's section.
 std::optional<LocatedRow> locate_row(std::string_view cubin, const std::string& symbol,
                                      std::uint64_t offset) {
-  const ElfFile elf(cubin);
-  const ElfFile::Section* debug_line = elf.section(".debug_line");
-  if (debug_line == nullptr) return std::nullopt;
-  const auto symbols = elf.symbols();
+  const auto symbols = ElfFile(cubin).symbols();
   const auto function = std::find_if(symbols.begin(), symbols.end(), [&](const auto& each) {
     return each.type == STT_FUNC && each.section != SHN_UNDEF && each.name == symbol;
   });
   if (function == symbols.end()) return std::nullopt;
-
-  for (const auto& relocation : elf.relocations(*debug_line)) {
-    if (relocation.symbol >= symbols.size()) continue;
-    const ElfFile::Symbol& start = symbols[relocation.symbol];
-    if (start.section != function->section) continue;
-    return row_at_address(
-        read_line_sequence(debug_line->content, relocation.offset, start.value + relocation.addend),
-        function->value + offset);
-  }
-  return std::nullopt;
+  return row_at_address(Cubin(cubin).lines_in(function->section), function->value + offset);
 }
 
 /// For each row, the innermost of itself and its callers that is in the user's code, or null.

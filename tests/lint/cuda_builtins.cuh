@@ -27,6 +27,7 @@ __device__ void __trap();
 __device__ int __ldcg(const int*);
 __device__ float sqrtf(float);
 __device__ float fabsf(float);
+__device__ float fmaxf(float, float);
 __device__ float fminf(float, float);
 __device__ double fmin(double, double);
 struct __half;

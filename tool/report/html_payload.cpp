@@ -36,6 +36,7 @@ std::string details_text(const results::Attempt& attempt) {
   json["triage"] = command_for("triage", attempt);
   json["folder"] = attempt.folder.native();
   json["is_setup"] = attempt.result.is_setup;
+  json["has_device_records"] = !analysis::lacks_device_records(attempt.result.capture);
   json["labels"] = kernel_labels_json(attempt.result);
   json["costly"] = costly_lines_json(attempt);
   json["result"] = results::result_to_json(attempt.result);

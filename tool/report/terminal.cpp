@@ -16,7 +16,12 @@ std::string indented_line(const std::string& text) {
   return "  " + terminal_text(text, 400) + "\n";
 }
 
-std::string totals_line(const analysis::Totals& totals) {
+std::string totals_line(const results::Result& result) {
+  const analysis::Totals& totals = result.totals;
+  if (analysis::lacks_device_records(result.capture)) {
+    return os::counted(totals.launches, "launch", "launches") + ", " +
+           os::counted(totals.syncs, "sync", "syncs") + "\n";
+  }
   return fmt::format("{}, {} ({}), {}, GPU busy {}, peak memory {}\n",
                      os::counted(totals.kernels, "kernel", "kernels"),
                      os::counted(totals.copies, "copy", "copies"), bytes_text(totals.copied_bytes),
@@ -201,7 +206,7 @@ std::string failure_lines(const results::Attempt& attempt, bool saved,
 
 std::string pass_lines(const results::Attempt& attempt) {
   const auto& [folder, result] = attempt;
-  std::string text = totals_line(result.totals);
+  std::string text = totals_line(result);
   if (!result.capture.complete) text += "capture incomplete: " + result.capture.reason + "\n";
   if (!result.trace.empty()) text += "trace: " + (folder / result.trace).string() + "\n";
   return text;
@@ -214,7 +219,7 @@ std::string case_tables(const results::Attempt& attempt, std::size_t max_rows) {
       fmt::format("{}: {} in {}", os::printable(result.ref.name), results::name_of(result.status),
                   duration_text(result.duration_ns));
   if (!result.gpus.empty()) text += " on " + os::printable(os::join(result.gpus, ", "));
-  text += "\n" + totals_line(result.totals);
+  text += "\n" + totals_line(result);
   if (result.benchmark) text += benchmark_line(*result.benchmark);
   if (!result.capture.complete) {
     text += "capture incomplete: " + os::printable(result.capture.reason) + "\n";

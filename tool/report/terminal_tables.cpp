@@ -14,7 +14,9 @@ std::string kernel_cell(const analysis::KernelRow& row, const analysis::KernelMe
   const auto value = row.get(metric.name);
   const bool has_times = row.get(analysis::kernel_metric::timed).value_or(0) > 0;
   if (!value || (metric.unit == analysis::Unit::nanoseconds && !has_times)) return "-";
-  if (*value == 0 && metric.terminal->zero_is_unknown) return "-";
+  // Every kernel has registers, so none mean that there was no device record.
+  const bool has_record = row.get("registers").value_or(0) > 0;
+  if (*value == 0 && (metric.terminal->zero_is_unknown || !has_record)) return "-";
   return metric_text(*value, metric.unit);
 }
 

@@ -16,7 +16,7 @@ const mostAttemptLinks = 40;
  * The members of a result's totals that the page shows.
  * @type {[label: string, member: string, text: (value: number) => string][]}
  */
-export const totalsShown = [
+const totalsShown = [
   ["GPU busy", "gpu_ns", durationText],
   ["Kernels", "kernels", countText],
   ["Synchronisations", "syncs", countText],
@@ -24,6 +24,16 @@ export const totalsShown = [
   ["Copied", "copied_bytes", bytesText],
   ["Peak memory", "peak_device_bytes", bytesText],
 ];
+
+/**
+ * Gives the totals that all of the attempts have measured.
+ * @param {import("./model.js").Details[]} attempts
+ */
+export const totalsOf = (attempts) =>
+  totalsShown.filter(
+    ([, member]) =>
+      ["kernels", "syncs"].includes(member) || attempts.every((each) => each.has_device_records),
+  );
 
 /**
  * @param {import("./kernel_labels.js").Labeller} labelOf
@@ -127,7 +137,10 @@ async function attemptSections(each, chosen, launch) {
     dateText(attempt.started),
   ];
   /** @type {[string, string][]} */
-  const totals = totalsShown.map(([label, member, text]) => [label, text(result.totals[member])]);
+  const totals = totalsOf([details]).map(([label, member, text]) => [
+    label,
+    text(result.totals[member]),
+  ]);
   return [
     h("p", "dim", about.filter(Boolean).join(" · ")),
     each.changes && card("Against the base", changeLines(each, true)),

@@ -1,6 +1,6 @@
 // The view of two attempts at one case, side by side.
 import { changeLines } from "./case_list.js";
-import { totalsShown } from "./case_view.js";
+import { totalsOf } from "./case_view.js";
 import { card, h, whenReady, pill } from "./dom.js";
 import { failureEvidence } from "./evidence.js";
 import { countText, dateText, durationText, textForUnit } from "./format.js";
@@ -31,11 +31,12 @@ const iterationsOf = (result) => result.benchmark?.iterations || 1;
 const namesInEither = (tables) => [...new Set(tables.flat().map(({ name }) => name))];
 
 /**
- * @param {BothResults} results
+ * @param {import("./model.js").Details[]} details
  * @returns {Pair[]}
  */
-function totalPairs(results) {
-  return totalsShown.map(([label, member, text]) => {
+function totalPairs(details) {
+  const results = details.map(({ result }) => result);
+  return totalsOf(details).map(([label, member, text]) => {
     const isSum = !member.startsWith("peak");
     const values = results.map(
       (result) => result.totals[member] / (isSum ? iterationsOf(result) : 1),
@@ -60,6 +61,7 @@ function kernelPairs(results, kernel) {
       (row, i) => (row?.[metric.name] ?? 0) / divisorFor(metric, iterationsOf(results[i])),
     );
     const pair = { label: `${metric.label} of `, kernel, values, text: textForUnit[metric.unit] };
+    if (metric.name === "total_ns" && rows.every((row) => !row?.timed)) continue;
     if (metric.name === "total_ns") pairs.unshift({ ...pair, label: "Time in " });
     else if (differs(pair)) pairs.push(pair);
   }
@@ -80,13 +82,14 @@ function callPair(results, call) {
 
 /**
  * Gives the totals and each kernel's time, and of all other figures only those that differ.
- * @param {BothResults} results
+ * @param {import("./model.js").Details[]} details
  */
-function pairsOf(results) {
+function pairsOf(details) {
+  const results = details.map(({ result }) => result);
   const kernels = namesInEither(results.map((result) => result.kernels));
   const calls = namesInEither(results.map((result) => result.api));
   return [
-    ...totalPairs(results),
+    ...totalPairs(details),
     ...kernels.flatMap((kernel) => kernelPairs(results, kernel)),
     ...calls.map((call) => callPair(results, call)).filter(differs),
   ];
@@ -146,10 +149,7 @@ async function comparisonSections(each, sides) {
       wentWrong(attempt.status) && h("section", "card bad", failureEvidence(details[i])),
     ),
   );
-  return [
-    h("div", "columns", halves),
-    h("section", "card", table(pairsOf(details.map(({ result }) => result)), columns)),
-  ];
+  return [h("div", "columns", halves), h("section", "card", table(pairsOf(details), columns))];
 }
 
 /**

@@ -82,7 +82,7 @@
  * @property {ApiRow[]} api
  * @property {{iterations: number}} [benchmark]
  */
-/** @typedef {{debug: string, triage: string, folder: string, is_setup: boolean, labels: [name: string, label: string][], costly: import("./measurements.js").CostlyKernel[], result: Result}} Details */
+/** @typedef {{debug: string, triage: string, folder: string, is_setup: boolean, has_device_records: boolean, labels: [name: string, label: string][], costly: import("./measurements.js").CostlyKernel[], result: Result}} Details */
 
 /** @type {Index} */
 export const index = JSON.parse(document.getElementById("index")?.textContent ?? "");
