@@ -79,6 +79,8 @@ struct Settings {
   bool measures_kernels() const { return detail == Detail::lines || detail == Detail::counters; }
   bool shaking() const { return !shakes.empty(); }
   bool shaking(Shake kind) const { return shakes.contains(kind); }
+  /// Whether the harness has to replace the driver's entry points before CUDA starts.
+  bool needs_entry_points() const { return shaking() || measures_kernels(); }
   bool sanitizing() const { return !sanitizers.empty(); }
 
   /// Whether the program's memory pools are turned off, so that each buffer can be seen by itself.

@@ -51,12 +51,7 @@ class CuptiRangeProfiler final : public RangeProfiler {
  public:
   CuptiRangeProfiler(const capture::Cupti& cupti, CUcontext context, CUdevice device)
       : api_(cupti) {
-    host_ =
-        api_.call("cuptiProfilerHostInitialize",
-                  GPUHARNESS_PARAMETERS(CUpti_Profiler_Host_Initialize_Params,
-                                        CUPTI_PROFILER_TYPE_RANGE_PROFILER, api_.chip_name(device)))
-            .pHostObject;
-    configure();
+    configure(api_.chip_name(device));
     target_ = api_.call("cuptiRangeProfilerEnable",
                         GPUHARNESS_PARAMETERS(CUpti_RangeProfiler_Enable_Params, context))
                   .pRangeProfilerObject;
@@ -72,8 +67,7 @@ class CuptiRangeProfiler final : public RangeProfiler {
   ~CuptiRangeProfiler() override {
     auto target = GPUHARNESS_PARAMETERS(CUpti_RangeProfiler_Disable_Params, target_);
     api_.try_call("cuptiRangeProfilerDisable", &target);
-    auto host = GPUHARNESS_PARAMETERS(CUpti_Profiler_Host_Deinitialize_Params, host_);
-    api_.try_call("cuptiProfilerHostDeinitialize", &host);
+    close_host();
   }
 
   void start() override {
@@ -114,15 +108,31 @@ class CuptiRangeProfiler final : public RangeProfiler {
   }
 
  private:
-  /// Leaves out the metrics that this GPU lacks.
-  void configure() {
-    std::vector<const char*> wanted{sm_clock, dram_clock};
-    for (const Term& term : counter_terms) wanted.push_back(term.metric);
-    for (const char* metric : wanted) {
-      auto one =
-          GPUHARNESS_PARAMETERS(CUpti_Profiler_Host_ConfigAddMetrics_Params, host_, &metric, 1);
-      if (api_.try_call("cuptiProfilerHostConfigAddMetrics", &one) == CUPTI_SUCCESS)
-        metrics_.push_back(metric);
+  void close_host() {
+    auto host = GPUHARNESS_PARAMETERS(CUpti_Profiler_Host_Deinitialize_Params, host_);
+    if (host_ != nullptr) api_.try_call("cuptiProfilerHostDeinitialize", &host);
+  }
+
+  /// Makes a new host object for `metrics`, and returns whether the GPU has them all.
+  bool open_host(const char* chip, std::vector<const char*> metrics) {
+    close_host();
+    host_ = api_.call("cuptiProfilerHostInitialize",
+                      GPUHARNESS_PARAMETERS(CUpti_Profiler_Host_Initialize_Params,
+                                            CUPTI_PROFILER_TYPE_RANGE_PROFILER, chip))
+                .pHostObject;
+    auto all = GPUHARNESS_PARAMETERS(CUpti_Profiler_Host_ConfigAddMetrics_Params, host_,
+                                     metrics.data(), metrics.size());
+    return api_.try_call("cuptiProfilerHostConfigAddMetrics", &all) == CUPTI_SUCCESS;
+  }
+
+  /// Leaves out the metrics that this GPU lacks. The others must be added in one call, or each
+  /// would get passes of its own.
+  void configure(const char* chip) {
+    metrics_ = {sm_clock, dram_clock};
+    for (const Term& term : counter_terms) metrics_.push_back(term.metric);
+    if (!open_host(chip, metrics_)) {
+      std::erase_if(metrics_, [&](const char* metric) { return !open_host(chip, {metric}); });
+      open_host(chip, metrics_);
     }
     configuration_.resize(
         api_.call("cuptiProfilerHostGetConfigImageSize",

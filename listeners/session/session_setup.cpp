@@ -76,6 +76,9 @@ void Session::join_supervisor(std::unique_ptr<debughooks::SupervisorLink> superv
     process_.journal.notice(journal::NoticeKind::unavailable, error.what());
     report_not_recording(error.what());
   }
+  // The interceptors were added only after a whole program's case had begun.
+  if (unit_ == Unit::whole_program && settings_.needs_entry_points())
+    process_.chain.begin_case(case_, /*is_replay_target=*/false);
   if (has_deadline_) watchdog_.start(*supervisor_, capture_);
 }
 

@@ -263,9 +263,11 @@ void start_unattached(Unattached occasion) {
 
   os::Variables text = settings::gather();
   drop_impossible_checks(text, Unit::whole_program);
-  // Inside cuInit, the CUDA runtime has copied the entry points that shaking would have to replace.
-  const bool is_too_late = occasion == Unattached::from_cuda && settings::parse(text).shaking();
+  // Inside cuInit, the CUDA runtime has copied the entry points that would have to be replaced.
+  const bool is_too_late =
+      occasion == Unattached::from_cuda && settings::parse(text).needs_entry_points();
   if (is_too_late) text.erase(settings::shake_variable);
+  if (is_too_late && settings::parse(text).measures_kernels()) text.erase("GPUHARNESS_DETAIL");
   // Without the entry points only CUPTI can see launches, so some profiling is always needed.
   if (!settings::parse(text).profiling() && !settings::parse(text).shaking())
     text["GPUHARNESS_PROFILE"] = "failures";
@@ -281,7 +283,9 @@ void start_unattached(Unattached occasion) {
       refuse_rival_tool(protocol::injection_library);
       session.join_supervisor(SupervisorLink::connect(*listener), text);
       if (is_too_late)
-        session.say_what_is_missed("nothing is shaken, because CUDA started before the harness");
+        session.say_what_is_missed(
+            "nothing is shaken or measured inside kernels, because CUDA started before the "
+            "harness");
     }
     end_session_at_exit();
   } catch (const std::exception& problem) {

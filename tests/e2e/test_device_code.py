@@ -96,6 +96,13 @@ def test_a_refusal_to_profile_says_how_to_permit_it(standin, detail):
     assert later["status"] == "passed" and "may not profile" in later["capture"]["reason"]
 
 
+def test_a_program_that_is_not_attached_is_measured_too(standin):
+    command = [standin.tool, "run", "--", standin.subject("standin_unattached")]
+    assert "may not profile" in standin.call(command, DETAIL="counters")
+    (attempt,) = standin.attempts()
+    assert attempt["counters"][0]["launch"] == 1
+
+
 def test_profile_gives_what_needs_no_permission(standin):
     standin.profile("Counted.*")
     case = next(attempt for attempt in standin.attempts() if attempt["kernels"])

@@ -16,8 +16,8 @@ Injection::Injection(support::Command& command) : name_(os::Listener::random_nam
   // Python copies its environment when it starts, long before CUDA loads the harness.
   for (const auto& [name, value] : settings::pool_switches(settings))
     command.environment[name] = value;
-  if (!settings.shaking()) return;
-  // Shaking has to replace the driver's entry points before the CUDA runtime copies them.
+  if (!settings.needs_entry_points()) return;
+  // The driver's entry points have to be replaced before the CUDA runtime copies them.
   replay::preload_early_start(command, preload_folder_.emplace().path());
   command.environment[protocol::library_variable] = library;
 }
