@@ -97,7 +97,7 @@ def test_a_refusal_to_profile_says_how_to_permit_it(standin, detail):
 
 
 def test_a_program_that_is_not_attached_is_measured_too(standin):
-    command = [standin.tool, "run", "--", standin.subject("standin_unattached")]
+    command = [standin.tool, "run", "--", standin.subject("standin_unattached"), "mark"]
     assert "may not profile" in standin.call(command, DETAIL="counters")
     (attempt,) = standin.attempts()
     assert attempt["counters"][0]["launch"] == 1

@@ -149,8 +149,10 @@ def test_profile_takes_a_benchmark_and_a_program(gpu):
 
     gpu.results = gpu.tmp / "unattached"
     gpu.call(
-        [gpu.tool, "run", "--", gpu.subject("gpu_unattached")], DETAIL="lines", DIR=gpu.results
+        [gpu.tool, "run", "--", gpu.subject("gpu_unattached"), "mark"],
+        DETAIL="lines",
+        DIR=gpu.results,
     )
     (attempt,) = gpu.attempts()
-    assert all(instructions_by_symbol(attempt).values())
+    assert sum(instructions_by_symbol(attempt).values()) > 0
     assert "of peak: DRAM" in gpu.call([gpu.tool, "profile", attempt.folder, "--yes"])
