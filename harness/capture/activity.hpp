@@ -23,7 +23,6 @@ class ActivityCollector {
 
   /// Leaves CUPTI as another client expects to find it, after delivering the last records.
   void disable();
-  bool is_enabled() const { return enabled_; }
 
   /// Stops the records of copies between contexts for good. Returns whether they were being made.
   bool stop_peer_copies();

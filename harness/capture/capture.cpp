@@ -106,6 +106,7 @@ void Capture::hand_over_cupti() {
 
 void Capture::start(const settings::Settings& settings) {
   sink_.deliver_to_journal();
+  counts_lines_ = settings.detail == settings::Detail::lines;
   start_cupti(settings, settings.detail == settings::Detail::full ? settings.max_events : 0,
               settings.has_device_records());
 }
@@ -114,16 +115,10 @@ const Cupti* Capture::cupti() const {
   return is_running() && !handed_over_ ? &client_.load()->cupti : nullptr;
 }
 
-bool Capture::end_device_records_of_regions() {
-  if (!is_running() || !client_.load()->activity.is_enabled()) return false;
-  if (!sink_.has_regions())
-    process_.bounded_calls.run([this] { client_.load()->activity.disable(); }, flush_limit_);
-  return true;
-}
-
 void Capture::start_for_region(const settings::Settings& settings) {
   const std::lock_guard lock(starting_);
   if (!settings.use_cupti) throw std::runtime_error("CUPTI is turned off for this program");
+  if (counts_lines_) throw std::runtime_error("CUPTI cannot record GPU work while it counts lines");
   if (handed_over_) throw std::runtime_error(handed_over_message());
   if (device_records_stopped_) throw std::runtime_error(untraceable_graph_message);
   // At some levels of GPUHARNESS_DETAIL, CUPTI has been running without activity records so far.

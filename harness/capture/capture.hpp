@@ -33,10 +33,6 @@ class Capture {
   /// Gives null before start(), and once the program has taken CUPTI for itself.
   const Cupti* cupti() const;
 
-  /// Turns off the device records that a region has turned on. They keep lines from being counted.
-  /// Returns whether they were on.
-  bool end_device_records_of_regions();
-
   /// Starts CUPTI for the sake of a region, unless it is running already. If it was not, its
   /// records stay out of the journal. Throws std::runtime_error.
   void start_for_region(const settings::Settings& settings);
@@ -94,6 +90,7 @@ class Capture {
   std::mutex starting_;
   std::atomic<CuptiClient*> client_{nullptr};
   os::Seconds flush_limit_{};
+  bool counts_lines_ = false;
   std::atomic<bool> stuck_{false};
   std::atomic<bool> device_records_stopped_{false};
   std::atomic<bool> handed_over_{false};

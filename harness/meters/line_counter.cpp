@@ -116,11 +116,6 @@ void LineCounter::record_context(Context& context) {
 }
 
 void LineCounter::record_all() {
-  if (capture_.end_device_records_of_regions()) {
-    process_.journal.notice(
-        journal::NoticeKind::gap,
-        "lines are not counted from gpuharness::capture to the end of its case");
-  }
   const std::lock_guard lock(mutex_);
   for (auto& [id, context] : contexts_) record_context(context);
 }

@@ -66,7 +66,7 @@ class Session {
   void request_break();
 
   /// Call it before CUPTI is started for a region. It may have the case run again without the warp
-  /// delays that keep CUPTI out.
+  /// delays or the line counts that keep its records out.
   void make_room_for_cupti();
 
   // TimedLoops calls these two for each run of a benchmark's loop.

@@ -96,6 +96,14 @@ def test_a_refusal_to_profile_says_how_to_permit_it(standin, detail):
     assert later["status"] == "passed" and "may not profile" in later["capture"]["reason"]
 
 
+def test_a_case_with_matchers_runs_without_line_counts(machine):
+    output = machine.run("Counted.ThreeWaited:Region.Sees*", DETAIL="lines")
+    assert output.count("going on in a fresh process with GPUHARNESS_DETAIL=timeline") == 1
+    regions = [each for each in machine.attempts() if each["name"].startswith("Region.")]
+    assert regions and all(each["status"] == "passed" for each in regions)
+    assert "keep lines from being counted" in " ".join(regions[0]["capture"]["notes"])
+
+
 def test_a_program_that_is_not_attached_is_measured_too(standin):
     command = [standin.tool, "run", "--", standin.subject("standin_unattached"), "mark"]
     assert "may not profile" in standin.call(command, DETAIL="counters")

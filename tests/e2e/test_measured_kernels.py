@@ -65,7 +65,7 @@ def test_coverage_finds_what_never_ran(measured):
 
 
 def test_counts_belong_to_their_own_scope(measured):
-    measured.run("Other.*:WithSetUp.*", DETAIL="lines")
+    measured.run("Other.*:WithSetUp.*-Other.Matcher", DETAIL="lines")
     symbol = "_Z14set_in_libraryPi"
     once = instructions_by_symbol(measured.attempt("Other.Library"))[symbol]
     assert once > 0
@@ -73,7 +73,6 @@ def test_counts_belong_to_their_own_scope(measured):
         assert instructions_by_symbol(measured.attempt(case)) == {symbol: launches * once}
     (in_graph,) = instructions_by_symbol(measured.attempt("Other.Graph")).values()
     assert in_graph > 0 and in_graph % 5 == 0
-    assert "gpuharness::capture" in measured.attempt("Other.Matcher")["capture"]["reason"]
     (setup,) = measured.attempts("WithSetUp (set-up)", file="setup.json")
     assert list(instructions_by_symbol(setup)) == ["_Z6gatherPKfPfi"]
     listed = measured.call([measured.tool, "kernels"])
