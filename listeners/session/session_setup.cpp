@@ -116,8 +116,9 @@ void Session::ask_for_restart(const os::Variables& variables, const std::string&
 void Session::make_room_for_cupti() {
   if (settings_.detail == settings::Detail::lines && settings_.profiling()) {
     const char* profile = settings_.profile == settings::Profile::on ? "on" : "failures";
-    ask_for_restart({{"GPUHARNESS_DETAIL", "timeline"}, {"GPUHARNESS_PROFILE", profile}},
-                    "gpuharness::capture needs device records, which keep lines from being counted");
+    ask_for_restart(
+        {{"GPUHARNESS_DETAIL", "timeline"}, {"GPUHARNESS_PROFILE", profile}},
+        "gpuharness::capture needs device records, which keep lines from being counted");
   }
   std::set<settings::Shake> others = settings_.shakes;
   if (others.erase(settings::Shake::warps) == 0) return;

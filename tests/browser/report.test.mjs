@@ -337,3 +337,41 @@ pageTest("kernels of one template are told apart", "explained", "#kernels", asyn
     /^void lib::scan<lib::detail::policy_for<int/,
   );
 });
+
+pageTest("coverage leads to the annotated source", "counted", "#coverage", async (page) => {
+  const row = page.locator("tbody tr").filter({ hasText: "measured_lines.cu" });
+  assert.match(await row.textContent(), /2 of \d+1 of 8/);
+  await row.getByRole("link").click();
+  const read = page.locator("tr.run").filter({ hasText: "line of element_at" });
+  assert.match(await read.textContent(), /3,2009,50032\.0.*8\.0× the ideal sectors/);
+  await page.locator("tr.never").filter({ hasText: "line of never_launched" }).waitFor();
+});
+
+pageTest(
+  "a diff marks the line that grew",
+  "counted",
+  "#case?name=Stats.MomentsOfARamp",
+  async (page) => {
+    const card = page.locator("section").filter({ hasText: "Against the base" });
+    assert.match(await card.textContent(), /5\.0% more instructions.*9,000 → 9,500.*return in\[/s);
+    await card.getByRole("link", { name: `measured_lines.cu:${process.env.READ_LINE}` }).click();
+    assert.match(await page.locator("tr[aria-current]").textContent(), /element_at.*9,000 → 9,500/);
+  },
+);
+
+pageTest("a launch lies under the roofline", "counted", "#roofline", async (page) => {
+  const dot = await page.locator("svg circle").boundingBox();
+  const roof = await page.locator("svg polyline").last().boundingBox();
+  assert.ok(dot.y > roof.y && dot.y < roof.y + roof.height && dot.x > roof.x);
+  assert.match(await page.locator("svg title").textContent(), /gather.* in .*: 200 GFLOP\/s/);
+  assert.match(await page.locator("tbody tr").textContent(), /bound by DRAM bandwidth.*70%/);
+});
+
+pageTest("an edited file shows only its recorded lines", "edited", "#coverage", async (page) => {
+  await page.getByRole("link", { name: "measured_lines.cu" }).click();
+  await page.getByText("has been edited").waitFor();
+  assert.ok(
+    (await page.locator("tr.run .code").first().textContent()).startsWith(process.env.MARKUP),
+  );
+  assert.equal(await page.getByText("line of never_launched").count(), 0);
+});

@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from made_up_counts import READ, store_counted_run
 from support import SOURCE
 
 MARKUP = '<img src=x onerror="alert(1)"></script><!-- <script> & #?%41 é世'
@@ -62,15 +63,18 @@ def test_in_chromium(standin):
         ("samples", samples),
         ("odd", odd),
         ("explained", standin.results),
+        ("edited", store_counted_run(standin, "edited", texts=MARKUP)),
     ]:
         standin.call([standin.tool, "report", folder, "--html", f"{page}.html"])
     standin.call(
         [standin.tool, "diff", clean, samples / "with-bugs", "--html", "diff.html"], code=1
     )
-    env = {"CHROMIUM": chromium, "PAGES": standin.tmp, "MARKUP": MARKUP}
+    counted = [store_counted_run(standin, "before"), store_counted_run(standin, "after", 9500)]
+    standin.call([standin.tool, "diff", *counted, "--html", "counted.html"], code=1)
+    env = {"READ_LINE": READ, "CHROMIUM": chromium, "PAGES": standin.tmp, "MARKUP": MARKUP}
     output = standin.call(
         ["node", "--test-reporter=tap", SOURCE / "tests/browser/report.test.mjs"],
         env=env,
         limit=170,
     )
-    assert "# pass 17\n" in output
+    assert "# pass 21\n" in output

@@ -1,0 +1,59 @@
+"""`gpuharness coverage`, on made-up counts and a real program's device code."""
+import re
+import shutil
+
+import pytest
+
+from made_up_counts import CALL, CASE, FILE, READ, store_counted_run
+from support import line_of
+
+
+def test_runs_are_merged_with_the_code_that_never_ran(standin):
+    folders = [store_counted_run(standin, name) for name in ("shard 1", "shard 2")]
+    output = standin.call([standin.tool, "coverage", *folders, "--lcov", "out.info"])
+    assert re.search(r" 2/\d+ +1/8  measured_lines.cu: ", output) and "warning" not in output
+    assert re.search(r" 0\.0% +0/\d+ +0/2  measured_library.cu", output)
+    lcov = (standin.tmp / "out.info").read_text()
+    record = next(each for each in lcov.split("end_of_record") if f"SF:{FILE}\n" in each)
+    never = line_of(FILE.name, "line of never_launched")
+    for entry in (f"DA:{READ},6400", f"DA:{CALL + 1},0", f"DA:{never},0", "FNDA:0,_Z9two_pathsPfi"):
+        assert f"\n{entry}\n" in record
+    assert "/cub/" not in lcov
+    assert "/cub/" in standin.call([standin.tool, "coverage", folders[0], "--toolkit"])
+
+
+def test_genhtml_reads_it_together_with_the_hosts(standin):
+    if not shutil.which("genhtml"):
+        pytest.skip("scripts/test installs lcov")
+    standin.call([standin.tool, "coverage", store_counted_run(standin, "run"), "--lcov", "d.info"])
+    (standin.tmp / "host.c").write_text("int main(void) {\n  return 0;\n}\n")
+    standin.call(["sh", "-c", "gcc --coverage host.c -o host && ./host"])
+    standin.call(["lcov", "--capture", "--directory", ".", "--output-file", "h.info"])
+    standin.call(["lcov", "-a", "h.info", "-a", "d.info", "--output-file", "all.info"])
+    assert "(4 of " in standin.call(["genhtml", "all.info", "--output-directory", "html"])
+    assert list(standin.tmp.rglob("measured_lines.cu.gcov.html"))
+
+
+def test_runs_of_different_sources_get_a_warning(standin):
+    folders = [store_counted_run(standin, "old", texts="x;"), store_counted_run(standin, "new")]
+    assert "was edited between the runs" in standin.call([standin.tool, "coverage", *folders])
+
+
+@pytest.mark.parametrize(
+    "old, new, cause",
+    [
+        ('"format": 1', '"format": 2', "needs a newer gpuharness"),
+        ('"rows": [[1,', '"rows": [[7,', "in none of its files"),
+        ("32000", "-1", "not a whole number"),
+        ("]]}]}", "", "parse error"),
+    ],
+)
+def test_damaged_counts_are_named(standin, old, new, cause):
+    root = store_counted_run(standin, "run")
+    (path,) = root.rglob("lines.json")
+    path.write_text(path.read_text().replace(old, new))
+    for command in (["coverage", root], ["diff", root, root], ["show", CASE, "--dir", root]):
+        output = standin.call([standin.tool, *command], code=2)
+        assert str(path) in output and cause in output
+    standin.call([standin.tool, "report", root, "--html", "page.html"])
+    assert cause in (standin.tmp / "page.html").read_text()
