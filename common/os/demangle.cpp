@@ -45,6 +45,18 @@ void ask_cxxfilt(const Strings& symbols) {
     long_names().by_symbol[symbols[i]] = i < names.size() ? names[i] : symbols[i];
 }
 
+/// With -rdc, nvcc puts "__nv_static_LENGTH_FILEID_" before the symbol of a static kernel. The id
+/// depends on the build folder.
+std::string without_static_prefix(const std::string& symbol) {
+  constexpr std::string_view prefix = "__nv_static_";
+  if (!symbol.starts_with(prefix)) return symbol;
+  const std::size_t digits_end = std::min(symbol.find('_', prefix.size()), symbol.size());
+  const auto length =
+      to_unsigned(std::string_view(symbol).substr(prefix.size(), digits_end - prefix.size()));
+  const bool fits = length && *length < symbol.size() && digits_end + *length + 2 < symbol.size();
+  return fits ? symbol.substr(digits_end + *length + 2) : symbol;
+}
+
 bool was_refused(const std::string& name) {
   return name.size() > longest_symbol_for_library && name.starts_with("_Z");
 }
@@ -52,11 +64,12 @@ bool was_refused(const std::string& name) {
 }  // namespace
 
 std::string demangle_if_short(const std::string& symbol) {
+  std::string plain = without_static_prefix(symbol);
   // Without this test a C kernel named "f" would come back as "float".
-  if (!symbol.starts_with("_Z")) return symbol;
+  if (!plain.starts_with("_Z")) return plain;
   const std::unique_ptr<char, void (*)(void*)> name(
-      abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
-  return name ? std::string(name.get()) : symbol;
+      abi::__cxa_demangle(plain.c_str(), nullptr, nullptr, nullptr), std::free);
+  return name ? std::string(name.get()) : plain;
 }
 
 std::string demangle(const std::string& symbol) { return demangle_all({symbol})[0]; }

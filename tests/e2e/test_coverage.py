@@ -1,11 +1,12 @@
 """`gpuharness coverage`, on made-up counts and a real program's device code."""
+import json
 import re
 import shutil
 
 import pytest
 
 from made_up_counts import CALL, CASE, FILE, READ, store_counted_run
-from support import line_of
+from support import cuda_tool, line_of
 
 
 def test_runs_are_merged_with_the_code_that_never_ran(standin):
@@ -39,11 +40,27 @@ def test_runs_of_different_sources_get_a_warning(standin):
     assert "was edited between the runs" in standin.call([standin.tool, "coverage", *folders])
 
 
+def test_a_static_kernel_does_not_cover_its_namesake(standin):
+    root = store_counted_run(standin, "run")
+    (standin.tmp / "other.cu").write_text(
+        "static __global__ void gather(const float*, float* out, int) {\n  *out = 1;\n}\n"
+        "int main() { gather<<<1, 1>>>(nullptr, nullptr, 0); }\n"
+    )
+    standin.call([cuda_tool("nvcc"), "-lineinfo", "other.cu", "-o", "other"])
+    (path,) = root.rglob("result.json")
+    result = json.loads(path.read_text())
+    path.write_text(json.dumps(result | {"libraries": [str(standin.tmp / "other")]}))
+    assert re.search(r" 0/3 +0/1 .*other.cu", standin.call([standin.tool, "coverage", root]))
+    (standin.tmp / "other").unlink()
+    assert "coverage is too high" in standin.call([standin.tool, "coverage", root], code=2)
+
+
 @pytest.mark.parametrize(
     "old, new, cause",
     [
         ('"format": 1', '"format": 2', "needs a newer gpuharness"),
         ('"rows": [[1,', '"rows": [[7,', "in none of its files"),
+        ('"files"', '"columns": ["line"], "files"', "another column in place of file"),
         ("32000", "-1", "not a whole number"),
         ("]]}]}", "", "parse error"),
     ],

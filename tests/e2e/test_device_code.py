@@ -65,7 +65,7 @@ def test_kernels_are_found_however_they_are_stored(standin, options):
     assert "  scale<int>: 2 launches in Stats.MomentsOfARamp\n" in output
     for unused in ("scale<float>", "in_c", "calls(int*)"):
         assert f"  {unused}: never launched\n" in output
-    assert output.endswith("4 kernels, of which no case launches 3.\n") and "warning" not in output
+    assert output.endswith("4 kernels, 3 never launched.\n") and "warning" not in output
     chosen = standin.call([standin.tool, "kernels", "--kernel", "scale.int"])
     assert "void scale<int>(int*): 2 launches" in chosen and "float" not in chosen
     assert "no kernel matches" in standin.call([standin.tool, "kernels", "--kernel", "q"], code=2)

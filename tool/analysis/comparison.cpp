@@ -94,6 +94,7 @@ void compare_kernels(const Measures& base, const Measures& next, std::vector<Cha
 void compare_counted_work(const Measures& base, const Measures& next, std::vector<Change>& changes,
                           Comparison& comparison) {
   if (base.work.has_value() != next.work.has_value()) ++comparison.counted_on_one_side;
+  if (base.work && !next.work && !next.kernels.empty()) ++comparison.lost_counts;
   if (!base.work || !next.work || base.gpu != next.gpu) return;
   ++comparison.counted;
   const auto compare_kernel = [&](const KernelId& kernel, const KernelWork& before,

@@ -29,15 +29,6 @@ std::size_t take_length(std::string_view& text) {
   return length;
 }
 
-/// With -rdc, nvcc puts "__nv_static_LENGTH_FILEID_" before the symbol of a static kernel.
-std::string_view without_static_prefix(std::string_view symbol) {
-  constexpr std::string_view prefix = "__nv_static_";
-  if (!symbol.starts_with(prefix)) return symbol;
-  std::string_view rest = symbol.substr(prefix.size());
-  const std::size_t length = take_length(rest);
-  return rest.size() > 2 && length < rest.size() - 2 ? rest.substr(length + 2) : symbol;
-}
-
 /// Whether a namespace is named after a library's version, the GPU architectures or a file's path.
 bool depends_on_build(std::string_view name) {
   for (const std::string_view prefix : {"CUB_", "THRUST_", "_V_", "__"}) {
@@ -52,7 +43,7 @@ bool depends_on_build(std::string_view name) {
 /// demangles too, because a stored name may be a symbol that an earlier release could not demangle.
 std::string name_in_any_build(const std::string& name) {
   constexpr std::string_view anonymous = "(anonymous namespace)::";
-  const std::string demangled = os::demangle(std::string(without_static_prefix(name)));
+  const std::string demangled = os::demangle(name);
   std::string result;
   for (std::string_view rest = demangled; !rest.empty();) {
     const std::string_view word(

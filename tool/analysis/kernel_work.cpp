@@ -103,16 +103,17 @@ std::optional<Change> compare_figure(const KernelWork& base, const KernelWork& n
                 grew ? after.low : after.high,
                 Unit::count,
                 &policy};
-  const bool spins = base.spins || next.spins;
+  const bool spins = base.waits > 0 || (next.waits > 0 && base.code_hash == next.code_hash);
   const std::uint64_t size = grew ? change.after - change.before : change.before - change.after;
   if (change.before != 0 &&
       ratio_of(size, change.before) <= (spins ? band_of_spinning_kernel : work_tolerance))
     return std::nullopt;
   if (base.code_hash != 0 && next.code_hash != 0)
     change.has_other_code = base.code_hash != next.code_hash;
-  if (spins && change.has_other_code == false) {
+  if (spins && change.has_other_code == false && base.waits != next.waits) {
     change.direction = Direction::unclear;
-    change.why_unclear = "its threads wait for others, so timing may explain that";
+    change.why_unclear =
+        "its waiting instructions ran another number of times too, so timing may explain that";
   }
   if (grew) change.lines = grown_lines(base, next, policy.baseline_key, change);
   return change;
@@ -135,22 +136,29 @@ WorkByKernel work_of(const LineProfile& profile, std::uint64_t iterations) {
       work.values.try_emplace(figure.policy.baseline_key);
     add_counts(total, work.values);
     work.code_hash = std::max(work.code_hash, function.code_hash);
-    work.spins = work.spins || total.waits > 0;
+    work.waits += total.waits;
+    std::map<Place, const Counts*> in_order;
     for (const auto& [place, caller, counts] : function.lines) {
-      if (counts.instructions == 0 || users_files[place.file].empty()) continue;
-      const auto text = profile.texts.find(place);
-      WorkOfLine& line =
-          work.lines[text != profile.texts.end() ? users_files[place.file] + ": " + text->second
-                                                 : profile.place_text(place)];
-      // Lines with the same text count as one, at the place of the costliest.
-      if (counts.instructions > value_or_zero(line.values, "instructions").high)
-        std::tie(line.file, line.line) = std::pair(profile.files[place.file], place.line);
-      add_counts(counts, line.values);
+      if (counts.instructions > 0 && !users_files[place.file].empty()) in_order[place] = &counts;
+    }
+    std::map<std::string, int> occurrences;
+    for (const auto& [place, counts] : in_order) {
+      std::string key = profile.place_text(place);
+      if (const auto text = profile.texts.find(place); text != profile.texts.end()) {
+        const std::string& file = users_files[place.file];
+        const int nth = ++occurrences[file + text->second];
+        key = file + (nth > 1 ? "#" + std::to_string(nth) : "") + ": " + text->second;
+      }
+      WorkOfLine& line = work.lines[key];
+      line.file = profile.files[place.file];
+      line.line = place.line;
+      add_counts(*counts, line.values);
     }
   }
   for (auto& [kernel, work] : all) {
     drop_cheap_lines(work);
     divide_values(work.values, iterations);
+    work.waits = (work.waits + iterations - 1) / iterations;
     for (auto& [key, line] : work.lines) divide_values(line.values, iterations);
   }
   return all;
@@ -159,8 +167,10 @@ WorkByKernel work_of(const LineProfile& profile, std::uint64_t iterations) {
 WorkByKernel merge_attempts(const std::vector<WorkByKernel>& attempts) {
   WorkByKernel merged;
   for (const WorkByKernel& attempt : attempts) {
-    for (const auto& [kernel, work] : attempt)
-      merged.try_emplace(kernel, work).first->second.spins |= work.spins;
+    for (const auto& [kernel, work] : attempt) {
+      std::uint64_t& waits = merged.try_emplace(kernel, work).first->second.waits;
+      waits = std::max(waits, work.waits);
+    }
   }
   for (auto& [kernel, work] : merged) {
     for (auto& [figure, range] : work.values) {

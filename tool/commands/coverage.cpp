@@ -31,7 +31,7 @@ int coverage(const os::Strings& folders, const CoverageArguments& arguments) {
   if (!arguments.lcov.empty()) write_report_file(arguments.lcov, report::lcov_text(found));
   os::write_all(arguments.lcov == "-" ? STDERR_FILENO : STDOUT_FILENO,
                 report::coverage_table(found));
-  return catalogue.problems.empty() ? 0 : 2;
+  return catalogue.problems.empty() && !found.lacks_a_binary ? 0 : 2;
 }
 
 int kernels(const os::Strings& folders, const std::optional<std::string>& wanted) {

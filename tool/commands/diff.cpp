@@ -93,7 +93,7 @@ int diff_exit_code(const analysis::Comparison& comparison, const DiffSide& base,
   constexpr int inconclusive = 2;
   if (comparison.cases_with(analysis::Direction::worse) > 0) return regression;
   // A CI gate that has checked nothing, or has lost a file, must not look like one that passed.
-  if (comparison.compared == 0) return inconclusive;
+  if (comparison.compared == 0 || comparison.lost_counts > 0) return inconclusive;
   if (base.has_unreadable_results() || next.has_unreadable_results()) return inconclusive;
   return 0;
 }

@@ -28,12 +28,15 @@ class CoverageBuilder {
         edited_files_.insert(profile.files[place.file]);
     }
     for (const analysis::CountedFunction& function : profile.functions) {
+      auto& [hashes, files_of_counted] = counted_[function.symbol];
       std::uint64_t entries = function.total().instructions > 0 ? 1 : 0;
       for (const auto& [place, caller, counts] : function.lines) {
         if (place == function.declared) entries = std::max(entries, counts.hits);
-        if (files[place.file] != nullptr) files[place.file]->lines[place.line] += counts;
+        if (files[place.file] == nullptr) continue;
+        files[place.file]->lines[place.line] += counts;
+        files_of_counted.insert(files[place.file]);
       }
-      counted_code_[function.symbol].insert(function.code_hash);
+      hashes.insert(function.code_hash);
       add_function(files[function.declared.file], function.symbol,
                    {function.declared.line, entries, function.is_kernel});
     }
@@ -45,6 +48,7 @@ class CoverageBuilder {
       for_each_module(binary, architecture_,
                       [&](const Module& module) { add_module(module, is_as_counted); });
     } catch (const std::runtime_error& error) {
+      coverage_.lacks_a_binary = true;
       warn("cannot read " + binary + ": " + error.what() +
            ". Its kernels that never ran are missing, so the coverage is too high");
     }
@@ -86,33 +90,46 @@ class CoverageBuilder {
   /// really had.
   void add_module(const Module& module, std::map<std::string, bool>& is_as_counted) {
     for (const std::string& symbol : module.kernels_in_ptx) {
-      if (!counted_code_.contains(symbol)) without_lines_.insert(symbol);
+      if (!counted_.contains(symbol)) without_lines_.insert(symbol);
     }
     for (const auto& function : module.cubin.functions()) {
       const std::string symbol(function.symbol);
+      if (is_device_runtimes(symbol)) continue;
       const debuginfo::LineMap map(module.cubin.lines_of(function));
       if (map.lines().size() == 1 && function.is_kernel) without_lines_.insert(symbol);
       std::vector<CoveredFile*> files;
       for (const std::string& path : map.files()) {
         if (files.emplace_back(file_at(path)) != nullptr) files.back()->is_in_binary = true;
       }
-      if (const auto counted = counted_code_.find(symbol); counted != counted_code_.end()) {
-        if (module.architecture != architecture_) continue;
-        is_as_counted[symbol] |= counted->second.contains(debuginfo::code_hash(function.code));
+      const auto& first = map.lines()[map.first_line()];
+      CoveredFile* home = files[first.file];
+      // Static kernels of different files may have the same symbol.
+      const auto counted = counted_.find(symbol);
+      if (counted != counted_.end() && (home == nullptr || counted->second.files.contains(home))) {
+        if (home != nullptr && !home->functions.contains(symbol))
+          add_function(home, symbol,
+                       {first.number, home->lines[first.number].hits, function.is_kernel});
+        if (module.architecture == architecture_)
+          is_as_counted[symbol] |=
+              counted->second.hashes.contains(debuginfo::code_hash(function.code));
         continue;
       }
       for (const auto& [file, number] : map.lines()) {
         if (files[file] != nullptr) files[file]->lines.try_emplace(number);
       }
-      const auto& first = map.lines()[map.first_line()];
-      add_function(files[first.file], symbol, {first.number, 0, function.is_kernel});
+      add_function(home, symbol, {first.number, 0, function.is_kernel});
     }
   }
+
+  struct Counted {
+    std::set<std::uint64_t> hashes;
+    std::set<const CoveredFile*> files;
+  };
 
   const Toolkit toolkit_;
   Coverage coverage_;
   unsigned architecture_ = 0;
-  std::map<std::string, std::set<std::uint64_t>> counted_code_;  ///< The hashes of each symbol.
+  std::map<std::string, Counted> counted_;  ///< By symbol.
   std::set<std::string> edited_files_;
   std::set<std::string> without_lines_;
 };

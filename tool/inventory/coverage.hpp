@@ -30,7 +30,8 @@ struct CoveredFile {
 struct Coverage {
   std::map<std::string, CoveredFile> files;  ///< By their paths.
   std::size_t attempts = 0;                  ///< How many had line counts.
-  os::Strings warnings;                      ///< Each says why the figures are not the whole truth.
+  bool lacks_a_binary = false;
+  os::Strings warnings;  ///< Each says why the figures are not the whole truth.
 };
 
 enum class Toolkit { left_out, included };

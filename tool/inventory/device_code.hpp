@@ -17,6 +17,12 @@ struct Module {
   unsigned architecture = 0;
 };
 
+/// The library for launches from the device links dozens of kernels of its own into a program.
+inline bool is_device_runtimes(std::string_view symbol) {
+  return symbol.find("16memcpy_3d_deviceI") != symbol.npos ||
+         symbol.find("16memset_3d_deviceI") != symbol.npos;
+}
+
 /// The paths of the programs of a run, and of their libraries that hold device code.
 std::set<std::string> binaries_of(const results::Catalogue& catalogue);
 

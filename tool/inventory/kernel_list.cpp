@@ -26,7 +26,7 @@ bool add_kernels_of(const results::Attempt& attempt, const std::string& title, K
   }
   const bool is_whole = result.capture.complete || result.capture.totals_exact;
   if (graph_launches_of(result) == 0 || !analysis::lacks_device_records(result.capture))
-    return is_whole || result.totals.launches == 0;
+    return is_whole;
   const auto lines = results::read_lines(attempt);
   if (!lines) return false;
   for (const auto& function : lines->functions) {
@@ -57,7 +57,8 @@ KernelList kernel_list_of(const results::Catalogue& catalogue) {
       for_each_module(binary, 0, [&](const Module& module) {
         symbols.insert(symbols.end(), module.kernels_in_ptx.begin(), module.kernels_in_ptx.end());
         for (const auto& function : module.cubin.functions()) {
-          if (function.is_kernel) symbols.emplace_back(function.symbol);
+          if (function.is_kernel && !is_device_runtimes(function.symbol))
+            symbols.emplace_back(function.symbol);
         }
       });
     } catch (const std::runtime_error& error) {

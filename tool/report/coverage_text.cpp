@@ -143,8 +143,8 @@ std::string kernel_list_text(const inventory::KernelList& list, const os::String
     all_unused += unused;
   }
   return text + warning_lines(list.warnings) +
-         fmt::format("{}, of which no case launches {}.\n",
-                     os::counted(names.size(), "kernel", "kernels"), all_unused);
+         fmt::format("{}, {} never launched.\n", os::counted(names.size(), "kernel", "kernels"),
+                     all_unused);
 }
 
 }  // namespace gpuharness::report

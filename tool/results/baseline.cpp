@@ -66,7 +66,7 @@ os::Strings baseline_work_lines(const analysis::WorkByKernel& all) {
   os::Strings lines;
   for (const auto& [kernel, work] : all) {
     os::Strings members = baseline_work_values(work.values);
-    if (work.spins) members.emplace_back("\"spins\": true");
+    if (work.waits > 0) members.push_back(fmt::format("\"waits\": {}", work.waits));
     add_baseline_code(members, work.code_hash);
     os::Strings source;
     for (const auto& [key, line] : work.lines)

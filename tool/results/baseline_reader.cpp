@@ -57,14 +57,30 @@ analysis::MetricValues read_work_values(const BaselineObject& object,
 }
 
 analysis::KernelWork read_baseline_work(const BaselineObject& kernel) {
-  analysis::KernelWork work{read_work_values(kernel, {"code", "spins", "lines"}),
-                            kernel.count("code"), kernel.flag("spins")};
+  analysis::KernelWork work{read_work_values(kernel, {"code", "waits", "lines"}),
+                            kernel.count("code"), kernel.count("waits")};
   if (work.values.empty()) kernel.reject("instructions", "there");
   if (!kernel.has("lines")) return work;
   const BaselineObject lines = kernel.child("lines");
   for (const auto& [key, line] : lines.members())
     work.lines[key] = {read_work_values(lines.child(key, line), {})};
   return work;
+}
+
+/// A kernel of a graph has work but no launches, and the user may delete a kernel's work. Both at
+/// once, with nearly the same name, are a typo.
+void refuse_misspelt_kernel(const BaselineObject& object,
+                            const std::map<analysis::KernelId, analysis::MetricValues>& launched,
+                            const analysis::WorkByKernel& work) {
+  os::Strings without_work;
+  for (const auto& [kernel, values] : launched) {
+    if (!work.contains(kernel)) without_work.push_back(kernel.name);
+  }
+  for (const auto& [kernel, values] : work) {
+    if (launched.contains(kernel)) continue;
+    if (const auto meant = settings::closest_spelling(kernel.name, without_work))
+      object.reject(kernel.name, "spelt " + json_string(os::shorten(*meant, 200)));
+  }
 }
 
 analysis::Allowance read_allowance(const BaselineObject& entry, bool ignores) {
@@ -138,6 +154,7 @@ analysis::Measures read_baseline_case(const BaselineObject& entry) {
     analysis::WorkByKernel& work = measures.work.emplace();
     for (const auto& [name, kernel] : kernels.members())
       work[{name}] = read_baseline_work(kernels.child(name, kernel));
+    refuse_misspelt_kernel(kernels, measures.kernels, work);
   }
   if (entry.has("gpu_ns")) measures.gpu_ns = read_baseline_times(entry.child("gpu_ns"));
   return measures;

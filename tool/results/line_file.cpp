@@ -50,12 +50,17 @@ std::string counted_function_text(const analysis::CountedFunction& function) {
       function.declared.line, fmt::join(rows, ","));
 }
 
+os::Strings line_file_columns() {
+  os::Strings columns{"file", "line", "caller_file", "caller_line"};
+  for (const auto& field : journal::count_fields) columns.emplace_back(field.name);
+  return columns;
+}
+
 std::string line_file_text(const analysis::LineProfile& profile) {
   Json head;
   head["format"] = lines_format;
   head["architecture"] = profile.architecture;
-  head["columns"] = {"file", "line", "caller_file", "caller_line"};
-  for (const auto& field : journal::count_fields) head["columns"].push_back(field.name);
+  head["columns"] = line_file_columns();
   head["files"] = profile.files;
   head["texts"] = Json::array();
   for (const auto& [place, text] : profile.texts)
@@ -92,6 +97,12 @@ analysis::CountedLine read_line_row(const Json& row, const analysis::LineProfile
 }
 
 analysis::LineProfile line_profile_from(const Json& json) {
+  const auto stored = json.value("columns", os::Strings());
+  const os::Strings known = line_file_columns();
+  const auto [own, theirs] =
+      std::mismatch(known.begin(), known.end(), stored.begin(), stored.end());
+  if (own != known.end() && theirs != stored.end())
+    throw std::runtime_error("it has another column in place of " + *own);
   analysis::LineProfile profile{static_cast<unsigned>(count_in(json.at("architecture"))),
                                 json.at("files").get<os::Strings>()};
   for (const Json& text : json.at("texts"))

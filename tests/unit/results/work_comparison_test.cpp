@@ -21,6 +21,7 @@ struct WorkSpec {
   std::uint64_t code = 1;
   std::uint64_t waits = 0;
   bool has_source = true;
+  const char* first_text = "x = *p;";
 };
 
 analysis::WorkByKernel work_from(const WorkSpec& spec) {
@@ -31,7 +32,7 @@ analysis::WorkByKernel work_from(const WorkSpec& spec) {
                         .code_hash = spec.code,
                         .lines = {{load, {}, {.instructions = 10'000, .waits = spec.waits}},
                                   {loop, {}, {.instructions = spec.in_loop}}}}};
-  if (spec.has_source) profile.texts = {{load, "x = *p;"}, {loop, "x *= x;"}};
+  if (spec.has_source) profile.texts = {{load, spec.first_text}, {loop, "x *= x;"}};
   return analysis::work_of(profile, 1);
 }
 
@@ -77,11 +78,41 @@ TEST(WorkComparison, NamesNoLineThatItCannotMatch) {
   EXPECT_THAT(lines_of(base, counted_run({91'000})), ElementsAre(testing::EndsWith("is the same")));
 }
 
+TEST(WorkComparison, TellsLinesWithTheSameTextApart) {
+  EXPECT_THAT(lines_of(counted_run({.in_loop = 2000, .first_text = "x *= x;"}),
+                       counted_run({.in_loop = 4000, .first_text = "x *= x;"})),
+              ElementsAre(testing::EndsWith("k.cu:11 (+2,000)")));
+}
+
+TEST(WorkComparison, NoticesCountsThatAreMissingOrMisspelt) {
+  auto base = counted_run({});
+  base.begin()->second.kernels[{"k2"}] = {{"launches", {1, 1}}};
+  EXPECT_THAT([&] { through_file(results::baseline_text({base})); },
+              testing::ThrowsMessage<std::runtime_error>(HasSubstr(R"(must be spelt "k2")")));
+  auto next = base;
+  next.begin()->second.work.reset();
+  EXPECT_EQ(analysis::compare(base, next, 0).lost_counts, 1U);
+}
+
+TEST(WorkComparison, AStaticKernelIsTheSameInAnotherBuildFolder) {
+  const auto built_in = [](const std::string& id) {
+    results::Result result = passing_result();
+    result.kernels = {kernel_row("__nv_static_23__" + id + "_4_k_cu__Z1fPi__Z4samePi", 1)};
+    return run_with({result});
+  };
+  EXPECT_THAT(lines_of(built_in("764dee70"), built_in("f0d99cde")), ElementsAre());
+  EXPECT_EQ(built_in("764dee70").begin()->second.kernels.begin()->first.name, "same(int*)");
+}
+
 TEST(WorkComparison, GivesAKernelThatSpinsABand) {
   const auto base = counted_run({.waits = 5});
   EXPECT_THAT(lines_of(base, counted_run({.in_loop = 99'000, .code = 2, .waits = 5})),
               ElementsAre());
-  const auto doubled = counted_run({.in_loop = 190'000, .waits = 5});
+  const auto doubled = counted_run({.in_loop = 190'000, .waits = 9});
+  EXPECT_EQ(lines_of(base, counted_run({.in_loop = 190'000, .waits = 5})).size(), 1U);
+  EXPECT_EQ(
+      lines_of(counted_run({}), counted_run({.in_loop = 99'000, .code = 2, .waits = 5})).size(),
+      1U);
   EXPECT_THAT(lines_of(base, doubled), ElementsAre());
   EXPECT_THAT(lines_of(base, doubled, Direction::unclear),
               ElementsAre(HasSubstr("timing may explain")));

@@ -150,7 +150,7 @@ async function annotatedSource(file, chosen) {
     const row = byNumber.get(number);
     const growth = (grown.get(number) ?? [])
       .slice(0, 3)
-      .map((note) => h("span", "pill worse", note));
+      .map((note) => h("span", "pill regressed", note));
     const state = row && (row.hits > 0 ? "run" : "never");
     const line = h(
       "tr",
@@ -191,7 +191,7 @@ export function sourceView(query) {
   const file = index.coverage?.files.find(({ path }) => path === query.get("file"));
   if (!file) throw new Error(`this report has no line counts for ${query.get("file")}`);
   return [
-    h("h1", "mono", file.path.slice(index.coverage?.folder.length)),
+    h("h1", {}, file.path.slice(index.coverage?.folder.length)),
     coverageFigures([file]),
     h(
       "p",
