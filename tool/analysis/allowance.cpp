@@ -1,7 +1,5 @@
 #include "tool/analysis/allowance.hpp"
 
-#include <algorithm>
-
 #include "common/settings/helper_kernels.hpp"
 #include "common/settings/wildcards.hpp"
 #include "tool/analysis/kernel_metrics.hpp"
@@ -34,10 +32,8 @@ bool Allowance::excuses(const CaseId& id, const Change& change) const {
   if (!figure.empty() && figure != key) return false;
   if (!case_pattern.empty() && !names_case(case_pattern, id)) return false;
   if (!kernel_pattern.empty() && !names_kernel(kernel_pattern, change.kernel)) return false;
-  const std::uint64_t size =
-      std::max(change.before, change.after) - std::min(change.before, change.after);
-  return ignores || size <= amount ||
-         static_cast<double>(size) * 100 <= percent * static_cast<double>(change.before);
+  return ignores || change.size() <= amount ||
+         static_cast<double>(change.size()) * 100 <= percent * static_cast<double>(change.before);
 }
 
 os::Strings figure_keys() {

@@ -50,6 +50,8 @@ struct Change {
   std::optional<bool> has_other_code;  ///< Whether the kernel's machine code has changed.
   std::vector<LineChange> lines;       ///< The lines that grew most, with the largest first.
   const char* why_unclear = nullptr;   ///< It completes ", but ".
+
+  std::uint64_t size() const { return after > before ? after - before : before - after; }
 };
 
 }  // namespace gpuharness::analysis

@@ -128,8 +128,7 @@ void add_kernel_behind(Change& change, const Measures& base, const Measures& nex
   const Measures& slow = change.after > change.before ? next : base;
   const Measures& fast = change.after > change.before ? base : next;
   // A kernel with a small part in the change does not explain it, as when a copy has slowed.
-  std::uint64_t largest =
-      (std::max(change.before, change.after) - std::min(change.before, change.after)) / 4;
+  std::uint64_t largest = change.size() / 4;
   for (const auto& [kernel, time] : slow.kernel_times) {
     const std::uint64_t growth =
         time.median_ns - std::min(time.median_ns, time_in(fast, kernel).median_ns);

@@ -55,12 +55,12 @@ bool is_known_by_text(const std::string& key) { return key.find(": ") != std::st
 /// them.
 bool can_match_lines(const KernelWork& base, const KernelWork& next) {
   const auto by_text = [](const KernelWork& side) {
-    return std::count_if(side.lines.begin(), side.lines.end(),
-                         [](const auto& line) { return is_known_by_text(line.first); });
+    return std::any_of(side.lines.begin(), side.lines.end(),
+                       [](const auto& line) { return is_known_by_text(line.first); });
   };
   if (base.lines.empty() || next.lines.empty()) return false;
-  if (by_text(base) == 0 && by_text(next) == 0) return base.code_hash == next.code_hash;
-  return by_text(base) > 0 && by_text(next) > 0;
+  const bool has_texts = by_text(base);
+  return has_texts == by_text(next) && (has_texts || base.code_hash == next.code_hash);
 }
 
 /// A line that the base lacks may have been just too cheap to keep. If the line was edited, its
@@ -80,7 +80,7 @@ std::vector<LineChange> grown_lines(const KernelWork& base, const KernelWork& ne
       grown.before = value_or_zero(old->second.values, figure).high;
     const std::uint64_t growth =
         grown.after - std::min(grown.after, grown.before.value_or(unlisted));
-    if (growth > (change.after - change.before) / 10) by_growth.emplace(growth, std::move(grown));
+    if (growth > change.size() / 10) by_growth.emplace(growth, std::move(grown));
   }
   std::vector<LineChange> lines;
   for (auto& [growth, line] : by_growth) {
@@ -104,9 +104,8 @@ std::optional<Change> compare_figure(const KernelWork& base, const KernelWork& n
                 Unit::count,
                 &policy};
   const bool spins = base.waits > 0 || (next.waits > 0 && base.code_hash == next.code_hash);
-  const std::uint64_t size = grew ? change.after - change.before : change.before - change.after;
   if (change.before != 0 &&
-      ratio_of(size, change.before) <= (spins ? band_of_spinning_kernel : work_tolerance))
+      ratio_of(change.size(), change.before) <= (spins ? band_of_spinning_kernel : work_tolerance))
     return std::nullopt;
   if (base.code_hash != 0 && next.code_hash != 0)
     change.has_other_code = base.code_hash != next.code_hash;

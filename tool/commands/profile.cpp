@@ -9,6 +9,7 @@
 #include "tool/replay/kernel_measurement.hpp"
 #include "tool/replay/release_check.hpp"
 #include "tool/report/kernel_profile.hpp"
+#include "tool/report/terminal.hpp"
 #include "tool/report/units.hpp"
 #include "tool/support/pattern.hpp"
 #include "tool/support/signals.hpp"
@@ -66,9 +67,7 @@ std::string measurement_text(const replay::KernelMeasurement& measurement,
             " not measured, first " + os::printable(labels.of(measurement.others[0])) +
             "; --kernel chooses one\n";
   }
-  for (const std::string& warning : measurement.warnings)
-    text += "warning: " + os::printable(warning) + "\n";
-  return text;
+  return text + report::warning_lines(measurement.warnings);
 }
 
 }  // namespace

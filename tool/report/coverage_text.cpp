@@ -6,6 +6,7 @@
 
 #include "common/os/library_code.hpp"
 #include "tool/analysis/kernel_names.hpp"
+#include "tool/report/terminal.hpp"
 
 namespace gpuharness::report {
 namespace {
@@ -44,12 +45,6 @@ struct CoverageRow {
                        kernels == 0 ? "-" : fmt::format("{}/{}", kernels_run, kernels), name);
   }
 };
-
-std::string warning_lines(const os::Strings& warnings) {
-  std::string text;
-  for (const std::string& warning : warnings) text += "warning: " + os::printable(warning) + "\n";
-  return text;
-}
 
 std::string use_text(const inventory::KernelUse& use, bool in_full) {
   constexpr std::size_t most_cases = 3;

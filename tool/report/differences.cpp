@@ -22,10 +22,10 @@ std::string code_clause(const analysis::Change& change) {
 
 std::string work_change_text(const analysis::Change& change) {
   const bool grew = change.after > change.before;
-  const std::uint64_t size = grew ? change.after - change.before : change.before - change.after;
   const std::string amount =
-      change.before == 0 ? analysis::grouped_digits(size)
-                         : fmt::format("{:.1f}%", 100 * analysis::ratio_of(size, change.before));
+      change.before == 0
+          ? analysis::grouped_digits(change.size())
+          : fmt::format("{:.1f}%", 100 * analysis::ratio_of(change.size(), change.before));
   std::string text =
       fmt::format("{} {} {} ({} -> {}) in {}{}", amount, grew ? "more" : "fewer",
                   change.policy->noun, analysis::grouped_digits(change.before),
@@ -55,7 +55,7 @@ std::string time_change_text(const analysis::Change& change) {
 std::string metric_change_text(const analysis::Change& change) {
   const analysis::DiffPolicy& policy = *change.policy;
   const bool grew = change.after > change.before;
-  const std::uint64_t amount = grew ? change.after - change.before : change.before - change.after;
+  const std::uint64_t amount = change.size();
   const char* fewer_or_less = change.unit == analysis::Unit::count ? "fewer" : "less";
   std::string text =
       fmt::format("{} {} {}", metric_text(amount, change.unit), grew ? "more" : fewer_or_less,

@@ -12,7 +12,7 @@ namespace gpuharness::report {
 /// Gives "bound by DRAM bandwidth", or nothing for a launch without hardware counters.
 std::string bound_text(const analysis::MeasuredLaunch& launch);
 
-/// Gives "61% reached of 75% possible, which 80 registers a thread limit", or nothing.
+/// Gives "61% reached of 75% possible, limited by 80 registers a thread", or nothing.
 std::string occupancy_text(const analysis::MeasuredLaunch& launch);
 
 /// What is known about one kernel. Either of the pointers may be null.

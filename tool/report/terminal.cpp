@@ -1,13 +1,13 @@
 #include "tool/report/terminal.hpp"
-#include "tool/report/kernel_profile.hpp"
-#include "tool/results/line_file.hpp"
 
 #include <fmt/core.h>
 
+#include "tool/report/kernel_profile.hpp"
 #include "tool/report/launch_list.hpp"
 #include "tool/report/markup.hpp"
 #include "tool/report/terminal_tables.hpp"
 #include "tool/report/units.hpp"
+#include "tool/results/line_file.hpp"
 
 namespace gpuharness::report {
 namespace {
@@ -201,6 +201,12 @@ std::string failure_lines(const results::Attempt& attempt, bool saved,
   if (saved && !result.is_setup && result.totals.launches > 0) {
     text += "debug: " + command_for("debug", attempt) + "\n";
   }
+  return text;
+}
+
+std::string warning_lines(const os::Strings& warnings) {
+  std::string text;
+  for (const std::string& warning : warnings) text += "warning: " + os::printable(warning) + "\n";
   return text;
 }
 

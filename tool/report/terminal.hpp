@@ -47,4 +47,7 @@ constexpr std::size_t all_rows = std::numeric_limits<std::size_t>::max();
 /// the kernels' whole names are listed too.
 std::string case_tables(const results::Attempt& attempt, std::size_t max_rows);
 
+/// Gives a line that begins with "warning: " for each text.
+std::string warning_lines(const os::Strings& warnings);
+
 }  // namespace gpuharness::report

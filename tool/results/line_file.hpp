@@ -5,7 +5,7 @@
 #include "tool/analysis/line_profile.hpp"
 #include "tool/results/store.hpp"
 
-/// lines.json, which holds an attempt's line counts beside its result. docs/line-counts.md
+/// lines.json, which holds an attempt's line counts beside its result. docs/slow-kernels.md
 /// describes it.
 namespace gpuharness::results {
 

@@ -191,13 +191,11 @@ void measure_work(const std::vector<const Attempt*>& attempts, const CaseResults
 }
 
 analysis::Measures measure_case(const std::vector<const Attempt*>& attempts) {
-  CaseResults all;
-  all.reserve(attempts.size());
-  for (const Attempt* attempt : attempts) all.push_back(&attempt->result);
   analysis::Measures measures;
-  measures.recorded = all[0]->case_id().variant;
+  measures.recorded = attempts[0]->result.case_id().variant;
   CaseResults usable;
-  for (const Result* result : all) {
+  for (const Attempt* attempt : attempts) {
+    const Result* result = &attempt->result;
     measures.went_wrong = measures.went_wrong || result->went_wrong();
     if (!why_unmeasurable(*result).empty()) continue;
     usable.push_back(result);
@@ -207,7 +205,7 @@ analysis::Measures measure_case(const std::vector<const Attempt*>& attempts) {
     if (used_gpu && measures.gpu.empty()) measures.gpu = gpu_models_of(*result);
   }
   if (usable.empty()) {
-    measures.why_unmeasured = why_unmeasurable(*all.back());
+    measures.why_unmeasured = why_unmeasurable(attempts.back()->result);
     return measures;
   }
 

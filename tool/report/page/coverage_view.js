@@ -151,6 +151,7 @@ async function annotatedSource(file, chosen) {
     const growth = (grown.get(number) ?? [])
       .slice(0, 3)
       .map((note) => h("span", "pill regressed", note));
+    const waste = row ? wasteNotes(row) : [];
     const state = row && (row.hits > 0 ? "run" : "never");
     const line = h(
       "tr",
@@ -161,7 +162,7 @@ async function annotatedSource(file, chosen) {
         "td",
         "code",
         source[number - 1] ?? row?.text,
-        row && wasteNotes(row).length > 0 && h("span", {}, wasteNotes(row)),
+        waste.length > 0 && h("span", {}, waste),
         growth,
       ),
     );

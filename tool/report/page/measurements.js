@@ -26,7 +26,7 @@ import { index, linkTo } from "./model.js";
  * @param {string} file
  * @param {number} line
  */
-export function lineLink(file, line) {
+function lineLink(file, line) {
   const href =
     index.coverage?.files.some(({ path }) => path === file) && linkTo("source", { file, line });
   return h("a", { class: "mono", title: file, href }, `${file.split("/").pop()}:${line}`);
