@@ -64,6 +64,7 @@ def test_a_static_kernel_does_not_cover_its_namesake(standin):
         ("32000", "-1", "not a whole number"),
         ("]]}]}", "", "parse error"),
     ],
+    ids=["newer", "file", "column", "negative", "cut"],
 )
 def test_damaged_counts_are_named(standin, old, new, cause):
     root = store_counted_run(standin, "run")
@@ -72,5 +73,16 @@ def test_damaged_counts_are_named(standin, old, new, cause):
     for command in (["coverage", root], ["diff", root, root], ["show", CASE, "--dir", root]):
         output = standin.call([standin.tool, *command], code=2)
         assert str(path) in output and cause in output
-    standin.call([standin.tool, "report", root, "--html", "page.html"])
+    assert cause in standin.call([standin.tool, "report", root, "--html", "page.html"])
     assert cause in (standin.tmp / "page.html").read_text()
+
+
+def test_an_update_does_not_drop_line_counts(standin):
+    root = store_counted_run(standin, "run")
+    standin.call([standin.tool, "diff", "baseline.json", root, "--update"])
+    before = (standin.tmp / "baseline.json").read_text()
+    (path,) = root.rglob("result.json")
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"saved_files": []}))
+    output = standin.call([standin.tool, "diff", "baseline.json", root, "--update"], code=2)
+    assert f"has line counts for {CASE} and the run has none" in output
+    assert '"work"' in before and (standin.tmp / "baseline.json").read_text() == before

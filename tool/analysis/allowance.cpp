@@ -1,5 +1,7 @@
 #include "tool/analysis/allowance.hpp"
 
+#include <algorithm>
+
 #include "common/settings/helper_kernels.hpp"
 #include "common/settings/wildcards.hpp"
 #include "tool/analysis/kernel_metrics.hpp"
@@ -19,9 +21,9 @@ bool names_case(const std::string& pattern, const CaseId& id) {
           settings::matches_wildcards(pattern, id.program + ":" + id.name));
 }
 
-bool names_kernel(const std::string& pattern, const std::optional<KernelId>& kernel) {
-  return kernel && (pattern == "#" + kernel_id(kernel->name) ||
-                    settings::matches_kernel_pattern({pattern}, kernel->name));
+bool names_kernel(const std::string& pattern, const KernelId& kernel) {
+  return pattern == "#" + kernel_id(kernel.name) ||
+         settings::matches_kernel_pattern({pattern}, kernel.name);
 }
 
 }  // namespace
@@ -31,9 +33,23 @@ bool Allowance::excuses(const CaseId& id, const Change& change) const {
   const char* key = change.policy != nullptr ? change.policy->baseline_key : time_figure_key;
   if (!figure.empty() && figure != key) return false;
   if (!case_pattern.empty() && !names_case(case_pattern, id)) return false;
-  if (!kernel_pattern.empty() && !names_kernel(kernel_pattern, change.kernel)) return false;
+  if (!kernel_pattern.empty() && !(change.kernel && names_kernel(kernel_pattern, *change.kernel)))
+    return false;
   return ignores || change.size() <= amount ||
          static_cast<double>(change.size()) * 100 <= percent * static_cast<double>(change.before);
+}
+
+bool Allowance::names_any_of(const RunMeasures& run) const {
+  const auto is_named = [&](const auto& entry) {
+    return names_kernel(kernel_pattern, entry.first);
+  };
+  return std::any_of(run.begin(), run.end(), [&](const auto& entry) {
+    const auto& [id, measures] = entry;
+    if (!case_pattern.empty() && !names_case(case_pattern, id)) return false;
+    return kernel_pattern.empty() ||
+           std::any_of(measures.kernels.begin(), measures.kernels.end(), is_named) ||
+           (measures.work && std::any_of(measures.work->begin(), measures.work->end(), is_named));
+  });
 }
 
 os::Strings figure_keys() {

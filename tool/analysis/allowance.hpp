@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "tool/analysis/change.hpp"
+#include "tool/analysis/measures.hpp"
 
 namespace gpuharness::analysis {
 
@@ -18,6 +19,9 @@ struct Allowance {
 
   /// A verdict is never excused.
   bool excuses(const CaseId& id, const Change& change) const;
+
+  /// Whether the run has a case and a kernel that the patterns match.
+  bool names_any_of(const RunMeasures& run) const;
 };
 
 using Allowances = std::vector<Allowance>;

@@ -268,6 +268,10 @@ Comparison compare(const RunMeasures& base, const RunMeasures& next, double tole
   for (const auto& [id, entry] : comparison.base_of) {
     if (variants_by_entry.at(entry).size() > 1) comparison.sharing_an_entry.push_back(id);
   }
+  for (const Allowance& each : allowances) {
+    if (!each.names_any_of(base) && !each.names_any_of(next))
+      comparison.idle_allowances.push_back(each);
+  }
   return comparison;
 }
 

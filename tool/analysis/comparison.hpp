@@ -19,9 +19,10 @@ struct Comparison {
   std::size_t timed = 0;     ///< How many of those had times that could be compared too.
   std::size_t counted = 0;   ///< How many of those had line counts that could be compared.
   std::size_t counted_on_one_side = 0;
-  std::size_t lost_counts =
-      0;                    ///< How many of those have them in the base, and still launch kernels.
-  std::size_t excused = 0;  ///< How many changes the baseline has tolerated or ignored.
+  /// How many of those have them in the base, and still launch kernels.
+  std::size_t lost_counts = 0;
+  Allowances idle_allowances;    ///< Those whose patterns match nothing on either side.
+  std::size_t excused = 0;       ///< How many changes the baseline has tolerated or ignored.
   std::size_t on_other_gpu = 0;  ///< How many of those ran on another GPU model than in the base.
   std::map<CaseId, CaseId> base_of;  ///< The entry of the base, for each case that has one.
   /// The variants that were compared with an entry that stands for other variants too.

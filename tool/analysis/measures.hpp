@@ -57,8 +57,8 @@ struct KernelWork {
 
   MetricValues values;  ///< By the keys of work_figures().
   std::uint64_t code_hash = 0;
-  std::uint64_t waits =
-      0;  ///< The kernel *spins* if it has run an instruction with which threads wait.
+  /// The kernel *spins* if it has run an instruction with which threads wait.
+  std::uint64_t waits = 0;
   /// The user's own lines. The key is "FILE: TEXT", which stays the same when lines move, or
   /// "FILE:LINE" where the source could not be read. A second line with that text has "FILE#2".
   std::map<std::string, WorkOfLine> lines;

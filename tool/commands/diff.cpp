@@ -57,6 +57,18 @@ void refuse_report_over_baseline(const std::string& base, const Outputs& outputs
   }
 }
 
+/// A run without line counts would turn off the gate that the baseline's counts are for.
+void refuse_to_drop_line_counts(const std::string& file, const analysis::Comparison& comparison,
+                                const DiffSide& base, const DiffSide& next) {
+  for (const auto& [id, entry] : comparison.base_of) {
+    const analysis::Measures& now = next.measures.at(id);
+    if (!base.measures.at(entry).work || now.work || now.kernels.empty()) continue;
+    throw std::runtime_error(file + " is not written, as it has line counts for " + id.title() +
+                             " and the run has none; run with GPUHARNESS_DETAIL=lines, or delete "
+                             "the member \"work\"");
+  }
+}
+
 /// Returns the text that tells the user what was written.
 std::string update_baseline_file(const os::Path& file, const DiffSide& old,
                                  const analysis::RunMeasures& next, double tolerance,
@@ -118,6 +130,7 @@ int diff(const DiffArguments& arguments, const Outputs& outputs) {
   if (next.has_unreadable_results()) {
     throw std::runtime_error(arguments.base + " is not written, as some results cannot be read");
   }
+  refuse_to_drop_line_counts(arguments.base, comparison, base, next);
   os::write_all(outputs.console(), update_baseline_file(arguments.base, base, next.measures,
                                                         tolerance, comparison.missing.size()));
   return 0;

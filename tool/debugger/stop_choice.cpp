@@ -8,8 +8,7 @@
 
 #include "common/os/text.hpp"
 #include "common/protocol/messages.hpp"
-#include "tool/analysis/kernel_names.hpp"
-#include "tool/support/pattern.hpp"
+#include "tool/analysis/kernel_choice.hpp"
 
 namespace gpuharness::debugger {
 namespace {
@@ -37,33 +36,25 @@ std::vector<journal::Launch> first_launch_of_each_kernel(const journal::Scope& s
   return launches;
 }
 
-analysis::KernelLabels labels_of_case(const journal::Scope& scope, const journal::Names& names) {
+os::Strings kernels_of(const std::vector<journal::Launch>& launches, const journal::Names& names) {
   os::Strings kernels;
-  for (const auto& launch : first_launch_of_each_kernel(scope)) {
-    kernels.push_back(names.kernel(launch));
-  }
-  return analysis::KernelLabels(kernels);
+  for (const auto& launch : launches) kernels.push_back(names.kernel(launch));
+  return kernels;
 }
 
-/// An id comes first, because a word such as "facade" could be either an id or an expression.
 Stop stop_in_first_match(const journal::Scope& scope, const journal::Names& names,
                          const std::string& wanted) {
   constexpr std::size_t most_kernels_listed = 10;
   const auto launches = first_launch_of_each_kernel(scope);
-  const std::string id = os::lower(wanted.substr(wanted.starts_with('#') ? 1 : 0));
-  for (const auto& launch : launches) {
-    if (analysis::kernel_id(names.kernel(launch)) != id) continue;
-    return stop_in(scope, names, launch.number, "the first of kernel #" + id);
+  const os::Strings kernels = kernels_of(launches, names);
+  if (const auto matches = analysis::kernels_matching(wanted, kernels); !matches.empty()) {
+    const auto first = std::find(kernels.begin(), kernels.end(), matches[0]) - kernels.begin();
+    return stop_in(scope, names, launches[first].number, "the first that matches " + wanted);
   }
-  const support::Pattern pattern(wanted);
-  for (const auto& launch : launches) {
-    if (!pattern.found_in(names.kernel(launch))) continue;
-    return stop_in(scope, names, launch.number, "the first that matches " + wanted);
-  }
-  const analysis::KernelLabels labels = labels_of_case(scope, names);
+  const analysis::KernelLabels labels(kernels);
   std::string message = "no kernel of this case matches " + wanted + "; it launches:";
   for (std::size_t i = 0; i < std::min(launches.size(), most_kernels_listed); ++i) {
-    message += "\n  " + labels.of(names.kernel(launches[i]));
+    message += "\n  " + labels.of(kernels[i]);
   }
   throw std::runtime_error(message);
 }
@@ -189,7 +180,8 @@ std::optional<Stop> stop_at_finding(const journal::Scope& scope, const journal::
 
 Stop stop_in(const journal::Scope& scope, const journal::Names& names, std::uint64_t launch,
              const std::string& why) {
-  const std::string label = labels_of_case(scope, names).of(kernel_of(scope, names, launch));
+  const analysis::KernelLabels labels(kernels_of(first_launch_of_each_kernel(scope), names));
+  const std::string label = labels.of(kernel_of(scope, names, launch));
   return {launch, protocol::describe_stop(launch, names.text(scope.begin->name), label, why)};
 }
 

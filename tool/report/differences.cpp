@@ -78,6 +78,15 @@ std::string note_on_cases(const std::vector<analysis::CaseId>& cases, const std:
   return os::counted(cases.size(), "case is ", "cases are ") + state + ": " + os::join(names, ", ");
 }
 
+std::string note_on_idle_entry(const analysis::Allowance& entry) {
+  os::Strings patterns;
+  if (!entry.kernel_pattern.empty()) patterns.push_back("kernel " + entry.kernel_pattern);
+  if (!entry.case_pattern.empty()) patterns.push_back("case " + entry.case_pattern);
+  return fmt::format("an entry of \"{}\" matches nothing: there is no {}",
+                     entry.ignores ? "ignore" : "tolerances",
+                     patterns.empty() ? "case" : os::shorten(os::join(patterns, " in a "), 200));
+}
+
 /// Lists what differs between GPU models, as "times, registers and local memory".
 std::string figures_tied_to_gpu_model() {
   os::Strings nouns{"times", "line counts"};
@@ -140,6 +149,7 @@ os::Strings comparison_notes(const analysis::Comparison& comparison) {
     notes.push_back("the baseline tolerates or ignores " +
                     os::counted(comparison.excused, "change", "changes"));
   }
+  for (const auto& each : comparison.idle_allowances) notes.push_back(note_on_idle_entry(each));
   if (comparison.counted > 0) {
     notes.push_back(fmt::format("line counts are compared for {} of {}", comparison.counted,
                                 os::counted(comparison.compared, "case", "cases")));

@@ -77,12 +77,7 @@ Json coverage_json(const results::Catalogue& catalogue, Payload& payload) {
 Json costly_lines_json(const results::Attempt& attempt) {
   constexpr std::size_t most_kernels = 10;
   constexpr std::size_t most_lines = 3;
-  analysis::LineProfile profile;
-  try {
-    profile = results::read_lines(attempt).value_or(profile);
-  } catch (const std::runtime_error&) {
-    return Json::array();  // The coverage names the file that cannot be read.
-  }
+  analysis::LineProfile profile = results::read_lines(attempt).value_or(analysis::LineProfile());
   Json kernels = Json::array();
   for (const analysis::CountedFunction* function : analysis::by_instructions(profile)) {
     if (kernels.size() == most_kernels) break;

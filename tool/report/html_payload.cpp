@@ -30,7 +30,7 @@ results::Json kernel_labels_json(const results::Result& result) {
 }
 
 /// page/model.js describes this object as Details.
-std::string details_text(const results::Attempt& attempt) {
+std::string details_text(const results::Attempt& attempt, std::string& why_no_lines) {
   results::Json json = results::roomy_object();
   json["debug"] = command_for("debug", attempt);
   json["triage"] = command_for("triage", attempt);
@@ -38,7 +38,12 @@ std::string details_text(const results::Attempt& attempt) {
   json["is_setup"] = attempt.result.is_setup;
   json["has_device_records"] = !analysis::lacks_device_records(attempt.result.capture);
   json["labels"] = kernel_labels_json(attempt.result);
-  json["costly"] = costly_lines_json(attempt);
+  try {
+    json["costly"] = costly_lines_json(attempt);
+  } catch (const std::runtime_error& error) {
+    json["costly"] = results::Json::array();
+    why_no_lines = error.what();
+  }
   json["result"] = results::result_to_json(attempt.result);
   return results::json_text(json);
 }
@@ -116,7 +121,7 @@ void Payload::fill_block(std::size_t index) {
   for (const auto* attempt : block.attempts) {
     Entry& entry = entries_.at(attempt);
     if (!block.is_single_trace) {
-      const std::string details = details_text(*attempt);
+      const std::string details = details_text(*attempt, entry.why_no_lines);
       entry.details = {index, content.size(), details.size()};
       content += details;
     }
@@ -147,6 +152,7 @@ os::Strings Payload::problems() const {
   os::Strings messages;
   std::size_t too_large = 0;
   for (const auto& [attempt, entry] : entries_) {
+    if (!entry.why_no_lines.empty()) messages.push_back(entry.why_no_lines);
     if (entry.why_no_trace == trace_did_not_fit) {
       ++too_large;
     } else if (!entry.why_no_trace.empty()) {

@@ -24,6 +24,7 @@ class Payload {
     std::optional<Location> trace;
     /// It is set if the result names a trace that is not in the page. `trace` is then meaningless.
     std::string why_no_trace;
+    std::string why_no_lines;  ///< It is set if the line counts cannot be read.
   };
 
   /// Traces are taken in the order of `attempts`, as far as they fit into `trace_budget` bytes.
@@ -34,7 +35,7 @@ class Payload {
   /// Adds a block of its own for a text that belongs to no attempt.
   Location add_block(std::string_view text);
 
-  /// Names each trace that could not be read, and says how many did not fit.
+  /// Names each file that could not be read, and says how many traces did not fit.
   os::Strings problems() const;
 
   /// An upper bound on what move_elements_into() appends.

@@ -18,7 +18,8 @@ class BaselineObject {
 
   void allow_only(const std::set<std::string>& keys) const {
     for (const auto& [key, value] : members()) {
-      if (!keys.contains(key)) reject(key, "one of: " + os::join({keys.begin(), keys.end()}, ", "));
+      if (!keys.contains(key))
+        reject(key, "one of these keys: " + os::join({keys.begin(), keys.end()}, ", "));
     }
   }
 

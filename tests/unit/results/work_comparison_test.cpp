@@ -177,6 +177,19 @@ TEST(Allowances, ExcuseOnlyWhatTheyName) {
   EXPECT_EQ(regressions(R"("ignore": [{"figure": "sectors"}], "comment": "ours")"), 1U);
 }
 
+TEST(Allowances, GetANoteIfTheyMatchNothing) {
+  const auto allowances = allowances_in(
+      R"("ignore": [{"case": "Suite.*", "kernel": "k"}, {"case": "Suite.*", "kernel": "kk"}],
+         "tolerances": [{"case": "Suit.*", "percent": 1}, {"figure": "syncs", "amount": 1}])");
+  const auto comparison = analysis::compare(counted_run({}), counted_run({}), 0, allowances);
+  EXPECT_THAT(
+      report::comparison_notes(comparison),
+      testing::UnorderedElementsAre(
+          R"(an entry of "tolerances" matches nothing: there is no case Suit.*)",
+          R"(an entry of "ignore" matches nothing: there is no kernel kk in a case Suite.*)",
+          HasSubstr("line counts are compared")));
+}
+
 TEST(Allowances, NeverExcuseAFailure) {
   results::Result failed = passing_result();
   failed.status = journal::Status::failed;
@@ -192,7 +205,8 @@ TEST(Allowances, RefuseATypo) {
            {R"("ignore": [{}])", "must be there"},
            {R"("ignore": [{"figure": "peak"}])", "peak_device_bytes"},
            {R"("tolerances": [{"percent": "5%"}])", "a number of 0 or more"},
-           {R"("tolerances": [{"cases": "*", "percent": 5}])", "one of: amount, case"}}) {
+           {R"("tolerances": [{"cases": "*", "percent": 5}])",
+            "one of these keys: amount, case"}}) {
     EXPECT_THAT([members = members] { allowances_in(members); },
                 testing::ThrowsMessage<std::runtime_error>(HasSubstr(message)));
   }

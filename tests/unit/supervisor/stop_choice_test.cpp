@@ -99,7 +99,7 @@ TEST_F(StopChoice, PassesOverHelperKernels) {
 
 TEST_F(StopChoice, AKernelIsFoundByItsId) {
   const std::string id = analysis::kernel_id("check");
-  EXPECT_EQ(choice({.kernel = id}), "launch 4 of A.B, check: the first of kernel #" + id);
+  EXPECT_EQ(choice({.kernel = id}), "launch 4 of A.B, check: the first that matches " + id);
   EXPECT_EQ(launch({.kernel = "#" + id}), 4U);
 }
 
