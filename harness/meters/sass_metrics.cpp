@@ -76,12 +76,16 @@ std::vector<InstructionCounts> SassMetrics::take(CUcontext context, CUdevice dev
 
   const auto& members = members_by_metric_.at(device);
   std::vector<InstructionCounts> functions;
-  std::map<std::pair<std::uint32_t, std::uint32_t>, std::size_t> positions;
+  // A record's functionIndex is no key, because the functions of a module can share one.
+  std::map<std::pair<std::uint32_t, std::string_view>, std::size_t> positions;
+  auto known = positions.end();
   for (const CUpti_SassMetrics_Data& record : records) {
     if (record.functionName == nullptr) continue;
-    const auto [known, is_new] =
-        positions.try_emplace({record.cubinCrc, record.functionIndex}, functions.size());
-    if (is_new) functions.push_back({record.cubinCrc, record.functionName});
+    const std::pair key(record.cubinCrc, std::string_view(record.functionName));
+    if (known == positions.end() || known->first != key)
+      known = positions.try_emplace(key, functions.size()).first;
+    if (known->second == functions.size())
+      functions.push_back({record.cubinCrc, record.functionName});
     auto& instructions = functions[known->second].instructions;
     const std::size_t index = record.pcOffset / debuginfo::instruction_bytes;
     if (index >= instructions.size()) instructions.resize(index + 1);

@@ -80,6 +80,30 @@ def test_counts_belong_to_their_own_scope(measured):
     assert "unused_in_library(int*): never launched" in listed
 
 
+def test_kernels_of_one_module_keep_their_own_counts(measured):
+    alone = ["Strided.Bug", "Banks.Bug", "Diverges.Bug"]
+    measured.run(":".join([*alone, "Other.KernelsOfOneModule"]), DETAIL="lines")
+    expected = {}
+    for case in alone:
+        expected |= instructions_by_symbol(measured.attempt(case))
+    together = measured.attempt("Other.KernelsOfOneModule")
+    assert len(expected) == 3 and instructions_by_symbol(together) == expected
+    assert together["capture"]["complete"] and len(together["findings"]) == 3
+
+
+@pytest.mark.parametrize(
+    "build", ["", "_unoptimised", "_relocatable"], ids=["lineinfo", "G", "rdc"]
+)
+def test_a_function_that_two_kernels_call_is_counted(gpu, build):
+    gpu.program = gpu.subject("measured_calls" + build)
+    gpu.run("Calls.*", DETAIL="lines")
+    assert all(attempt["capture"]["complete"] for attempt in gpu.attempts())
+    assert "warning" not in gpu.call([gpu.tool, "coverage", "--lcov", "out.info"])
+    hits = hits_in((gpu.tmp / "out.info").read_text(), "measured_calls.cu")
+    assert hits[marked("add_to's end", "measured_calls.cu")] == 4 * 32
+    assert hits[marked("add_to's branch", "measured_calls.cu")] == 0
+
+
 def test_one_percent_more_work_is_a_regression(measured):
     measured.run("Work.OnePercent", DETAIL="lines", DIR="base")
     measured.call([measured.tool, "diff", "baseline.json", "base", "--update"])

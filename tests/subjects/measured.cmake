@@ -16,5 +16,15 @@ target_compile_definitions(measured_more_work PRIVATE MORE_WORK)
 set_target_properties(measured_more_work PROPERTIES
   OUTPUT_NAME measured RUNTIME_OUTPUT_DIRECTORY more_work)
 
+foreach(program measured_calls measured_calls_unoptimised measured_calls_relocatable)
+  add_executable(${program} measured_calls.cu)
+  target_link_libraries(${program} PRIVATE GTest::gtest_main)
+  gpuharness_attach(${program})
+endforeach()
+target_compile_options(measured_calls PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-lineinfo>)
+target_compile_options(measured_calls_unoptimised PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-G>)
+target_compile_options(measured_calls_relocatable PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-lineinfo>)
+set_target_properties(measured_calls_relocatable PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
+
 add_executable(spinning_kernels spinning_kernels.cpp)
 target_link_libraries(spinning_kernels PRIVATE gpuharness_debuginfo)

@@ -124,6 +124,12 @@ TEST(Other, Graph) {
   cudaGraphDestroy(graph);
 }
 
+TEST(Other, KernelsOfOneModule) {
+  run_Strided(true);
+  run_Banks(true);
+  run_Diverges(true);
+}
+
 TEST(Other, Matcher) {
   const Buffer<int> out;
   EXPECT_THAT(gpuharness::capture([&] { launch_from_library(out.data); }), gpuharness::Launches(1));
