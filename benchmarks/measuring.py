@@ -13,6 +13,7 @@ import time
 from pathlib import Path
 
 SOURCE = Path(__file__).resolve().parents[1]
+CASES = ["Work.Streams", "Banks.Bug", "Diverges.Bug", "Strided.Bug"]
 PERCENT = "avg.pct_of_peak_sustained_elapsed"
 # Nsight Compute's name for each figure that is compared.
 COUNTERS = {
@@ -70,6 +71,12 @@ def own_figures(case: list[str]) -> dict[str, float]:
     return figures
 
 
+def ncu_figures(output: str) -> dict[str, float]:
+    row = list(csv.DictReader(line for line in output.splitlines() if line.startswith('"')))[-1]
+    metrics = COUNTERS | COUNTS
+    return {name: float(row[metrics[name]].replace(",", "").split()[0]) for name in metrics}
+
+
 def compare_with_ncu(tool: Path, program: Path, name: str, rounds: int) -> None:
     """The case must launch one kernel once."""
     case = [str(program), f"--gtest_filter={name}"]
@@ -81,13 +88,17 @@ def compare_with_ncu(tool: Path, program: Path, name: str, rounds: int) -> None:
         ]
     ours, theirs = (statistics.median(run[side][0] for run in runs) for side in (0, 1))
     print(f"{name}: profile {ours:.2f} s, ncu {theirs:.2f} s, {theirs / ours:.2f} times as fast")
-    table = [line for line in runs[-1][1][1].splitlines() if line.startswith('"')]
-    row = list(csv.DictReader(table))[-1]
-    figures = own_figures(case)
-    for figure, metric in (COUNTERS | COUNTS).items():
-        reference = float(row[metric].replace(",", "").split()[0])
-        difference = f"{figures[figure] / reference - 1:+.1%}" if reference else ""
-        print(f"  {figure:18} {figures[figure]:14.2f} {reference:14.2f} {difference}", flush=True)
+    own = [own_figures(case) for _ in runs]
+    references = [ncu_figures(output) for _, (_, output) in runs]
+    print(f"  {'median':18} {'ours':>14} {'ncu':>14} difference, and the range of ncu's own runs")
+    for figure in COUNTERS | COUNTS:
+        value = statistics.median(each[figure] for each in own)
+        values = [each[figure] for each in references]
+        reference = statistics.median(values)
+        row = f"  {figure:18} {value:14.2f} {reference:14.2f}"
+        if reference:
+            row += f" {value / reference - 1:+7.1%} {(max(values) - min(values)) / reference:7.1%}"
+        print(row, flush=True)
 
 
 def main() -> None:
@@ -95,7 +106,7 @@ def main() -> None:
     parser.add_argument("commands", nargs="*", help="attached programs to time with line counts")
     parser.add_argument("--build", type=Path, default=SOURCE / "build")
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--cases", nargs="*", default=["Strided.Bug", "Banks.Bug", "Diverges.Bug"])
+    parser.add_argument("--cases", nargs="*", default=CASES)
     parser.add_argument("--keep", type=Path, help="a folder for the results with line counts")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:

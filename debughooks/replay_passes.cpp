@@ -49,10 +49,10 @@ struct PassInstaller {
   }
 
   /// CUPTI records the launches of such a replay, which is never shaken.
-  void measure_kernels(settings::Detail detail, const os::Strings& shapes) const {
+  void measure_kernels(settings::Detail detail, const os::Strings& launches) const {
     settings::Settings measuring = settings;
     measuring.detail = detail;
-    meters::add_meter(process, cupti_capture, detail, shapes);
+    meters::add_meter(process, cupti_capture, detail, launches);
     cupti_capture.start(measuring);
   }
 
@@ -61,7 +61,7 @@ struct PassInstaller {
   }
 
   void operator()(const pass::ReadCounters& request) const {
-    measure_kernels(settings::Detail::counters, request.shapes);
+    measure_kernels(settings::Detail::counters, request.launches);
   }
 
   void operator()(const pass::UnderOtherTool& /*pass*/) const {}

@@ -1,5 +1,6 @@
 #include "common/debuginfo/machine_code.hpp"
 
+#include <algorithm>
 #include <bit>
 
 #include "common/debuginfo/byte_reader.hpp"
@@ -12,7 +13,9 @@ namespace {
 enum class Opcode : std::uint16_t {
   read_special = 0x005,
   read_special_uniform = 0x0cb,
+  join = 0x141,
   yield = 0x146,
+  branch = 0x147,
   sleep = 0x15d,
   load = 0x180,
   load_global = 0x181,
@@ -21,6 +24,8 @@ enum class Opcode : std::uint16_t {
   barrier_in_memory = 0x1a7,
   compare_and_swap_global = 0x1a9,
 };
+
+Opcode opcode_in(std::uint64_t low_half) { return static_cast<Opcode>(low_half & 0x1ff); }
 
 }  // namespace
 
@@ -36,7 +41,7 @@ bool may_spin(std::string_view instruction, int major) {
   ByteReader reader(instruction);
   const auto low = reader.read<std::uint64_t>();
   const auto high = reader.read<std::uint64_t>();
-  switch (static_cast<Opcode>(low & 0x1ff)) {
+  switch (opcode_in(low)) {
     case Opcode::load:
     case Opcode::load_global:
       // These bits hold the memory order and scope. The higher values are the strong orders.
@@ -53,8 +58,21 @@ bool may_spin(std::string_view instruction, int major) {
     case Opcode::compare_and_swap_global:
     case Opcode::barrier_in_memory:
       return true;
+    default:
+      return false;
   }
-  return false;
+}
+
+std::string_view instruction_at(std::string_view code, std::size_t index) {
+  return code.substr(std::min(code.size(), index * instruction_bytes), instruction_bytes);
+}
+
+bool is_part_of_join(std::string_view code, std::size_t index) {
+  const auto opcode_at = [&](std::size_t at) {
+    return opcode_in(ByteReader(instruction_at(code, at)).read<std::uint64_t>());
+  };
+  if (opcode_at(index) == Opcode::join) return true;
+  return opcode_at(index) == Opcode::branch && index > 0 && opcode_at(index - 1) == Opcode::join;
 }
 
 }  // namespace gpuharness::debuginfo

@@ -18,4 +18,11 @@ std::uint64_t code_hash(std::string_view code);
 /// compute capability.
 bool may_spin(std::string_view instruction, int major);
 
+/// It is empty past the end of the code.
+std::string_view instruction_at(std::string_view code, std::size_t index);
+
+/// Whether an instruction is the BSYNC at which the paths of a branch meet again, or the jump that
+/// follows it in a -G build.
+bool is_part_of_join(std::string_view code, std::size_t index);
+
 }  // namespace gpuharness::debuginfo

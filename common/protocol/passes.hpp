@@ -83,13 +83,13 @@ struct CountLines {
 /// Reads the hardware counters, as GPUHARNESS_DETAIL=counters would.
 struct ReadCounters {
   static constexpr const char* name = "read-counters";
-  /// The launches to measure, as shape_key() gives them. If there are none, all are measured.
-  os::Strings shapes;
-  void fields(auto& visit) { visit(shapes); }
+  /// The launches to measure, as launch_key() gives them. If there are none, one of each shape is.
+  os::Strings launches;
+  void fields(auto& visit) { visit(launches); }
 
-  static std::string shape_key(std::string_view symbol, const journal::Dim3& grid,
-                               const journal::Dim3& block) {
-    return os::coordinates_text(grid) + os::coordinates_text(block).append(symbol);
+  /// `nth` counts only the launches of this kernel, from 1, so other threads' do not shift it.
+  static std::string launch_key(std::string_view symbol, std::uint64_t nth) {
+    return (std::to_string(nth) + ":").append(symbol);
   }
 };
 

@@ -129,6 +129,11 @@ inline CUresult destroy_stream(CUresult (*original)(CUstream), bool /*per_thread
   return original(stream);
 }
 
+inline CUresult unload_code(CUresult (*original)(void*), bool /*per_thread*/, void* handle) {
+  process->chain.tell(&Interceptor::note_unloading);
+  return original(handle);
+}
+
 inline CUresult wait_for_stream(CUresult (*original)(CUstream), bool per_thread, CUstream stream) {
   return process->chain.wait({explicit_stream(stream, per_thread)},
                              [&] { return original(stream); });

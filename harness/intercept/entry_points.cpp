@@ -44,6 +44,8 @@ constexpr std::array entry_points = std::to_array<EntryPoint>({
     redirected<"cuLibraryGetKernel", &handlers::get_kernel<true>>(Role::get_kernel),
     redirected<"cuModuleGetFunction", &handlers::get_kernel<false>>(Role::get_kernel),
     redirected<"cuKernelGetFunction", &handlers::get_function_of_kernel>(Role::get_kernel),
+    redirected<"cuModuleUnload", &handlers::unload_code>(Role::unload_code),
+    redirected<"cuLibraryUnload", &handlers::unload_code>(Role::unload_code),
 
     redirected<"cuMemAlloc_v2", &handlers::allocate<MemoryKind::device>>(Role::allocate),
     redirected<"cuMemAllocManaged", &handlers::allocate<MemoryKind::managed, unsigned>>(Role::allocate_managed),
@@ -189,6 +191,8 @@ unsigned groups_that_need(Role role) {
       return transfer_calls;
     case Role::get_variable:
       return copy_calls;
+    case Role::unload_code:
+      return unload_calls;
     case Role::wait:
       return wait_calls;
     case Role::use_pointer:

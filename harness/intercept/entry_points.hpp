@@ -21,6 +21,7 @@ enum class Role : std::uint8_t {
   end_capture,
   destroy_stream,
   get_kernel,
+  unload_code,
   create_conditional_node,
   instantiate_graph,
   update_graph,

@@ -34,6 +34,7 @@ enum CallGroups : unsigned {
   copy_calls = 16,
   wait_calls = 32,
   pointer_calls = 64,  ///< Those that ProcessState::moved_memory has to answer.
+  unload_calls = 128,
 };
 
 struct FailedAssertion {
@@ -74,6 +75,8 @@ class Interceptor {
   virtual void prepare_graph(CUgraph /*graph*/) {}
   /// The stream is about to be destroyed.
   virtual void forget_stream(CUstream /*stream*/) {}
+  /// A module or a library of device code is about to be unloaded.
+  virtual void note_unloading() {}
   virtual void note_variable(const FoundVariable& /*variable*/) {}
   /// It is called on the thread of a failed assertion, before the assertion returns.
   virtual void note_failure(const FailedAssertion& /*failure*/) {}

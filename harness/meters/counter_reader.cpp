@@ -1,13 +1,12 @@
 #include "harness/meters/counter_reader.hpp"
 
-#include <unistd.h>
-
 #include <bit>
 
 #include "common/journal/counter_names.hpp"
 #include "common/protocol/passes.hpp"
 #include "harness/intercept/driver.hpp"
 #include "harness/intercept/kernel_info.hpp"
+#include "harness/meters/meters.hpp"
 
 namespace gpuharness::meters {
 namespace {
@@ -52,13 +51,13 @@ bool CounterReader::is_due(const intercept::LaunchCall& call) {
     return false;
   }
   const std::lock_guard lock(mutex_);
-  auto& shapes = shapes_[call.function];
-  if (!shapes.emplace(call.grid, call.block).second) return false;
   if (!wanted_.empty()) {
     const char* symbol = intercept::kernel_symbol(call);
     return symbol != nullptr &&
-           wanted_.contains(protocol::pass::ReadCounters::shape_key(symbol, call.grid, call.block));
+           wanted_.contains(protocol::pass::ReadCounters::launch_key(symbol, ++launches_[symbol]));
   }
+  auto& shapes = shapes_[call.function];
+  if (!shapes.emplace(call.grid, call.block, call.shared_bytes).second) return false;
   if (shapes.size() > shapes_of_kernel) ++unmeasured_;
   return shapes.size() <= shapes_of_kernel;
 }
@@ -66,9 +65,7 @@ bool CounterReader::is_due(const intercept::LaunchCall& call) {
 void CounterReader::give_up(const std::string& why) {
   has_given_up_ = true;
   close_profiler();
-  const std::string text = "hardware counters are not read: " + why;
-  process_.journal.notice(journal::NoticeKind::unavailable, text);
-  os::say(STDERR_FILENO, text);
+  report_unavailable(process_, "hardware counters are not read: " + why);
 }
 
 void CounterReader::close_profiler() {
@@ -146,6 +143,7 @@ CUresult CounterReader::destroy_context(const intercept::DestroyContextCall& cal
 void CounterReader::begin_case(const std::string& /*name*/, bool /*is_replay_target*/) {
   const std::lock_guard lock(mutex_);
   shapes_.clear();
+  launches_.clear();
   in_case_ = true;
 }
 

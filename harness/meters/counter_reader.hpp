@@ -14,7 +14,7 @@ class CounterReader : public intercept::Interceptor {
   /// A loop over ever new sizes must not be measured to its end.
   static constexpr unsigned shapes_of_kernel = 8;
 
-  /// `wanted` is as protocol::pass::ReadCounters::shapes.
+  /// `wanted` is as protocol::pass::ReadCounters::launches.
   CounterReader(intercept::ProcessState& process, capture::Capture& capture,
                 const os::Strings& wanted)
       : Interceptor(intercept::launch_calls | intercept::context_calls),
@@ -42,8 +42,10 @@ class CounterReader : public intercept::Interceptor {
   std::atomic<std::uint64_t> unmeasured_{0};
   std::atomic<std::uint64_t> graph_launches_{0};
 
-  std::mutex mutex_;  ///< It guards shapes_.
-  std::map<CUfunction, std::set<std::pair<journal::Dim3, journal::Dim3>>> shapes_;
+  std::mutex mutex_;  ///< It guards the two members below.
+  /// A shape is a grid, a block and a size of dynamic shared memory.
+  std::map<CUfunction, std::set<std::tuple<journal::Dim3, journal::Dim3, std::uint32_t>>> shapes_;
+  std::map<std::string, std::uint64_t> launches_;  ///< How often the case has launched each symbol.
 
   /// A measured launch takes it alone, and the others share it. It guards the members below.
   std::shared_timed_mutex launching_;

@@ -1,95 +1,140 @@
 #include "harness/meters/line_counter.hpp"
 
-#include <unistd.h>
-
 #include "common/debuginfo/machine_code.hpp"
 #include "harness/intercept/in_context.hpp"
 #include "harness/intercept/kernel_info.hpp"
+#include "harness/intercept/kernel_module.hpp"
 #include "harness/meters/line_sums.hpp"
+#include "harness/meters/meters.hpp"
 
 namespace gpuharness::meters {
 
-LineCounter::LineCounter(intercept::ProcessState& process, capture::Capture& capture)
-    : Interceptor(intercept::launch_calls | intercept::context_calls),
-      process_(process),
-      capture_(capture) {
-  capture.on_cubin([this](std::string_view image) { keep_cubin(image); });
+namespace {
+
+void load_kernels_of(CUmodule module) {
+  const intercept::Driver& driver = intercept::Driver::installed();
+  unsigned count = 0;
+  driver.call("cuModuleGetFunctionCount", &count, module);
+  std::vector<CUfunction> kernels(count);
+  if (driver.call("cuModuleEnumerateFunctions", kernels.data(), count, module) != CUDA_SUCCESS)
+    return;
+  for (CUfunction kernel : kernels) driver.call("cuFuncLoad", kernel);
 }
 
-void LineCounter::keep_cubin(std::string_view image) {
-  const capture::Cupti* cupti = capture_.cupti();
-  if (cupti == nullptr) return;
-  const std::uint32_t id = SassMetrics::cubin_id(*cupti, image);
-  const std::lock_guard lock(modules_mutex_);
-  if (const auto [module, is_new] = modules_.try_emplace(id); is_new) module->second.image = image;
+}  // namespace
+
+LineCounter::LineCounter(intercept::ProcessState& process, capture::Capture& capture)
+    : Interceptor(intercept::launch_calls | intercept::context_calls | intercept::unload_calls),
+      process_(process),
+      capture_(capture) {
+  capture.on_cubin([this](std::string_view image) {
+    if (const capture::Cupti* cupti = capture_.cupti())
+      cubins_.add(SassMetrics::cubin_id(*cupti, image), image);
+  });
 }
 
 void LineCounter::give_up(const std::string& why) {
   has_given_up_ = true;
-  const std::string text = "lines are not counted: " + why;
-  process_.journal.notice(journal::NoticeKind::unavailable, text);
-  os::say(STDERR_FILENO, text);
+  report_unavailable(process_, "lines are not counted: " + why);
 }
 
-void LineCounter::note_launch() {
+/// The caller holds `mutex_`. It gives null if the thread has no context.
+LineCounter::Context* LineCounter::current_context() {
   const intercept::Driver& driver = intercept::Driver::installed();
-  const intercept::InternalCalls internal;
-  const std::uint64_t id = driver.current_context_id();
   CUcontext handle = nullptr;
   driver.current_context(&handle);
-  const std::lock_guard lock(mutex_);
-  if (handle == nullptr || has_given_up_ || capture_.cupti() == nullptr) return;
-  Context& context = contexts_[id];
-  context.has_launched = true;
-  if (context.handle != nullptr) return;
-  context.handle = handle;
+  if (handle == nullptr) return nullptr;
+  Context& context = contexts_[driver.current_context_id()];
+  if (std::exchange(context.handle, handle) != nullptr) return &context;
   driver.context_device(&context.device);
   int major = 0;
   int minor = 0;
   driver.device_attribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, context.device);
   driver.device_attribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, context.device);
   context.architecture = static_cast<std::uint16_t>(10 * major + minor);
+  return &context;
+}
+
+/// Waiting would invalidate a graph that is being captured.
+bool LineCounter::wait_until_idle(const Context& context) {
+  constexpr os::Seconds patience(5);
+  return !process_.stream_captures.maybe_active() &&
+         process_.wait_for_context(context.handle, patience) == CUDA_SUCCESS;
+}
+
+/// The kernel's module must have been loaded. Which kernels a graph has is not known.
+bool LineCounter::calls_functions(const intercept::LaunchCall& call) {
+  if (!cubins_.any_may_call_functions()) return false;
+  const char* symbol = intercept::kernel_symbol(call);
+  return call.is_graph || (symbol != nullptr && cubins_.may_call_functions(symbol));
+}
+
+/// Restarts CUPTI, so that it patches what the driver has loaded since. The caller holds `mutex_`.
+void LineCounter::patch_all_loaded(Context& context, const intercept::LaunchCall& call) {
+  const std::lock_guard alone(launching_);
+  if (context.patching) {
+    if (!wait_until_idle(context)) {
+      process_.journal.notice(journal::NoticeKind::gap,
+                              "the device was busy, so a kernel could not be patched to count");
+      return;
+    }
+    record_context(context);
+    metrics_->disable(context.handle);
+  }
+  // Loading a whole module saves a restart for each of its kernels.
+  if (CUmodule module = intercept::module_of(call); module != nullptr && calls_functions(call)) {
+    load_kernels_of(module);
+    context.whole_modules.insert(module);
+  }
+  metrics_->enable(context.handle, context.device, Patching::all_loaded_now);
+  context.patching = Patching::all_loaded_now;
+}
+
+/// Patching each kernel at its first launch is the cheaper way, so a context keeps to that until a
+/// kernel comes for which it is not safe.
+void LineCounter::note_launch(const intercept::LaunchCall& call) {
+  const intercept::InternalCalls internal;
+  const std::lock_guard lock(mutex_);
+  if (has_given_up_ || capture_.cupti() == nullptr) return;
+  Context* context = current_context();
+  if (context == nullptr) return;
   try {
     if (!metrics_) metrics_.emplace(*capture_.cupti());
-    metrics_->enable(context.handle, context.device);
+    CUmodule module = intercept::module_of(call);
+    const bool is_new = call.is_graph ? context->graphs.insert(call.graph).second
+                                      : context->kernels.emplace(module, call.function).second;
+    if (is_new && !context->whole_modules.contains(module) &&
+        (context->patching == Patching::all_loaded_now || calls_functions(call))) {
+      patch_all_loaded(*context, call);
+    } else if (!context->patching) {
+      metrics_->enable(context->handle, context->device, Patching::at_first_launch);
+      context->patching = Patching::at_first_launch;
+    }
+    context->has_launched = true;
   } catch (const std::runtime_error& error) {
     give_up(error.what());
   }
 }
 
-CUresult LineCounter::launch(const intercept::LaunchCall& /*call*/, intercept::Next next) {
-  note_launch();
+CUresult LineCounter::launch(const intercept::LaunchCall& call, intercept::Next next) {
+  note_launch(call);
+  const std::shared_lock beside_others(launching_);
   return next();
 }
 
-void LineCounter::record_function(InstructionCounts& function, const Context& context) {
-  const std::lock_guard lock(modules_mutex_);
-  Module& module = modules_[function.cubin];
-  if (!module.cubin) module.cubin.emplace(module.image);
-  const debuginfo::Cubin::Function* code = module.cubin->find(function.symbol);
-  auto known = module.maps.find(function.symbol);
-  if (known == module.maps.end()) {
-    const auto lines = code != nullptr ? module.cubin->lines_of(*code) : debuginfo::LineSequence();
-    known = module.maps.try_emplace(function.symbol, lines).first;
-  }
-  const debuginfo::LineMap& map = known->second;
-  std::string_view rest = code != nullptr ? code->code : "";
-  for (journal::Counts& counts : function.instructions) {
-    if (debuginfo::may_spin(rest, context.architecture / 10) && counts.hits > 0)
-      counts.waits = counts.instructions;
-    rest.remove_prefix(std::min(rest.size(), debuginfo::instruction_bytes));
-  }
-
+void LineCounter::record_function(const InstructionCounts& function, const Context& context) {
+  const auto& [code, is_kernel, map] = cubins_.function(function.cubin, function.symbol);
   journal::Writer& journal = process_.journal;
   const journal::TextId name = journal.intern(function.symbol);
   std::vector<journal::TextId> files;
   for (const std::string& file : map.files()) files.push_back(journal.intern(file));
   const auto& lines = map.lines();
   const auto& first = lines[map.first_line()];
-  journal.append(journal::CountedFunction{
-      name, code != nullptr ? debuginfo::code_hash(code->code) : 0, files[first.file], first.number,
-      context.architecture, static_cast<std::uint16_t>(code == nullptr || code->is_kernel)});
-  const std::vector<LineSum> sums = sum_by_line(map, function.instructions);
+  journal.append(journal::CountedFunction{name, code.empty() ? 0 : debuginfo::code_hash(code),
+                                          files[first.file], first.number, context.architecture,
+                                          static_cast<std::uint16_t>(is_kernel)});
+  const std::vector<LineSum> sums =
+      sum_by_line(map, function.instructions, code, context.architecture / 10);
   for (std::size_t i = 0; i < sums.size(); ++i) {
     if (i == 0 && sums[i].counts.instructions == 0) continue;
     const auto& caller = lines[sums[i].caller != i ? sums[i].caller : 0];
@@ -106,7 +151,7 @@ void LineCounter::record_context(Context& context) {
   const intercept::InternalCalls internal;
   const intercept::InContext in_context(intercept::Driver::installed(), context.handle);
   try {
-    for (InstructionCounts& function : metrics_->take(context.handle, context.device)) {
+    for (const InstructionCounts& function : metrics_->take(context.handle, context.device)) {
       if (!function.symbol.starts_with(intercept::own_kernel_prefix))
         record_function(function, context);
     }
@@ -117,18 +162,28 @@ void LineCounter::record_context(Context& context) {
 
 void LineCounter::record_all() {
   const std::lock_guard lock(mutex_);
-  for (auto& [id, context] : contexts_) record_context(context);
+  for (auto& [id, context] : contexts_) {
+    record_context(context);
+    context.graphs.clear();
+  }
+}
+
+/// CUPTI drops the counts of the code that is unloaded, and the driver may reuse its handles.
+void LineCounter::note_unloading() {
+  const std::lock_guard lock(mutex_);
+  for (auto& [id, context] : contexts_) {
+    if (context.has_launched && wait_until_idle(context)) record_context(context);
+    context.kernels.clear();
+    context.whole_modules.clear();
+  }
 }
 
 CUresult LineCounter::destroy_context(const intercept::DestroyContextCall& call,
                                       intercept::Next next) {
-  constexpr os::Seconds limit(5);
   std::unique_lock lock(mutex_);
   for (auto entry = contexts_.begin(); entry != contexts_.end(); ++entry) {
     if (entry->second.handle != call.context) continue;
-    if (!process_.stream_captures.maybe_active() &&
-        process_.wait_for_context(call.context, limit) == CUDA_SUCCESS)
-      record_context(entry->second);
+    if (wait_until_idle(entry->second)) record_context(entry->second);
     contexts_.erase(entry);
     break;
   }

@@ -2,10 +2,11 @@
 
 #include <map>
 #include <mutex>
+#include <set>
+#include <shared_mutex>
 
-#include "common/debuginfo/cubin.hpp"
-#include "common/debuginfo/line_map.hpp"
 #include "harness/capture/capture.hpp"
+#include "harness/meters/loaded_cubins.hpp"
 #include "harness/meters/sass_metrics.hpp"
 
 namespace gpuharness::meters {
@@ -19,6 +20,7 @@ class LineCounter : public intercept::Interceptor {
   CUresult launch(const intercept::LaunchCall& call, intercept::Next next) override;
   CUresult destroy_context(const intercept::DestroyContextCall& call,
                            intercept::Next next) override;
+  void note_unloading() override;
   void note_case_is_idle() override { record_all(); }
   void note_setup_is_idle() override { record_all(); }
 
@@ -28,18 +30,20 @@ class LineCounter : public intercept::Interceptor {
     CUdevice device = 0;
     std::uint16_t architecture = 0;
     bool has_launched = false;
-  };
-  struct Module {
-    std::string image;
-    std::optional<debuginfo::Cubin> cubin;  ///< It is made when a function of it has run.
-    std::map<std::string, debuginfo::LineMap> maps;
+    std::optional<Patching> patching;                   ///< It is empty while CUPTI does not count.
+    std::set<std::pair<CUmodule, CUfunction>> kernels;  ///< Those that have been launched.
+    std::set<CUgraphExec> graphs;  ///< Those of this scope, since a later graph may reuse a handle.
+    std::set<CUmodule> whole_modules;  ///< All of their kernels have been patched.
   };
 
-  void keep_cubin(std::string_view image);
-  void note_launch();
+  Context* current_context();
+  bool wait_until_idle(const Context& context);
+  void note_launch(const intercept::LaunchCall& call);
+  void patch_all_loaded(Context& context, const intercept::LaunchCall& call);
+  bool calls_functions(const intercept::LaunchCall& call);
   void record_all();
   void record_context(Context& context);
-  void record_function(InstructionCounts& function, const Context& context);
+  void record_function(const InstructionCounts& function, const Context& context);
   void give_up(const std::string& why);
 
   intercept::ProcessState& process_;
@@ -48,9 +52,9 @@ class LineCounter : public intercept::Interceptor {
   std::optional<SassMetrics> metrics_;
   std::map<std::uint64_t, Context> contexts_;  ///< By their ids.
   bool has_given_up_ = false;
-  /// The driver loads modules during the calls that are made under the other mutex.
-  std::mutex modules_mutex_;
-  std::map<std::uint32_t, Module> modules_;
+  /// Launches share it, so that none slips through while CUPTI is being restarted.
+  std::shared_mutex launching_;
+  LoadedCubins cubins_;
 };
 
 }  // namespace gpuharness::meters

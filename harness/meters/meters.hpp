@@ -6,9 +6,12 @@
 /// through CUPTI's profiling interfaces.
 namespace gpuharness::meters {
 
-/// Adds the interceptor that `detail` needs, if any. Call it before `capture` starts. `shapes` are
-/// as in protocol::pass::ReadCounters.
+/// Adds the interceptor that `detail` needs, if any. Call it before `capture` starts. `launches`
+/// are as in protocol::pass::ReadCounters.
 void add_meter(intercept::ProcessState& process, capture::Capture& capture, settings::Detail detail,
-               const os::Strings& shapes = {});
+               const os::Strings& launches = {});
+
+/// Says on the console and in the results why a meter has stopped measuring.
+void report_unavailable(intercept::ProcessState& process, const std::string& text);
 
 }  // namespace gpuharness::meters

@@ -2,6 +2,7 @@
 
 #include <cupti_pcsampling.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <span>
 
@@ -52,26 +53,37 @@ void SassMetrics::configure(CUdevice device) {
   members_by_metric_[device] = members;
 }
 
-void SassMetrics::enable(CUcontext context, CUdevice device) {
+void SassMetrics::enable(CUcontext context, CUdevice device, Patching patching) {
   if (!members_by_metric_.contains(device)) configure(device);
-  constexpr std::uint8_t patches_lazily = 1;
+  const std::uint8_t is_lazy = patching == Patching::at_first_launch ? 1 : 0;
   api_.call("cuptiSassMetricsEnable",
-            GPUHARNESS_PARAMETERS(CUpti_SassMetricsEnable_Params, context, patches_lazily));
+            GPUHARNESS_PARAMETERS(CUpti_SassMetricsEnable_Params, context, is_lazy));
 }
+
+void SassMetrics::disable(CUcontext context) {
+  api_.call("cuptiSassMetricsDisable",
+            GPUHARNESS_PARAMETERS(CUpti_SassMetricsDisable_Params, context));
+}
+
+struct SassMetrics::Buffers {
+  std::vector<CUpti_SassMetrics_Data> records;
+  std::vector<CUpti_SassMetrics_InstanceValue> values;
+};
 
 std::vector<InstructionCounts> SassMetrics::take(CUcontext context, CUdevice device) {
   const auto size =
       api_.call("cuptiSassMetricsGetDataProperties",
                 GPUHARNESS_PARAMETERS(CUpti_SassMetricsGetDataProperties_Params, context));
-  std::vector<CUpti_SassMetrics_Data> records(size.numOfPatchedInstructionRecords);
-  if (records.empty()) return {};
-  std::vector<CUpti_SassMetrics_InstanceValue> values(records.size() * size.numOfInstances);
-  for (std::size_t i = 0; i < records.size(); ++i) {
-    records[i].structSize = sizeof records[i];
+  const std::size_t count = size.numOfPatchedInstructionRecords;
+  if (count == 0) return {};
+  if (!buffers_) buffers_ = std::make_shared<Buffers>();
+  auto& [records, values] = *buffers_;
+  records.assign(count, {.structSize = sizeof(CUpti_SassMetrics_Data)});
+  values.assign(count * size.numOfInstances, {});
+  for (std::size_t i = 0; i < count; ++i)
     records[i].pInstanceValues = &values[i * size.numOfInstances];
-  }
   api_.call("cuptiSassMetricsFlushData",
-            GPUHARNESS_PARAMETERS(CUpti_SassMetricsFlushData_Params, context, records.size(),
+            GPUHARNESS_PARAMETERS(CUpti_SassMetricsFlushData_Params, context, count,
                                   size.numOfInstances, records.data()));
 
   const auto& members = members_by_metric_.at(device);
@@ -90,8 +102,11 @@ std::vector<InstructionCounts> SassMetrics::take(CUcontext context, CUdevice dev
     const std::size_t index = record.pcOffset / debuginfo::instruction_bytes;
     if (index >= instructions.size()) instructions.resize(index + 1);
     for (const auto& [metric, value] : std::span(record.pInstanceValues, size.numOfInstances)) {
+      if (value == 0) continue;
+      // A device function's records come once more for each kernel that can call it, and each
+      // copy holds the whole count.
       if (const auto found = members.find(metric); found != members.end())
-        instructions[index].*found->second += value;
+        instructions[index].*found->second = std::max(instructions[index].*found->second, value);
     }
   }
   // CUPTI 13 copies the name for each record and never frees it, which would cost a suite of
@@ -105,7 +120,9 @@ std::vector<InstructionCounts> SassMetrics::take(CUcontext context, CUdevice dev
 
 #else
 
-void SassMetrics::enable(CUcontext /*context*/, CUdevice /*device*/) {
+void SassMetrics::disable(CUcontext /*context*/) {}
+
+void SassMetrics::enable(CUcontext /*context*/, CUdevice /*device*/, Patching /*patching*/) {
   throw std::runtime_error("gpuharness was built with a CUDA toolkit without cupti_sass_metrics.h");
 }
 

@@ -86,3 +86,7 @@ def test_an_update_does_not_drop_line_counts(standin):
     output = standin.call([standin.tool, "diff", "baseline.json", root, "--update"], code=2)
     assert f"has line counts for {CASE} and the run has none" in output
     assert '"work"' in before and (standin.tmp / "baseline.json").read_text() == before
+
+    standin.call([standin.tool, "diff", "timeline.json", root, "--update"])
+    update = [standin.tool, "diff", "timeline.json", store_counted_run(standin, "new"), "--update"]
+    assert "has copies and memory for" in standin.call(update, code=2)

@@ -75,9 +75,9 @@ def test_a_program_that_is_gone_or_damaged_is_named(standin):
     program = compiled(standin, KERNELS + "int main() {}", "-arch=sm_90", "-Xfatbin=-compress-all")
     store_run_of(standin, program)
     program.write_bytes(program.read_bytes().replace(b"\x28\xb5\x2f\xfd", b"junk"))
-    assert "code: its device code is damaged" in standin.call([standin.tool, "kernels"])
+    assert "code: its device code is damaged" in standin.call([standin.tool, "kernels"], code=2)
     program.unlink()
-    assert "code: it is not on this machine" in standin.call([standin.tool, "kernels"])
+    assert "code: it is not on this machine" in standin.call([standin.tool, "kernels"], code=2)
     assert "GPUHARNESS_DETAIL=lines" in standin.call([standin.tool, "coverage"], code=2)
 
 

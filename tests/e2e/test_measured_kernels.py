@@ -96,12 +96,31 @@ def test_kernels_of_one_module_keep_their_own_counts(measured):
 )
 def test_a_function_that_two_kernels_call_is_counted(gpu, build):
     gpu.program = gpu.subject("measured_calls" + build)
-    gpu.run("Calls.*", DETAIL="lines")
-    assert all(attempt["capture"]["complete"] for attempt in gpu.attempts())
-    assert "warning" not in gpu.call([gpu.tool, "coverage", "--lcov", "out.info"])
-    hits = hits_in((gpu.tmp / "out.info").read_text(), "measured_calls.cu")
-    assert hits[marked("add_to's end", "measured_calls.cu")] == 4 * 32
-    assert hits[marked("add_to's branch", "measured_calls.cu")] == 0
+    for cases in ("*", "AfterALibrary", "InAGraph"):
+        gpu.results = gpu.tmp / f"results of {cases}"
+        gpu.run(f"Calls.{cases}", DETAIL="lines", DIR=gpu.results)
+        attempts = gpu.attempts()
+        assert all(attempt["capture"]["complete"] for attempt in attempts)
+        output = gpu.call([gpu.tool, "coverage", gpu.results, "--lcov", "out.info"])
+        hits = hits_in((gpu.tmp / "out.info").read_text(), "measured_calls.cu")
+        assert hits[marked("add_to's end", "measured_calls.cu")] == 3 * 32 * len(attempts)
+        assert hits[marked("add_to's branch", "measured_calls.cu")] == 0
+        assert "warning" not in output
+
+
+@pytest.mark.alone
+def test_profile_shows_device_functions_beside_their_kernels(gpu):
+    gpu.program = gpu.subject("measured_calls_relocatable")
+    gpu.profile("Calls.Directly")
+    output = gpu.call([gpu.tool, "profile", "Calls.Directly"])
+    assert re.search(r"leave out 1 device function .*\n.*add_to.*\n  measured_calls.cu:", output)
+
+
+def test_counts_outlive_the_unloading_of_their_code(measured):
+    measured.run("Other.UnloadsItsCode", DETAIL="lines")
+    attempt = measured.attempt("Other.UnloadsItsCode")
+    counts = instructions_by_symbol(attempt)
+    assert attempt["capture"]["complete"] and counts["unloaded"] > 0 and counts["unloaded"] % 3 == 0
 
 
 def test_one_percent_more_work_is_a_regression(measured):
@@ -139,11 +158,13 @@ def test_a_slower_time_names_its_kernel(measured):
 
 @pytest.mark.alone
 def test_profile_says_what_bounds_a_kernel(measured):
-    measured.profile("Banks.Bug:Diverges.Bug:Other.LimitedBySharedMemory")
+    measured.profile("Banks.Bug:Diverges.Bug:Other.LimitedBySharedMemory:Work.*")
     for case, texts in [
         ("Banks.Bug", ["bound by L1 and shared", f":{marked('sum_columns')}: 100% of the shared"]),
         ("Diverges.Bug", ["bound by compute", "16.0 of 32 threads active"]),
         ("Other.LimitedBySharedMemory", ["63% possible, limited by 39.1 KiB of shared memory"]),
+        ("Work.Streams", ["bound by DRAM bandwidth"]),
+        ("Work.WarmsUp", ["iterate: launch 2, "]),
     ]:
         output = measured.call([measured.tool, "profile", case])
         assert all(text in output for text in texts) and "warning" not in output

@@ -18,7 +18,7 @@ set_target_properties(measured_more_work PROPERTIES
 
 foreach(program measured_calls measured_calls_unoptimised measured_calls_relocatable)
   add_executable(${program} measured_calls.cu)
-  target_link_libraries(${program} PRIVATE GTest::gtest_main)
+  target_link_libraries(${program} PRIVATE measured_library GTest::gtest_main)
   gpuharness_attach(${program})
 endforeach()
 target_compile_options(measured_calls PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-lineinfo>)

@@ -1,32 +1,54 @@
 // Two kernels that call one device function. With -G or -rdc, that function has code of its own.
 #include "tests/subjects/hidden_bugs.cuh"
+#include "tests/subjects/newer_features.cuh"
+
+void launch_from_library(int* out);
 
 __device__ __noinline__ void add_to(int* out, int amount) {
-  if (amount < 0) {
-    atomicExch(out, 0);  // line of add_to's branch
+  if (out[threadIdx.x] < 0) {
+    atomicAdd(out, amount);  // line of add_to's branch
   }
   out[threadIdx.x] += amount;  // line of add_to's end
 }
 
-__global__ void add_once(int* out, int amount) { add_to(out, amount); }
+__global__ void add_once(int* out, int amount) {
+  if (amount == 0) printf("add_once has nothing to add\n");
+  add_to(out, amount);
+}
 
 __global__ void add_twice(int* out, int amount) {
+  if (amount == 0) printf("add_twice has nothing to add\n");
   add_to(out, amount);
   add_to(out, 2 * amount);
 }
 
 namespace {
 
-TEST(Calls, One) {
-  const Buffer<int> out(32);
-  add_once<<<1, 32>>>(out.data, 1);
-  EXPECT_EQ(out.at(31), 1);
+void add_three_times(int* out, cudaStream_t stream = nullptr) {
+  add_once<<<1, 32, 0, stream>>>(out, 1);
+  add_twice<<<1, 32, 0, stream>>>(out, 1);
 }
 
-TEST(Calls, Both) {
+TEST(Calls, Directly) {
   const Buffer<int> out(32);
-  add_once<<<1, 32>>>(out.data, 1);
-  add_twice<<<1, 32>>>(out.data, 1);
+  add_three_times(out.data);
+  EXPECT_EQ(out.at(31), 4);
+}
+
+// The library is an ordinary optimised build.
+TEST(Calls, AfterALibrary) {
+  const Buffer<int> out(32);
+  launch_from_library(out.data);
+  add_three_times(out.data);
+  EXPECT_EQ(out.at(0), 7 + 4);
+}
+
+TEST(Calls, InAGraph) {
+  const Buffer<int> out(32);
+  const Stream stream;
+  cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+  add_three_times(out.data, stream);
+  run_captured_graph(stream);
   EXPECT_EQ(out.at(31), 4);
 }
 

@@ -2,6 +2,7 @@
 #include <gpuharness/matchers.hpp>
 
 #include "tests/subjects/hidden_bugs.cuh"
+#include "tests/subjects/newer_features.cuh"
 
 void launch_from_library(int* out);
 
@@ -128,6 +129,19 @@ TEST(Other, KernelsOfOneModule) {
   run_Strided(true);
   run_Banks(true);
   run_Diverges(true);
+}
+
+TEST(Other, UnloadsItsCode) {
+  const char* ptx = ".version 7.0\n.target sm_75\n.address_size 64\n.entry unloaded() { ret; }";
+  cudaFree(nullptr);
+  for (int round = 0; round < 3; ++round) {
+    CUmodule module = nullptr;
+    CUfunction kernel = nullptr;
+    DRIVER(cuModuleLoadData, &module, ptx);
+    DRIVER(cuModuleGetFunction, &kernel, module, "unloaded");
+    DRIVER(cuLaunchKernel, kernel, 1, 1, 1, 32, 1, 1, 0, nullptr, nullptr, nullptr);
+    DRIVER(cuModuleUnload, module);
+  }
 }
 
 TEST(Other, Matcher) {

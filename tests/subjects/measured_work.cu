@@ -21,7 +21,20 @@ __global__ void iterate(float* data, int rounds) {
   data[threadIdx.x] = x;
 }
 
+__global__ void increment(float4* data) {
+  float4& four = data[blockIdx.x * blockDim.x + threadIdx.x];
+  four = {four.x + 1, four.y + 1, four.z + 1, four.w + 1};
+}
+
 namespace {
+
+// Its data is far larger than any L2 cache.
+TEST(Work, Streams) {
+  constexpr int count = 1 << 26;
+  const Buffer<float4> data(count);
+  increment<<<count / 256, 256>>>(data.data);
+  EXPECT_EQ(data.at(5).w, 1);
+}
 
 TEST(Work, OnePercent) {
   const Buffer<float> data(1 << 16);
@@ -32,6 +45,12 @@ TEST(Work, OnePercent) {
 TEST(Work, Slow) {
   const Buffer<float> data(256);
   iterate<<<1, 256>>>(data.data, 100'000 << extra);
+  EXPECT_EQ(data.at(), 2);
+}
+
+TEST(Work, WarmsUp) {
+  const Buffer<float> data(256);
+  for (const int rounds : {0, 100'000, 100'000}) iterate<<<1, 256>>>(data.data, rounds);
   EXPECT_EQ(data.at(), 2);
 }
 

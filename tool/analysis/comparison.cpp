@@ -93,7 +93,9 @@ void compare_kernels(const Measures& base, const Measures& next, std::vector<Cha
 
 void compare_counted_work(const Measures& base, const Measures& next, std::vector<Change>& changes,
                           Comparison& comparison) {
-  if (base.work.has_value() != next.work.has_value()) ++comparison.counted_on_one_side;
+  // A side that launches nothing has nothing to count.
+  if (base.work.has_value() != next.work.has_value() && !(base.work ? next : base).kernels.empty())
+    ++comparison.counted_on_one_side;
   if (base.work && !next.work && !next.kernels.empty()) ++comparison.lost_counts;
   if (!base.work || !next.work || base.gpu != next.gpu) return;
   ++comparison.counted;

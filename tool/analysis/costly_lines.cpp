@@ -13,15 +13,21 @@ using journal::Counts;
 constexpr double least_factor_to_mention = 1.2;
 
 std::string about_instructions(const Counts& line, const CountedFunction& function) {
+  constexpr double least_share_for_remedy = 0.25;
   const bool diverges = idle_share(function) >= 0.2 && active_threads(line) < 24;
-  if (!diverges) return "; do less arithmetic here, or move it out of a loop";
+  if (!diverges) {
+    const bool is_arithmetic =
+        line.sectors + line.wavefronts == 0 &&
+        ratio_of(line.instructions, function.total().instructions) >= least_share_for_remedy;
+    return is_arithmetic ? "; do less arithmetic here, or do it less often" : "";
+  }
   return ", with " + one_decimal(active_threads(line)) + " of 32 threads active; " +
          divergence_remedy;
 }
 
 std::string about_sectors(const Counts& line, const CountedFunction& /*function*/) {
   if (const auto text = uncoalesced_text(line, least_factor_to_mention)) return ": " + *text;
-  return ", coalesced; move less data, or keep it in registers or shared memory";
+  return ", with few or no wasted sectors; keep or combine values in registers or shared memory";
 }
 
 std::string about_wavefronts(const Counts& line, const CountedFunction& /*function*/) {

@@ -95,6 +95,10 @@ constexpr KernelMetric kernel_metric_table[] = {
     {.name = kernel_metric::code_hash,
      .label = "Hash of the machine code",
      .read = [](const KernelRecords& kernel) { return kernel.code_hash; }},
+
+    {.name = kernel_metric::typical_launch,
+     .label = "Typical launch",
+     .read = [](const KernelRecords& kernel) { return kernel.typical_launch; }},
 };
 
 std::size_t kernel_metric_index(std::string_view name) {

@@ -23,6 +23,7 @@ struct KernelRecords {
   /// The sorted durations of those executions that the scope holds in memory.
   std::span<const std::uint64_t> durations_ns;
   std::uint64_t code_hash = 0;
+  std::uint64_t typical_launch = 0;
 };
 
 /// A column of the kernel table that `gpuharness show` prints.
@@ -56,6 +57,7 @@ constexpr const char* count = "count";
 constexpr const char* timed = "timed";
 constexpr const char* total_ns = "total_ns";
 constexpr const char* code_hash = "code_hash";
+constexpr const char* typical_launch = "typical_launch";
 }  // namespace kernel_metric
 
 /// The metrics of one kernel in one attempt.

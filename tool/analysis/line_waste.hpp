@@ -12,6 +12,9 @@ namespace gpuharness::analysis {
 std::optional<std::string> uncoalesced_text(const journal::Counts& line, double least_factor);
 std::optional<std::string> bank_conflict_text(const journal::Counts& line, double least_factor);
 
+/// How many threads of a warp were active on the line that had the most.
+double fullest_warp(const CountedFunction& function);
+
 /// The share of a function's threads that sat idle although its fullest warps show that they were
 /// there. Blocks that do not fill their warps so count for nothing.
 double idle_share(const CountedFunction& function);

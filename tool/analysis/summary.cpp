@@ -1,7 +1,9 @@
 #include "tool/analysis/summary.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <tuple>
+#include <unordered_set>
 
 namespace gpuharness::analysis {
 namespace {
@@ -17,6 +19,40 @@ DurationsByKernel sorted_kernel_durations(const journal::Scope& scope) {
   }
   for (auto& [name, times] : durations) std::sort(times.begin(), times.end());
   return durations;
+}
+
+/// Half of the whole time is spent in executions that take at most this long.
+std::uint64_t time_weighted_median(const std::vector<std::uint64_t>& sorted) {
+  const std::uint64_t total = std::accumulate(sorted.begin(), sorted.end(), std::uint64_t{0});
+  std::uint64_t so_far = 0;
+  for (const std::uint64_t duration : sorted) {
+    so_far += duration;
+    if (2 * so_far >= total) return duration;
+  }
+  return 0;
+}
+
+/// For each kernel, which of its launches is the first to come near that median. An early one is
+/// also there in a replay with fewer iterations.
+std::unordered_map<journal::TextId, std::uint64_t> typical_launches(
+    const journal::Scope& scope, const DurationsByKernel& durations) {
+  std::unordered_map<journal::TextId, std::uint64_t> medians;
+  for (const auto& [name, sorted] : durations) medians[name] = time_weighted_median(sorted);
+  std::unordered_set<std::uint32_t> typical_calls;
+  for (const auto& work : scope.work) {
+    if (work.kind != journal::WorkKind::kernel || !work.timed()) continue;
+    const std::uint64_t duration = work.end - work.start;
+    const std::uint64_t median = medians[work.name];
+    if (duration >= median - median / 4 && duration <= median + median / 4)
+      typical_calls.insert(work.correlation);
+  }
+  std::unordered_map<journal::TextId, std::uint64_t> counts;
+  std::unordered_map<journal::TextId, std::uint64_t> typical;
+  for (const journal::Launch& launch : scope.launches) {
+    const std::uint64_t nth = ++counts[launch.name];
+    if (typical_calls.contains(launch.correlation)) typical.try_emplace(launch.name, nth);
+  }
+  return typical;
 }
 
 bool kernel_comes_first(const KernelRow& a, const KernelRow& b) {
@@ -84,13 +120,14 @@ std::vector<KernelRow> kernel_table(const journal::Scope& scope, const journal::
   // if device records are missing, or such a kernel would get two rows.
   const bool records_missing = launches_without_record(scope) > 0;
   DurationsByKernel durations = sorted_kernel_durations(scope);
+  auto typical = typical_launches(scope, durations);
   std::vector<KernelRow> rows;
   for (const auto& [name, tally] : scope.tally.kernels) {
     const std::int64_t outside_graphs =
         records_missing ? std::max(tally.launched, tally.delivered) : tally.delivered;
     const auto code = names.code_hashes.find(name);
     const KernelRecords records{tally, outside_graphs + tally.replayed, durations[name],
-                                code != names.code_hashes.end() ? code->second : 0};
+                                code != names.code_hashes.end() ? code->second : 0, typical[name]};
     if (records.executions == 0) continue;
 
     KernelRow& row = rows.emplace_back();

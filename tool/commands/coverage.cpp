@@ -43,7 +43,7 @@ int kernels(const os::Strings& folders, const std::optional<std::string>& wanted
   if (wanted) names = analysis::kernels_matching(*wanted, names);
   if (wanted && names.empty()) throw std::runtime_error("no kernel matches " + *wanted);
   os::write_all(STDOUT_FILENO, report::kernel_list_text(list, names, wanted.has_value()));
-  return catalogue.problems.empty() ? 0 : 2;
+  return catalogue.problems.empty() && !list.lacks_a_binary ? 0 : 2;
 }
 
 }  // namespace gpuharness::commands

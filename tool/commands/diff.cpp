@@ -57,15 +57,20 @@ void refuse_report_over_baseline(const std::string& base, const Outputs& outputs
   }
 }
 
-/// A run without line counts would turn off the gate that the baseline's counts are for.
-void refuse_to_drop_line_counts(const std::string& file, const analysis::Comparison& comparison,
-                                const DiffSide& base, const DiffSide& next) {
+/// A run with line counts and one without have different figures, so an update from the other kind
+/// would turn off the checks that the baseline is for.
+void refuse_other_kind_of_run(const std::string& file, const analysis::Comparison& comparison,
+                              const DiffSide& base, const DiffSide& next) {
   for (const auto& [id, entry] : comparison.base_of) {
+    const analysis::Measures& old = base.measures.at(entry);
     const analysis::Measures& now = next.measures.at(id);
-    if (!base.measures.at(entry).work || now.work || now.kernels.empty()) continue;
-    throw std::runtime_error(file + " is not written, as it has line counts for " + id.title() +
-                             " and the run has none; run with GPUHARNESS_DETAIL=lines, or delete "
-                             "the member \"work\"");
+    const bool drops_counts = old.work && !now.work && !now.kernels.empty();
+    if (!drops_counts && (!now.work || old.work || old.launches_only)) continue;
+    throw std::runtime_error(file + " is not written, as it has " +
+                             (drops_counts ? "line counts" : "copies and memory") + " for " +
+                             id.title() +
+                             " and the run has none; keep a separate baseline for runs with "
+                             "GPUHARNESS_DETAIL=lines");
   }
 }
 
@@ -130,7 +135,7 @@ int diff(const DiffArguments& arguments, const Outputs& outputs) {
   if (next.has_unreadable_results()) {
     throw std::runtime_error(arguments.base + " is not written, as some results cannot be read");
   }
-  refuse_to_drop_line_counts(arguments.base, comparison, base, next);
+  refuse_other_kind_of_run(arguments.base, comparison, base, next);
   os::write_all(outputs.console(), update_baseline_file(arguments.base, base, next.measures,
                                                         tolerance, comparison.missing.size()));
   return 0;

@@ -47,6 +47,25 @@ std::string remark_on(const replay::ChosenKernel& kernel, const report::KernelEv
   return os::join(facts, "; ");
 }
 
+/// With -G or -rdc, a kernel's counts leave out the functions that it calls.
+std::string device_function_lines(const analysis::LineProfile& lines) {
+  constexpr std::size_t most_functions = 3;
+  std::vector<const analysis::CountedFunction*> functions = analysis::by_instructions(lines);
+  std::erase_if(functions, [](const auto* each) {
+    return each->is_kernel || each->total().instructions == 0;
+  });
+  if (functions.empty()) return {};
+  std::string text = "\nThe kernels' lines and shares leave out " +
+                     os::counted(functions.size(), "device function", "device functions") +
+                     " with separate code. The costliest, over all callers:\n";
+  functions.resize(std::min(functions.size(), most_functions));
+  for (const auto* function : functions) {
+    const analysis::KernelLabels labels({function->name});
+    text += report::kernel_profile_lines({function->name, nullptr, function}, lines, labels);
+  }
+  return text;
+}
+
 std::string measurement_text(const replay::KernelMeasurement& measurement,
                              const results::Result& original) {
   os::Strings names = measurement.others;
@@ -62,6 +81,7 @@ std::string measurement_text(const replay::KernelMeasurement& measurement,
     evidence.remark = remark_on(kernel, evidence, original);
     text += "\n" + report::kernel_profile_lines(evidence, measurement.lines, labels);
   }
+  text += device_function_lines(measurement.lines);
   if (!measurement.others.empty()) {
     text += "\n" + os::counted(measurement.others.size(), "more kernel was", "more kernels were") +
             " not measured, first " + os::printable(labels.of(measurement.others[0])) +

@@ -28,7 +28,7 @@ class CoverageBuilder {
         edited_files_.insert(profile.files[place.file]);
     }
     for (const analysis::CountedFunction& function : profile.functions) {
-      auto& [hashes, files_of_counted] = counted_[function.symbol];
+      auto& [versions, files_of_counted] = counted_[function.symbol];
       std::uint64_t entries = function.total().instructions > 0 ? 1 : 0;
       for (const auto& [place, caller, counts] : function.lines) {
         if (place == function.declared) entries = std::max(entries, counts.hits);
@@ -36,7 +36,7 @@ class CoverageBuilder {
         files[place.file]->lines[place.line] += counts;
         files_of_counted.insert(files[place.file]);
       }
-      hashes.insert(function.code_hash);
+      versions.emplace(function.code_hash, function.declared.line);
       add_function(files[function.declared.file], function.symbol,
                    {function.declared.line, entries, function.is_kernel});
     }
@@ -54,7 +54,7 @@ class CoverageBuilder {
     }
     if (std::any_of(is_as_counted.begin(), is_as_counted.end(),
                     [](auto& each) { return !each.second; }))
-      warn(binary + " has other device code than the run had, so its lines may not match");
+      warn(binary + " has other device code or lines than the run had, so its lines may not match");
   }
 
   void warn(std::string text) { coverage_.warnings.push_back(std::move(text)); }
@@ -110,8 +110,8 @@ class CoverageBuilder {
           add_function(home, symbol,
                        {first.number, home->lines[first.number].hits, function.is_kernel});
         if (module.architecture == architecture_)
-          is_as_counted[symbol] |=
-              counted->second.hashes.contains(debuginfo::code_hash(function.code));
+          is_as_counted[symbol] |= counted->second.versions.contains(
+              {debuginfo::code_hash(function.code), first.number});
         continue;
       }
       for (const auto& [file, number] : map.lines()) {
@@ -122,7 +122,8 @@ class CoverageBuilder {
   }
 
   struct Counted {
-    std::set<std::uint64_t> hashes;
+    /// The hash of its code and its first line, which an edit above it moves.
+    std::set<std::pair<std::uint64_t, std::uint32_t>> versions;
     std::set<const CoveredFile*> files;
   };
 
@@ -176,7 +177,10 @@ Coverage coverage_of(const results::Catalogue& catalogue, Toolkit toolkit) {
   });
   for (const std::string& binary : binaries_of(catalogue)) builder.add_binary(binary);
   if (!incomplete.empty()) {
-    const results::Result& first = *incomplete[0];
+    // An attempt whose capture says what went wrong is the better example.
+    const results::Result& first = **std::min_element(
+        incomplete.begin(), incomplete.end(),
+        [](const auto* a, const auto* b) { return !a->capture.complete && b->capture.complete; });
     const std::string why = first.capture.complete ? "" : " (" + first.capture.reason + ")";
     builder.warn(os::counted(incomplete.size(), "attempt", "attempts") +
                  " launched kernels whose lines were not counted, such as " + first.ref.name + why +

@@ -62,6 +62,7 @@ KernelList kernel_list_of(const results::Catalogue& catalogue) {
         }
       });
     } catch (const std::runtime_error& error) {
+      list.lacks_a_binary = true;
       list.warnings.push_back("cannot read " + binary + ": " + error.what() +
                               ". Its kernels that no case launches are missing");
     }

@@ -17,6 +17,7 @@ struct KernelUse {
 struct KernelList {
   std::map<std::string, KernelUse> kernels;  ///< By their demangled names.
   os::Strings warnings;
+  bool lacks_a_binary = false;  ///< A program or a library could not be read.
 };
 
 /// Throws std::runtime_error if an attempt's line counts cannot be read.

@@ -37,26 +37,44 @@ const journal::Scope& measured_scope(const ReplayResult& replay, os::Strings& wa
   return scope;
 }
 
+/// The launches of one kernel in one shape.
+struct ShapeUse {
+  std::uint64_t first = 0;  ///< It is counted among the launches of that kernel, from 1.
+  double threads = 0;
+};
+
+/// Each kernel gets the launch that the recorded times show to be typical. Without times, that is
+/// taken to be the first of the shape in which most of its threads are launched.
 std::map<std::string, ChosenKernel> kernels_of_case(const journal::Scope& scope,
                                                     const journal::Names& names,
-                                                    const analysis::LineProfile& lines) {
-  std::map<journal::TextId, std::map<std::pair<journal::Dim3, journal::Dim3>, double>> threads;
+                                                    const analysis::LineProfile& lines,
+                                                    const results::Result& original) {
+  using Shape = std::tuple<journal::Dim3, journal::Dim3, std::uint32_t>;
+  std::map<journal::TextId, std::uint64_t> counts;
+  std::map<journal::TextId, std::map<Shape, ShapeUse>> uses;
   for (const journal::Launch& launch : scope.launches) {
+    const std::uint64_t nth = ++counts[launch.name];
     if (launch.is_graph != 0 || scope.refused.contains(launch.number)) continue;
     const auto& [grid, block] = std::pair(launch.grid, launch.block);
-    threads[launch.name][{grid, block}] +=
-        1.0 * grid[0] * grid[1] * grid[2] * block[0] * block[1] * block[2];
+    const auto use =
+        uses[launch.name].try_emplace({grid, block, launch.shared_bytes}, ShapeUse{nth}).first;
+    use->second.threads += 1.0 * grid[0] * grid[1] * grid[2] * block[0] * block[1] * block[2];
   }
+  std::map<std::string, std::uint64_t> typical;
+  for (const auto& row : original.kernels)
+    typical[row.id.name] = row.get(analysis::kernel_metric::typical_launch).value_or(0);
   std::map<std::string, ChosenKernel> kernels;
-  for (const auto& [symbol, by_shape] : threads) {
-    const auto& [grid, block] =
-        std::max_element(by_shape.begin(), by_shape.end(), [](const auto& a, const auto& b) {
-          return a.second < b.second;
-        })->first;
+  for (const auto& [symbol, by_shape] : uses) {
     const std::string name = names.kernel(symbol);
+    std::uint64_t nth = typical[name];
+    if (nth == 0 || nth > counts[symbol]) {
+      nth = std::max_element(by_shape.begin(), by_shape.end(), [](const auto& a, const auto& b) {
+              return a.second.threads < b.second.threads;
+            })->second.first;
+    }
     kernels[name] = {name, static_cast<std::uint64_t>(scope.tally.kernels.at(symbol).launched),
                      by_shape.size(),
-                     protocol::pass::ReadCounters::shape_key(names.text(symbol), grid, block)};
+                     protocol::pass::ReadCounters::launch_key(names.text(symbol), nth)};
   }
   for (const auto& function : lines.functions) {
     if (function.is_kernel) kernels.try_emplace(function.name, ChosenKernel{function.name});
@@ -87,7 +105,7 @@ KernelMeasurement measure_kernels(const results::Result& original,
   const journal::Scope& scope = measured_scope(counted, measurement.warnings);
   measurement.lines = analysis::line_profile(scope, counted.names);
 
-  const auto kernels = kernels_of_case(scope, counted.names, measurement.lines);
+  const auto kernels = kernels_of_case(scope, counted.names, measurement.lines, original);
   if (kernels.empty()) throw std::runtime_error("the case launched no kernel in its replay");
   os::Strings names;
   for (const auto& [name, kernel] : kernels) names.push_back(name);
@@ -104,9 +122,9 @@ KernelMeasurement measure_kernels(const results::Result& original,
       continue;
     }
     const ChosenKernel& kernel = measurement.kernels.emplace_back(kernels.at(name));
-    if (kernel.launches > 0) request.shapes.push_back(kernel.shape_key);
+    if (kernel.launches > 0) request.launches.push_back(kernel.launch_key);
   }
-  if (request.shapes.empty()) return measurement;
+  if (request.launches.empty()) return measurement;
 
   try {
     const ReplayResult read = replayer.run(Selection::case_alone, request);

@@ -10,12 +10,12 @@
 /// that, and the second reads the hardware counters of the kernels that then matter most.
 namespace gpuharness::replay {
 
-/// A kernel of the case, with the shape in which most of its threads were launched.
+/// A kernel of the case, with the launch of it whose counters are read.
 struct ChosenKernel {
   std::string name;
   std::uint64_t launches = 0;  ///< It is 0 if only graphs ran the kernel.
   std::size_t shapes = 0;
-  std::string shape_key;  ///< As protocol::pass::ReadCounters::shape_key gives it.
+  std::string launch_key;  ///< As protocol::pass::ReadCounters::launch_key gives it.
 };
 
 struct KernelMeasurement {

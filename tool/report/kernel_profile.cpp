@@ -79,13 +79,14 @@ std::string first_profile_line(const KernelEvidence& kernel, const analysis::Ker
 
 std::string bound_text(const analysis::MeasuredLaunch& launch) {
   // These are in the order of analysis::Bound.
-  constexpr std::array texts{"bound by DRAM bandwidth",
-                             "bound by the L2 cache's bandwidth",
-                             "bound by L1 and shared memory",
-                             "bound by compute",
-                             "too short to bring any unit near its peak",
-                             "too few blocks to bring any unit near its peak",
-                             "no unit is near its peak, which points to latency"};
+  constexpr std::array texts{
+      "bound by DRAM bandwidth",
+      "bound by the L2 cache's bandwidth",
+      "bound by L1 and shared memory",
+      "bound by compute",
+      "too short to bring any unit near its peak",
+      "too few blocks to bring any unit near its peak",
+      "no unit of the GPU is near its peak, which points to latency or to host memory"};
   const auto bound = analysis::bound_of(launch);
   return bound ? texts.at(static_cast<std::size_t>(*bound)) : "";
 }
@@ -113,7 +114,7 @@ std::string kernel_profile_lines(const KernelEvidence& kernel, const analysis::L
   const auto lines = analysis::costliest_lines(*kernel.function, kernel.launch, most_lines);
   for (const auto& [line, about] : lines) {
     const std::string caller =
-        line->caller.line == 0 ? "" : ", inlined at " + profile.place_text(line->caller);
+        line->caller.line == 0 ? "" : ", inlined chiefly at " + profile.place_text(line->caller);
     text += "  " + os::printable(profile.place_text(line->place) + caller) + ": " + about + "\n";
   }
   if (kernel.function->declared.line == 0)

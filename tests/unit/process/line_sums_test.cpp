@@ -47,6 +47,19 @@ TEST_F(InlinedLines, ALineWhosePredicateWasFalseHasNotRun) {
   EXPECT_EQ(sum_at(21).counts.hits, 0U);
 }
 
+TEST(LineSums, AJoinShowsThatALineRanOnlyIfItIsAllOfThatLine) {
+  const debuginfo::LineMap map(
+      {.files = {"/src/k.cu"}, .rows = {{0, 1, 7}, {48, 1, 8}}, .end = 64});
+  const std::string other(debuginfo::instruction_bytes, '\0');
+  const std::string join = "\x41\x79" + other.substr(2);
+  const std::string jump = "\x47\x79" + other.substr(2);
+  const journal::Counts ran{.hits = 32, .instructions = 1};
+  const auto sums = sum_by_line(map, std::vector<journal::Counts>{{}, ran, ran, ran},
+                                other + join + jump + join, 9);
+  EXPECT_EQ(sums[map.at(0).owner].counts.hits, 0U);
+  EXPECT_EQ(sums[map.at(48).owner].counts.hits, 32U);
+}
+
 TEST(LineSums, CodeWithoutALineTableKeepsItsTotal) {
   const auto sums = sum_by_line(debuginfo::LineMap({}),
                                 std::vector<journal::Counts>(3, {.hits = 32, .instructions = 4}));

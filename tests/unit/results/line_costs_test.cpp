@@ -63,6 +63,16 @@ TEST(LineAdvice, DivergenceNeedsIdleThreadsAndNotOnlySmallBlocks) {
   EXPECT_TRUE(with_threads(8, 7).empty());
 }
 
+TEST(LineAdvice, DivergenceIsPutAtTheSplitThatIdlesMostThreads) {
+  const auto findings = advice_on({{.instructions = 10, .threads = 320, .divergent_branches = 400},
+                                   {.instructions = 900'000, .threads = 14'400'000},
+                                   {.instructions = 10, .threads = 320, .divergent_branches = 1600},
+                                   {.instructions = 16'000, .threads = 16'000}});
+  ASSERT_EQ(findings.size(), 1U);
+  EXPECT_EQ(findings[0].line, 10U);
+  EXPECT_THAT(findings[0].message, testing::HasSubstr("most at k.cu:11"));
+}
+
 TEST(LineCounts, AKernelWithOnlyZerosIsAGap) {
   ScopeBuilder builder;
   builder.add(journal::Launch{.number = 1, .name = builder.text("k")});
@@ -129,7 +139,7 @@ TEST(CostliestLines, FollowTheBusiestUnit) {
     const auto launch = on_h100(9999, 256, {{"dram_percent", dram}, {"compute_percent", compute}});
     return analysis::costliest_lines(function, &launch, 3).at(0).text;
   };
-  EXPECT_THAT(first_with(90, 30), testing::StartsWith("100% of the global accesses, coalesced"));
+  EXPECT_THAT(first_with(90, 30), testing::StartsWith("100% of the global accesses, with few"));
   EXPECT_THAT(first_with(30, 90), testing::StartsWith("90% of the instructions; do less"));
 }
 

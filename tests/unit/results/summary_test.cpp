@@ -160,5 +160,18 @@ TEST(LastLaunches, AreOldestFirstAndMarkRefusals) {
   EXPECT_EQ(analysis::last_launches(builder.scope, builder.names, 9).size(), 3U);
 }
 
+TEST(KernelTable, TheTypicalLaunchIsLikeThoseThatTakeMostOfTheTime) {
+  const auto typical_of = [](std::initializer_list<std::uint64_t> durations) {
+    ScopeBuilder builder;
+    builder.kernel("other", {.ns = 1});
+    for (const std::uint64_t ns : durations) builder.kernel("k", {.ns = ns});
+    return analysis::kernel_table(builder.scope, builder.names)[0].get("typical_launch");
+  };
+  EXPECT_EQ(typical_of({110, 100, 100}), 1U);
+  EXPECT_EQ(typical_of({4, 284, 280, 290}), 2U);
+  EXPECT_EQ(typical_of({5, 5, 5, 450, 5}), 4U);
+  EXPECT_EQ(typical_of({200, 100, 100, 100}), 2U);
+}
+
 }  // namespace
 }  // namespace gpuharness::test

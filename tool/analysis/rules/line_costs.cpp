@@ -17,7 +17,7 @@ using SizedFindings = std::vector<std::pair<std::uint64_t, Finding>>;
 Finding finding_at_line(const LineProfile& profile, const CountedFunction& function,
                         const CountedLine& line, const char* rule, std::string message) {
   if (line.caller.line != 0)
-    message = "inlined at " + profile.place_text(line.caller) + ", " + message;
+    message = "inlined chiefly at " + profile.place_text(line.caller) + ", " + message;
   return {.rule = rule,
           .message = std::move(message),
           .kernel = function.name,
@@ -59,30 +59,66 @@ SizedFindings find_excess(const LineProfile& profile, const MemoryRule& rule) {
   return found;
 }
 
+double idle_threads(const Counts& line, double full_warp) {
+  return full_warp * static_cast<double>(line.instructions) - static_cast<double>(line.threads);
+}
+
+/// The nearest line at or above `place` that splits warps, among those inlined through `caller`.
+const CountedLine* split_before(const std::vector<const CountedLine*>& splits, Place place,
+                                Place caller) {
+  const CountedLine* nearest = nullptr;
+  for (const CountedLine* split : splits) {
+    if (split->caller != caller || split->place.file != place.file || split->place > place)
+      continue;
+    if (nearest == nullptr || split->place > nearest->place) nearest = split;
+  }
+  return nearest;
+}
+
+/// The branch that splits most often need not be the costly one, so each line's idle threads are
+/// charged to the split before it. Gives null if no line splits often enough.
+const CountedLine* costliest_split(const CountedFunction& function, double full_warp) {
+  constexpr std::uint64_t least_splits = 100;
+  std::vector<const CountedLine*> splits;
+  for (const CountedLine& line : function.lines) {
+    if (line.counts.divergent_branches >= least_splits) splits.push_back(&line);
+  }
+  if (splits.empty()) return nullptr;
+  std::map<const CountedLine*, double> idle;
+  for (const CountedLine& line : function.lines) {
+    const CountedLine* split = split_before(splits, line.place, line.caller);
+    idle[split != nullptr ? split : split_before(splits, line.caller, {})] +=
+        idle_threads(line.counts, full_warp);
+  }
+  return *std::max_element(splits.begin(), splits.end(), [&](const auto* a, const auto* b) {
+    return std::pair(idle[a], a->counts.divergent_branches) <
+           std::pair(idle[b], b->counts.divergent_branches);
+  });
+}
+
 SizedFindings find_divergence(const LineProfile& profile) {
   constexpr std::uint64_t least_instructions = 100'000;
-  constexpr std::uint64_t least_splits = 100;
   constexpr double least_idle_share = 0.3;
   SizedFindings found;
   for (const CountedFunction& function : profile.functions) {
     const Counts total = function.total();
     const double idle = idle_share(function);
     if (total.instructions < least_instructions || idle < least_idle_share) continue;
-    const CountedLine& line = *std::max_element(
-        function.lines.begin(), function.lines.end(), [](const auto& a, const auto& b) {
-          return a.counts.divergent_branches < b.counts.divergent_branches;
+    const double full_warp = fullest_warp(function);
+    const CountedLine* split = costliest_split(function, full_warp);
+    if (split == nullptr || !is_users_line(profile, *split)) continue;
+    const CountedLine& idlest = *std::max_element(
+        function.lines.begin(), function.lines.end(), [&](const auto& a, const auto& b) {
+          return idle_threads(a.counts, full_warp) < idle_threads(b.counts, full_warp);
         });
-    const std::uint64_t splits = line.counts.divergent_branches;
-    if (splits < least_splits || !is_users_line(profile, line)) continue;
     found.emplace_back(
         static_cast<std::uint64_t>(idle * static_cast<double>(total.instructions)),
-        finding_at_line(profile, function, line, "divergence",
-                        "this line splits a warp " + grouped_digits(splits) + " times (" +
-                            percent_text(ratio_of(splits, total.divergent_branches)) +
-                            " of the kernel's splits), and " + percent_text(idle) +
-                            " of the threads sit idle in the kernel's " +
-                            grouped_digits(total.instructions) + " instructions; " +
-                            divergence_remedy));
+        finding_at_line(profile, function, *split, "divergence",
+                        "this line splits a warp " +
+                            grouped_digits(split->counts.divergent_branches) + " times, and " +
+                            percent_text(idle) + " of the threads sit idle in the kernel's " +
+                            grouped_digits(total.instructions) + " instructions, most at " +
+                            profile.place_text(idlest.place) + "; " + divergence_remedy));
   }
   return found;
 }

@@ -127,14 +127,17 @@ function runFigures() {
   const cases = index.cases.filter((each) => !each.setup);
   const total = (/** @type {"gpuNs" | "kernels" | "copied"} */ figure) =>
     index.cases.reduce((sum, each) => sum + each[figure], 0);
+  // These are zero too if the run had no device records, so a zero is shown as in the table.
+  const [busy, copied] = [total("gpuNs"), total("copied")];
+  const peak = index.cases.reduce((most, each) => Math.max(most, each.peak), 0);
   return figureRow([
     ["Cases", countText(cases.length)],
     ["Failed", countText(index.cases.filter(filters.Failed).length)],
     ["Passed", countText(cases.filter(filters.Passed).length)],
     ["Kernels", countText(total("kernels"))],
-    ["GPU busy", durationText(total("gpuNs"))],
-    ["Copied", bytesText(total("copied"))],
-    ["Largest peak", bytesText(index.cases.reduce((most, each) => Math.max(most, each.peak), 0))],
+    ["GPU busy", busy ? durationText(busy) : "–"],
+    ["Copied", copied ? bytesText(copied) : "–"],
+    ["Largest peak", peak ? bytesText(peak) : "–"],
   ]);
 }
 

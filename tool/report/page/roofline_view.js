@@ -8,7 +8,7 @@ import { table } from "./table.js";
 /** @typedef {import("./measurements.js").MeasuredLaunch & {each: import("./model.js").Case}} CaseLaunch */
 /** @typedef {{launch: CaseLaunch, intensity: number, rate: number, isDouble: boolean}} RooflinePoint */
 
-const roofFrame = { width: 900, height: 380, left: 84, right: 16, top: 12, bottom: 40 };
+const roofFrame = { width: 900, height: 380, left: 84, right: 32, top: 12, bottom: 40 };
 
 /** @param {number} perSecond */
 function rateText(perSecond) {
