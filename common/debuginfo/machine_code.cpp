@@ -19,9 +19,12 @@ enum class Opcode : std::uint16_t {
   sleep = 0x15d,
   load = 0x180,
   load_global = 0x181,
+  atomic = 0x18a,
   compare_and_swap = 0x18b,
+  atomic_shared = 0x18c,
   compare_and_swap_shared = 0x18d,
   barrier_in_memory = 0x1a7,
+  atomic_global = 0x1a8,
   compare_and_swap_global = 0x1a9,
 };
 
@@ -50,6 +53,11 @@ bool may_spin(std::string_view instruction, int major) {
     case Opcode::read_special_uniform:
       // The registers 0x50 to 0x53 are the halves of the clock and of the global timer.
       return (high >> 8 & 0xfc) == 0x50;
+    case Opcode::atomic:
+    case Opcode::atomic_shared:
+    case Opcode::atomic_global:
+      // The old value goes to the register 0xff, which is always zero, if nothing uses it.
+      return (low >> 16 & 0xff) != 0xff;
     case Opcode::yield:
       return major >= 9;  // For older GPUs the compiler puts it into ordinary loops too.
     case Opcode::sleep:

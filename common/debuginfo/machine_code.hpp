@@ -13,9 +13,9 @@ constexpr std::size_t instruction_bytes = 16;
 std::uint64_t code_hash(std::string_view code);
 
 /// Whether an instruction is of the kind with which a thread waits for another, or for time to
-/// pass: a volatile or atomic load, a compare-and-swap, a poll of a barrier, a sleep or a read of a
-/// clock. How often the code around it runs may then depend on timing. `major` is that of the
-/// compute capability.
+/// pass: a volatile or atomic load, a compare-and-swap or another atomic whose result is used, a
+/// poll of a barrier, a sleep or a read of a clock. How often the code around it runs may then
+/// depend on timing. `major` is that of the compute capability.
 bool may_spin(std::string_view instruction, int major);
 
 /// It is empty past the end of the code.

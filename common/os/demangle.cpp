@@ -67,8 +67,11 @@ std::string demangle_if_short(const std::string& symbol) {
   std::string plain = without_static_prefix(symbol);
   // Without this test a C kernel named "f" would come back as "float".
   if (!plain.starts_with("_Z")) return plain;
+  // nvlink puts "$NUMBER" after the symbol of a device function that it has copied.
+  const std::size_t last = plain.find_last_not_of("0123456789");
+  const std::string original = plain[last] == '$' ? plain.substr(0, last) : plain;
   const std::unique_ptr<char, void (*)(void*)> name(
-      abi::__cxa_demangle(plain.c_str(), nullptr, nullptr, nullptr), std::free);
+      abi::__cxa_demangle(original.c_str(), nullptr, nullptr, nullptr), std::free);
   return name ? std::string(name.get()) : plain;
 }
 

@@ -169,8 +169,6 @@ unsigned groups_that_need(Role role) {
     case Role::allocate_managed:
     case Role::reserve:
     case Role::release:
-    case Role::instantiate_graph:
-    case Role::update_graph:
     case Role::allocate_2d_array:
     case Role::allocate_array:
     case Role::allocate_mipmapped_array:
@@ -192,7 +190,10 @@ unsigned groups_that_need(Role role) {
     case Role::get_variable:
       return copy_calls;
     case Role::unload_code:
-      return unload_calls;
+      return code_calls;
+    case Role::instantiate_graph:
+    case Role::update_graph:
+      return code_calls | memory_calls;
     case Role::wait:
       return wait_calls;
     case Role::use_pointer:

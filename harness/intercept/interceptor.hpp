@@ -34,7 +34,7 @@ enum CallGroups : unsigned {
   copy_calls = 16,
   wait_calls = 32,
   pointer_calls = 64,  ///< Those that ProcessState::moved_memory has to answer.
-  unload_calls = 128,
+  code_calls = 128,    ///< Those that unload device code, or put it into an executable graph.
 };
 
 struct FailedAssertion {

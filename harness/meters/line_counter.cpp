@@ -1,6 +1,7 @@
 #include "harness/meters/line_counter.hpp"
 
 #include "common/debuginfo/machine_code.hpp"
+#include "harness/intercept/graph_nodes.hpp"
 #include "harness/intercept/in_context.hpp"
 #include "harness/intercept/kernel_info.hpp"
 #include "harness/intercept/kernel_module.hpp"
@@ -21,10 +22,26 @@ void load_kernels_of(CUmodule module) {
   for (CUfunction kernel : kernels) driver.call("cuFuncLoad", kernel);
 }
 
+std::vector<intercept::LaunchCall> launches_in(CUgraph graph) {
+  const intercept::Driver& driver = intercept::Driver::installed();
+  const intercept::InternalCalls internal;
+  std::vector<intercept::LaunchCall> launches;
+  for (const auto& [node, type] : intercept::all_nodes_of(graph, driver)) {
+    CUDA_KERNEL_NODE_PARAMS parameters{};
+    if (type != CU_GRAPH_NODE_TYPE_KERNEL ||
+        driver.call("cuGraphKernelNodeGetParams_v2", node, &parameters) != CUDA_SUCCESS)
+      continue;
+    if (parameters.func == nullptr)
+      driver.call("cuKernelGetFunction", &parameters.func, parameters.kern);
+    launches.push_back({.function = parameters.func});
+  }
+  return launches;
+}
+
 }  // namespace
 
 LineCounter::LineCounter(intercept::ProcessState& process, capture::Capture& capture)
-    : Interceptor(intercept::launch_calls | intercept::context_calls | intercept::unload_calls),
+    : Interceptor(intercept::launch_calls | intercept::context_calls | intercept::code_calls),
       process_(process),
       capture_(capture) {
   capture.on_cubin([this](std::string_view image) {
@@ -62,15 +79,9 @@ bool LineCounter::wait_until_idle(const Context& context) {
          process_.wait_for_context(context.handle, patience) == CUDA_SUCCESS;
 }
 
-/// The kernel's module must have been loaded. Which kernels a graph has is not known.
-bool LineCounter::calls_functions(const intercept::LaunchCall& call) {
-  if (!cubins_.any_may_call_functions()) return false;
-  const char* symbol = intercept::kernel_symbol(call);
-  return call.is_graph || (symbol != nullptr && cubins_.may_call_functions(symbol));
-}
-
-/// Restarts CUPTI, so that it patches what the driver has loaded since. The caller holds `mutex_`.
-void LineCounter::patch_all_loaded(Context& context, const intercept::LaunchCall& call) {
+/// Restarts CUPTI, so that it patches what the driver has loaded since, and all of `modules`. The
+/// caller holds `mutex_`.
+void LineCounter::patch_all_loaded(Context& context, const std::set<CUmodule>& modules) {
   const std::lock_guard alone(launching_);
   if (context.patching) {
     if (!wait_until_idle(context)) {
@@ -81,18 +92,37 @@ void LineCounter::patch_all_loaded(Context& context, const intercept::LaunchCall
     record_context(context);
     metrics_->disable(context.handle);
   }
-  // Loading a whole module saves a restart for each of its kernels.
-  if (CUmodule module = intercept::module_of(call); module != nullptr && calls_functions(call)) {
-    load_kernels_of(module);
-    context.whole_modules.insert(module);
-  }
+  std::for_each(modules.begin(), modules.end(), load_kernels_of);
+  context.whole_modules.insert(modules.begin(), modules.end());
   metrics_->enable(context.handle, context.device, Patching::all_loaded_now);
   context.patching = Patching::all_loaded_now;
 }
 
 /// Patching each kernel at its first launch is the cheaper way, so a context keeps to that until a
-/// kernel comes for which it is not safe.
-void LineCounter::note_launch(const intercept::LaunchCall& call) {
+/// kernel comes for which it is not safe. Loading all of that kernel's module then saves a restart
+/// for each of the others.
+void LineCounter::patch(Context& context, std::span<const intercept::LaunchCall> launches) {
+  bool has_new_kernel = false;
+  std::set<CUmodule> modules_with_calls;
+  for (const intercept::LaunchCall& call : launches) {
+    CUmodule module = intercept::module_of(call);
+    if (call.is_graph || context.whole_modules.contains(module) ||
+        !context.kernels.emplace(module, call.function).second)
+      continue;
+    has_new_kernel = true;
+    const char* symbol = intercept::kernel_symbol(call);
+    if (symbol != nullptr && cubins_.may_call_functions(symbol)) modules_with_calls.insert(module);
+  }
+  if (!modules_with_calls.empty() ||
+      (has_new_kernel && context.patching == Patching::all_loaded_now)) {
+    patch_all_loaded(context, modules_with_calls);
+  } else if (!context.patching) {
+    metrics_->enable(context.handle, context.device, Patching::at_first_launch);
+    context.patching = Patching::at_first_launch;
+  }
+}
+
+void LineCounter::prepare_to_count(std::span<const intercept::LaunchCall> launches) {
   const intercept::InternalCalls internal;
   const std::lock_guard lock(mutex_);
   if (has_given_up_ || capture_.cupti() == nullptr) return;
@@ -100,16 +130,7 @@ void LineCounter::note_launch(const intercept::LaunchCall& call) {
   if (context == nullptr) return;
   try {
     if (!metrics_) metrics_.emplace(*capture_.cupti());
-    CUmodule module = intercept::module_of(call);
-    const bool is_new = call.is_graph ? context->graphs.insert(call.graph).second
-                                      : context->kernels.emplace(module, call.function).second;
-    if (is_new && !context->whole_modules.contains(module) &&
-        (context->patching == Patching::all_loaded_now || calls_functions(call))) {
-      patch_all_loaded(*context, call);
-    } else if (!context->patching) {
-      metrics_->enable(context->handle, context->device, Patching::at_first_launch);
-      context->patching = Patching::at_first_launch;
-    }
+    patch(*context, launches);
     context->has_launched = true;
   } catch (const std::runtime_error& error) {
     give_up(error.what());
@@ -117,10 +138,13 @@ void LineCounter::note_launch(const intercept::LaunchCall& call) {
 }
 
 CUresult LineCounter::launch(const intercept::LaunchCall& call, intercept::Next next) {
-  note_launch(call);
+  prepare_to_count({&call, 1});
   const std::shared_lock beside_others(launching_);
   return next();
 }
+
+/// A -G kernel that is patched after its graph was instantiated computes wrong results.
+void LineCounter::prepare_graph(CUgraph graph) { prepare_to_count(launches_in(graph)); }
 
 void LineCounter::record_function(const InstructionCounts& function, const Context& context) {
   const auto& [code, is_kernel, map] = cubins_.function(function.cubin, function.symbol);
@@ -162,10 +186,7 @@ void LineCounter::record_context(Context& context) {
 
 void LineCounter::record_all() {
   const std::lock_guard lock(mutex_);
-  for (auto& [id, context] : contexts_) {
-    record_context(context);
-    context.graphs.clear();
-  }
+  for (auto& [id, context] : contexts_) record_context(context);
 }
 
 /// CUPTI drops the counts of the code that is unloaded, and the driver may reuse its handles.

@@ -4,6 +4,7 @@
 #include <mutex>
 #include <set>
 #include <shared_mutex>
+#include <span>
 
 #include "harness/capture/capture.hpp"
 #include "harness/meters/loaded_cubins.hpp"
@@ -20,6 +21,7 @@ class LineCounter : public intercept::Interceptor {
   CUresult launch(const intercept::LaunchCall& call, intercept::Next next) override;
   CUresult destroy_context(const intercept::DestroyContextCall& call,
                            intercept::Next next) override;
+  void prepare_graph(CUgraph graph) override;
   void note_unloading() override;
   void note_case_is_idle() override { record_all(); }
   void note_setup_is_idle() override { record_all(); }
@@ -31,16 +33,15 @@ class LineCounter : public intercept::Interceptor {
     std::uint16_t architecture = 0;
     bool has_launched = false;
     std::optional<Patching> patching;                   ///< It is empty while CUPTI does not count.
-    std::set<std::pair<CUmodule, CUfunction>> kernels;  ///< Those that have been launched.
-    std::set<CUgraphExec> graphs;  ///< Those of this scope, since a later graph may reuse a handle.
-    std::set<CUmodule> whole_modules;  ///< All of their kernels have been patched.
+    std::set<std::pair<CUmodule, CUfunction>> kernels;  ///< Those that have been prepared.
+    std::set<CUmodule> whole_modules;                   ///< All of their kernels have been patched.
   };
 
   Context* current_context();
   bool wait_until_idle(const Context& context);
-  void note_launch(const intercept::LaunchCall& call);
-  void patch_all_loaded(Context& context, const intercept::LaunchCall& call);
-  bool calls_functions(const intercept::LaunchCall& call);
+  void prepare_to_count(std::span<const intercept::LaunchCall> launches);
+  void patch(Context& context, std::span<const intercept::LaunchCall> launches);
+  void patch_all_loaded(Context& context, const std::set<CUmodule>& modules);
   void record_all();
   void record_context(Context& context);
   void record_function(const InstructionCounts& function, const Context& context);

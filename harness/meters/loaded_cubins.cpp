@@ -31,9 +31,4 @@ bool LoadedCubins::may_call_functions(std::string_view kernel) {
   return callers_.contains(kernel);
 }
 
-bool LoadedCubins::any_may_call_functions() {
-  const std::lock_guard lock(mutex_);
-  return !callers_.empty();
-}
-
 }  // namespace gpuharness::meters

@@ -26,7 +26,6 @@ class LoadedCubins {
 
   /// Whether a kernel's cubin has device functions with code of their own, as with -G or -rdc.
   bool may_call_functions(std::string_view kernel);
-  bool any_may_call_functions();
 
  private:
   struct Entry {

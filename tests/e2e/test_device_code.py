@@ -22,6 +22,17 @@ __global__ void locks(int* f) { while (atomicCAS(f, 0, 1)); }
 __global__ void sleeps() { __nanosleep(100); }
 __global__ void counts_cycles() { for (auto start = clock64(); clock64() - start < 1000;); }
 __global__ void counts(int* f, int n) { for (int i = 0; i < n; ++i) atomicAdd(f + f[i + 9], 1); }
+__global__ void counts_in_shared(int* f) {
+  __shared__ int bins[32];
+  atomicAdd(bins + f[threadIdx.x], 1);
+  __syncthreads();
+  f[threadIdx.x] = bins[threadIdx.x];
+}
+__global__ void appends(int* f) { f[atomicAdd(f + f[9], 1)] = 1; }
+__global__ void appends_in_shared(int* f) {
+  __shared__ int sizes[32];
+  f[atomicAdd(sizes + f[threadIdx.x], 1)] = 1;
+}
 __global__ void sums(const double* __restrict__ in, double* out, int n) {
   double sum = 0;
   for (int i = threadIdx.x; i < n; i += 256) sum += __shfl_down_sync(~0, in[i] + out[i], 1);
@@ -85,7 +96,14 @@ def test_a_program_that_is_gone_or_damaged_is_named(standin):
 def test_kernels_that_wait_are_told_from_those_that_do_not(standin, major, minor):
     cubin = compiled(standin, WAITS, "-cubin", f"-arch=sm_{major}{minor}")
     output = standin.call([standin.subject("spinning_kernels"), cubin, major])
-    assert sorted(output.split()) == ["counts_cycles", "locks", "polls", "sleeps"]
+    assert set(output.split()) == {
+        "appends",
+        "appends_in_shared",
+        "counts_cycles",
+        "locks",
+        "polls",
+        "sleeps",
+    }
 
 
 @pytest.mark.parametrize("detail", ["lines", "counters"])

@@ -105,6 +105,8 @@ def test_a_function_that_two_kernels_call_is_counted(gpu, build):
         hits = hits_in((gpu.tmp / "out.info").read_text(), "measured_calls.cu")
         assert hits[marked("add_to's end", "measured_calls.cu")] == 3 * 32 * len(attempts)
         assert hits[marked("add_to's branch", "measured_calls.cu")] == 0
+        in_library = hits_in((gpu.tmp / "out.info").read_text(), "measured_library.cu")
+        assert max(in_library.values()) == (0 if cases == "InAGraph" else 2)
         assert "warning" not in output
 
 

@@ -2,22 +2,18 @@
 #include "tests/subjects/hidden_bugs.cuh"
 #include "tests/subjects/newer_features.cuh"
 
-void launch_from_library(int* out);
+void launch_from_library(int* out, cudaStream_t stream = nullptr);
 
 __device__ __noinline__ void add_to(int* out, int amount) {
   if (out[threadIdx.x] < 0) {
-    atomicAdd(out, amount);  // line of add_to's branch
+    printf("add_to has found %d\n", out[threadIdx.x]);  // line of add_to's branch
   }
   out[threadIdx.x] += amount;  // line of add_to's end
 }
 
-__global__ void add_once(int* out, int amount) {
-  if (amount == 0) printf("add_once has nothing to add\n");
-  add_to(out, amount);
-}
+__global__ void add_once(int* out, int amount) { add_to(out, amount); }
 
 __global__ void add_twice(int* out, int amount) {
-  if (amount == 0) printf("add_twice has nothing to add\n");
   add_to(out, amount);
   add_to(out, 2 * amount);
 }
@@ -35,12 +31,23 @@ TEST(Calls, Directly) {
   EXPECT_EQ(out.at(31), 4);
 }
 
-// The library is an ordinary optimised build.
+// The library is an ordinary optimised build, and its graph outlives the patching of the others.
 TEST(Calls, AfterALibrary) {
   const Buffer<int> out(32);
-  launch_from_library(out.data);
-  add_three_times(out.data);
+  const Stream stream;
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t runnable = nullptr;
+  cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+  launch_from_library(out.data, stream);
+  cudaStreamEndCapture(stream, &graph);
+  cudaGraphInstantiate(&runnable, graph, 0);
+  cudaGraphLaunch(runnable, stream);
+  add_three_times(out.data, stream);
   EXPECT_EQ(out.at(0), 7 + 4);
+  cudaGraphLaunch(runnable, stream);
+  EXPECT_EQ(out.at(0), 7);
+  cudaGraphExecDestroy(runnable);
+  cudaGraphDestroy(graph);
 }
 
 TEST(Calls, InAGraph) {

@@ -5,4 +5,6 @@ __global__ void unused_in_library(int* out) {
   *out = 8;  // line of unused_in_library
 }
 
-void launch_from_library(int* out) { set_in_library<<<1, 1>>>(out); }
+void launch_from_library(int* out, cudaStream_t stream) {
+  set_in_library<<<1, 1, 0, stream>>>(out);
+}

@@ -4,7 +4,7 @@
 #include "tests/subjects/hidden_bugs.cuh"
 #include "tests/subjects/newer_features.cuh"
 
-void launch_from_library(int* out);
+void launch_from_library(int* out, cudaStream_t stream = nullptr);
 
 constexpr int elements = 1 << 22;
 constexpr int block = 256;

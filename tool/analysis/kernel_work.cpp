@@ -19,7 +19,18 @@ constexpr std::array work_figure_table = std::to_array<WorkFigure>({
 
 /// The shares by which a figure may change without being reported.
 constexpr double work_tolerance = 0.005;
-constexpr double band_of_spinning_kernel = 0.1;
+constexpr double band_of_waiting = 0.1;
+/// A warp's four sectors become five if an atomic hands it an address that is not aligned.
+constexpr double band_of_addresses = 0.25;
+
+/// If a kernel that spins has waited as often as before, timing has not changed its instructions.
+/// It may still have changed which thread got which address.
+double allowed_share(const KernelWork& base, const KernelWork& next, const WorkFigure& figure) {
+  const bool spins = base.waits > 0 || (next.waits > 0 && base.code_hash == next.code_hash);
+  if (!spins) return work_tolerance;
+  if (figure.count != &Counts::instructions) return band_of_addresses;
+  return base.waits == next.waits ? work_tolerance : band_of_waiting;
+}
 
 void add_counts(const Counts& counts, MetricValues& values) {
   for (const auto& [count, policy] : work_figure_table) {
@@ -90,7 +101,8 @@ std::vector<LineChange> grown_lines(const KernelWork& base, const KernelWork& ne
 }
 
 std::optional<Change> compare_figure(const KernelWork& base, const KernelWork& next,
-                                     const DiffPolicy& policy) {
+                                     const WorkFigure& figure) {
+  const DiffPolicy& policy = figure.policy;
   // A figure that the user has deleted from a baseline is not compared.
   if (!base.values.empty() && !base.values.contains(policy.baseline_key)) return std::nullopt;
   const ValueRange before = value_or_zero(base.values, policy.baseline_key);
@@ -103,13 +115,12 @@ std::optional<Change> compare_figure(const KernelWork& base, const KernelWork& n
                 grew ? after.low : after.high,
                 Unit::count,
                 &policy};
-  const bool spins = base.waits > 0 || (next.waits > 0 && base.code_hash == next.code_hash);
   if (change.before != 0 &&
-      ratio_of(change.size(), change.before) <= (spins ? band_of_spinning_kernel : work_tolerance))
+      ratio_of(change.size(), change.before) <= allowed_share(base, next, figure))
     return std::nullopt;
   if (base.code_hash != 0 && next.code_hash != 0)
     change.has_other_code = base.code_hash != next.code_hash;
-  if (spins && change.has_other_code == false && base.waits != next.waits) {
+  if (change.has_other_code == false && base.waits != next.waits) {
     change.direction = Direction::unclear;
     change.why_unclear =
         "its waiting instructions ran another number of times too, so timing may explain that";
@@ -187,8 +198,7 @@ WorkByKernel merge_attempts(const std::vector<WorkByKernel>& attempts) {
 std::vector<Change> compare_work(const KernelWork& base, const KernelWork& next) {
   std::vector<Change> changes;
   for (const auto& figure : work_figure_table) {
-    if (auto change = compare_figure(base, next, figure.policy))
-      changes.push_back(std::move(*change));
+    if (auto change = compare_figure(base, next, figure)) changes.push_back(std::move(*change));
   }
   return changes;
 }

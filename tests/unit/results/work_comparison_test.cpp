@@ -22,16 +22,18 @@ struct WorkSpec {
   std::uint64_t waits = 0;
   bool has_source = true;
   const char* first_text = "x = *p;";
+  std::uint64_t sectors = 0;
 };
 
 analysis::WorkByKernel work_from(const WorkSpec& spec) {
   analysis::LineProfile profile{.files = {"", "/src/k.cu"}};
   const analysis::Place load{1, spec.first_line};
   const analysis::Place loop{1, spec.first_line + 1};
-  profile.functions = {{.name = "k",
-                        .code_hash = spec.code,
-                        .lines = {{load, {}, {.instructions = 10'000, .waits = spec.waits}},
-                                  {loop, {}, {.instructions = spec.in_loop}}}}};
+  profile.functions = {
+      {.name = "k",
+       .code_hash = spec.code,
+       .lines = {{load, {}, {.instructions = 10'000, .sectors = spec.sectors, .waits = spec.waits}},
+                 {loop, {}, {.instructions = spec.in_loop}}}}};
   if (spec.has_source) profile.texts = {{load, spec.first_text}, {loop, "x *= x;"}};
   return analysis::work_of(profile, 1);
 }
@@ -104,10 +106,15 @@ TEST(WorkComparison, AStaticKernelIsTheSameInAnotherBuildFolder) {
   EXPECT_EQ(built_in("764dee70").begin()->second.kernels.begin()->first.name, "same(int*)");
 }
 
+TEST(WorkComparison, TheLinkersCopyOfAFunctionHasItsName) {
+  EXPECT_EQ(os::demangle("_Z6add_toPii$3"), "add_to(int*, int)");
+}
+
 TEST(WorkComparison, GivesAKernelThatSpinsABand) {
   const auto base = counted_run({.waits = 5});
-  EXPECT_THAT(lines_of(base, counted_run({.in_loop = 99'000, .code = 2, .waits = 5})),
+  EXPECT_THAT(lines_of(base, counted_run({.in_loop = 99'000, .code = 2, .waits = 6})),
               ElementsAre());
+  EXPECT_EQ(lines_of(base, counted_run({.in_loop = 91'000, .code = 2, .waits = 5})).size(), 1U);
   const auto doubled = counted_run({.in_loop = 190'000, .waits = 9});
   EXPECT_EQ(lines_of(base, counted_run({.in_loop = 190'000, .waits = 5})).size(), 1U);
   EXPECT_EQ(
@@ -117,6 +124,17 @@ TEST(WorkComparison, GivesAKernelThatSpinsABand) {
   EXPECT_THAT(lines_of(base, doubled, Direction::unclear),
               ElementsAre(HasSubstr("timing may explain")));
   EXPECT_EQ(lines_of(base, counted_run({.in_loop = 190'000, .code = 2, .waits = 5})).size(), 1U);
+}
+
+TEST(WorkComparison, LetsAtomicsHandOutOtherAddresses) {
+  const auto regressions = [](std::uint64_t waits, std::uint64_t sectors) {
+    return lines_of(counted_run({.waits = waits, .sectors = 1000}),
+                    counted_run({.waits = waits, .sectors = sectors}))
+        .size();
+  };
+  EXPECT_EQ(regressions(5, 1170), 0U);
+  EXPECT_EQ(regressions(5, 1300), 1U);
+  EXPECT_EQ(regressions(0, 1010), 1U);
 }
 
 TEST(WorkComparison, LearnsFromAttemptsThatDisagree) {
