@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from made_up_counts import CALL, CASE, FILE, READ, store_counted_run
-from support import cuda_tool, line_of
+from support import SOURCE, cuda_tool, line_of
 
 
 def test_runs_are_merged_with_the_code_that_never_ran(standin):
@@ -90,3 +90,13 @@ def test_an_update_does_not_drop_line_counts(standin):
     standin.call([standin.tool, "diff", "timeline.json", root, "--update"])
     update = [standin.tool, "diff", "timeline.json", store_counted_run(standin, "new"), "--update"]
     assert "has copies and memory for" in standin.call(update, code=2)
+
+
+def test_stored_counts_and_counters_still_open(standin):
+    sample = SOURCE / "tests/samples/format-1-measured"
+    output = standin.call([standin.tool, "diff", sample / "work-baseline.json", sample / "lines"])
+    assert "line counts are compared for 1 of 1" in output and "No regression" in output
+    command = [standin.tool, "coverage", sample / "lines", "--lcov", "-"]
+    assert "\nDA:17,4194304\n" in standin.call(command, code=2)
+    shown = standin.call([standin.tool, "show", "Strided.Bug", "--dir", sample / "counters"])
+    assert "gather: launch 1, (16384,1,1) x (256,1,1), took" in shown and "of peak: DRAM" in shown
