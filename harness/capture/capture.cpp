@@ -137,7 +137,7 @@ bool Capture::wait_and_flush(os::Seconds limit) {
   const auto calls = calls_seen();
   if (sink_.delivers_to_journal() && is_running())
     client_.load()->callbacks.record_unreported_work();
-  if (sink_.delivers_to_journal()) libraries_.record_new(process_.journal);
+  record_libraries();
   if (calls == 0 && is_running() && !handed_over_) record_if_cupti_is_silent();
   process_.faults.check(result_of_last_wait_);
   if (calls_at_last_flush_.exchange(calls) == calls) return true;
@@ -235,6 +235,10 @@ std::optional<std::uint32_t> Capture::stream_number(void* stream) const {
   if (stream == nullptr || stream == CU_STREAM_LEGACY || stream == CU_STREAM_PER_THREAD)
     intercept::Driver::installed().current_context(&context);
   return client_.load()->cupti.id_of_stream(context, static_cast<CUstream>(stream));
+}
+
+void Capture::record_libraries() {
+  if (sink_.delivers_to_journal()) libraries_.record_new(process_.journal);
 }
 
 }  // namespace gpuharness::capture

@@ -70,6 +70,9 @@ class Capture {
   Attribution& attribution() { return attribution_; }
   Sink& sink() { return sink_; }
 
+  /// Notes the shared libraries that are loaded now, in which the tool looks for kernels.
+  void record_libraries();
+
  private:
   struct CuptiClient;
 

@@ -110,6 +110,7 @@ inline CUresult get_function_of_kernel(CUresult (*original)(void**, void*), bool
 
 template <class... Args>
 CUresult begin_capture(CUresult (*original)(Args...), bool per_thread, Args... args) {
+  process->chain.tell(&Interceptor::prepare_capture);
   const CUresult result = original(args...);
   if (result == CUDA_SUCCESS) process->stream_captures.began(stream_among(per_thread, args...));
   return result;

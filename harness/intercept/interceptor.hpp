@@ -73,6 +73,8 @@ class Interceptor {
   virtual void note_mapping(const NewMapping& /*mapping*/) {}
   /// The graph is about to be instantiated, or to update an executable graph.
   virtual void prepare_graph(CUgraph /*graph*/) {}
+  /// A stream is about to be captured.
+  virtual void prepare_capture() {}
   /// The stream is about to be destroyed.
   virtual void forget_stream(CUstream /*stream*/) {}
   /// A module or a library of device code is about to be unloaded.

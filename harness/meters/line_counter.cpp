@@ -1,5 +1,7 @@
 #include "harness/meters/line_counter.hpp"
 
+#include <algorithm>
+
 #include "common/debuginfo/machine_code.hpp"
 #include "harness/intercept/graph_nodes.hpp"
 #include "harness/intercept/in_context.hpp"
@@ -79,50 +81,62 @@ bool LineCounter::wait_until_idle(const Context& context) {
          process_.wait_for_context(context.handle, patience) == CUDA_SUCCESS;
 }
 
-/// Restarts CUPTI, so that it patches what the driver has loaded since, and all of `modules`. The
-/// caller holds `mutex_`.
-void LineCounter::patch_all_loaded(Context& context, const std::set<CUmodule>& modules) {
-  const std::lock_guard alone(launching_);
-  if (context.patching) {
-    if (!wait_until_idle(context)) {
-      process_.journal.notice(journal::NoticeKind::gap,
-                              "the device was busy, so a kernel could not be patched to count");
-      return;
-    }
-    record_context(context);
-    metrics_->disable(context.handle);
-  }
-  std::for_each(modules.begin(), modules.end(), load_kernels_of);
-  context.whole_modules.insert(modules.begin(), modules.end());
-  metrics_->enable(context.handle, context.device, Patching::all_loaded_now);
-  context.patching = Patching::all_loaded_now;
+/// Records the counts so far and turns CUPTI off, unless the device stays busy.
+bool LineCounter::stop_counting(Context& context) {
+  if (!context.patching) return true;
+  if (!wait_until_idle(context)) return false;
+  record_context(context);
+  metrics_->disable(context.handle);
+  context.patching.reset();
+  return true;
 }
 
 /// Patching each kernel at its first launch is the cheaper way, so a context keeps to that until a
-/// kernel comes for which it is not safe. Loading all of that kernel's module then saves a restart
-/// for each of the others.
-void LineCounter::patch(Context& context, std::span<const intercept::LaunchCall> launches) {
-  bool has_new_kernel = false;
+/// kernel comes for which it is not safe. From then on CUPTI is restarted for each new kernel, and
+/// loading all of such a kernel's module saves a restart for each of the others.
+void LineCounter::patch(Context& context, std::span<const intercept::LaunchCall> launches,
+                        bool is_for_graph) {
+  std::set<std::pair<CUmodule, CUfunction>> new_kernels;
   std::set<CUmodule> modules_with_calls;
   for (const intercept::LaunchCall& call : launches) {
-    CUmodule module = intercept::module_of(call);
-    if (call.is_graph || context.whole_modules.contains(module) ||
-        !context.kernels.emplace(module, call.function).second)
+    const std::pair kernel(intercept::module_of(call), call.function);
+    if (call.is_graph || context.whole_modules.contains(kernel.first) ||
+        context.kernels.contains(kernel))
       continue;
-    has_new_kernel = true;
+    new_kernels.insert(kernel);
     const char* symbol = intercept::kernel_symbol(call);
-    if (symbol != nullptr && cubins_.may_call_functions(symbol)) modules_with_calls.insert(module);
+    if (symbol != nullptr && cubins_.may_call_functions(symbol))
+      modules_with_calls.insert(kernel.first);
   }
-  if (!modules_with_calls.empty() ||
-      (has_new_kernel && context.patching == Patching::all_loaded_now)) {
-    patch_all_loaded(context, modules_with_calls);
-  } else if (!context.patching) {
-    metrics_->enable(context.handle, context.device, Patching::at_first_launch);
-    context.patching = Patching::at_first_launch;
+  const bool patches_all = !modules_with_calls.empty() || context.has_calls;
+  if (context.patching && (new_kernels.empty() || !patches_all)) {
+    context.kernels.merge(new_kernels);
+    return;
   }
+
+  const std::lock_guard alone(launching_);
+  const bool is_capturing = process_.stream_captures.maybe_active();
+  if (is_capturing || !stop_counting(context)) {
+    const std::string why = is_capturing ? "a stream was being captured" : "the device was busy";
+    if (is_for_graph && !modules_with_calls.empty())
+      throw std::runtime_error("a graph of -G or -rdc kernels was instantiated while " + why);
+    if (!std::exchange(has_noted_gap_, true))
+      process_.journal.notice(journal::NoticeKind::gap, "kernels went uncounted while " + why);
+    // Another try would wait as long again.
+    if (!is_capturing) context.kernels.merge(new_kernels);
+    return;
+  }
+  std::for_each(modules_with_calls.begin(), modules_with_calls.end(), load_kernels_of);
+  context.whole_modules.merge(modules_with_calls);
+  context.kernels.merge(new_kernels);
+  context.has_calls = patches_all;
+  const Patching patching = patches_all ? Patching::all_loaded_now : Patching::at_first_launch;
+  metrics_->enable(context.handle, context.device, patching);
+  context.patching = patching;
 }
 
-void LineCounter::prepare_to_count(std::span<const intercept::LaunchCall> launches) {
+void LineCounter::prepare_to_count(std::span<const intercept::LaunchCall> launches,
+                                   bool is_for_graph) {
   const intercept::InternalCalls internal;
   const std::lock_guard lock(mutex_);
   if (has_given_up_ || capture_.cupti() == nullptr) return;
@@ -130,21 +144,39 @@ void LineCounter::prepare_to_count(std::span<const intercept::LaunchCall> launch
   if (context == nullptr) return;
   try {
     if (!metrics_) metrics_.emplace(*capture_.cupti());
-    patch(*context, launches);
-    context->has_launched = true;
+    patch(*context, launches, is_for_graph);
+    if (context->patching) context->has_launched = true;
   } catch (const std::runtime_error& error) {
     give_up(error.what());
   }
 }
 
 CUresult LineCounter::launch(const intercept::LaunchCall& call, intercept::Next next) {
-  prepare_to_count({&call, 1});
+  prepare_to_count({&call, 1}, /*is_for_graph=*/false);
   const std::shared_lock beside_others(launching_);
   return next();
 }
 
 /// A -G kernel that is patched after its graph was instantiated computes wrong results.
-void LineCounter::prepare_graph(CUgraph graph) { prepare_to_count(launches_in(graph)); }
+void LineCounter::prepare_graph(CUgraph graph) {
+  prepare_to_count(launches_in(graph), /*is_for_graph=*/true);
+}
+
+/// A first launch on another stream would have CUPTI wait for the device, which ends the capture.
+void LineCounter::prepare_capture() {
+  const intercept::InternalCalls internal;
+  const std::lock_guard lock(mutex_);
+  Context* context = current_context();
+  if (context == nullptr || context->patching != Patching::at_first_launch ||
+      capture_.cupti() == nullptr)
+    return;
+  const std::lock_guard alone(launching_);
+  try {
+    stop_counting(*context);
+  } catch (const std::runtime_error& error) {
+    give_up(error.what());
+  }
+}
 
 void LineCounter::record_function(const InstructionCounts& function, const Context& context) {
   const auto& [code, is_kernel, map] = cubins_.function(function.cubin, function.symbol);
@@ -176,7 +208,10 @@ void LineCounter::record_context(Context& context) {
   const intercept::InContext in_context(intercept::Driver::installed(), context.handle);
   try {
     for (const InstructionCounts& function : metrics_->take(context.handle, context.device)) {
-      if (!function.symbol.starts_with(intercept::own_kernel_prefix))
+      // CUPTI also lists the functions that a kernel could have called.
+      const bool has_run = std::any_of(function.instructions.begin(), function.instructions.end(),
+                                       [](const auto& each) { return each.instructions > 0; });
+      if (has_run && !function.symbol.starts_with(intercept::own_kernel_prefix))
         record_function(function, context);
     }
   } catch (const std::runtime_error& error) {
@@ -187,10 +222,12 @@ void LineCounter::record_context(Context& context) {
 void LineCounter::record_all() {
   const std::lock_guard lock(mutex_);
   for (auto& [id, context] : contexts_) record_context(context);
+  has_noted_gap_ = false;
 }
 
 /// CUPTI drops the counts of the code that is unloaded, and the driver may reuse its handles.
 void LineCounter::note_unloading() {
+  capture_.record_libraries();
   const std::lock_guard lock(mutex_);
   for (auto& [id, context] : contexts_) {
     if (context.has_launched && wait_until_idle(context)) record_context(context);

@@ -22,6 +22,7 @@ class LineCounter : public intercept::Interceptor {
   CUresult destroy_context(const intercept::DestroyContextCall& call,
                            intercept::Next next) override;
   void prepare_graph(CUgraph graph) override;
+  void prepare_capture() override;
   void note_unloading() override;
   void note_case_is_idle() override { record_all(); }
   void note_setup_is_idle() override { record_all(); }
@@ -32,16 +33,17 @@ class LineCounter : public intercept::Interceptor {
     CUdevice device = 0;
     std::uint16_t architecture = 0;
     bool has_launched = false;
-    std::optional<Patching> patching;                   ///< It is empty while CUPTI does not count.
+    bool has_calls = false;            ///< A kernel that may call device functions has come.
+    std::optional<Patching> patching;  ///< It is empty while CUPTI does not count.
     std::set<std::pair<CUmodule, CUfunction>> kernels;  ///< Those that have been prepared.
     std::set<CUmodule> whole_modules;                   ///< All of their kernels have been patched.
   };
 
   Context* current_context();
   bool wait_until_idle(const Context& context);
-  void prepare_to_count(std::span<const intercept::LaunchCall> launches);
-  void patch(Context& context, std::span<const intercept::LaunchCall> launches);
-  void patch_all_loaded(Context& context, const std::set<CUmodule>& modules);
+  bool stop_counting(Context& context);
+  void prepare_to_count(std::span<const intercept::LaunchCall> launches, bool is_for_graph);
+  void patch(Context& context, std::span<const intercept::LaunchCall> launches, bool is_for_graph);
   void record_all();
   void record_context(Context& context);
   void record_function(const InstructionCounts& function, const Context& context);
@@ -49,10 +51,11 @@ class LineCounter : public intercept::Interceptor {
 
   intercept::ProcessState& process_;
   capture::Capture& capture_;
-  std::mutex mutex_;  ///< It guards the three members below.
+  std::mutex mutex_;  ///< It guards the four members below.
   std::optional<SassMetrics> metrics_;
   std::map<std::uint64_t, Context> contexts_;  ///< By their ids.
   bool has_given_up_ = false;
+  bool has_noted_gap_ = false;  ///< In this scope.
   /// Launches share it, so that none slips through while CUPTI is being restarted.
   std::shared_mutex launching_;
   LoadedCubins cubins_;

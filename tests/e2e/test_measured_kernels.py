@@ -91,23 +91,32 @@ def test_kernels_of_one_module_keep_their_own_counts(measured):
     assert together["capture"]["complete"] and len(together["findings"]) == 3
 
 
-@pytest.mark.parametrize(
-    "build", ["", "_unoptimised", "_relocatable"], ids=["lineinfo", "G", "rdc"]
-)
-def test_a_function_that_two_kernels_call_is_counted(gpu, build):
-    gpu.program = gpu.subject("measured_calls" + build)
-    for cases in ("*", "AfterALibrary", "InAGraph"):
-        gpu.results = gpu.tmp / f"results of {cases}"
-        gpu.run(f"Calls.{cases}", DETAIL="lines", DIR=gpu.results)
-        attempts = gpu.attempts()
+@pytest.fixture(params=["", "_unoptimised", "_relocatable"], ids=["lineinfo", "G", "rdc"])
+def calls(gpu, request):
+    gpu.program = gpu.subject("measured_calls" + request.param)
+    return gpu
+
+
+def test_a_function_that_two_kernels_call_is_counted(calls):
+    for cases in ("Calls.*", "Calls.AfterALibrary", "Calls.InAGraph", "Prepared.Graph"):
+        calls.results = calls.tmp / f"results of {cases}"
+        calls.run(cases, DETAIL="lines", DIR=calls.results)
+        attempts = calls.attempts()
         assert all(attempt["capture"]["complete"] for attempt in attempts)
-        output = gpu.call([gpu.tool, "coverage", gpu.results, "--lcov", "out.info"])
-        hits = hits_in((gpu.tmp / "out.info").read_text(), "measured_calls.cu")
+        output = calls.call([calls.tool, "coverage", calls.results, "--lcov", "out.info"])
+        hits = hits_in((calls.tmp / "out.info").read_text(), "measured_calls.cu")
         assert hits[marked("add_to's end", "measured_calls.cu")] == 3 * 32 * len(attempts)
         assert hits[marked("add_to's branch", "measured_calls.cu")] == 0
-        in_library = hits_in((gpu.tmp / "out.info").read_text(), "measured_library.cu")
-        assert max(in_library.values()) == (0 if cases == "InAGraph" else 2)
+        in_library = hits_in((calls.tmp / "out.info").read_text(), "measured_library.cu")
+        assert max(in_library.values()) == (0 if cases.endswith("Graph") else 2)
         assert "warning" not in output
+
+
+def test_a_first_launch_does_not_end_a_capture(calls):
+    calls.run("Capture.*:Prepared.*", DETAIL="lines")
+    reason = calls.attempt("Capture.BesideALaunch")["capture"]["reason"]
+    assert reason == "kernels went uncounted while a stream was being captured"
+    assert instructions_by_symbol(calls.attempt("Prepared.Graph"))["_Z9add_twicePii"] > 0
 
 
 @pytest.mark.alone

@@ -59,4 +59,41 @@ TEST(Calls, InAGraph) {
   EXPECT_EQ(out.at(31), 4);
 }
 
+TEST(Capture, BesideALaunch) {
+  const Buffer<int> out(33);
+  const Stream captured;
+  const Stream beside;
+  add_once<<<1, 32, 0, captured>>>(out.data, 1);
+  cudaStreamBeginCapture(captured, cudaStreamCaptureModeGlobal);
+  launch_from_library(out.data + 32, beside);
+  add_twice<<<1, 32, 0, captured>>>(out.data, 1);
+  run_captured_graph(captured);
+  EXPECT_EQ(out.at(31), 4);
+  EXPECT_EQ(out.at(32), 7);
+}
+
+class Prepared : public testing::Test {
+ protected:
+  static void SetUpTestSuite() {
+    cudaMalloc(&out, 32 * sizeof(int));
+    cudaMemset(out, 0, 32 * sizeof(int));
+    const Stream stream;
+    cudaGraph_t graph = nullptr;
+    cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+    add_three_times(out, stream);
+    cudaStreamEndCapture(stream, &graph);
+    cudaGraphInstantiate(&runnable, graph, 0);
+  }
+
+  static inline int* out = nullptr;
+  static inline cudaGraphExec_t runnable = nullptr;
+};
+
+TEST_F(Prepared, Graph) {
+  int last = 0;
+  cudaGraphLaunch(runnable, nullptr);
+  cudaMemcpy(&last, out + 31, sizeof last, cudaMemcpyDeviceToHost);
+  EXPECT_EQ(last, 4);
+}
+
 }  // namespace

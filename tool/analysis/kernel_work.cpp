@@ -137,6 +137,10 @@ WorkByKernel work_of(const LineProfile& profile, std::uint64_t iterations) {
   std::vector<std::string> users_files;
   for (const std::string& file : profile.files)
     users_files.push_back(os::is_library_header(file) ? "" : os::Path(file).filename());
+  // With -G even an atomic is a device function, and which kernels call it is not known.
+  std::uint64_t waits_in_callees = 0;
+  for (const CountedFunction& function : profile.functions)
+    waits_in_callees += function.is_kernel ? 0 : function.total().waits;
   WorkByKernel all;
   for (const CountedFunction& function : profile.functions) {
     const Counts total = function.total();
@@ -146,7 +150,7 @@ WorkByKernel work_of(const LineProfile& profile, std::uint64_t iterations) {
       work.values.try_emplace(figure.policy.baseline_key);
     add_counts(total, work.values);
     work.code_hash = std::max(work.code_hash, function.code_hash);
-    work.waits += total.waits;
+    work.waits += waits_in_callees + (function.is_kernel ? total.waits : 0);
     std::map<Place, const Counts*> in_order;
     for (const auto& [place, caller, counts] : function.lines) {
       if (counts.instructions > 0 && !users_files[place.file].empty()) in_order[place] = &counts;

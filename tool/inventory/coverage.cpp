@@ -17,7 +17,7 @@ class CoverageBuilder {
  public:
   explicit CoverageBuilder(Toolkit toolkit) : toolkit_(toolkit) {}
 
-  void add_profile(const analysis::LineProfile& profile) {
+  void add_profile(const analysis::LineProfile& profile, const results::Result& result) {
     ++coverage_.attempts;
     architecture_ = std::max(architecture_, profile.architecture);
     std::vector<CoveredFile*> files;
@@ -28,7 +28,9 @@ class CoverageBuilder {
         edited_files_.insert(profile.files[place.file]);
     }
     for (const analysis::CountedFunction& function : profile.functions) {
-      auto& [versions, files_of_counted] = counted_[function.symbol];
+      auto& [versions, files_of_counted, binaries] = counted_[function.symbol];
+      binaries.insert(result.invocation.program);
+      binaries.insert(result.libraries.begin(), result.libraries.end());
       std::uint64_t entries = function.total().instructions > 0 ? 1 : 0;
       for (const auto& [place, caller, counts] : function.lines) {
         if (place == function.declared) entries = std::max(entries, counts.hits);
@@ -46,7 +48,7 @@ class CoverageBuilder {
     std::map<std::string, bool> is_as_counted;
     try {
       for_each_module(binary, architecture_,
-                      [&](const Module& module) { add_module(module, is_as_counted); });
+                      [&](const Module& module) { add_module(module, binary, is_as_counted); });
     } catch (const std::runtime_error& error) {
       coverage_.lacks_a_binary = true;
       warn("cannot read " + binary + ": " + error.what() +
@@ -88,7 +90,8 @@ class CoverageBuilder {
 
   /// A function that ran has the lines that were counted, which are those of the code that the GPU
   /// really had.
-  void add_module(const Module& module, std::map<std::string, bool>& is_as_counted) {
+  void add_module(const Module& module, const std::string& binary,
+                  std::map<std::string, bool>& is_as_counted) {
     for (const std::string& symbol : module.kernels_in_ptx) {
       if (!counted_.contains(symbol)) without_lines_.insert(symbol);
     }
@@ -109,7 +112,7 @@ class CoverageBuilder {
         if (home != nullptr && !home->functions.contains(symbol))
           add_function(home, symbol,
                        {first.number, home->lines[first.number].hits, function.is_kernel});
-        if (module.architecture == architecture_)
+        if (module.architecture == architecture_ && counted->second.binaries.contains(binary))
           is_as_counted[symbol] |= counted->second.versions.contains(
               {debuginfo::code_hash(function.code), first.number});
         continue;
@@ -125,6 +128,7 @@ class CoverageBuilder {
     /// The hash of its code and its first line, which an edit above it moves.
     std::set<std::pair<std::uint64_t, std::uint32_t>> versions;
     std::set<const CoveredFile*> files;
+    std::set<std::string> binaries;  ///< The programs that ran it, and their libraries.
   };
 
   const Toolkit toolkit_;
@@ -173,7 +177,7 @@ Coverage coverage_of(const results::Catalogue& catalogue, Toolkit toolkit) {
   support::for_each_index(counted.size(), [&](std::size_t index) {
     const auto profile = results::read_lines(*counted[index]);
     const std::lock_guard lock(mutex);
-    if (profile) builder.add_profile(*profile);
+    if (profile) builder.add_profile(*profile, counted[index]->result);
   });
   for (const std::string& binary : binaries_of(catalogue)) builder.add_binary(binary);
   if (!incomplete.empty()) {

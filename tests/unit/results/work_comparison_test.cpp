@@ -137,6 +137,15 @@ TEST(WorkComparison, LetsAtomicsHandOutOtherAddresses) {
   EXPECT_EQ(regressions(0, 1010), 1U);
 }
 
+TEST(WorkComparison, AKernelSpinsIfADeviceFunctionOfItsCaseDoes) {
+  const analysis::LineProfile profile{
+      .functions = {{.name = "k", .lines = {{.counts = {.instructions = 9}}}},
+                    {.name = "f",
+                     .is_kernel = false,
+                     .lines = {{.counts = {.instructions = 3, .waits = 2}}}}}};
+  EXPECT_EQ(analysis::work_of(profile, 1).at({"k"}).waits, 2U);
+}
+
 TEST(WorkComparison, LearnsFromAttemptsThatDisagree) {
   auto base = counted_run({});
   base.begin()->second.work = analysis::merge_attempts({work_from({}), work_from({92'000})});
