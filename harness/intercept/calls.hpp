@@ -55,6 +55,10 @@ struct AllocationCall {
 /// A call that takes device memory of a size that it does not name, such as for a context or code.
 struct ReserveCall {};
 
+struct UploadGraphCall {
+  CUgraphExec graph = nullptr;
+};
+
 struct ReleaseCall {
   CUdeviceptr address = 0;
   /// The stream of a stream-ordered release. It is null if the memory is freed at once.

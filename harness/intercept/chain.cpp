@@ -33,6 +33,10 @@ CUresult Chain::allocate(const AllocationCall& call, Next driver) {
   return is_bypassed() ? driver() : pass_on(&Interceptor::allocate, call, driver);
 }
 
+CUresult Chain::upload_graph(const UploadGraphCall& call, Next driver) {
+  return is_bypassed() ? driver() : pass_on(&Interceptor::upload_graph, call, driver);
+}
+
 CUresult Chain::reserve(const ReserveCall& call, Next driver) {
   return is_bypassed() ? driver() : pass_on(&Interceptor::reserve, call, driver);
 }

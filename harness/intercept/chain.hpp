@@ -45,6 +45,7 @@ class Chain {
   bool is_bypassed() const;
 
   CUresult launch(LaunchCall call, Next driver);
+  CUresult upload_graph(const UploadGraphCall& call, Next driver);
   CUresult allocate(const AllocationCall& call, Next driver);
   CUresult reserve(const ReserveCall& call, Next driver);
   CUresult release(const ReleaseCall& call, Next driver);

@@ -130,6 +130,11 @@ inline CUresult destroy_stream(CUresult (*original)(CUstream), bool /*per_thread
   return original(stream);
 }
 
+inline CUresult upload_graph(CUresult (*original)(CUgraphExec, CUstream), bool /*per_thread*/,
+                             CUgraphExec graph, CUstream stream) {
+  return process->chain.upload_graph({graph}, [&] { return original(graph, stream); });
+}
+
 inline CUresult unload_code(CUresult (*original)(void*), bool /*per_thread*/, void* handle) {
   process->chain.tell(&Interceptor::note_unloading);
   return original(handle);

@@ -40,6 +40,7 @@ constexpr std::array entry_points = std::to_array<EntryPoint>({
     redirected<"cuGraphInstantiateWithParams", &handlers::instantiate_graph<Word>>(Role::instantiate_graph),
     redirected<"cuGraphInstantiate_v2", &handlers::instantiate_graph<Word, Word, Word>>(Role::instantiate_graph),
     redirected<"cuGraphExecUpdate_v2", &handlers::update_graph>(Role::update_graph),
+    redirected<"cuGraphUpload", &handlers::upload_graph>(Role::upload_graph),
 
     redirected<"cuLibraryGetKernel", &handlers::get_kernel<true>>(Role::get_kernel),
     redirected<"cuModuleGetFunction", &handlers::get_kernel<false>>(Role::get_kernel),
@@ -190,6 +191,7 @@ unsigned groups_that_need(Role role) {
     case Role::get_variable:
       return copy_calls;
     case Role::unload_code:
+    case Role::upload_graph:
       return code_calls;
     case Role::instantiate_graph:
     case Role::update_graph:

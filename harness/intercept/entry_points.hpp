@@ -25,6 +25,7 @@ enum class Role : std::uint8_t {
   create_conditional_node,
   instantiate_graph,
   update_graph,
+  upload_graph,
   allocate,
   allocate_managed,
   reserve,

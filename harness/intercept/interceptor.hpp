@@ -34,7 +34,7 @@ enum CallGroups : unsigned {
   copy_calls = 16,
   wait_calls = 32,
   pointer_calls = 64,  ///< Those that ProcessState::moved_memory has to answer.
-  code_calls = 128,    ///< Those that unload device code, or put it into an executable graph.
+  code_calls = 128,    ///< Those that unload device code, or get a graph ready to be launched.
 };
 
 struct FailedAssertion {
@@ -55,6 +55,7 @@ class Interceptor {
   unsigned groups() const { return groups_; }
 
   virtual CUresult launch(const LaunchCall& /*call*/, Next next) { return next(); }
+  virtual CUresult upload_graph(const UploadGraphCall& /*call*/, Next next) { return next(); }
   virtual CUresult allocate(const AllocationCall& /*call*/, Next next) { return next(); }
   virtual CUresult reserve(const ReserveCall& /*call*/, Next next) { return next(); }
   virtual CUresult release(const ReleaseCall& /*call*/, Next next) { return next(); }

@@ -24,6 +24,15 @@ void load_kernels_of(CUmodule module) {
   for (CUfunction kernel : kernels) driver.call("cuFuncLoad", kernel);
 }
 
+/// Gives nothing if the handle is not that of a graph.
+std::optional<bool> is_for_device_launch(CUgraphExec graph) {
+  const intercept::InternalCalls internal;
+  cuuint64_t flags = 0;
+  if (intercept::Driver::installed().call("cuGraphExecGetFlags", graph, &flags) != CUDA_SUCCESS)
+    return std::nullopt;
+  return (flags & CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH) != 0;
+}
+
 std::vector<intercept::LaunchCall> launches_in(CUgraph graph) {
   const intercept::Driver& driver = intercept::Driver::installed();
   const intercept::InternalCalls internal;
@@ -55,6 +64,10 @@ LineCounter::LineCounter(intercept::ProcessState& process, capture::Capture& cap
 void LineCounter::give_up(const std::string& why) {
   has_given_up_ = true;
   report_unavailable(process_, "lines are not counted: " + why);
+}
+
+void LineCounter::note_gap(const std::string& text) {
+  if (!has_noted_gap_.exchange(true)) process_.journal.notice(journal::NoticeKind::gap, text);
 }
 
 /// The caller holds `mutex_`. It gives null if the thread has no context.
@@ -120,8 +133,7 @@ void LineCounter::patch(Context& context, std::span<const intercept::LaunchCall>
     const std::string why = is_capturing ? "a stream was being captured" : "the device was busy";
     if (is_for_graph && !modules_with_calls.empty())
       throw std::runtime_error("a graph of -G or -rdc kernels was instantiated while " + why);
-    if (!std::exchange(has_noted_gap_, true))
-      process_.journal.notice(journal::NoticeKind::gap, "kernels went uncounted while " + why);
+    note_gap("kernels went uncounted while " + why);
     // Another try would wait as long again.
     if (!is_capturing) context.kernels.merge(new_kernels);
     return;
@@ -153,8 +165,22 @@ void LineCounter::prepare_to_count(std::span<const intercept::LaunchCall> launch
 
 CUresult LineCounter::launch(const intercept::LaunchCall& call, intercept::Next next) {
   prepare_to_count({&call, 1}, /*is_for_graph=*/false);
+  if (!call.is_graph) {
+    is_after_upload_ = false;
+  } else if (is_after_upload_ || is_for_device_launch(call.graph) == true) {
+    note_gap("a graph went uncounted, as it or an earlier one can be launched from the device");
+  }
   const std::shared_lock beside_others(launching_);
   return next();
+}
+
+/// After an upload, CUPTI counts no graph until a kernel is launched directly. A launch from the
+/// host uploads its graph anyway, so the call is made only where the program depends on it.
+CUresult LineCounter::upload_graph(const intercept::UploadGraphCall& call, intercept::Next next) {
+  if (is_for_device_launch(call.graph) == false) return CUDA_SUCCESS;
+  const CUresult result = next();
+  if (result == CUDA_SUCCESS) is_after_upload_ = true;
+  return result;
 }
 
 /// A -G kernel that is patched after its graph was instantiated computes wrong results.

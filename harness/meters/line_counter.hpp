@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <mutex>
 #include <set>
@@ -19,6 +20,7 @@ class LineCounter : public intercept::Interceptor {
   LineCounter(intercept::ProcessState& process, capture::Capture& capture);
 
   CUresult launch(const intercept::LaunchCall& call, intercept::Next next) override;
+  CUresult upload_graph(const intercept::UploadGraphCall& call, intercept::Next next) override;
   CUresult destroy_context(const intercept::DestroyContextCall& call,
                            intercept::Next next) override;
   void prepare_graph(CUgraph graph) override;
@@ -47,15 +49,17 @@ class LineCounter : public intercept::Interceptor {
   void record_all();
   void record_context(Context& context);
   void record_function(const InstructionCounts& function, const Context& context);
+  void note_gap(const std::string& text);
   void give_up(const std::string& why);
 
   intercept::ProcessState& process_;
   capture::Capture& capture_;
-  std::mutex mutex_;  ///< It guards the four members below.
+  std::mutex mutex_;  ///< It guards the three members below.
   std::optional<SassMetrics> metrics_;
   std::map<std::uint64_t, Context> contexts_;  ///< By their ids.
   bool has_given_up_ = false;
-  bool has_noted_gap_ = false;  ///< In this scope.
+  std::atomic<bool> has_noted_gap_{false};  ///< In this scope.
+  std::atomic<bool> is_after_upload_{false};
   /// Launches share it, so that none slips through while CUPTI is being restarted.
   std::shared_mutex launching_;
   LoadedCubins cubins_;

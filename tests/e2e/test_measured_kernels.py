@@ -127,6 +127,11 @@ def test_profile_shows_device_functions_beside_their_kernels(gpu):
     assert re.search(r"leave out 1 device function .*\n.*add_to.*\n  measured_calls.cu:", output)
 
 
+def test_a_graph_that_cannot_be_counted_is_a_gap(measured):
+    measured.run("ForTheDevice.Graph", DETAIL="lines")
+    assert "a graph went uncounted" in measured.attempt("ForTheDevice.Graph")["capture"]["reason"]
+
+
 def test_counts_outlive_the_unloading_of_their_code(measured):
     measured.run("Other.UnloadsItsCode", DETAIL="lines")
     attempt = measured.attempt("Other.UnloadsItsCode")

@@ -83,6 +83,7 @@ class Prepared : public testing::Test {
     add_three_times(out, stream);
     cudaStreamEndCapture(stream, &graph);
     cudaGraphInstantiate(&runnable, graph, 0);
+    EXPECT_EQ(cudaGraphUpload(runnable, stream), cudaSuccess);
   }
 
   static inline int* out = nullptr;

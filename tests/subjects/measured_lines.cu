@@ -125,6 +125,19 @@ TEST(Other, Graph) {
   cudaGraphDestroy(graph);
 }
 
+TEST(ForTheDevice, Graph) {
+  const Buffer<int> out;
+  const Stream stream;
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t runnable = nullptr;
+  cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+  only_in_graph<<<1, 1, 0, stream>>>(out.data);
+  cudaStreamEndCapture(stream, &graph);
+  cudaGraphInstantiate(&runnable, graph, cudaGraphInstantiateFlagDeviceLaunch);
+  cudaGraphLaunch(runnable, stream);
+  EXPECT_EQ(out.at(), 1);
+}
+
 TEST(Other, KernelsOfOneModule) {
   run_Strided(true);
   run_Banks(true);
