@@ -133,7 +133,7 @@ void LineCounter::patch(Context& context, std::span<const intercept::LaunchCall>
     const std::string why = is_capturing ? "a stream was being captured" : "the device was busy";
     if (is_for_graph && !modules_with_calls.empty())
       throw std::runtime_error("a graph of -G or -rdc kernels was instantiated while " + why);
-    note_gap("kernels went uncounted while " + why);
+    note_gap("kernels may have gone uncounted while " + why);
     // Another try would wait as long again.
     if (!is_capturing) context.kernels.merge(new_kernels);
     return;
@@ -168,7 +168,7 @@ CUresult LineCounter::launch(const intercept::LaunchCall& call, intercept::Next 
   if (!call.is_graph) {
     is_after_upload_ = false;
   } else if (is_after_upload_ || is_for_device_launch(call.graph) == true) {
-    note_gap("a graph went uncounted, as it or an earlier one can be launched from the device");
+    note_gap("a graph went uncounted, as it or an earlier one is made for device launch");
   }
   const std::shared_lock beside_others(launching_);
   return next();

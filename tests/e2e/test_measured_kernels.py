@@ -115,7 +115,7 @@ def test_a_function_that_two_kernels_call_is_counted(calls):
 def test_a_first_launch_does_not_end_a_capture(calls):
     calls.run("Capture.*:Prepared.*", DETAIL="lines")
     reason = calls.attempt("Capture.BesideALaunch")["capture"]["reason"]
-    assert reason == "kernels went uncounted while a stream was being captured"
+    assert reason == "kernels may have gone uncounted while a stream was being captured"
     assert instructions_by_symbol(calls.attempt("Prepared.Graph"))["_Z9add_twicePii"] > 0
 
 
