@@ -37,6 +37,7 @@ __device__ int min(int, int);
 __device__ int max(int, int);
 __device__ void cudaGraphSetConditional(unsigned long long, unsigned);
 extern "C" __device__ void __assert_fail(const char*, const char*, unsigned, const char*) noexcept;
+extern "C" __device__ int printf(const char*, ...);
 template <class T>
 __device__ T atomicAdd(T*, T);
 template <class T>

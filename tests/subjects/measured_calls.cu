@@ -4,7 +4,7 @@
 
 void launch_from_library(int* out, cudaStream_t stream = nullptr);
 
-__device__ __noinline__ void add_to(int* out, int amount) {
+__device__ __attribute__((noinline)) void add_to(int* out, int amount) {
   if (out[threadIdx.x] < 0) {
     printf("add_to has found %d\n", out[threadIdx.x]);  // line of add_to's branch
   }
