@@ -37,7 +37,7 @@ std::vector<intercept::LaunchCall> launches_in(CUgraph graph) {
   const intercept::Driver& driver = intercept::Driver::installed();
   const intercept::InternalCalls internal;
   std::vector<intercept::LaunchCall> launches;
-  for (const auto& [node, type] : intercept::all_nodes_of(graph, driver)) {
+  for (auto [node, type] : intercept::all_nodes_of(graph, driver)) {
     CUDA_KERNEL_NODE_PARAMS parameters{};
     if (type != CU_GRAPH_NODE_TYPE_KERNEL ||
         driver.call("cuGraphKernelNodeGetParams_v2", node, &parameters) != CUDA_SUCCESS)
