@@ -289,6 +289,8 @@ def test_gpu_grid_stride_loop_stops_in_the_threads_first_round(gpu):
     assert f"= {9 * 128 + 70}\n" in output and "the first time that it comes" in output
 
 
+# docs/debugging.md gives the limit of such a grid on a shared GPU.
+@pytest.mark.alone
 def test_gpu_huge_grid_stops_at_the_store_in_another_thread(gpu):
     wrong = gpu_finding(gpu, "triple", block="(1999000,0,0)", thread="(7,0,0)")
     output = debug_with(gpu, "Wrong.InAHugeGrid", wrong, WAIT_SECONDS=2)
