@@ -375,3 +375,8 @@ pageTest("an edited file shows only its recorded lines", "edited", "#coverage", 
   );
   assert.equal(await page.getByText("line of never_launched").count(), 0);
 });
+
+pageTest("a run without device records shows no zeros", "lines", "", async (page) => {
+  const figures = await page.locator(".figures").textContent();
+  assert.match(figures, /Kernels3GPU busy–Copied–Largest peak–/);
+});

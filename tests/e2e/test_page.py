@@ -62,6 +62,7 @@ def test_in_chromium(standin):
         ("bugs", samples / "with-bugs"),
         ("samples", samples),
         ("odd", odd),
+        ("lines", SOURCE / "tests/samples/format-1-measured/lines"),
         ("explained", standin.results),
         ("edited", store_counted_run(standin, "edited", texts=MARKUP)),
     ]:
@@ -77,4 +78,4 @@ def test_in_chromium(standin):
         env=env,
         limit=170,
     )
-    assert "# pass 21\n" in output
+    assert "# pass 22\n" in output
