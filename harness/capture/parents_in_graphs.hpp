@@ -25,15 +25,8 @@ class ParentsInGraphs {
     lock.unlock();
     if (parents.empty()) return false;
 
-    const auto& driver = intercept::Driver::installed();
-    const intercept::InternalCalls internal;
-    for (auto [node, type] : intercept::all_nodes_of(graph, driver)) {
-      if (type != CU_GRAPH_NODE_TYPE_KERNEL) continue;
-      CUDA_KERNEL_NODE_PARAMS kernel{};
-      driver.call("cuGraphKernelNodeGetParams_v2", node, &kernel);
-      auto* function =
-          kernel.func != nullptr ? kernel.func : reinterpret_cast<CUfunction>(kernel.kern);
-      const char* symbol = intercept::kernel_symbol({.function = function});
+    for (const intercept::LaunchCall& launch : intercept::launches_in(graph)) {
+      const char* symbol = intercept::kernel_symbol(launch);
       if (symbol != nullptr && parents.contains(symbol)) return true;
     }
     return false;

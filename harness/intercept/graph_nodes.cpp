@@ -26,4 +26,21 @@ std::vector<GraphNode> all_nodes_of(CUgraph graph, const Driver& driver) {
   return nodes;
 }
 
+std::vector<LaunchCall> launches_in(CUgraph graph) {
+  const Driver& driver = Driver::installed();
+  const InternalCalls internal;
+  std::vector<LaunchCall> launches;
+  for (auto [node, type] : all_nodes_of(graph, driver)) {
+    CUDA_KERNEL_NODE_PARAMS kernel{};
+    if (type != CU_GRAPH_NODE_TYPE_KERNEL ||
+        driver.call("cuGraphKernelNodeGetParams_v2", node, &kernel) != CUDA_SUCCESS)
+      continue;
+    LaunchCall& launch = launches.emplace_back();
+    launch.known.is_kernel = kernel.func == nullptr;
+    launch.function =
+        launch.known.is_kernel ? reinterpret_cast<CUfunction>(kernel.kern) : kernel.func;
+  }
+  return launches;
+}
+
 }  // namespace gpuharness::intercept

@@ -33,22 +33,6 @@ std::optional<bool> is_for_device_launch(CUgraphExec graph) {
   return (flags & CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH) != 0;
 }
 
-std::vector<intercept::LaunchCall> launches_in(CUgraph graph) {
-  const intercept::Driver& driver = intercept::Driver::installed();
-  const intercept::InternalCalls internal;
-  std::vector<intercept::LaunchCall> launches;
-  for (auto [node, type] : intercept::all_nodes_of(graph, driver)) {
-    CUDA_KERNEL_NODE_PARAMS parameters{};
-    if (type != CU_GRAPH_NODE_TYPE_KERNEL ||
-        driver.call("cuGraphKernelNodeGetParams_v2", node, &parameters) != CUDA_SUCCESS)
-      continue;
-    if (parameters.func == nullptr)
-      driver.call("cuKernelGetFunction", &parameters.func, parameters.kern);
-    launches.push_back({.function = parameters.func});
-  }
-  return launches;
-}
-
 }  // namespace
 
 LineCounter::LineCounter(intercept::ProcessState& process, capture::Capture& capture)
@@ -121,7 +105,8 @@ void LineCounter::patch(Context& context, std::span<const intercept::LaunchCall>
     if (symbol != nullptr && cubins_.may_call_functions(symbol))
       modules_with_calls.insert(kernel.first);
   }
-  const bool patches_all = !modules_with_calls.empty() || context.has_calls;
+  const bool patches_all =
+      !modules_with_calls.empty() || context.patching == Patching::all_loaded_now;
   if (context.patching && (new_kernels.empty() || !patches_all)) {
     context.kernels.merge(new_kernels);
     return;
@@ -141,7 +126,6 @@ void LineCounter::patch(Context& context, std::span<const intercept::LaunchCall>
   std::for_each(modules_with_calls.begin(), modules_with_calls.end(), load_kernels_of);
   context.whole_modules.merge(modules_with_calls);
   context.kernels.merge(new_kernels);
-  context.has_calls = patches_all;
   const Patching patching = patches_all ? Patching::all_loaded_now : Patching::at_first_launch;
   metrics_->enable(context.handle, context.device, patching);
   context.patching = patching;
@@ -185,7 +169,7 @@ CUresult LineCounter::upload_graph(const intercept::UploadGraphCall& call, inter
 
 /// A -G kernel that is patched after its graph was instantiated computes wrong results.
 void LineCounter::prepare_graph(CUgraph graph) {
-  prepare_to_count(launches_in(graph), /*is_for_graph=*/true);
+  prepare_to_count(intercept::launches_in(graph), /*is_for_graph=*/true);
 }
 
 /// A first launch on another stream would have CUPTI wait for the device, which ends the capture.

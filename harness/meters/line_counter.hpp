@@ -35,8 +35,7 @@ class LineCounter : public intercept::Interceptor {
     CUdevice device = 0;
     std::uint16_t architecture = 0;
     bool has_launched = false;
-    bool has_calls = false;            ///< A kernel that may call device functions has come.
-    std::optional<Patching> patching;  ///< It is empty while CUPTI does not count.
+    std::optional<Patching> patching;                   ///< It is empty while CUPTI does not count.
     std::set<std::pair<CUmodule, CUfunction>> kernels;  ///< Those that have been prepared.
     std::set<CUmodule> whole_modules;                   ///< All of their kernels have been patched.
   };

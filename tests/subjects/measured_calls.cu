@@ -35,19 +35,15 @@ TEST(Calls, Directly) {
 TEST(Calls, AfterALibrary) {
   const Buffer<int> out(32);
   const Stream stream;
-  cudaGraph_t graph = nullptr;
-  cudaGraphExec_t runnable = nullptr;
   cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
   launch_from_library(out.data, stream);
-  cudaStreamEndCapture(stream, &graph);
-  cudaGraphInstantiate(&runnable, graph, 0);
+  cudaGraphExec_t runnable = instantiate_captured_graph(stream);
   cudaGraphLaunch(runnable, stream);
   add_three_times(out.data, stream);
   EXPECT_EQ(out.at(0), 7 + 4);
   cudaGraphLaunch(runnable, stream);
   EXPECT_EQ(out.at(0), 7);
   cudaGraphExecDestroy(runnable);
-  cudaGraphDestroy(graph);
 }
 
 TEST(Calls, InAGraph) {
@@ -78,11 +74,9 @@ class Prepared : public testing::Test {
     cudaMalloc(&out, 32 * sizeof(int));
     cudaMemset(out, 0, 32 * sizeof(int));
     const Stream stream;
-    cudaGraph_t graph = nullptr;
     cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
     add_three_times(out, stream);
-    cudaStreamEndCapture(stream, &graph);
-    cudaGraphInstantiate(&runnable, graph, 0);
+    runnable = instantiate_captured_graph(stream);
     EXPECT_EQ(cudaGraphUpload(runnable, stream), cudaSuccess);
   }
 

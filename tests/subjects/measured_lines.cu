@@ -113,27 +113,21 @@ TEST(Other, Library) {
 TEST(Other, Graph) {
   const Buffer<int> out;
   const Stream stream;
-  cudaGraph_t graph = nullptr;
-  cudaGraphExec_t runnable = nullptr;
   cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
   only_in_graph<<<1, 1, 0, stream>>>(out.data);
-  cudaStreamEndCapture(stream, &graph);
-  cudaGraphInstantiate(&runnable, graph, 0);
+  cudaGraphExec_t runnable = instantiate_captured_graph(stream);
   for (int i = 0; i < 5; ++i) cudaGraphLaunch(runnable, stream);
   EXPECT_EQ(out.at(), 5);
   cudaGraphExecDestroy(runnable);
-  cudaGraphDestroy(graph);
 }
 
 TEST(ForTheDevice, Graph) {
   const Buffer<int> out;
   const Stream stream;
-  cudaGraph_t graph = nullptr;
-  cudaGraphExec_t runnable = nullptr;
   cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
   only_in_graph<<<1, 1, 0, stream>>>(out.data);
-  cudaStreamEndCapture(stream, &graph);
-  cudaGraphInstantiate(&runnable, graph, cudaGraphInstantiateFlagDeviceLaunch);
+  cudaGraphExec_t runnable =
+      instantiate_captured_graph(stream, cudaGraphInstantiateFlagDeviceLaunch);
   cudaGraphLaunch(runnable, stream);
   EXPECT_EQ(out.at(), 1);
 }

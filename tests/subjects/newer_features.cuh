@@ -45,12 +45,18 @@ inline CUcontext new_context() {
   return context;
 }
 
-/// Ends the stream's capture, and runs the graph once.
-inline void run_captured_graph(cudaStream_t stream) {
+/// Ends the stream's capture.
+inline cudaGraphExec_t instantiate_captured_graph(cudaStream_t stream, unsigned flags = 0) {
   cudaGraph_t graph = nullptr;
   cudaGraphExec_t executable = nullptr;
   EXPECT_EQ(cudaStreamEndCapture(stream, &graph), cudaSuccess);
-  EXPECT_EQ(cudaGraphInstantiate(&executable, graph, 0), cudaSuccess);
+  EXPECT_EQ(cudaGraphInstantiate(&executable, graph, flags), cudaSuccess);
+  return executable;
+}
+
+/// Ends the stream's capture, and runs the graph once.
+inline void run_captured_graph(cudaStream_t stream) {
+  cudaGraphExec_t executable = instantiate_captured_graph(stream);
   EXPECT_EQ(cudaGraphLaunch(executable, stream), cudaSuccess);
   EXPECT_EQ(cudaStreamSynchronize(stream), cudaSuccess);
 }

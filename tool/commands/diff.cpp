@@ -65,7 +65,8 @@ void refuse_other_kind_of_run(const std::string& file, const analysis::Compariso
     const analysis::Measures& old = base.measures.at(entry);
     const analysis::Measures& now = next.measures.at(id);
     const bool drops_counts = old.work && !now.work && !now.kernels.empty();
-    if (!drops_counts && (!now.work || old.work || old.launches_only)) continue;
+    const bool drops_memory = now.work && !old.work && !old.launches_only;
+    if (!drops_counts && !drops_memory) continue;
     throw std::runtime_error(file + " is not written, as it has " +
                              (drops_counts ? "line counts" : "copies and memory") + " for " +
                              id.title() +

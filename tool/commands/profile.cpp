@@ -51,9 +51,7 @@ std::string remark_on(const replay::ChosenKernel& kernel, const report::KernelEv
 std::string device_function_lines(const analysis::LineProfile& lines) {
   constexpr std::size_t most_functions = 3;
   std::vector<const analysis::CountedFunction*> functions = analysis::by_instructions(lines);
-  std::erase_if(functions, [](const auto* each) {
-    return each->is_kernel || each->total().instructions == 0;
-  });
+  std::erase_if(functions, [](const auto* each) { return each->is_kernel; });
   if (functions.empty()) return {};
   std::string text = "\nThe kernels' lines and shares leave out " +
                      os::counted(functions.size(), "device function", "device functions") +
