@@ -1,4 +1,5 @@
 """Runs the subjects' Suite cases, one of which makes trouble, and looks at what is left."""
+import os
 from pathlib import Path
 
 from support import verdicts
@@ -25,7 +26,7 @@ def output_and_code(machine, command):
 def strays(machine):
     """Processes that were started with this test's environment."""
     found = []
-    for path in Path("/proc").glob("[0-9]*/environ"):
+    for path in (Path("/proc", pid, "environ") for pid in os.listdir("/proc") if pid.isdigit()):
         try:
             if f"GPUHARNESS_DIR={machine.results}".encode() in path.read_bytes():
                 found.append(path.parent.name)
