@@ -2,6 +2,7 @@
 import json
 import re
 import shutil
+import struct
 
 import pytest
 
@@ -38,6 +39,62 @@ def test_genhtml_reads_it_together_with_the_hosts(standin):
 def test_runs_of_different_sources_get_a_warning(standin):
     folders = [store_counted_run(standin, "old", texts="x;"), store_counted_run(standin, "new")]
     assert "was edited between the runs" in standin.call([standin.tool, "coverage", *folders])
+
+
+FILL = """extern "C" __global__ void fill(int* data) {
+  *data = 1;
+}
+int main() { fill<<<1, 1>>>(nullptr); }
+"""
+
+
+def build_fill(machine, program, text=FILL, option="-lineinfo"):
+    """Returns the kernel's code hash, which is computed here because stored files depend on it."""
+    (machine.tmp / "fill.cu").write_text(text)
+    machine.call([cuda_tool("nvcc"), "-arch=sm_90", option, "--keep", "fill.cu", "-o", program])
+    cubin = machine.tmp / "fill.sm_90.cubin"
+    sections = machine.call(["readelf", "--wide", "--sections", cubin])
+    place = re.search(r" \.text\.fill +PROGBITS +\w+ (\w+) (\w+)", sections)
+    offset, size = int(place[1], 16), int(place[2], 16)
+    value = size
+    for (word,) in struct.iter_unpack("<Q", cubin.read_bytes()[offset : offset + size]):
+        value = ((value << 29 | value >> 35) ^ word) * 0x9E3779B97F4A7C15 % 2**64
+    return value >> 16 | 1
+
+
+def store_run_of_fill(machine, program, code_hash):
+    root = store_counted_run(machine, f"run of {program}")
+    (path,) = root.rglob("result.json")
+    result = json.loads(path.read_text()) | {"libraries": []}
+    result["invocation"]["program"] = str(machine.tmp / program)
+    path.write_text(json.dumps(result))
+    fill = {"symbol": "fill", "code_hash": code_hash, "is_kernel": True, "file": 1, "line": 1}
+    lines = {
+        "format": 1,
+        "architecture": 90,
+        "files": ["", str(machine.tmp / "fill.cu")],
+        "texts": [],
+        "functions": [fill | {"rows": [[1, 1, 0, 0, 1, 1], [1, 2, 0, 0, 1, 1]]}],
+    }
+    path.with_name("lines.json").write_text(json.dumps(lines))
+    return root
+
+
+@pytest.mark.parametrize("text", ["\n" + FILL, FILL.replace("= 1", "+= 2")], ids=["moved", "code"])
+def test_a_program_that_changed_after_the_run_gets_a_warning(standin, text):
+    root = store_run_of_fill(standin, "tests", build_fill(standin, "tests"))
+    assert "warning" not in standin.call([standin.tool, "coverage", root])
+    build_fill(standin, "tests", text)
+    assert "tests has other device code or lines" in standin.call([standin.tool, "coverage", root])
+
+
+def test_two_builds_of_one_source_are_merged_without_a_warning(standin):
+    options = {"release": "-lineinfo", "debug": "-G"}
+    hashes = {name: build_fill(standin, name, option=option) for name, option in options.items()}
+    assert hashes["release"] != hashes["debug"]
+    folders = [store_run_of_fill(standin, name, hashes[name]) for name in options]
+    output = standin.call([standin.tool, "coverage", *folders])
+    assert re.search(r" 2/2 +1/1 .*fill.cu", output) and "warning" not in output
 
 
 def test_a_static_kernel_does_not_cover_its_namesake(standin):
