@@ -55,7 +55,8 @@ void Watchdog::start(SupervisorLink& supervisor, capture::Capture& capture) {
       std::fflush(stdout);
       funlockfile(stdout);
     }
-    protocol::send(*alarm, protocol::HangEvidence{freeze_thread(watched_)});
+    protocol::send(*alarm,
+                   protocol::HangEvidence{freeze_thread(watched_), capture.waits_for_device()});
   });
 }
 

@@ -221,8 +221,9 @@ struct Paused {
 /// watchdog's answer. The records have been flushed, and the case's thread will not run again.
 struct HangEvidence {
   static constexpr Kind kind = Kind::reply;
-  os::Stack stack;  ///< The stack of the case's thread.
-  void fields(auto& visit) { visit(stack); }
+  os::Stack stack;                ///< The stack of the case's thread.
+  bool waits_for_device = false;  ///< The library was waiting for the work of a scope to finish.
+  void fields(auto& visit) { visit(stack, waits_for_device); }
 };
 
 /// Returns false if the other process is gone.

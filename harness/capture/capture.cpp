@@ -157,6 +157,7 @@ bool Capture::wait_and_flush_on_helper(os::Seconds limit) {
   const os::Stopwatch watch;
   const auto job = [this, progress, watch, may_flush = is_running() && !stuck_] {
     progress->result = process_.contexts.synchronize_all();
+    waits_for_device_ = false;
     // This job goes on waiting after it has been given up on, so it sees such work finish or fault.
     result_of_last_wait_ = progress->result;
     if (progress->result == CUDA_SUCCESS) process_.faults.note_device_idle();
@@ -170,7 +171,9 @@ bool Capture::wait_and_flush_on_helper(os::Seconds limit) {
   const auto flush_is_late = [&] {
     return progress->stage == flushing && watch.elapsed() > flush_limit_;
   };
+  waits_for_device_ = true;
   const bool job_finished = process_.bounded_calls.run(job, limit, flush_is_late);
+  waits_for_device_ = false;
   const bool job_began_flush = progress->stage.exchange(abandoned) == flushing;
   const bool idle = job_finished || job_began_flush;
 
@@ -189,7 +192,11 @@ bool Capture::wait_and_flush_on_helper(os::Seconds limit) {
 
 bool Capture::wait_for_device(os::Seconds limit) {
   if (calls_seen() == 0) return true;
-  return process_.bounded_calls.run([this] { process_.contexts.synchronize_all(); }, limit);
+  waits_for_device_ = true;
+  const bool idle =
+      process_.bounded_calls.run([this] { process_.contexts.synchronize_all(); }, limit);
+  waits_for_device_ = false;
+  return idle;
 }
 
 void Capture::flush() {

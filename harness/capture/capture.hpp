@@ -47,6 +47,9 @@ class Capture {
   /// Waits as wait_and_flush() does, but collects and records nothing.
   bool wait_for_device(os::Seconds limit);
 
+  /// Whether a thread is in one of these two calls, and the device has not become idle yet.
+  bool waits_for_device() const { return waits_for_device_; }
+
   /// Collects all records without waiting for the device. Unfinished work is left without times.
   void flush();
 
@@ -95,6 +98,7 @@ class Capture {
   os::Seconds flush_limit_{};
   bool counts_lines_ = false;
   std::atomic<bool> stuck_{false};
+  std::atomic<bool> waits_for_device_{false};
   std::atomic<bool> device_records_stopped_{false};
   std::atomic<bool> handed_over_{false};
   std::atomic<std::uint64_t> calls_at_last_flush_{0};

@@ -6,23 +6,39 @@ import pytest
 from suites import failed, strays, suite
 from support import line_of
 
+pytestmark = pytest.mark.short_deadline
+
+
+def hang_seconds(machine):
+    """Beside other tests, a GPU can take seconds to create a context. The kernel spins for 8 s."""
+    return 5 if machine.real else 0.5
+
 
 @pytest.mark.parametrize("trouble", ["spin_and_wait", "spin"])
 def test_kernel_that_never_ends(machine, trouble):
-    output = suite(machine, trouble, 4, HANG_SECONDS=2.5 if machine.real else 0.5, REPLAYS=0)
+    output = suite(machine, trouble, 4, HANG_SECONDS=hang_seconds(machine), REPLAYS=0)
     assert failed(output) == ["Suite.Case3"] and "[  PASSED  ] 3 tests." in output
     hung = machine.attempt("Suite.Case3")
     spin = next(kernel for kernel in hung.events("kernel") if kernel["name"] == "spin_kernel()")
     assert hung["status"] == "hung" and spin["args"]["timed"] is False
     assert f"hang in spin_kernel(), launch 3 on stream {spin['args']['stream']}" in output
-    assert ("Synchronize" in hung["fault"].get("host_call", "")) == (trouble == "spin_and_wait")
+    call = "Synchronize" if trouble == "spin_and_wait" else "gpuharness's wait for the work"
+    assert call in hung["fault"]["host_call"]
+
+
+@pytest.mark.parametrize("profile", ["on", "off"])
+def test_blocked_launch_is_not_taken_for_the_wait_after_the_case(standin, profile):
+    standin.env["STANDIN"] = "full_queue"
+    suite(standin, "spin_and_launch", 3, HANG_SECONDS=0.5, PROFILE=profile, REPLAYS=0)
+    fault = standin.attempt("Suite.Case3")["fault"]
+    assert "wait" not in fault["host_call"]
+    launch = f"blame_cases.cpp:{line_of('blame_cases.cpp', 'spin_and_launch')}"
+    assert any(launch in frame for frame in fault["host_stack"])
 
 
 @pytest.mark.parametrize("profile", ["on", "off"])
 def test_case_that_blocks_on_the_host(machine, profile):
-    suite(
-        machine, "sleep", 4, HANG_SECONDS=2.5 if machine.real else 0.5, PROFILE=profile, REPLAYS=0
-    )
+    suite(machine, "sleep", 4, HANG_SECONDS=hang_seconds(machine), PROFILE=profile, REPLAYS=0)
     fault = machine.attempt("Suite.Case3")["fault"]
     assert fault["host_call"] == "sleep" and fault["kernel"] is None
     assert (

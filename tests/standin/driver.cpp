@@ -281,6 +281,7 @@ CUresult cuLaunchKernel(CUfunction function, unsigned gx, unsigned gy, unsigned 
                                          bz,       shared, stream, arguments, extra};
   return standin::traced(1, &parameters, kernel.symbol, [&](std::uint32_t correlation) {
     if (bx > 1024) return CUDA_ERROR_INVALID_VALUE;
+    if (standin::blocked && standin::misbehaves("full_queue")) sleep(60);
     if (kernel.body != nullptr) kernel.body(arguments);
     const int value = arguments != nullptr ? *static_cast<int*>(arguments[0]) : 0;
     return standin::run(kernel, value, correlation);

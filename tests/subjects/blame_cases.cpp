@@ -42,6 +42,7 @@ void trouble() {
   if (what.starts_with("spin")) {
     device::spin();
     if (what == "spin_and_wait") device::wait();
+    if (what == "spin_and_launch") device::mark(4);
     return;
   }
   device::mark(3);

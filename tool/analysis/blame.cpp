@@ -87,27 +87,33 @@ bool is_in_harness(const os::Frame& frame) {
 }
 
 bool is_library_code(const os::Frame& frame, const std::string& program) {
-  if (is_in_harness(frame)) return false;
   const bool in_library = frame.object != program && os::is_library_object(frame.object);
-  return in_library || os::is_library_function(frame);
+  return in_library || is_in_harness(frame) || os::is_library_function(frame);
+}
+
+std::string name_of_callee(const os::Frame& frame) {
+  return is_in_harness(frame) ? "a call into libgpuharness" : frame.function;
 }
 
 /// Adds the user's own frames. Unless a CUDA call is already known to be stuck, the host call is
-/// the library function that the innermost of those frames called.
-void add_host_stack(const os::Stack& stack, const std::string& program, Fault& fault) {
+/// the library function that the innermost of those frames called. Frames of the harness prove no
+/// wait for the device, because the program's CUDA calls pass through the harness too.
+void add_host_stack(const HungHost& host, const std::string& program, Fault& fault) {
   constexpr std::size_t most_frames = 16;
+  const os::Stack& stack = host.stack;
   const auto caller = std::find_if(stack.begin(), stack.end(), [&](const auto& frame) {
     return !is_library_code(frame, program);
   });
-  if (caller == stack.end()) return;
-  if (is_in_harness(*caller)) {
+  if (host.waits_for_device && std::any_of(stack.begin(), caller, is_in_harness)) {
     if (fault.host_call.empty()) {
       fault.host_call = "gpuharness's wait for the work that was left running";
     }
     return;
   }
+  if (caller == stack.end()) return;
   if (fault.host_call.empty()) {
-    fault.host_call = caller == stack.begin() ? "the program's own code" : (caller - 1)->function;
+    fault.host_call =
+        caller == stack.begin() ? "the program's own code" : name_of_callee(*(caller - 1));
   }
   for (auto frame = caller; frame != stack.end(); ++frame) {
     const bool is_test_runner =
@@ -134,7 +140,7 @@ Fault blame_fault(const journal::Scope& scope, const journal::Names& names) {
 }
 
 Fault blame_hang(const journal::Scope& scope, const journal::Names& names, bool has_device_records,
-                 const os::Stack& stack, const std::string& program) {
+                 const HungHost& host, const std::string& program) {
   Fault fault{.error = hang_error,
               .host_call = unreturned_call(scope, names),
               .gpu_idle = is_known_idle(scope, has_device_records)};
@@ -143,7 +149,7 @@ Fault blame_hang(const journal::Scope& scope, const journal::Names& names, bool 
   } else {
     suspect_launches_since_wait(scope, names, fault);
   }
-  add_host_stack(stack, program, fault);
+  add_host_stack(host, program, fault);
   return fault;
 }
 

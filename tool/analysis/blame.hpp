@@ -48,9 +48,15 @@ struct Fault {
 /// successful wait for the whole device, newest first.
 Fault blame_fault(const journal::Scope& scope, const journal::Names& names);
 
-/// Blames a hang, from the records that were flushed at the case's deadline. `stack` is that of the
-/// case's thread, and `program` is the path of the executable that holds the case.
+/// What the host was doing at a hang deadline.
+struct HungHost {
+  os::Stack stack;                ///< The stack of the case's thread.
+  bool waits_for_device = false;  ///< The harness was waiting for the work of a scope to finish.
+};
+
+/// Blames a hang, from the records that were flushed at the case's deadline. `program` is the path
+/// of the executable that holds the case.
 Fault blame_hang(const journal::Scope& scope, const journal::Names& names, bool has_device_records,
-                 const os::Stack& stack, const std::string& program);
+                 const HungHost& host, const std::string& program);
 
 }  // namespace gpuharness::analysis

@@ -142,9 +142,10 @@ void ScopeAnalyser::add_fault(JudgedScope& judged, const journal::Scope& scope,
     const bool times_recorded = settings_.profiling() && settings_.has_device_records() &&
                                 settings_.rival_of_cupti() == nullptr;
     const bool times_delivered = !scope.work.empty() || scope.tally.launches == 0;
+    const protocol::HangEvidence& hang = judged.evidence.process.hang;
     result.fault =
         analysis::blame_hang(scope, names, times_recorded && times_delivered,
-                             judged.evidence.process.hung_stack, run_.invocation.program);
+                             {hang.stack, hang.waits_for_device}, run_.invocation.program);
   }
 }
 

@@ -5,7 +5,6 @@
 #include <string>
 
 #include "common/journal/records.hpp"
-#include "common/os/stack.hpp"
 #include "common/protocol/messages.hpp"
 #include "tool/support/process.hpp"
 
@@ -30,7 +29,7 @@ struct ProcessFate {
   support::Exit exit;
   protocol::Phase phase = protocol::Phase::program;  ///< Where the process last said that it was.
   std::uint64_t time = 0;                            ///< When it ended, or 0 if that is not known.
-  os::Stack hung_stack;                              ///< The stack of a hung case's thread.
+  protocol::HangEvidence hang;                       ///< It is empty unless the case hung.
   bool exit_means_skip = false;  ///< The exit code is the test's SKIP_RETURN_CODE.
 };
 

@@ -21,11 +21,11 @@ bool output_has_no_reader() {
   return poll(streams.data(), streams.size(), 0) > 0;
 }
 
-std::optional<os::Stack> ask_watchdog(const os::Channel& alarm, os::Seconds patience) {
+std::optional<protocol::HangEvidence> ask_watchdog(const os::Channel& alarm, os::Seconds patience) {
   if (!alarm.send("deadline") || !alarm.readable(patience)) return std::nullopt;
   const auto reply = alarm.receive();
   if (!reply) return std::nullopt;
-  return protocol::decode<protocol::HangEvidence>(*reply).stack;
+  return protocol::decode<protocol::HangEvidence>(*reply);
 }
 
 }  // namespace
@@ -152,30 +152,31 @@ void TestProcess::check_deadlines() {
       .description = expiry->cause,
       .time = os::now_ns()};
   if (expiry->is_hang) {
-    fate.hung_stack = stack_of_hung_case();
+    fate.hang = evidence_of_hang();
   } else {
     const std::string reason = "CTest's timeout leaves no time for the remaining cases";
     os::say(STDOUT_FILENO, reason);
     run_.progress.stop_running_cases(reason);
   }
   kill();
-  fate.hung_stack = os::with_source_lines(fate.hung_stack);
+  fate.hang.stack = os::with_source_lines(fate.hang.stack);
   fate_at_deadline_ = std::move(fate);
 }
 
-/// Has the process's watchdog flush its records. The stack is empty if no answer comes in time.
-os::Stack TestProcess::stack_of_hung_case() {
+/// Has the process's watchdog flush its records. The evidence is empty if it comes too late.
+protocol::HangEvidence TestProcess::evidence_of_hang() {
   os::Channel& alarm = process_.alarm;
   if (run_.is_injected()) alarm = run_.injection->accept_alarm();
   const os::Seconds patience = run_.deadlines.allowance(os::Seconds(2));
   const os::Stopwatch watch;
-  if (auto stack = ask_watchdog(alarm, patience)) return *stack;
+  if (auto evidence = ask_watchdog(alarm, patience)) return *evidence;
   if (!reconnection_) return {};
   // If the program has closed the alarm's socket, the watchdog has noticed now, and connects again.
   const auto time_left = [&] { return std::max(patience - watch.elapsed(), os::Seconds(0)); };
   pollfd caller{reconnection_->alarms.fd(), POLLIN, 0};
   poll(&caller, 1, static_cast<int>(time_left().count() * 1000));
-  return ask_watchdog(reconnection_->alarms.accept(), time_left()).value_or(os::Stack{});
+  return ask_watchdog(reconnection_->alarms.accept(), time_left())
+      .value_or(protocol::HangEvidence{});
 }
 
 void TestProcess::kill() {

@@ -31,7 +31,7 @@ class TestProcess {
   void relay_signals();
   void accept_injected_caller();
   void check_deadlines();
-  os::Stack stack_of_hung_case();
+  protocol::HangEvidence evidence_of_hang();
   void kill();
   results::ProcessFate fate(const support::Exit& exit) const;
   void finish_journal(const support::Exit& exit);

@@ -13,8 +13,9 @@ analysis::Fault fault_in(ScopeBuilder& builder) {
 }
 
 analysis::Fault hang_in(const ScopeBuilder& builder, bool has_device_records = true,
-                        const os::Stack& stack = {}) {
-  return analysis::blame_hang(builder.scope, builder.names, has_device_records, stack, "/b/tests");
+                        const os::Stack& stack = {}, bool waits_for_device = false) {
+  return analysis::blame_hang(builder.scope, builder.names, has_device_records,
+                              {stack, waits_for_device}, "/b/tests");
 }
 
 TEST(BlameFault, SuspectsLaunchesSinceTheLastDeviceWaitNewestFirst) {
@@ -121,9 +122,22 @@ TEST(BlameHang, PlacesAHostHangInTheUsersOwnCode) {
 }
 
 TEST(BlameHang, RecognisesTheWaitAtTheEndOfACase) {
-  const auto fault = hang_in(ScopeBuilder(), true, {{.object = "/b/libgpuharness.so.0"}});
+  const auto fault = hang_in(ScopeBuilder(), true, {{.object = "/b/libgpuharness.so.0"}}, true);
   EXPECT_EQ(fault.host_call, "gpuharness's wait for the work that was left running");
   EXPECT_TRUE(fault.host_stack.empty());
+}
+
+TEST(BlameHang, FramesOfTheHarnessAreNoWaitForTheDevice) {
+  const os::Frame driver{.object = "/usr/lib/libcuda.so.1"};
+  const os::Frame harness{.object = "/b/libgpuharness.so.1", .function = "on_copy"};
+  const os::Frame runtime{.object = "/b/tests", .function = "cudaMemcpy"};
+  const os::Frame user{.object = "/b/tests", .function = "fetch()", .file = "a.cpp", .line = 12};
+  const auto in_a_copy = hang_in(ScopeBuilder(), false, {driver, harness, runtime, user});
+  EXPECT_EQ(in_a_copy.host_call, "cudaMemcpy");
+  EXPECT_EQ(in_a_copy.host_stack, os::Strings{user.describe()});
+  EXPECT_EQ(hang_in(ScopeBuilder(), true, {harness, user}).host_call, "a call into libgpuharness");
+  // Another thread may be the one that waits.
+  EXPECT_EQ(hang_in(ScopeBuilder(), false, {runtime, user}, true).host_call, "cudaMemcpy");
 }
 
 }  // namespace
