@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -81,7 +82,12 @@ def make_machine(request, tmp_path, real):
         pytest.skip("this machine has no CUDA GPU")
     if not real and request.node.get_closest_marker("debugger") and not shutil.which("gdb"):
         pytest.skip("the stand-in debugger needs gdb")
-    machine = Machine(build, tmp_path, real)
+    artifact_parent = tmp_path
+    if not real and request.node.get_closest_marker("short_deadline"):
+        # A busy disk can hold up a write to the journal for seconds, so that a sound case hangs.
+        artifact_parent = Path(tempfile.mkdtemp(dir="/dev/shm"))
+        request.addfinalizer(lambda: shutil.rmtree(artifact_parent))
+    machine = Machine(build, tmp_path, real, artifact_parent)
     if request.node.get_closest_marker("one_queue"):
         # The CUDA driver creates one context at a time, which is what the GPU tests mostly wait
         # for. With one work queue in place of eight, that takes half as long.

@@ -92,11 +92,11 @@ def cuda_tool(name):
 class Machine:
     """A real GPU or the stand-in. Upper-case keywords are settings without their prefix."""
 
-    def __init__(self, build, tmp_path, real):
+    def __init__(self, build, tmp_path, real, artifact_parent):
         self.build = build
         self.real = real
         self.tmp = tmp_path
-        self.results = tmp_path / "results & <more>"
+        self.results = artifact_parent / "results & <more>"
         self.tool = build / "bin/gpuharness"
         self.program = self.subject("gpu_cases" if real else "standin_cases")
         ours = (

@@ -52,6 +52,7 @@ def test_fault_is_blamed_although_the_program_never_looks(machine):
 
 
 @pytest.mark.debugger
+@pytest.mark.short_deadline
 def test_hang_is_named(machine):
     attempt, _ = run(machine, "mark spin wait", code=1, HANG_SECONDS=2)
     assert (attempt["status"], attempt["fault"]["kernel"]) == ("hung", "spin_kernel()")
@@ -69,6 +70,7 @@ def test_debug_stops_in_a_kernel(machine):
     assert "stopped in launch 2" in output and "value=2" in output
 
 
+@pytest.mark.short_deadline
 def test_through_a_launcher_that_closes_descriptors(standin):
     launcher = [sys.executable, "-c", "import subprocess, sys; subprocess.run(sys.argv[1:])"]
     attempt, _ = run(

@@ -69,6 +69,7 @@ def test_a_fault_fails_only_its_own_case(machine, profile):
     assert "8 cases: 1 failed" in machine.call([*ctest, "--rerun-failed"], code=8)
 
 
+@pytest.mark.short_deadline
 def test_each_case_keeps_its_timeout(standin):
     ctest = batched(
         standin,

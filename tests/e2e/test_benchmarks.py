@@ -97,11 +97,12 @@ def test_skip_with_error_fails_the_run(machine):
 
 @pytest.mark.alone  # Another test's debugger can stall a first launch past the deadline.
 @pytest.mark.one_queue
+@pytest.mark.short_deadline
 def test_faults_and_hangs_are_blamed_and_the_rest_is_timed(machine):
     rows, output = run(
-        machine, "Bad/(fault|hang)|Last", code=1, HANG_SECONDS=3 if machine.real else 1, REPLAYS=1
+        machine, "Bad/(fault|hang)|Brief", code=1, HANG_SECONDS=3 if machine.real else 1, REPLAYS=1
     )
-    assert list(rows) == ["Last"] and rows["Last"]["kernels"] == 2
+    assert {name: row["kernels"] for name, row in rows.items()} == {"Brief/iterations:10": 2}
     assert machine.attempt("Bad/fault")["fault"]["kernel"] == "fault_kernel(int*)"
     hung = machine.attempt("Bad/hang")
     assert (hung["status"], hung["fault"]["kernel"]) == ("hung", "spin_kernel()")

@@ -145,6 +145,7 @@ def test_break_on_a_fault_stops_in_the_guilty_kernel(machine, profile):
 
 
 @pytest.mark.parametrize("trouble", ["fault", "abort", "sleep"])
+@pytest.mark.short_deadline
 def test_trouble_in_a_suites_set_up_or_tear_down(standin, trouble):
     output = suite(standin, trouble, 0, cases="Bad*:Later.*", HANG_SECONDS=0.5)
     assert verdicts(output) == [

@@ -100,6 +100,7 @@ def test_a_memory_checker_sees_each_case_apart(standin):
     assert (run.code, run.bodies) == (0, ["S.a"]) and "because of -T memcheck" in run.output
 
 
+@pytest.mark.short_deadline
 def test_a_short_timeout_applies_to_each_case(standin):
     cases = {f"S.c{number}": "sleep:200" for number in range(6)} | {"S.c3": HANG}
     run = build_of(standin, "discover(9 PROPERTIES TIMEOUT 0.9)", cases).ctest(REPLAYS="off")

@@ -151,6 +151,7 @@ def test_no_terminal_gives_a_command_that_works(machine):
 
 
 @pytest.mark.parametrize("profile", ["off", "on"])
+@pytest.mark.short_deadline
 def test_prompt_through_ctest(machine, profile):
     folder = machine.ctest_folder(["Fails.BehindASlowKernel", "Order.A"], "TIMEOUT 3")
     with Terminal(machine) as terminal:

@@ -147,6 +147,7 @@ def test_missing_cupti(machine):
     ],
     ids=["old_driver", "future_cupti", "taken", "silent", "flush_hangs", "drops"],
 )
+@pytest.mark.short_deadline
 def test_cupti_misbehaves(standin, trouble, reason):
     output = standin.profile(MIXED, code=1, env={"STANDIN": trouble}, WAIT_SECONDS=1)
     assert verdicts(output) == MIXED_VERDICTS

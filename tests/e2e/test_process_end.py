@@ -179,6 +179,7 @@ def test_exit_with_0_hides_no_failure_without_a_journal(host, size):
     end(host, "_exit 0", "last case", cases="Ending.*:Last.*", env=failing, code=1, **full)
 
 
+@pytest.mark.short_deadline
 def test_hang_is_ended_without_a_journal(host):
     end(host, "", "nowhere", cases="Waits.*", under=limited_to(8192), code=1, HANG_SECONDS=0.5)
     assert statuses(host) == {"Waits.ForASignal": "hung", "Waits.NoMore": "passed"}
@@ -220,6 +221,7 @@ def test_closed_and_reused_descriptors_stay_the_programs(host):
     assert (host.tmp / "own-file").read_bytes() == b"mine"
 
 
+@pytest.mark.short_deadline
 def test_hang_has_its_stack_after_descriptors_were_closed(host):
     host.run("Descriptors.ClosedBeforeAHang", code=1, HANG_SECONDS=0.5, REPLAYS=0)
     assert host.attempt("Descriptors.ClosedBeforeAHang")["fault"]["host_call"] == "sleep"

@@ -204,6 +204,7 @@ def test_a_failure_that_ctest_accepts_is_not_run_again(standin):
     assert set(crowd.runs.values()) == {1} and crowd.summary == ""
 
 
+@pytest.mark.short_deadline
 def test_waiting_does_not_count_against_a_timeout_but_hanging_does(standin):
     more = properties("Fails", "TIMEOUT 3") + properties("Hangs", "TIMEOUT 3")
     crowd = Crowd(standin, ["Fails", "Hangs"], more)
@@ -212,6 +213,7 @@ def test_waiting_does_not_count_against_a_timeout_but_hanging_does(standin):
     assert "killed at its timeout of 3" in crowd.output
 
 
+@pytest.mark.short_deadline
 def test_a_test_that_starts_during_a_second_run_waits_for_it(standin):
     # The pause lets the second run begin before the late test does.
     more = "add_test(NAME pause COMMAND sleep 0.3)\n" + entry(standin, "late", ["Fails"])

@@ -60,6 +60,7 @@ def commit_a_copy(origin):
         subprocess.run([*git, *step], check=True)
 
 
+@pytest.mark.short_deadline
 def test_built_by_fetch_content_or_add_subdirectory_and_free_of_races(standin):
     """These share a test because they share a build of the whole product, which takes minutes."""
     build = standin.tmp / "my build"

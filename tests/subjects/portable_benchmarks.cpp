@@ -100,6 +100,13 @@ void Last(State& state) {
 }
 BENCHMARK(Last);
 
+/// A loop that Google Benchmark calibrates writes megabytes to the journal, which a busy disk can
+/// hold up for seconds. This one is short enough to stand beside a short hang deadline.
+void Brief(State& state) {
+  for (auto _ : state) two_marks();
+}
+BENCHMARK(Brief)->Iterations(10);
+
 /// With SUBJECT_SWEEP there are that many rows for each of two layouts. The second row crashes.
 const bool has_sweep = [] {
   const char* rows = std::getenv("SUBJECT_SWEEP");
