@@ -104,7 +104,8 @@ void add_host_stack(const HungHost& host, const std::string& program, Fault& fau
   const auto caller = std::find_if(stack.begin(), stack.end(), [&](const auto& frame) {
     return !is_library_code(frame, program);
   });
-  if (host.waits_for_device && std::any_of(stack.begin(), caller, is_in_harness)) {
+  const bool may_wait_for_work = host.waits_for_device && !fault.gpu_idle;
+  if (may_wait_for_work && std::any_of(stack.begin(), caller, is_in_harness)) {
     if (fault.host_call.empty()) {
       fault.host_call = "gpuharness's wait for the work that was left running";
     }

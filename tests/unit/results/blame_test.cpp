@@ -122,7 +122,13 @@ TEST(BlameHang, PlacesAHostHangInTheUsersOwnCode) {
 }
 
 TEST(BlameHang, RecognisesTheWaitAtTheEndOfACase) {
-  const auto fault = hang_in(ScopeBuilder(), true, {{.object = "/b/libgpuharness.so.0"}}, true);
+  const os::Stack stack{{.object = "/b/libgpuharness.so.0"}, {.object = "/b/tests"}};
+  ScopeBuilder builder;
+  // An idle GPU has no work left to wait for.
+  EXPECT_EQ(hang_in(builder, true, stack, true).host_call, "a call into libgpuharness");
+
+  builder.kernel("spins", {.finishes = false});
+  const auto fault = hang_in(builder, true, stack, true);
   EXPECT_EQ(fault.host_call, "gpuharness's wait for the work that was left running");
   EXPECT_TRUE(fault.host_stack.empty());
 }
@@ -132,12 +138,14 @@ TEST(BlameHang, FramesOfTheHarnessAreNoWaitForTheDevice) {
   const os::Frame harness{.object = "/b/libgpuharness.so.1", .function = "on_copy"};
   const os::Frame runtime{.object = "/b/tests", .function = "cudaMemcpy"};
   const os::Frame user{.object = "/b/tests", .function = "fetch()", .file = "a.cpp", .line = 12};
-  const auto in_a_copy = hang_in(ScopeBuilder(), false, {driver, harness, runtime, user});
+  ScopeBuilder builder;
+  builder.kernel("spins", {.finishes = false});
+  const auto in_a_copy = hang_in(builder, true, {driver, harness, runtime, user});
   EXPECT_EQ(in_a_copy.host_call, "cudaMemcpy");
   EXPECT_EQ(in_a_copy.host_stack, os::Strings{user.describe()});
-  EXPECT_EQ(hang_in(ScopeBuilder(), true, {harness, user}).host_call, "a call into libgpuharness");
+  EXPECT_EQ(hang_in(builder, true, {harness, user}).host_call, "a call into libgpuharness");
   // Another thread may be the one that waits.
-  EXPECT_EQ(hang_in(ScopeBuilder(), false, {runtime, user}, true).host_call, "cudaMemcpy");
+  EXPECT_EQ(hang_in(builder, true, {runtime, user}, true).host_call, "cudaMemcpy");
 }
 
 }  // namespace
