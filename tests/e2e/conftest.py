@@ -35,6 +35,7 @@ def registration(item, build):
         "ENVIRONMENT": f"PYTEST_DISABLE_PLUGIN_AUTOLOAD=1;PYTHONPYCACHEPREFIX={build}/pycache",
         "SKIP_RETURN_CODE": SKIPPED,
         "TIMEOUT": 1500 if item.get_closest_marker("builds") else 180,
+        "RUN_SERIAL": bool(item.get_closest_marker("alone")),
     }
     if item.get_closest_marker("builds") or item.get_closest_marker("long"):
         properties["COST"] = 100  # CTest starts the costliest tests first.
@@ -43,7 +44,6 @@ def registration(item, build):
         skip = f'[ -e /dev/nvidiactl ] || "$0" gpus || exit {SKIPPED}; exec "$@"'
         words[1:1] = ["sh", "-c", skip, f"{build}/bin/gpuharness-probe"]
         properties["LABELS"] = "gpu"
-        properties["RUN_SERIAL"] = bool(item.get_closest_marker("alone"))
     arguments = " ".join(f"[==[{word}]==]" for word in words)
     pairs = " ".join(f"{key} [==[{value}]==]" for key, value in properties.items())
     return f"add_test({arguments})\nset_tests_properties([==[{name}]==] PROPERTIES {pairs})\n"

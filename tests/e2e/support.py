@@ -14,6 +14,9 @@ from pathlib import Path
 import pytest
 
 SOURCE = Path(__file__).resolve().parents[2]
+# The shortest hang deadline that a sound case meets on a loaded machine, where one that needs
+# 0.01 s can take most of a second.
+SHORT_DEADLINE = 3
 
 
 class Attempt(dict):

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from support import line_of, notices
+from support import SHORT_DEADLINE, line_of, notices
 
 
 def program(machine):
@@ -54,7 +54,7 @@ def test_fault_is_blamed_although_the_program_never_looks(machine):
 @pytest.mark.debugger
 @pytest.mark.short_deadline
 def test_hang_is_named(machine):
-    attempt, _ = run(machine, "mark spin wait", code=1, HANG_SECONDS=2)
+    attempt, _ = run(machine, "mark spin wait", code=1, HANG_SECONDS=SHORT_DEADLINE)
     assert (attempt["status"], attempt["fault"]["kernel"]) == ("hung", "spin_kernel()")
     assert "Synchronize" in attempt["fault"]["host_call"]
     if machine.real:
@@ -74,7 +74,11 @@ def test_debug_stops_in_a_kernel(machine):
 def test_through_a_launcher_that_closes_descriptors(standin):
     launcher = [sys.executable, "-c", "import subprocess, sys; subprocess.run(sys.argv[1:])"]
     attempt, _ = run(
-        standin, f"mark wait sleep {standin.tmp}", through=launcher, code=1, HANG_SECONDS=1
+        standin,
+        f"mark wait sleep {standin.tmp}",
+        through=launcher,
+        code=1,
+        HANG_SECONDS=SHORT_DEADLINE,
     )
     assert attempt["status"] == "hung" and attempt["fault"]["gpu_idle"]
     assert f"sleep\0{standin.tmp}" not in standin.call(

@@ -73,7 +73,7 @@ def test_a_fault_fails_only_its_own_case(machine, profile):
 def test_each_case_keeps_its_timeout(standin):
     ctest = batched(
         standin,
-        "BATCH 9 TEST_FILTER Suite.* PROPERTIES TIMEOUT 2",
+        "BATCH 9 TEST_FILTER Suite.* PROPERTIES TIMEOUT 3",
         SUBJECT_SUITE=5,
         SUBJECT_TROUBLE="spin",
     )
@@ -142,13 +142,14 @@ def test_names_and_arguments_stay_text(standin):
     assert list(entries(standin, ctest, "-R", ";b .*B$")) == [odd + "B"]
 
 
-def test_a_timeout_that_is_set_later_reaches_only_its_case(standin):
-    later = "set_tests_properties(Many.Case1 PROPERTIES TIMEOUT 2.5)"
+@pytest.mark.parametrize("seconds", [0.9, 2.5])
+def test_a_timeout_that_is_set_later_reaches_only_its_case(standin, seconds):
+    later = f"set_tests_properties(Many.Case1 PROPERTIES TIMEOUT {seconds})"
     ctest = batched(standin, "BATCH 3 TEST_FILTER Many.*", later, SUBJECT_MANY=3)
     others, entry = entries(standin, ctest).values()
     assert others["name"] == "Many.Case0..Many.Case2" and "TIMEOUT" not in properties_of(others)
-    assert properties_of(entry)["TIMEOUT"] > 2.5
-    assert "GPUHARNESS_INTERNAL_CASE_TIMEOUT=2.5" in properties_of(entry)["ENVIRONMENT"]
+    assert properties_of(entry)["TIMEOUT"] > seconds
+    assert f"GPUHARNESS_INTERNAL_CASE_TIMEOUT={seconds}" in properties_of(entry)["ENVIRONMENT"]
 
 
 def test_a_debugger_script_lifts_no_timeout_while_debug_is_off(standin):

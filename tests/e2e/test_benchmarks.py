@@ -7,7 +7,7 @@ import signal
 
 import pytest
 
-from support import SOURCE, cuda_tool, notices
+from support import SHORT_DEADLINE, SOURCE, cuda_tool, notices
 
 GOOD = "^(Plain|Args|Paused|Batch|Fixture)"
 KERNELS = {
@@ -100,7 +100,7 @@ def test_skip_with_error_fails_the_run(machine):
 @pytest.mark.short_deadline
 def test_faults_and_hangs_are_blamed_and_the_rest_is_timed(machine):
     rows, output = run(
-        machine, "Bad/(fault|hang)|Brief", code=1, HANG_SECONDS=3 if machine.real else 1, REPLAYS=1
+        machine, "Bad/(fault|hang)|Brief", code=1, HANG_SECONDS=SHORT_DEADLINE, REPLAYS=1
     )
     assert {name: row["kernels"] for name, row in rows.items()} == {"Brief/iterations:10": 2}
     assert machine.attempt("Bad/fault")["fault"]["kernel"] == "fault_kernel(int*)"

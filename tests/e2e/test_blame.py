@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from suites import failed, output_and_code, suite
-from support import cuda_tool, line_of, verdicts
+from support import SHORT_DEADLINE, cuda_tool, line_of, verdicts
 
 
 @pytest.mark.one_queue
@@ -147,7 +147,7 @@ def test_break_on_a_fault_stops_in_the_guilty_kernel(machine, profile):
 @pytest.mark.parametrize("trouble", ["fault", "abort", "sleep"])
 @pytest.mark.short_deadline
 def test_trouble_in_a_suites_set_up_or_tear_down(standin, trouble):
-    output = suite(standin, trouble, 0, cases="Bad*:Later.*", HANG_SECONDS=0.5)
+    output = suite(standin, trouble, 0, cases="Bad*:Later.*", HANG_SECONDS=SHORT_DEADLINE)
     assert verdicts(output) == [
         ("OK", "BadTearDown.Only"),
         ("OK", "Later.Innocent"),
@@ -159,7 +159,7 @@ def test_trouble_in_a_suites_set_up_or_tear_down(standin, trouble):
     ]
     wrong = [a["name"] for a in standin.attempts(file="setup.json") if a["status"] != "passed"]
     assert wrong == ["BadSetUp (set-up)", "BadTearDown (tear-down)"]
-    suite(standin, trouble, 0, cases="BadTearDown.*:Later.*", HANG_SECONDS=0.5, code=1)
+    suite(standin, trouble, 0, cases="BadTearDown.*:Later.*", HANG_SECONDS=SHORT_DEADLINE, code=1)
 
 
 def test_failed_suite_set_up_is_no_skip_to_ctest(machine):

@@ -102,8 +102,8 @@ def test_a_memory_checker_sees_each_case_apart(standin):
 
 @pytest.mark.short_deadline
 def test_a_short_timeout_applies_to_each_case(standin):
-    cases = {f"S.c{number}": "sleep:200" for number in range(6)} | {"S.c3": HANG}
-    run = build_of(standin, "discover(9 PROPERTIES TIMEOUT 0.9)", cases).ctest(REPLAYS="off")
+    cases = {f"S.c{number}": "sleep:700" for number in range(6)} | {"S.c3": HANG}
+    run = build_of(standin, "discover(9 PROPERTIES TIMEOUT 3.3)", cases).ctest(REPLAYS="off")
     assert run.cases == dict.fromkeys(cases, "passed") | {"S.c3": "failed"}
 
 

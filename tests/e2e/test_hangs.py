@@ -4,14 +4,14 @@ import re
 import pytest
 
 from suites import failed, strays, suite
-from support import line_of
+from support import SHORT_DEADLINE, line_of
 
 pytestmark = pytest.mark.short_deadline
 
 
 def hang_seconds(machine):
     """Beside other tests, a GPU can take seconds to create a context. The kernel spins for 8 s."""
-    return 5 if machine.real else 0.5
+    return 5 if machine.real else SHORT_DEADLINE
 
 
 @pytest.mark.parametrize("trouble", ["spin_and_wait", "spin"])
@@ -29,7 +29,7 @@ def test_kernel_that_never_ends(machine, trouble):
 @pytest.mark.parametrize("profile", ["on", "off"])
 def test_blocked_launch_is_not_taken_for_the_wait_after_the_case(standin, profile):
     standin.env["STANDIN"] = "full_queue"
-    suite(standin, "spin_and_launch", 3, HANG_SECONDS=0.5, PROFILE=profile, REPLAYS=0)
+    suite(standin, "spin_and_launch", 3, HANG_SECONDS=SHORT_DEADLINE, PROFILE=profile, REPLAYS=0)
     fault = standin.attempt("Suite.Case3")["fault"]
     assert "wait" not in fault["host_call"]
     launch = f"blame_cases.cpp:{line_of('blame_cases.cpp', 'spin_and_launch')}"
@@ -47,6 +47,7 @@ def test_case_that_blocks_on_the_host(machine, profile):
     assert fault.get("gpu_idle", False) == (profile == "on") and strays(machine) == []
 
 
+@pytest.mark.alone  # So short a timeout leaves under a second to collect the evidence.
 @pytest.mark.parametrize("source", ["property", "flag"])
 def test_hang_is_named_before_ctest_times_out(machine, source):
     folder = machine.ctest_folder(["Suite.Case3"], "TIMEOUT 5" if source == "property" else "")
@@ -81,6 +82,7 @@ def test_hang_is_replayed_for_its_line_and_debugged(gpu, profile):
     )
 
 
+@pytest.mark.alone  # So short a timeout leaves under a second to collect the evidence.
 def test_hang_is_caught_before_the_timeout_of_include_ctest(standin):
     build = standin.ctest_folder(
         ["Process.Sleeps"], more="set(DART_TESTING_TIMEOUT 4)\ninclude(CTest)"

@@ -147,9 +147,9 @@ def test_missing_cupti(machine):
     ],
     ids=["old_driver", "future_cupti", "taken", "silent", "flush_hangs", "drops"],
 )
-@pytest.mark.short_deadline
 def test_cupti_misbehaves(standin, trouble, reason):
-    output = standin.profile(MIXED, code=1, env={"STANDIN": trouble}, WAIT_SECONDS=1)
+    wait = 1 if trouble == "flush_hangs" else None
+    output = standin.profile(MIXED, code=1, env={"STANDIN": trouble}, WAIT_SECONDS=wait)
     assert verdicts(output) == MIXED_VERDICTS
     captures = [attempt["capture"] for attempt in standin.attempts()]
     assert [bool(re.search(reason, c["reason"])) and not c["complete"] for c in captures] == [

@@ -6,7 +6,7 @@ import xml.etree.ElementTree as xml
 
 import pytest
 
-from support import cuda_tool, notices, verdicts
+from support import SHORT_DEADLINE, cuda_tool, notices, verdicts
 
 AROUND = "Before.Passes:Ending.*:After.Passes"
 
@@ -181,7 +181,15 @@ def test_exit_with_0_hides_no_failure_without_a_journal(host, size):
 
 @pytest.mark.short_deadline
 def test_hang_is_ended_without_a_journal(host):
-    end(host, "", "nowhere", cases="Waits.*", under=limited_to(8192), code=1, HANG_SECONDS=0.5)
+    end(
+        host,
+        "",
+        "nowhere",
+        cases="Waits.*",
+        under=limited_to(8192),
+        code=1,
+        HANG_SECONDS=SHORT_DEADLINE,
+    )
     assert statuses(host) == {"Waits.ForASignal": "hung", "Waits.NoMore": "passed"}
 
 
@@ -223,7 +231,7 @@ def test_closed_and_reused_descriptors_stay_the_programs(host):
 
 @pytest.mark.short_deadline
 def test_hang_has_its_stack_after_descriptors_were_closed(host):
-    host.run("Descriptors.ClosedBeforeAHang", code=1, HANG_SECONDS=0.5, REPLAYS=0)
+    host.run("Descriptors.ClosedBeforeAHang", code=1, HANG_SECONDS=SHORT_DEADLINE, REPLAYS=0)
     assert host.attempt("Descriptors.ClosedBeforeAHang")["fault"]["host_call"] == "sleep"
 
 

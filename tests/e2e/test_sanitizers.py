@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from support import SOURCE, cuda_tool, verdicts
+from support import SHORT_DEADLINE, SOURCE, cuda_tool, verdicts
 
 pytestmark = pytest.mark.builds
 
@@ -101,7 +101,7 @@ def test_built_by_fetch_content_or_add_subdirectory_and_free_of_races(standin):
         for profile in ("on", "off"):
             env = {"SUBJECT_TROUBLE": trouble, "SUBJECT_SUITE": 4, "SUBJECT_STORM": storm}
             cases = "Counted.*:Ranges.*:Storm.*:Standin.*:Suite.*"
-            hang = 2 if trouble == "spin" else 100
+            hang = 2 * SHORT_DEADLINE if trouble == "spin" else 100
             output = standin.run(
                 cases, under=no_aslr, code=1, env=env, limit=200, PROFILE=profile, HANG_SECONDS=hang
             )
