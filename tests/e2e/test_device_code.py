@@ -96,14 +96,14 @@ def test_a_program_that_is_gone_or_damaged_is_named(standin):
 def test_kernels_that_wait_are_told_from_those_that_do_not(standin, major, minor):
     cubin = compiled(standin, WAITS, "-cubin", f"-arch=sm_{major}{minor}")
     output = standin.call([standin.subject("spinning_kernels"), cubin, major])
-    assert set(output.split()) == {
+    assert sorted(output.split()) == [
         "appends",
         "appends_in_shared",
         "counts_cycles",
         "locks",
         "polls",
         "sleeps",
-    }
+    ]
 
 
 @pytest.mark.parametrize("detail", ["lines", "counters"])
