@@ -167,6 +167,10 @@ bool is_library_function(const Frame& frame) {
   return matches_any(name, cuda_runtime_functions) || matches_any(name, nvidia_compute_functions);
 }
 
+bool is_in_harness(const Frame& frame) {
+  return library_name(frame.object).starts_with("libgpuharness");
+}
+
 bool is_in_nvidia_compute_library(const Frame& frame) {
   return matches_any(library_name(frame.object), nvidia_compute_libraries) ||
          (frame.line == 0 && matches_any(qualified_name(frame.function), nvidia_compute_functions));
@@ -188,8 +192,8 @@ const Frame* caller_in(const Stack& stack) {
     const bool may_be_kernel = std::exchange(follows_stub, false) &&
                                (kernel.empty() || plain_name(frame->function) == kernel ||
                                 has_name_of_outer_function({frame, stack.end()}));
-    const bool is_library = is_library_object(frame->object) || is_library_function(*frame) ||
-                            library_name(frame->object).starts_with("libgpuharness");
+    const bool is_library =
+        is_library_object(frame->object) || is_library_function(*frame) || is_in_harness(*frame);
     if (!may_be_kernel && !is_library && !frame->function.empty()) return &*frame;
   }
   return nullptr;

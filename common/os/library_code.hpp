@@ -18,6 +18,9 @@ bool is_library_header(const std::string& file);
 /// its source file or its name shows that.
 bool is_library_function(const Frame& frame);
 
+/// Whether the frame is in one of gpuharness's own libraries.
+bool is_in_harness(const Frame& frame);
+
 /// Whether the frame is in an NVIDIA library that allocates memory for itself, such as cuBLAS. The
 /// CUDA driver and runtime are not such libraries, because they allocate for their callers.
 bool is_in_nvidia_compute_library(const Frame& frame);

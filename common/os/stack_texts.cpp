@@ -1,6 +1,7 @@
 #include "common/os/stack_texts.hpp"
 
 #include "common/os/file.hpp"
+#include "common/os/library_code.hpp"
 
 namespace gpuharness::os {
 
@@ -14,8 +15,7 @@ Stack StackTexts::frames_at(void* address) {
   Stack frames = locate({&address, 1});
   std::erase_if(frames, [](const Frame& frame) {
     const std::string file = Path(frame.object).filename();
-    return file.starts_with("libcupti") || file.starts_with("libcuda.") ||
-           file.starts_with("libgpuharness");
+    return file.starts_with("libcupti") || file.starts_with("libcuda.") || is_in_harness(frame);
   });
   const std::lock_guard lock(mutex_);
   return frames_.try_emplace(address, std::move(frames)).first->second;

@@ -213,11 +213,9 @@ bool Capture::record_memory(const journal::Memory& change, CUcontext context) {
 
 void Capture::give_up_on_cupti() {
   stuck_ = true;
-  const std::string message =
+  process_.report_unavailable(
       "CUPTI's flush did not return within " + os::seconds_text(flush_limit_.count()) +
-      ". This is the harness's fault, not the test's: " + client_.load()->cupti.describe();
-  process_.journal.notice(NoticeKind::unavailable, message);
-  os::say(STDERR_FILENO, message);
+      ". This is the harness's fault, not the test's: " + client_.load()->cupti.describe());
 }
 
 /// With some mismatches of CUPTI and driver, CUPTI starts without complaint and reports nothing.

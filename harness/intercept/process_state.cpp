@@ -1,6 +1,10 @@
 #include "harness/intercept/process_state.hpp"
 
+#include <unistd.h>
+
 #include <memory>
+
+#include "common/os/text.hpp"
 
 namespace gpuharness::intercept {
 
@@ -22,6 +26,11 @@ void ProcessState::check_before_end_of(CUcontext context) {
   if (context == nullptr || !journal.is_open() || stream_captures.maybe_active()) return;
   // Only a context that has had work is waited for, since the program may pass any handle.
   if (contexts.has(context)) faults.check(wait_for_context(context, limit).value_or(CUDA_SUCCESS));
+}
+
+void ProcessState::report_unavailable(const std::string& text) {
+  journal.notice(journal::NoticeKind::unavailable, text);
+  os::say(STDERR_FILENO, text);
 }
 
 }  // namespace gpuharness::intercept

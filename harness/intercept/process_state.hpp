@@ -37,6 +37,9 @@ struct ProcessState {
   /// Records any fault of the context's work. Call it before the context is destroyed or reset,
   /// which would hide the fault from its own case and leave it to the next.
   void check_before_end_of(CUcontext context);
+
+  /// Says on the console and in the results why something is no longer recorded or measured.
+  void report_unavailable(const std::string& text);
 };
 
 }  // namespace gpuharness::intercept

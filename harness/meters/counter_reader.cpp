@@ -6,7 +6,6 @@
 #include "common/protocol/passes.hpp"
 #include "harness/intercept/driver.hpp"
 #include "harness/intercept/kernel_info.hpp"
-#include "harness/meters/meters.hpp"
 
 namespace gpuharness::meters {
 namespace {
@@ -65,7 +64,7 @@ bool CounterReader::is_due(const intercept::LaunchCall& call) {
 void CounterReader::give_up(const std::string& why) {
   has_given_up_ = true;
   close_profiler();
-  report_unavailable(process_, "hardware counters are not read: " + why);
+  process_.report_unavailable("hardware counters are not read: " + why);
 }
 
 void CounterReader::close_profiler() {

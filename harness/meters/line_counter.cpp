@@ -8,7 +8,6 @@
 #include "harness/intercept/kernel_info.hpp"
 #include "harness/intercept/kernel_module.hpp"
 #include "harness/meters/line_sums.hpp"
-#include "harness/meters/meters.hpp"
 
 namespace gpuharness::meters {
 
@@ -47,7 +46,7 @@ LineCounter::LineCounter(intercept::ProcessState& process, capture::Capture& cap
 
 void LineCounter::give_up(const std::string& why) {
   has_given_up_ = true;
-  report_unavailable(process_, "lines are not counted: " + why);
+  process_.report_unavailable("lines are not counted: " + why);
 }
 
 void LineCounter::note_gap(const std::string& text) {

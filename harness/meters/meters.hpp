@@ -11,7 +11,4 @@ namespace gpuharness::meters {
 void add_meter(intercept::ProcessState& process, capture::Capture& capture, settings::Detail detail,
                const os::Strings& launches = {});
 
-/// Says on the console and in the results why a meter has stopped measuring.
-void report_unavailable(intercept::ProcessState& process, const std::string& text);
-
 }  // namespace gpuharness::meters

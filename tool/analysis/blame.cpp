@@ -82,17 +82,13 @@ std::string unreturned_call(const journal::Scope& scope, const journal::Names& n
   return name;
 }
 
-bool is_in_harness(const os::Frame& frame) {
-  return os::Path(frame.object).filename().string().starts_with("libgpuharness");
-}
-
 bool is_library_code(const os::Frame& frame, const std::string& program) {
   const bool in_library = frame.object != program && os::is_library_object(frame.object);
-  return in_library || is_in_harness(frame) || os::is_library_function(frame);
+  return in_library || os::is_in_harness(frame) || os::is_library_function(frame);
 }
 
 std::string name_of_callee(const os::Frame& frame) {
-  return is_in_harness(frame) ? "a call into libgpuharness" : frame.function;
+  return os::is_in_harness(frame) ? "a call into libgpuharness" : frame.function;
 }
 
 /// Adds the user's own frames. Unless a CUDA call is already known to be stuck, the host call is
@@ -105,7 +101,7 @@ void add_host_stack(const HungHost& host, const std::string& program, Fault& fau
     return !is_library_code(frame, program);
   });
   const bool may_wait_for_work = host.waits_for_device && !fault.gpu_idle;
-  if (may_wait_for_work && std::any_of(stack.begin(), caller, is_in_harness)) {
+  if (may_wait_for_work && std::any_of(stack.begin(), caller, os::is_in_harness)) {
     if (fault.host_call.empty()) {
       fault.host_call = "gpuharness's wait for the work that was left running";
     }
