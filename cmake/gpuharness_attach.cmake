@@ -13,7 +13,7 @@ Adds gpuharness to a test or benchmark program, and leaves its registration with
 
 .. code-block:: cmake
 
-  gpuharness_attach(<target> [FRAMEWORK gtest|benchmark] [NO_CUPTI]
+  gpuharness_attach(<target> [FRAMEWORK gtest|catch2|benchmark] [NO_CUPTI]
                     [DEFAULTS <setting>=<value>...])
 
 ``FRAMEWORK``
@@ -31,9 +31,9 @@ function(gpuharness_attach target)
   list(APPEND CMAKE_MESSAGE_CONTEXT gpuharness_attach)
   cmake_parse_arguments(PARSE_ARGV 1 arg "NO_CUPTI" "FRAMEWORK" "DEFAULTS")
   _gpuharness_check_arguments(gpuharness_attach "FRAMEWORK, NO_CUPTI, DEFAULTS")
-  if(DEFINED arg_FRAMEWORK AND NOT arg_FRAMEWORK MATCHES "^(gtest|benchmark)$")
+  if(DEFINED arg_FRAMEWORK AND NOT arg_FRAMEWORK MATCHES "^(gtest|catch2|benchmark)$")
     message(FATAL_ERROR
-      "gpuharness_attach: FRAMEWORK is '${arg_FRAMEWORK}', but must be gtest or benchmark.")
+      "gpuharness_attach: FRAMEWORK is '${arg_FRAMEWORK}', but must be gtest, catch2 or benchmark.")
   endif()
   _gpuharness_attach(gpuharness_attach "${target}")
 endfunction()

@@ -87,6 +87,12 @@ const os::Channel* SupervisorLink::wait_for_alarm() {
   }
 }
 
+bool SupervisorLink::wait_for_message() {
+  while (messages_.is_intact() && !messages_.readable(os::Seconds(-1))) {
+  }
+  return messages_.is_intact() && messages_.receive();
+}
+
 void SupervisorLink::reconnect_if_closed() {
   if (messages_.is_intact()) return;
   messages_.abandon();

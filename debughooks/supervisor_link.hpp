@@ -39,6 +39,11 @@ class SupervisorLink {
   /// supervisor is gone. Only the watchdog's thread may call it.
   const os::Channel* wait_for_alarm();
 
+  /// Waits for a message that the supervisor sends unasked, as it does only to the child of a case.
+  /// Returns false if the supervisor is gone, or the program has closed the socket.
+  bool wait_for_message();
+  bool is_intact() const { return messages_.is_intact(); }
+
   template <class Message>
   void send(const Message& message) {
     const std::lock_guard lock(mutex_);

@@ -1,7 +1,7 @@
 # The session, the adapters' halves inside the library, and the functions that the library exports.
 _gpuharness_component(listeners FOLDER "${CMAKE_CURRENT_SOURCE_DIR}" EXCEPT injection.cpp preload.cpp
   USES gpuharness_debughooks)
-target_include_directories(gpuharness_listeners PUBLIC include)
+target_include_directories(gpuharness_listeners PUBLIC include PRIVATE gtest/include catch2/include)
 target_compile_definitions(gpuharness_listeners PRIVATE
   "GPUHARNESS_TOOL_FROM_LIBRARY=\"${gpuharness_lib_to_bin}/gpuharness\"")
 
@@ -16,7 +16,7 @@ set_target_properties(gpuharness PROPERTIES
   LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/exports.map" LINK_DEPENDS_NO_SHARED ON)
 
 # Each adapter's headers are in its own folder, and are installed together with the public ones.
-foreach(folder include gtest/include benchmark/include)
+foreach(folder include gtest/include benchmark/include catch2/include)
   target_include_directories(gpuharness SYSTEM INTERFACE
     "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/${folder}>")
   if(GPUHARNESS_INSTALL)
@@ -44,3 +44,13 @@ set_target_properties(gpuharness_preload PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY "${gpuharness_lib_output}" DEBUG_POSTFIX "")
 # Whatever builds the command builds the injection library, and so this one too.
 add_dependencies(gpuharness_injection gpuharness_preload)
+
+# `gpuharness run --cases` lets Python find the pytest plugin in this folder, beside the libraries.
+foreach(file __init__.py frames.py library.py plugin.py workers.py)
+  file(GENERATE OUTPUT "${gpuharness_lib_output}/gpuharness-python/gpuharness_pytest/${file}"
+    INPUT "${CMAKE_CURRENT_SOURCE_DIR}/pytest/gpuharness_pytest/${file}")
+endforeach()
+if(GPUHARNESS_INSTALL)
+  install(DIRECTORY pytest/gpuharness_pytest DESTINATION "${CMAKE_INSTALL_LIBDIR}/gpuharness-python"
+    FILES_MATCHING PATTERN *.py PATTERN __pycache__ EXCLUDE)
+endif()

@@ -5,8 +5,10 @@
 
 #include <gpuharness/gpuharness.hpp>
 
+#include "common/os/python_stack.hpp"
 #include "harness/capture/nvtx_ranges.hpp"
 #include "listeners/benchmark/timed_loops.hpp"
+#include "listeners/prebuilt/prebuilt.hpp"
 #include "listeners/session/startup.hpp"
 #include "listeners/unattached_interface.hpp"
 
@@ -48,9 +50,28 @@ void gpuharness_start_unattached(bool only_in_replay) {
 
 void gpuharness_start_early() { without_throwing(listeners::start_before_adapter); }
 
+void gpuharness_start_prebuilt(char** argv) {
+  without_throwing([&] { listeners::prebuilt::start(argv); });
+}
+
+void gpuharness_follow_python(const gpuharness::os::PythonLayout* layout) {
+  gpuharness::os::follow_python_frames(*layout);
+}
+
 int gpuharness_is_supervised() {
   const Session* session = listeners::current_session();
   return session != nullptr && session->is_supervised() ? 1 : 0;
+}
+
+int gpuharness_is_replay() {
+  const Session* session = listeners::current_session();
+  return session != nullptr && session->is_replay() ? 1 : 0;
+}
+
+const char* const* gpuharness_worker_launcher(const char* lost_cases) {
+  const char* const* words = nullptr;
+  with_session([&](Session& session) { words = session.delegate_to_workers(lost_cases); });
+  return words;
 }
 
 int gpuharness_begin_program(int iterations) {

@@ -1,4 +1,4 @@
-# Works out whether an attached target runs GoogleTest or Google Benchmark, and links it
+# Works out whether an attached target runs GoogleTest, Catch2 or Google Benchmark, and links it
 # accordingly.
 include_guard(GLOBAL)
 
@@ -21,8 +21,8 @@ function(_gpuharness_link_closure target out)
   set(${out} "${closure}" PARENT_SCOPE)
 endfunction()
 
-# Sets `out` to gtest or benchmark. A framework's main library decides, since a program has only one
-# main. A target that shows no sign of either framework is taken for GoogleTest.
+# Sets `out` to gtest, catch2 or benchmark. A framework's main library decides, since a program has
+# only one main. A target that shows no sign of any framework is taken for GoogleTest.
 function(_gpuharness_detect_framework target out)
   _gpuharness_link_closure(${target} closure)
   # A library may be named as a target, with a namespace, by its path or by a linker flag.
@@ -32,6 +32,8 @@ function(_gpuharness_detect_framework target out)
     set(framework gtest)
   elseif(closure MATCHES "${start}benchmark_main${end}")
     set(framework benchmark)
+  elseif(closure MATCHES "${start}Catch2(WithMain|Main)?d?${end}")
+    set(framework catch2)
   elseif(closure MATCHES "${start}benchmark${end}")
     if(closure MATCHES "${start}(gtest|gmock|GTest)${end}")
       message(FATAL_ERROR "gpuharness_attach: '${target}' links both GoogleTest and Google "

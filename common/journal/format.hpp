@@ -20,9 +20,10 @@ constexpr std::size_t longest_text = 32 << 10;
 struct FileHeader {
   std::uint64_t magic;
   std::uint64_t version;
-  std::uint64_t lost;   ///< How many records were lost because the file could not grow.
-  std::uint64_t error;  ///< The errno with which growing it failed.
-  std::uint64_t freed;  ///< How many chunks the supervisor has read and turned into holes.
+  std::uint64_t lost;          ///< How many records were lost because the file could not grow.
+  std::uint64_t error;         ///< The errno with which growing it failed.
+  std::uint64_t freed;         ///< How many chunks the supervisor has read and turned into holes.
+  std::uint64_t has_children;  ///< The supervisor sets this while it follows child processes.
 };
 
 struct ChunkHeader {

@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "common/os/call_path.hpp"
+#include "common/os/python_stack.hpp"
 
 namespace gpuharness::journal {
 namespace {
@@ -27,6 +28,7 @@ struct LaunchStacks::KnownPath {
 struct LaunchStacks::ThreadPaths {
   ScopeId scope = 0;
   std::unordered_map<std::uint64_t, KnownPath> by_key;
+  std::unordered_map<std::uint64_t, TextId> by_python_key;
 };
 
 LaunchStacks::LaunchStacks(Writer& journal)
@@ -47,7 +49,7 @@ LaunchStacks::ThreadPaths* LaunchStacks::paths_of_this_thread() {
     paths = new ThreadPaths;
     pthread_setspecific(thread_paths_, paths);
   }
-  if (std::exchange(paths->scope, journal_.scope()) != journal_.scope()) paths->by_key = {};
+  if (paths->scope != journal_.scope()) *paths = {journal_.scope()};
   return paths;
 }
 
@@ -76,6 +78,11 @@ bool LaunchStacks::may_unwind(std::uint64_t launch_number) {
 [[gnu::noinline]] TextId LaunchStacks::of(const Launch& launch) {
   ThreadPaths* known = journal_.is_open() ? paths_of_this_thread() : nullptr;
   if (known == nullptr) return 0;
+  if (const std::uint64_t python_key = os::python_stack_key()) {
+    TextId& text = known->by_python_key[python_key];
+    if (text == 0 && may_unwind(launch.number)) text = journal_.intern(os::python_stack_text());
+    return text;
+  }
   const void* frame = __builtin_frame_address(0);
   std::uint64_t key = extend_path_key(0, frame, launch.name);
   KnownPath* nearest = nullptr;

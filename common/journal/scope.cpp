@@ -250,7 +250,8 @@ std::uint64_t Scope::launch_number(std::uint32_t correlation) const {
 }
 
 bool Scope::used_gpu() const {
-  return !launches.empty() || !work.empty() || !memory.curve().empty() || !line_counts.empty();
+  return !launches.empty() || !work.empty() || !memory.curve().empty() || !line_counts.empty() ||
+         std::ranges::any_of(children, [](const auto& child) { return child.records.used_gpu(); });
 }
 
 }  // namespace gpuharness::journal

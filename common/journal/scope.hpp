@@ -43,6 +43,7 @@ struct Timing {
   std::uint64_t max_ns = 0;
 
   void add(std::uint64_t ns);
+  void add(const Timing& other);
 };
 
 struct KernelTally {
@@ -93,6 +94,8 @@ struct Limits {
   std::function<std::shared_ptr<OverflowSink>(const Scope&)> open_overflow;
   std::uint64_t in_memory = 20'000;
 };
+
+struct ChildScope;
 
 /// Everything recorded in one case, or in one stretch of set-up.
 struct Scope {
@@ -149,7 +152,11 @@ struct Scope {
   std::vector<Notice> notices;
   std::vector<Gap> gaps;  ///< Losses that the tool has noticed, which are not in the journal.
 
+  /// What other processes did meanwhile. `tally` includes their work, and the lists above do not.
+  std::vector<ChildScope> children;
+
   void add(const RawRecord& record, const Limits& limits);
+  void add_child(ChildScope child);
 
   bool is(ScopeKind kind) const { return begin && begin->kind == kind; }
   bool is_case() const { return is(ScopeKind::test) || is(ScopeKind::timed_loop); }
@@ -162,6 +169,14 @@ struct Scope {
   bool used_gpu() const;
   /// The number of the launch that a call made, or 0 if that launch has not been kept.
   std::uint64_t launch_number(std::uint32_t correlation) const;
+};
+
+/// The records that a child process made during a scope of the test process. Its launches, streams
+/// and correlation ids have numbers of their own.
+struct ChildScope {
+  std::string title;  ///< Such as "python3 (process 123)".
+  Scope records;
+  bool has_failed = false;  ///< The child has exited with an error, or was ended by a signal.
 };
 
 }  // namespace gpuharness::journal

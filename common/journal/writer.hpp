@@ -33,6 +33,11 @@ class Writer {
   /// parent's chunks.
   void stop() { open_ = false; }
 
+  /// Whether the supervisor has records of child processes to collect.
+  bool has_children() const {
+    return is_open() && __atomic_load_n(&header_->has_children, __ATOMIC_ACQUIRE) != 0;
+  }
+
   /// Moves all threads on to a new scope, and returns its id.
   ScopeId next_scope() { return ++scope_; }
   ScopeId scope() const { return scope_.load(std::memory_order_relaxed); }

@@ -51,6 +51,8 @@ constexpr const char* library_headers[] = {
     "*/thrust/thrust/*", "*/cub/cub/*", "*/libcudacxx/include/*", "*/cudax/include/*",
     "*/thrust-src/thrust/*", "*/cub-src/cub/*",
     "*/include/gpuharness/*",
+    // Python's own modules, and installed packages.
+    "*/lib/python3*/*", "*/lib64/python3*/*", "*/site-packages/*", "*/dist-packages/*",
     // addr2line may give the name of nvcc's temporary file in place of the user's.
     "*/tmpxft_*.cudafe1.cpp"};
 
@@ -156,6 +158,7 @@ bool is_library_header(const std::string& file) {
 }
 
 bool is_library_function(const Frame& frame) {
+  if (frame.is_interpreted()) return is_library_header(frame.file);
   const std::string name = qualified_name(frame.function);
   if (plain_name(frame.function).starts_with("__")) return true;
   // addr2line may give inlined code the name of the function around it, such as std::function's. A
@@ -165,6 +168,12 @@ bool is_library_function(const Frame& frame) {
   // whatever its name, unless it comes from a header.
   if (frame.line != 0) return is_library_header(frame.file);
   return matches_any(name, cuda_runtime_functions) || matches_any(name, nvidia_compute_functions);
+}
+
+bool is_test_runner(const Frame& frame) {
+  const std::string name = qualified_name(frame.function);
+  return name.starts_with("testing::internal::Handle") || name.starts_with("Catch::RunContext::") ||
+         (name.starts_with("Catch::TestInvoker") && frame.line == 0);
 }
 
 bool is_in_harness(const Frame& frame) {
@@ -181,7 +190,7 @@ const Frame* caller_in(const Stack& stack) {
   bool follows_stub = false;
   for (auto frame = stack.begin(); frame != stack.end(); ++frame) {
     // The framework calls the case, so no frame beyond this one is the case's own.
-    if (qualified_name(frame->function).starts_with("testing::internal::Handle")) break;
+    if (is_test_runner(*frame)) break;
     if (is_launch_stub(*frame)) {
       if (kernel.empty()) kernel = kernel_of_stub(frame->function);
       follows_stub = true;

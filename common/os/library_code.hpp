@@ -21,6 +21,9 @@ bool is_library_function(const Frame& frame);
 /// Whether the frame is in one of gpuharness's own libraries.
 bool is_in_harness(const Frame& frame);
 
+/// Whether this is the function of GoogleTest or Catch2 that calls a case.
+bool is_test_runner(const Frame& frame);
+
 /// Whether the frame is in an NVIDIA library that allocates memory for itself, such as cuBLAS. The
 /// CUDA driver and runtime are not such libraries, because they allocate for their callers.
 bool is_in_nvidia_compute_library(const Frame& frame);

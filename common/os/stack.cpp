@@ -63,8 +63,8 @@ std::string stack_text(const Stack& stack) {
   for (const auto& frame : stack) {
     const bool repeats = previous != nullptr && previous->object == frame.object;
     const std::string object = repeats ? std::string(same_object) : printable(frame.object);
-    text +=
-        std::to_string(frame.offset) + "\t" + object + "\t" + shorten(frame.function, 300) + "\n";
+    text += std::to_string(frame.offset) + "\t" + object + "\t" + shorten(frame.function, 300);
+    text += frame.is_interpreted() ? "\t" + std::to_string(frame.line) + "\n" : "\n";
     previous = &frame;
   }
   return text;
@@ -78,6 +78,9 @@ Stack parse_stack(std::string_view text) {
     const bool repeats = parts[1] == same_object && !stack.empty();
     stack.push_back({repeats ? stack.back().object : parts[1], to_unsigned(parts[0]).value_or(0),
                      parts.size() > 2 ? parts[2] : ""});
+    if (parts.size() < 4) continue;
+    stack.back().file = stack.back().object;
+    stack.back().line = to_unsigned(parts[3]).value_or(0);
   }
   return stack;
 }
@@ -108,7 +111,7 @@ std::vector<Stack> with_source_lines(const std::vector<Stack>& stacks) {
   std::map<std::string, std::set<std::uint64_t>> offsets_by_object;
   for (const auto& stack : stacks) {
     for (const auto& frame : stack) {
-      offsets_by_object[frame.object].insert(frame.offset);
+      if (!frame.is_interpreted()) offsets_by_object[frame.object].insert(frame.offset);
     }
   }
   std::map<std::string, std::map<std::uint64_t, Stack>> frames_by_object;

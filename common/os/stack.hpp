@@ -18,6 +18,9 @@ struct Frame {
 
   void fields(auto& visit) { visit(object, offset, function, file, line); }
 
+  /// A Python frame has its source file for an object, and knows its line from the start.
+  bool is_interpreted() const { return line != 0 && file == object; }
+
   /// Gives "function at file:line", or as much of that as is known.
   std::string describe() const;
 };

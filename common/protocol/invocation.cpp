@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "common/protocol/variables.hpp"
 #include "common/settings/helper_kernels.hpp"
 
 namespace gpuharness::protocol {
@@ -21,6 +22,7 @@ constexpr std::array needed_for_replay = std::to_array<std::string_view>({
     "CUDA_MODULE_LOADING",
     "CUDA_VISIBLE_DEVICES",
     "GPUHARNESS_ALIGN",
+    "GPUHARNESS_CASE",
     "GPUHARNESS_GUARD_MB",
     "GPUHARNESS_HELPER_KERNELS",
     "GPUHARNESS_POOLS",
@@ -37,6 +39,8 @@ constexpr std::array needed_for_replay = std::to_array<std::string_view>({
     "GTEST_TOTAL_SHARDS",
     "NVIDIA_TF32_OVERRIDE",
     "OMP_NUM_THREADS",
+    "TRITON_DEBUG",
+    cases_variable,
 });
 
 /// A replay needs these too, but they can name code to load, programs to run or files to write.
@@ -52,6 +56,15 @@ constexpr std::array needed_and_powerful = std::to_array<std::string_view>({
     "UBSAN_OPTIONS",
 });
 
+/// These would be too ordinary to recognise in the programs of other frameworks.
+os::Strings side_run_flags(std::string_view framework) {
+  if (framework == framework::catch2)
+    return {"?", "libidentify", "list_listeners", "list_reporters", "list_tags", "list_tests"};
+  if (framework == framework::pytest)
+    return {"V", "co", "collect_only", "fixtures", "markers", "setup_plan", "version"};
+  return {};
+}
+
 }  // namespace
 
 std::string flag_name(std::string_view argument) {
@@ -63,15 +76,17 @@ std::string flag_name(std::string_view argument) {
 }
 
 Invocation this_invocation(const std::string& framework, const settings::Settings& settings) {
-  Invocation invocation{framework, os::own_executable(), os::command_line_of(getpid()),
+  const auto process = os::to_unsigned(os::env(controller_variable).value_or(""));
+  Invocation invocation{framework, os::own_executable(),
+                        os::command_line_of(static_cast<pid_t>(process.value_or(getpid()))),
                         std::filesystem::current_path()};
   if (!invocation.arguments.empty()) {
     // The python of a virtual environment is a link to the interpreter. Following the link would
     // lose the environment, so the path is kept as it was typed.
     const auto as_started = os::find_program(invocation.arguments[0]);
     std::error_code error;
-    if (framework == framework::program && as_started &&
-        equivalent(*as_started, invocation.program, error)) {
+    const bool may_be_python = framework == framework::program || framework == framework::pytest;
+    if (may_be_python && as_started && equivalent(*as_started, invocation.program, error)) {
       invocation.program = absolute(*as_started).lexically_normal();
     }
     invocation.arguments.erase(invocation.arguments.begin());
@@ -95,12 +110,13 @@ bool is_harmless_variable(std::string_view name) {
          needed_for_replay.end();
 }
 
-bool is_side_run(const os::Strings& arguments) {
-  return std::any_of(arguments.begin(), arguments.end(), [](const std::string& argument) {
+bool is_side_run(const os::Strings& arguments, std::string_view framework) {
+  return std::any_of(arguments.begin(), arguments.end(), [&](const std::string& argument) {
     const std::string name = flag_name(argument);
     const bool negated = argument.ends_with("=0") || argument.ends_with("=false");
     return name == "help" || name == "h" || name == "gtest_internal_run_death_test" ||
-           ((name == "gtest_list_tests" || name == "benchmark_list_tests") && !negated);
+           ((name == "gtest_list_tests" || name == "benchmark_list_tests") && !negated) ||
+           std::ranges::count(side_run_flags(framework), name) > 0;
   });
 }
 

@@ -11,6 +11,10 @@ namespace gpuharness::protocol {
 namespace framework {
 constexpr const char* gtest = "gtest";
 constexpr const char* benchmark = "benchmark";
+constexpr const char* catch2 = "catch2";
+constexpr const char* pytest = "pytest";
+/// A runner of the user's own, whose command line gpuharness does not know.
+constexpr const char* custom = "custom";
 /// A program without an adapter, which `gpuharness run` treats as a single case.
 constexpr const char* program = "program";
 }  // namespace framework
@@ -40,7 +44,8 @@ struct CaseRef {
   void fields(auto& visit) { visit(name, iteration, seed, first_seed, earlier_cases, first_case); }
 };
 
-/// Describes how the calling process was started.
+/// Describes how the calling process was started. A worker cannot be started by itself, so it gives
+/// the command of the process that it works for.
 Invocation this_invocation(const std::string& framework, const settings::Settings& settings);
 
 /// Whether a recorded variable is known to change only how a test runs, and not which code it loads
@@ -53,6 +58,6 @@ std::string flag_name(std::string_view argument);
 
 /// Whether the arguments ask for something other than a run of the tests: a listing, the help
 /// text, or the child process of a death test.
-bool is_side_run(const os::Strings& arguments);
+bool is_side_run(const os::Strings& arguments, std::string_view framework = {});
 
 }  // namespace gpuharness::protocol

@@ -27,6 +27,9 @@ enum class Kind : char {
   paused,
   failed_outside_case,
   restart_request,
+  delegating,
+  collect_children,
+  flush_request,
   reply,
 };
 
@@ -49,6 +52,11 @@ struct CaseResult {
   std::int64_t elapsed_ms = 0;
   void fields(auto& visit) { visit(name, parts, properties, start_ms, elapsed_ms); }
 };
+
+/// In pytest, each case is a suite of its own.
+inline bool is_in_suite(const std::string& case_name, const std::string& suite) {
+  return case_name == suite || case_name.starts_with(suite + ".");
+}
 
 /// What earlier processes of the run have already done, after one of them ended early. It applies
 /// to the first iteration of the new process.
@@ -93,7 +101,8 @@ struct Hello {
   os::Variables settings;  ///< The project's defaults and the environment together, as text.
   /// The process is an MPI rank. No second process could take its place among the other ranks.
   bool in_mpi_job = false;
-  void fields(auto& visit) { visit(invocation, settings, in_mpi_job); }
+  pid_t pid = 0;
+  void fields(auto& visit) { visit(invocation, settings, in_mpi_job, pid); }
 };
 
 struct Welcome {
@@ -105,7 +114,16 @@ struct Welcome {
   BenchmarkPass pass;
   /// The name under which the supervisor listens, should the program close the harness's sockets.
   std::string listener;
-  void fields(auto& visit) { visit(journal, problem, has_deadline, resume, pass, listener); }
+  /// The process is a child of a case. It sends nothing further, and answers each FlushRequest.
+  bool is_child = false;
+  /// The name under which the supervisor listens for this process's children, if it is to tell
+  /// them.
+  std::string child_listener;
+  std::string child_preload;  ///< The library that its children need in order to be shaken.
+  void fields(auto& visit) {
+    visit(journal, problem, has_deadline, resume, pass, listener, is_child, child_listener,
+          child_preload);
+  }
 };
 
 /// The framework begins a round of all selected cases. There is no answer.
@@ -190,6 +208,35 @@ struct RestartRequest {
   os::Variables variables;
   std::string why;  ///< It completes a sentence that ends in "because".
   void fields(auto& visit) { visit(variables, why); }
+};
+
+/// The process runs no cases, but hands them out to workers that have supervisors of their own.
+struct Delegating {
+  static constexpr Kind kind = Kind::delegating;
+  void fields(auto& /*visit*/) {}
+};
+
+/// The answer to Delegating.
+struct WorkersJob {
+  static constexpr Kind kind = Kind::reply;
+  std::string command_id;  ///< The value for settings::command_id_variable.
+  void fields(auto& visit) { visit(command_id); }
+};
+
+/// A scope is about to end, and the journal says that the process has children. The supervisor
+/// gives their records so far to that scope, and answers with Ack.
+struct CollectChildren {
+  static constexpr Kind kind = Kind::collect_children;
+  journal::ScopeId scope = 0;
+  void fields(auto& visit) { visit(scope); }
+};
+
+/// The supervisor sends this to a child, which waits for its GPU work, writes the records of that
+/// work and answers with Ack.
+struct FlushRequest {
+  static constexpr Kind kind = Kind::flush_request;
+  static constexpr os::Seconds longest_wait{1};
+  void fields(auto& /*visit*/) {}
 };
 
 /// The process is holding a launch and asks for a debugger. It goes on when the debugger sets the

@@ -111,7 +111,17 @@ struct ReplayRequest {
   /// If it is not empty, the process runs only these of the cases that its arguments select.
   os::Strings only_cases;
 
-  void fields(auto& visit) { visit(pass, target, journal, unattached_program, only_cases); }
+  /// If the children of the case are replayed too, this is the file with the request for them, and
+  /// `child_preload` is the library that they need.
+  std::string child_request;
+  std::string child_preload;
+  /// This is such a request. Each child adds a hyphen and its pid to `journal`.
+  bool is_for_children = false;
+
+  void fields(auto& visit) {
+    visit(pass, target, journal, unattached_program, only_cases, child_request, child_preload,
+          is_for_children);
+  }
 };
 
 }  // namespace gpuharness::protocol

@@ -24,8 +24,12 @@ constexpr const char* restart_note_variable = "GPUHARNESS_INTERNAL_RESTART_NOTE"
 /// and has no supervisor.
 constexpr const char* replay_variable = "GPUHARNESS_INTERNAL_PLAN";
 
-/// The name of the socket on which `gpuharness run` waits for a program that is not attached. The
-/// socket for hang deadlines has the same name with `alarm_suffix` after it.
+/// If the children of a replay are replayed too, they find the replay's own pid here.
+constexpr const char* replay_pid_variable = "GPUHARNESS_INTERNAL_REPLAY_PID";
+
+/// The name of the socket on which a supervisor waits for programs that are not attached: that of
+/// `gpuharness run`, and the children of a case. The socket for hang deadlines has the same name
+/// with `alarm_suffix` after it.
 constexpr const char* listener_variable = "GPUHARNESS_INTERNAL_LISTENER";
 constexpr const char* alarm_suffix = "-alarm";
 
@@ -46,6 +50,23 @@ constexpr const char* preload_library = "libgpuharness_preload.so";
 /// When `gpuharness run` shakes, it preloads that library too, and sets this to the path of
 /// `injection_library`. A process that is not attached then loads it just before CUDA.
 constexpr const char* library_variable = "GPUHARNESS_INTERNAL_LIBRARY";
+
+/// If this is set, `preload_library` gives an adapter to a GoogleTest, Catch2 or pytest program
+/// that has none. It holds the path of `injection_library`, or `cases_wanted` where it only tells
+/// the tool that the program needs that treatment, as in a stored result.
+constexpr const char* cases_variable = "GPUHARNESS_INTERNAL_CASES";
+constexpr const char* cases_wanted = "on";
+
+/// A test process gives its project's default settings to its children in this variable.
+constexpr const char* child_defaults_variable = "GPUHARNESS_INTERNAL_CHILD_DEFAULTS";
+
+/// A worker, such as one of pytest-xdist, and its supervisor have these two variables. They hold
+/// the pid of the process that hands out the cases, and the folder that adapter.h describes.
+constexpr const char* controller_variable = "GPUHARNESS_INTERNAL_CONTROLLER";
+constexpr const char* lost_cases_variable = "GPUHARNESS_INTERNAL_LOST_CASES";
+
+/// `gpuharness ctest` sets this to the path of its list of the tests.
+constexpr const char* test_list_variable = "GPUHARNESS_INTERNAL_TEST_LIST";
 
 /// This goes at the end of ASAN_OPTIONS together with `preload_library`. ASan would otherwise
 /// refuse to run behind a preloaded library.

@@ -52,12 +52,14 @@ std::string host_name() {
   return name.data();
 }
 
-const std::string& id_of_this_process() {
-  static const std::string id = std::to_string(os::now_ns()) + "-" + std::to_string(getpid());
+}  // namespace
+
+const std::string& command_id() {
+  static const std::string id =
+      os::env(command_id_variable)
+          .value_or(std::to_string(os::now_ns()) + "-" + std::to_string(getpid()));
   return id;
 }
-
-}  // namespace
 
 std::optional<CtestRun> CtestRun::current() {
   const auto id = os::env(id_variable);
@@ -79,7 +81,7 @@ Origin this_origin(const Settings& settings, const os::Strings& arguments) {
   } else if (const auto ctest = CtestRun::current()) {
     origin.job = ctest->id;
   } else {
-    origin.job = id_of_this_process();
+    origin.job = command_id();
     origin.whole_suite = false;
   }
   origin.ctest_test = os::env(CtestRun::test_variable).value_or("");

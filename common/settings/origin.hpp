@@ -28,6 +28,11 @@ struct Origin {
 /// `arguments` of the test program may name its shard too, as they can from GoogleTest 1.18 on.
 Origin this_origin(const Settings& settings, const os::Strings& arguments = {});
 
+/// The supervisors below one command, such as those of its workers, get that command's id in this
+/// variable, so that their results are of one run.
+constexpr const char* command_id_variable = "GPUHARNESS_INTERNAL_COMMAND_ID";
+const std::string& command_id();
+
 /// Whether MPI or Slurm has started the calling process, even if as the only rank.
 bool has_rank();
 

@@ -20,6 +20,7 @@ constexpr Rule rule_table[] = {
     {"leak", RuleKind::problem},
     {"work-still-running", RuleKind::problem},
     {"unhandled-error", RuleKind::problem},
+    {"child-fault", RuleKind::problem},
     {"launch-only-timing", RuleKind::problem},
     {"gpu-throttled", RuleKind::problem},
     {"gpu-shared", RuleKind::problem},

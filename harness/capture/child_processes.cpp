@@ -37,9 +37,11 @@ void ChildProcesses::record(journal::Writer& journal) {
     journal.notice(journal::NoticeKind::gap,
                    "a forked child process used the GPU, and was neither traced nor watched for "
                    "faults");
-  } else if (child_ended) {
-    journal.notice(journal::NoticeKind::remark,
-                   "a child process ran; if it used the GPU, that work is not in this trace");
+  } else if (child_ended && !journal.has_children()) {
+    journal.notice(
+        journal::NoticeKind::remark,
+        "a child process ran and was not traced: it started no CUDA, is attached itself, "
+        "or lacks this process's environment");
   }
 }
 

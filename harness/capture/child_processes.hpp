@@ -7,7 +7,7 @@
 
 namespace gpuharness::capture {
 
-/// Notices the program's child processes, whose GPU work is in no trace of this process. The object
+/// Notices those of the program's child processes that the supervisor does not follow. The object
 /// must live to the end of the process.
 class ChildProcesses {
  public:

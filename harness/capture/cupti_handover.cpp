@@ -49,11 +49,16 @@ void redirect_client_function(void* library) {
 }  // namespace
 
 void call_before_another_client(const Cupti& cupti, void (*hand_over)()) {
+  if (before_another_client != nullptr) return;  // A forked child has its parent's redirections.
   before_another_client = hand_over;
   [&]<std::size_t... Index>(std::index_sequence<Index...>) {
     (redirect_client_function<Index>(cupti.library), ...);
   }
   (std::make_index_sequence<functions_of_a_client.size()>{});
+}
+
+void hand_over_now() {
+  if (before_another_client != nullptr) std::call_once(handed_over_once, before_another_client);
 }
 
 }  // namespace gpuharness::capture

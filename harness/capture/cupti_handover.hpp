@@ -11,4 +11,8 @@ namespace gpuharness::capture {
 /// calls that the harness makes through `cupti` do not count.
 void call_before_another_client(const Cupti& cupti, void (*hand_over)());
 
+/// Has `hand_over` called at once, unless that has happened. A forked child does this to take CUPTI
+/// from its copy of the parent's session.
+void hand_over_now();
+
 }  // namespace gpuharness::capture

@@ -7,14 +7,14 @@
 
 namespace gpuharness::capture {
 
-std::optional<std::string> rival_tool(std::string_view own_injection) {
+std::optional<std::string> rival_tool() {
   if (os::env("NSYS_PROFILING_SESSION_ID")) return "Nsight Systems";
   if (os::env("NV_SANITIZER_INJECTION_PORT_BASE")) return "compute-sanitizer";
   if (os::env("NV_NSIGHT_INJECTION_PORT_BASE") || os::env("NV_COMPUTE_PROFILER_PERFWORKS_DIR")) {
     return "Nsight Compute";
   }
   if (const auto library = os::env("CUDA_INJECTION64_PATH");
-      library && os::Path(*library).filename() != own_injection) {
+      library && os::Path(*library).filename() != "libgpuharness_injection.so") {
     return "the tool in CUDA_INJECTION64_PATH (" + *library + ")";
   }
   if (os::env("CUDA_ENABLE_COREDUMP_ON_EXCEPTION") == "1") {

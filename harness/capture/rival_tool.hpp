@@ -8,8 +8,8 @@ namespace gpuharness::capture {
 
 /// Names the profiler or debugger that this process runs under, if starting CUPTI would break it.
 /// CUPTI's return codes cannot be relied on for this: under Nsight Systems and cuda-gdb it reports
-/// success. An injected library with the file name `own_injection` does not count as a rival.
-std::optional<std::string> rival_tool(std::string_view own_injection = {});
+/// success. gpuharness's own injection library does not count as a rival.
+std::optional<std::string> rival_tool();
 
 /// Names the tool that executes this program's code in the processor's place, as Valgrind does. A
 /// program that replaces itself with another escapes from such a tool.

@@ -162,6 +162,13 @@ bool redirect_symbol(std::string_view symbol, void* original, void* replacement)
   return done;
 }
 
+bool overwrite_pointer(void** slot, void* content) {
+  return std::ranges::any_of(loaded_objects(), [&](const Object& object) {
+    return object.protection(reinterpret_cast<Address>(slot)) != 0 &&
+           object.overwrite(reinterpret_cast<Address*>(slot), reinterpret_cast<Address>(content));
+  });
+}
+
 void redirect_stored_pointers(std::string_view library, void* original, void* replacement) {
   for (const auto& object : loaded_objects()) {
     object.for_each_variable(library, [&](Address* word) {

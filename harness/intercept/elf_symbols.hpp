@@ -15,8 +15,11 @@ bool executable_imports(std::string_view symbol);
 /// preloaded library would see its launches.
 bool redirect_symbol(std::string_view symbol, void* original, void* replacement);
 
-/// Does the same for a loaded library that has already kept the result of dlsym in a variable.
-/// `library` is a part of its file's name.
+/// Stores a pointer into a loaded object, even where that is read-only. Returns whether it could.
+bool overwrite_pointer(void** slot, void* content);
+
+/// Does what redirect_symbol() does, for a loaded library that has already kept the result of dlsym
+/// in a variable. `library` is a part of its file's name.
 void redirect_stored_pointers(std::string_view library, void* original, void* replacement);
 
 }  // namespace gpuharness::intercept

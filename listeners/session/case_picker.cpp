@@ -24,7 +24,7 @@ const protocol::CaseResult* CasePicker::find_finished(const std::string& name) c
   if (iteration_ > 0) return nullptr;  // Only the interrupted iteration is partly done.
   if (const auto found = finished_.find(name); found != finished_.end()) return found->second;
   for (const auto& suite : resume_.suites) {
-    if (name.starts_with(suite.name + ".")) return &suite;
+    if (protocol::is_in_suite(name, suite.name)) return &suite;
   }
   return nullptr;
 }

@@ -3,28 +3,14 @@
 #include <cuda.h>
 #include <dlfcn.h>
 
-#include <charconv>
 #include <cstdlib>
+
+#include "common/os/signature.hpp"
+#include "common/protocol/preloading.hpp"
+#include "listeners/session/installation.hpp"
 
 namespace gpuharness::listeners {
 namespace {
-
-std::string to_hex(std::string_view bytes) {
-  constexpr std::string_view digits = "0123456789abcdef";
-  std::string hex;
-  for (const unsigned char byte : bytes) hex += {digits[byte / 16], digits[byte % 16]};
-  return hex;
-}
-
-std::optional<std::string> from_hex(std::string_view hex) {
-  std::string bytes;
-  for (; hex.size() >= 2; hex.remove_prefix(2)) {
-    unsigned char byte = 0;
-    if (std::from_chars(hex.data(), &hex[1] + 1, byte, 16).ptr != &hex[1] + 1) return std::nullopt;
-    bytes += static_cast<char>(byte);
-  }
-  return hex.empty() ? std::optional(bytes) : std::nullopt;
-}
 
 /// Removes the first entry that ends in `ending` from a list with colons, and leaves the rest of
 /// the text as it is. Returns whether there was such an entry.
@@ -47,7 +33,7 @@ bool remove_entry(const char* variable, const std::string& ending) {
 /// The form is FRAMEWORK:UNIT:NAME=VALUE:..., with each value in hexadecimal.
 std::string AdapterFacts::text() const {
   os::Strings words{framework, unit == Unit::cases ? "cases" : "loops"};
-  for (const auto& [name, value] : defaults) words.push_back(name + "=" + to_hex(value));
+  for (const auto& [name, value] : defaults) words.push_back(name + "=" + os::to_hex(value));
   return os::join(words, ":");
 }
 
@@ -57,10 +43,10 @@ std::optional<AdapterFacts> AdapterFacts::from_text(const std::string& text) {
   AdapterFacts facts{words[0], words[1] == "cases" ? Unit::cases : Unit::timed_loops};
   for (auto word = words.begin() + 2; word != words.end(); ++word) {
     const std::size_t equals = word->find('=');
-    const auto value =
-        equals != std::string::npos ? from_hex(word->substr(equals + 1)) : std::nullopt;
-    if (!value) return std::nullopt;
-    facts.defaults[word->substr(0, equals)] = *value;
+    if (equals == std::string::npos) return std::nullopt;
+    const std::string digits = word->substr(equals + 1);
+    const std::string& value = facts.defaults[word->substr(0, equals)] = os::from_hex(digits);
+    if (os::to_hex(value) != digits) return std::nullopt;
   }
   return facts;
 }
@@ -80,9 +66,18 @@ bool cuda_has_started() {
 }
 
 void restore_users_preload() {
-  if (remove_entry("LD_PRELOAD", std::string("/") + protocol::preload_library)) {
+  unsetenv(protocol::library_variable);
+  while (remove_entry("LD_PRELOAD", std::string("/") + protocol::preload_library))
     remove_entry("ASAN_OPTIONS", protocol::asan_option_for_preload);
-  }
+}
+
+void preload_into_children(const std::string& link) {
+  restore_users_preload();
+  os::Variables added{{"LD_PRELOAD", os::env("LD_PRELOAD").value_or("")},
+                      {"ASAN_OPTIONS", os::env("ASAN_OPTIONS").value_or("")},
+                      {protocol::library_variable, injection_library_path()}};
+  protocol::add_preload(link, added);
+  for (const auto& [name, value] : added) setenv(name.c_str(), value.c_str(), 1);
 }
 
 }  // namespace gpuharness::listeners

@@ -30,4 +30,8 @@ bool cuda_has_started();
 /// children find the user's own values.
 void restore_users_preload();
 
+/// Has the harness start before CUDA in the children of this process. `link` leads to
+/// libgpuharness_preload.so by a path without spaces.
+void preload_into_children(const std::string& link);
+
 }  // namespace gpuharness::listeners

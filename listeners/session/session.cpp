@@ -19,8 +19,9 @@ using protocol::Phase;
 /// because Google Benchmark may execute the program a second time on its way into main.
 void Session::begin_program() {
   if (supervisor_ != nullptr) supervisor_->close_on_exec();
-  if (is_replay_) unsetenv(protocol::replay_variable);
-  restore_users_preload();
+  if (is_replay_ && child_request_.empty()) unsetenv(protocol::replay_variable);
+  if (!child_request_.empty()) setenv(protocol::replay_variable, child_request_.c_str(), 1);
+  if (!os::env(protocol::library_variable)) restore_users_preload();
   unsetenv(protocol::early_adapter_variable);
 }
 
@@ -35,7 +36,8 @@ void Session::begin_iteration(const gpuharness_iteration& iteration) {
 }
 
 bool Session::wants_case(const std::string& name) {
-  if (picker_.is_left_out_by_name(name) && !std::exchange(said_cases_are_left_out_, true)) {
+  if (picker_.is_left_out_by_name(name) && !is_replay_ &&
+      !std::exchange(said_cases_are_left_out_, true)) {
     os::say(STDERR_FILENO, "GPUHARNESS_CASE is set, so no case is run but " +
                                os::printable(os::shorten(settings_.only_case, 200)));
   }
@@ -49,7 +51,10 @@ bool Session::wants_case(const std::string& name) {
 void Session::end_iteration() {
   cases_left_ = 0;
   round_has_failure_ = false;
-  if (supervisor_ != nullptr) supervisor_->send(protocol::IterationEnded{});
+  if (supervisor_ == nullptr) return;
+  // Where there are no suites, nothing else ends the tear-down of the last case.
+  supervisor_->send(protocol::PhaseBegan{Phase::program, ""});
+  supervisor_->send(protocol::IterationEnded{});
 }
 
 void Session::begin_scope(journal::ScopeBegin begin) {
@@ -65,6 +70,8 @@ void Session::begin_scope(journal::ScopeBegin begin) {
 
 /// The sanitizer has written its reports by the time that a wait for the device returns.
 void Session::end_scope(journal::ScopeEnd end) {
+  if (supervisor_ != nullptr && unit_ != Unit::whole_program && process_.journal.has_children())
+    supervisor_->ask<protocol::Ack>(protocol::CollectChildren{process_.journal.scope()});
   end.time = os::now_ns();
   std::error_code error;
   if (sanitizer_log_) end.sanitizer_log_bytes = file_size(*sanitizer_log_, error);
@@ -154,8 +161,9 @@ gpuharness_verdict Session::end_case(Status status, const gpuharness_case_result
   if (memory_need_) memory_need_->store_if_changed();
   verdict_ = {};
   if (reports_scopes()) {
-    const auto scope = end_case_scope({.status = status, .host_ns = os::now_ns() - scope_began_at_},
-                                      suite_ + " (tear-down)");
+    const auto scope =
+        end_case_scope({.status = status, .host_ns = os::now_ns() - scope_began_at_},
+                       in_suite_ ? suite_ + " (tear-down)" : "(after " + case_ + ")");
     if (supervisor_ != nullptr) {
       const protocol::CaseEnded ended{scope, to_protocol(case_, result)};
       verdict_ = supervisor_->ask<protocol::Verdict>(ended).value_or(protocol::Verdict{});
@@ -238,6 +246,10 @@ void Session::request_break() {
 }
 
 void Session::end_process(int status) {
+  std::unique_lock lock(ending_);
+  if (std::exchange(has_ended_, true)) return;
+  lock.unlock();
+  if (is_replay_ && process_.faults.seen()) end_replay_of_parent();
   const bool ends_the_case = unit_ == Unit::whole_program;
   if (ends_the_case) process_.chain.end_case();
   // A case that calls exit() is left without an end, so that the exit code decides its verdict. So

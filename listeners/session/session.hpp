@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
@@ -52,6 +53,9 @@ class Session {
   /// Says why nothing is being recorded, and lets the program run on without a supervisor.
   void stand_down(const std::string& why);
 
+  /// Implements gpuharness_worker_launcher.
+  const char* const* delegate_to_workers(const std::string& lost_cases);
+
   // The adapter's calls arrive at these.
 
   void begin_program();
@@ -91,6 +95,8 @@ class Session {
   bool is_plain() const;
 
   bool is_supervised() const { return supervisor_ != nullptr; }
+  bool is_replay() const { return is_replay_; }
+  Unit unit() const { return unit_; }
   const settings::Settings& settings() const { return settings_; }
   const protocol::BenchmarkPass& benchmark_pass() const { return benchmark_pass_; }
   intercept::ProcessState& process() { return process_; }
@@ -108,6 +114,11 @@ class Session {
   void start_profiling();
   void start_intercepting();
   void report_not_recording(const std::string& why);
+
+  // These and delegate_to_workers() are in session_children.cpp.
+  void invite_children(const protocol::Welcome& welcome, const os::Variables& settings_text);
+  void answer_flush_requests();
+  static void end_replay_of_parent();
 
   bool reports_scopes() const { return process_.journal.is_open() || lacks_journal_; }
   void begin_scope(journal::ScopeBegin begin);
@@ -127,6 +138,12 @@ class Session {
   debughooks::Watchdog watchdog_;
   debughooks::StopAfterFailure* live_stop_ = nullptr;  ///< In the chain, if debugging is on.
   std::unique_ptr<debughooks::SupervisorLink> supervisor_;
+  /// In the child of a case, this takes the place of `supervisor_`.
+  std::unique_ptr<debughooks::SupervisorLink> childs_link_;
+  std::mutex ending_;  ///< A child's helper thread must not flush while the process ends.
+  bool has_ended_ = false;
+  os::Strings worker_launcher_;
+  std::vector<char*> worker_launcher_words_;
   std::optional<MemoryNeedMeter> memory_need_;
   CasePicker picker_;
   protocol::BenchmarkPass benchmark_pass_;
@@ -134,6 +151,7 @@ class Session {
   std::once_flag timed_loops_made_;
 
   bool is_replay_ = false;
+  std::string child_request_;  ///< As in the replay's request.
   std::optional<os::Path> sanitizer_log_;
   /// No journal could be written, so the messages are all that the supervisor gets.
   bool lacks_journal_ = false;

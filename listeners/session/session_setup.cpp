@@ -16,6 +16,7 @@
 #include "harness/shake/cold_cache.hpp"
 #include "harness/shake/shake.hpp"
 #include "listeners/benchmark/timed_loops.hpp"
+#include "listeners/session/early_start.hpp"
 #include "listeners/session/session.hpp"
 
 namespace gpuharness::listeners {
@@ -53,8 +54,9 @@ void Session::join_supervisor(std::unique_ptr<debughooks::SupervisorLink> superv
       early && unit_ != Unit::whole_program) {
     invocation.environment[protocol::early_adapter_variable] = *early;
   }
+  if (unit_ == Unit::whole_program) invocation.environment.erase(protocol::cases_variable);
   const auto welcome = supervisor_->ask<protocol::Welcome>(
-      protocol::Hello{invocation, settings_text, is_mpi_rank()});
+      protocol::Hello{invocation, settings_text, is_mpi_rank(), getpid()});
   if (!welcome) throw std::runtime_error("the supervisor does not answer");
   supervisor_->reconnect_through(welcome->listener);
   picker_.resume(welcome->resume);
@@ -62,8 +64,13 @@ void Session::join_supervisor(std::unique_ptr<debughooks::SupervisorLink> superv
   benchmark_pass_ = welcome->pass;
   open_supervisors_journal(*welcome);
 
-  if (unit_ == Unit::whole_program) {
+  if (welcome->is_child) {
+    childs_link_ = std::move(supervisor_);
+    settings_.debug = settings::Debug::off;
+  } else if (unit_ == Unit::whole_program) {
     supervisor_->connect_alarm(os::env(protocol::listener_variable).value_or(""));
+  }
+  if (unit_ == Unit::whole_program) {
     // This runs inside cuInit. The case begins before CUPTI starts, because afterwards beginning it
     // would call into a driver that is still starting.
     begin_case(protocol::program_case_name(invocation.program, invocation.arguments));
@@ -80,6 +87,8 @@ void Session::join_supervisor(std::unique_ptr<debughooks::SupervisorLink> superv
   if (unit_ == Unit::whole_program && settings_.needs_entry_points())
     process_.chain.begin_case(case_, /*is_replay_target=*/false);
   if (has_deadline_) watchdog_.start(*supervisor_, capture_);
+  if (welcome->is_child) answer_flush_requests();
+  if (!welcome->child_listener.empty()) invite_children(*welcome, settings_text);
 }
 
 /// On a full disk the supervisor can still judge cases and resume after them, from the messages
@@ -195,7 +204,14 @@ void Session::start_replay(const protocol::ReplayRequest& request) {
   picker_.replay(request.target);
   picker_.run_only_these(request.only_cases);
   benchmark_pass_.names = {request.target.name};
-  open_journal(request.journal);
+  open_journal(request.is_for_children ? request.journal + "-" + std::to_string(getpid())
+                                       : request.journal);
+  child_request_ =
+      request.is_for_children ? *os::env(protocol::replay_variable) : request.child_request;
+  if (!request.child_preload.empty()) {
+    preload_into_children(request.child_preload);
+    setenv(protocol::replay_pid_variable, std::to_string(getpid()).c_str(), 1);
+  }
   debughooks::add_interceptors_for(request.pass, process_, capture_, settings_);
   intercept::redirect_entry_points(process_);
   if (unit_ != Unit::whole_program) return;
@@ -207,7 +223,7 @@ void Session::start_replay(const protocol::ReplayRequest& request) {
 void Session::open_journal(const std::string& path) {
   watchdog_.watch_thread(gettid());
   process_.journal.open(path.empty() ? os::Fd(memfd_create("gpuharness", MFD_CLOEXEC))
-                                     : os::open_file(path, O_RDWR | O_TRUNC));
+                                     : os::open_file(path, O_RDWR | O_CREAT | O_TRUNC));
   // Nothing marks where a benchmark program's start-up ends and its first benchmark's set-up
   // begins.
   begin_setup_scope(unit_ == Unit::timed_loops ? "(before the first timed loop of a process)"
@@ -217,12 +233,13 @@ void Session::open_journal(const std::string& path) {
 
 void Session::say_what_is_missed(const std::string& text) {
   process_.journal.notice(journal::NoticeKind::lasting_remark, text);
-  os::say(STDERR_FILENO, text);
+  // A test may well check what its child prints.
+  if (childs_link_ == nullptr) os::say(STDERR_FILENO, text);
 }
 
 void Session::report_not_recording(const std::string& why) {
   why_not_recording_ = why;
-  os::say(STDERR_FILENO, "GPU work is not being recorded: " + why);
+  if (childs_link_ == nullptr) os::say(STDERR_FILENO, "GPU work is not being recorded: " + why);
 }
 
 void Session::stand_down(const std::string& why) {

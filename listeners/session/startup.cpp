@@ -1,19 +1,24 @@
 #include "listeners/session/startup.hpp"
 
+#include <dlfcn.h>
 #include <pthread.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
-#include <random>
 
 #include "common/os/spawn.hpp"
-#include "common/settings/pool_switches.hpp"
-#include "harness/capture/cupti_library.hpp"
+#include "common/settings/origin.hpp"
+#include "harness/capture/cupti_handover.hpp"
 #include "harness/capture/rival_tool.hpp"
+#include "harness/intercept/elf_symbols.hpp"
+#include "listeners/prebuilt/prebuilt.hpp"
 #include "listeners/session/early_start.hpp"
+#include "listeners/session/installation.hpp"
+#include "listeners/session/process_settings.hpp"
 
 namespace gpuharness::listeners {
 namespace {
@@ -22,20 +27,12 @@ using debughooks::SupervisorLink;
 
 /// It has work to do in exit handlers, so only free_plain_session() may destroy it.
 Session* the_session = nullptr;
-bool is_hosted = false;  ///< The process runs under a tool such as Valgrind.
-
-settings::Settings parse_settings_or_exit(const os::Variables& text) {
-  try {
-    return settings::parse(text);
-  } catch (const settings::SettingError& error) {
-    // CTest hides what a passing test prints, so going on with a default would hide the mistake.
-    os::say(STDERR_FILENO, error.what());
-    _exit(2);
-  }
-}
+pid_t session_owner = 0;  ///< A forked child still has its parent's pid here.
+bool is_hosted = false;   ///< The process runs under a tool such as Valgrind.
 
 Session& create_session(const std::string& framework, Unit unit, settings::Settings settings) {
   the_session = new Session(framework, unit, std::move(settings));
+  session_owner = getpid();
   pthread_atfork(nullptr, nullptr, [] {
     if (Session* parents = std::exchange(the_session, nullptr)) parents->stop_in_forked_child();
   });
@@ -51,58 +48,26 @@ void end_session_at_exit() {
       nullptr);
 }
 
+/// A forked child, such as one of Python's multiprocessing, runs no exit handlers.
+void end_session_at_immediate_exit() {
+  static bool is_redirected = false;
+  if (std::exchange(is_redirected, true)) return;
+  void (*const end)(int) = [](int status) {
+    // After vfork the child sees its parent's session.
+    if (the_session != nullptr && session_owner == getpid()) the_session->end_process(status);
+    syscall(SYS_exit_group, status);
+  };
+  intercept::redirect_symbol("_exit", dlsym(RTLD_DEFAULT, "_exit"), reinterpret_cast<void*>(end));
+}
+
 /// Replaces this process with the gpuharness command, which starts the program again as its child.
 /// The supervisor keeps this pid, so whoever started the program waits for it and signals it.
 [[noreturn]] void exec_supervisor() {
-  const os::Path library_folder = os::object_holding(&the_session).parent_path();
-  const os::Path tool = (library_folder / GPUHARNESS_TOOL_FROM_LIBRARY).lexically_normal();
+  const os::Path tool = tool_path();
   os::Strings words{tool, "supervise", os::own_executable()};
   for (const auto& word : os::command_line_of(getpid())) words.push_back(word);
   execv(tool.c_str(), os::argument_vector(words).data());
   os::throw_errno("cannot run " + tool.string());
-}
-
-/// Takes out of the settings what this process cannot do together with the rest.
-void drop_impossible_checks(os::Variables& text, Unit unit) {
-  settings::Settings settings = parse_settings_or_exit(text);
-  const auto drop = [&](const char* variable, const std::string& value, const char* message) {
-    text[variable] = value;
-    setenv(variable, value.c_str(), 1);
-    os::say(STDERR_FILENO, message);
-  };
-  if (settings.sanitizing() && unit != Unit::cases) {
-    drop("GPUHARNESS_SANITIZE", "off",
-         "GPUHARNESS_SANITIZE applies only to attached tests, so this program is not checked");
-  } else if (settings.sanitizing() && settings.shaking()) {
-    drop(settings::shake_variable, "off",
-         "nothing is shaken, because that would hide errors from compute-sanitizer");
-    return;
-  }
-  const bool needs_cupti =
-      (unit == Unit::timed_loops && settings.profiling()) ||
-      (settings.shaking(settings::Shake::warps) && capture::program_links_cupti());
-  if (needs_cupti && settings.shakes.erase(settings::Shake::warps) > 0) {
-    drop(settings::shake_variable, settings::shake_list(settings.shakes),
-         "warps are not shaken, because this program needs CUPTI");
-  }
-}
-
-/// Chooses a seed if the user gave none, and turns the known pools off. The seed and the settings
-/// of the checks go into the environment, from which resumed processes, replays and a result's
-/// `rerun` command all take them.
-void pin_check_settings(settings::Settings& settings, const os::Variables& text) {
-  if (settings.shaking()) {
-    if (!settings.seed) settings.seed = std::random_device{}() % 1'000'000;
-    setenv("GPUHARNESS_SEED", std::to_string(*settings.seed).c_str(), 1);
-  }
-  for (const char* name :
-       {"SHAKE", "ALIGN", "GUARD_MB", "POOLS", "SANITIZE", "SANITIZE_LAUNCHES"}) {
-    const auto given = text.find(std::string("GPUHARNESS_") + name);
-    if (given != text.end() && (settings.shaking() || settings.sanitizing()))
-      setenv(given->first.c_str(), given->second.c_str(), 1);
-  }
-  for (const auto& [name, value] : settings::pool_switches(settings))
-    setenv(name.c_str(), value.c_str(), 1);
 }
 
 std::optional<protocol::ReplayRequest> requested_replay() {
@@ -113,7 +78,7 @@ std::optional<protocol::ReplayRequest> requested_replay() {
 
 void start_replay(Session& session, const protocol::ReplayRequest& request) {
   // A debugger or sanitizer may stand between this process and the tool, and be killed first.
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (!request.is_for_children) prctl(PR_SET_PDEATHSIG, SIGKILL);
   session.start_replay(request);
 }
 
@@ -123,8 +88,8 @@ void unset_if_our_injection(const char* variable) {
     unsetenv(variable);
 }
 
-void refuse_rival_tool(std::string_view own_injection = {}) {
-  if (const auto rival = capture::rival_tool(own_injection))
+void refuse_rival_tool() {
+  if (const auto rival = capture::rival_tool())
     throw std::runtime_error("the process runs under " + *rival + ", which keeps the GPU");
 }
 
@@ -182,8 +147,12 @@ void start_supervised_or_plain(Session& session, const AdapterFacts& adapter,
 
 void start_session(const AdapterFacts& adapter) {
   for (const char* variable : protocol::injection_variables) unset_if_our_injection(variable);
-  if (protocol::is_side_run(os::command_line_of(getpid()))) return;
+  if (protocol::is_side_run(os::command_line_of(getpid()), adapter.framework)) return;
   select_gpu_allocated_by_ctest();
+  // The supervisor and the replays learn from this whether they have to supply the adapter.
+  unsetenv(protocol::cases_variable);
+  if (!capture::program_is_attached()) setenv(protocol::cases_variable, protocol::cases_wanted, 1);
+  unsetenv(protocol::library_variable);
   // A benchmark program may execute itself again, and so keeps the preload until it begins.
   if (adapter.unit == Unit::cases) restore_users_preload();
 
@@ -194,22 +163,58 @@ void start_session(const AdapterFacts& adapter) {
   Session& session = create_session(adapter.framework, adapter.unit, std::move(settings));
   try {
     is_hosted = capture::hosting_tool().has_value();
-    if (const auto request = requested_replay()) {
+    if (const auto request = requested_replay(); request && !request->is_for_children) {
       // A debugger or a sanitizer loads the driver itself.
       if (!capture::rival_tool() && cuda_has_started()) session.note_late_start();
       start_replay(session, *request);
-    } else {
+    } else if (!request) {
       start_supervised_or_plain(session, adapter, text);
     }
   } catch (const std::exception& error) {
     session.stand_down(error.what());
   }
   if (adapter.unit == Unit::cases) unsetenv(protocol::early_adapter_variable);
+  for (const char* variable : {protocol::cases_variable, protocol::controller_variable,
+                               protocol::lost_cases_variable, settings::command_id_variable})
+    unsetenv(variable);
+}
+
+bool has_adapter() { return capture::program_is_attached() || prebuilt::will_get_adapter(); }
+
+bool is_meant_for(Unattached occasion, const std::optional<protocol::ReplayRequest>& request) {
+  if (!request) return os::env(protocol::listener_variable) && occasion != Unattached::on_load;
+  if (request->is_for_children) return occasion == Unattached::before_cuda;
+  std::error_code error;
+  return equivalent(os::own_executable(), request->unattached_program, error);
+}
+
+/// Gives the settings of a program without an adapter. `missed` is set to what they cannot do.
+os::Variables settings_of_whole_program(Unattached occasion, bool is_forked, std::string& missed) {
+  const auto parents =
+      AdapterFacts::from_text(os::env(protocol::child_defaults_variable).value_or(""));
+  os::Variables text = settings::gather(parents ? parents->defaults : os::Variables{});
+  drop_impossible_checks(text, Unit::whole_program);
+  // Inside cuInit, the CUDA runtime has copied the entry points that would have to be replaced.
+  if (occasion == Unattached::from_cuda && settings::parse(text).needs_entry_points()) {
+    missed = "nothing is shaken or measured inside kernels in process " + std::to_string(getpid()) +
+             ", because CUDA started there before the harness";
+    text.erase(settings::shake_variable);
+    if (settings::parse(text).measures_kernels()) text.erase("GPUHARNESS_DETAIL");
+  }
+  // Without the entry points only CUPTI can see launches, so some profiling is always needed.
+  if (!settings::parse(text).profiling() && !settings::parse(text).shaking())
+    text["GPUHARNESS_PROFILE"] = "failures";
+  // CUPTI's threads do not survive a fork, and without them it delivers no device records.
+  if (is_forked) text["GPUHARNESS_DETAIL"] = "launches";
+  return text;
 }
 
 }  // namespace
 
-Session* current_session() { return the_session; }
+Session* current_session() {
+  return the_session != nullptr && the_session->unit() != Unit::whole_program ? the_session
+                                                                              : nullptr;
+}
 
 void start_attached(const gpuharness_adapter& adapter) {
   static std::atomic<bool> started{false};
@@ -219,6 +224,11 @@ void start_attached(const gpuharness_adapter& adapter) {
             "GPU work is not being recorded: this program was built for a newer gpuharness than " +
                 os::object_holding(&the_session).string());
     return;
+  }
+  if (the_session != nullptr && the_session->unit() == Unit::whole_program) {
+    return the_session->say_what_is_missed(
+        std::string("the whole program is one case, because it started CUDA before ") +
+        adapter.framework);
   }
   if (the_session == nullptr) {
     // This process needs no early start, whatever it has inherited.
@@ -244,33 +254,23 @@ void start_before_adapter() {
       AdapterFacts::from_text(os::env(protocol::early_adapter_variable).value_or(""));
   // A child of the program, or a launcher's other program, may have inherited the variables.
   const bool is_meant = SupervisorLink::is_offered() || os::env(protocol::replay_variable);
-  if (the_session == nullptr && adapter && is_meant && capture::program_is_attached())
-    start_session(*adapter);
+  if (the_session == nullptr && adapter && is_meant && has_adapter()) start_session(*adapter);
   start_unattached(Unattached::before_cuda);
 }
 
 void start_unattached(Unattached occasion) {
-  static std::atomic<bool> started{false};
+  static std::atomic<pid_t> started_in{0};
   const auto request = requested_replay();
-  const auto listener = os::env(protocol::listener_variable);
-  std::error_code error;
-  const bool is_meant = request
-                            ? equivalent(os::own_executable(), request->unattached_program, error)
-                            : listener && occasion != Unattached::on_load;
-  if (the_session != nullptr || !is_meant || started.exchange(true)) return;
+  const bool is_forked = session_owner != 0;
+  if (the_session != nullptr || !is_meant_for(occasion, request)) return;
+  if (is_forked && (request || occasion != Unattached::from_cuda)) return;
+  if (started_in.exchange(getpid()) == getpid()) return;
   // An attached program gets here if one of its libraries starts CUDA before the adapter has run.
-  if (capture::program_is_attached()) return;
+  if (!is_forked && has_adapter()) return;
 
-  os::Variables text = settings::gather();
-  drop_impossible_checks(text, Unit::whole_program);
-  // Inside cuInit, the CUDA runtime has copied the entry points that would have to be replaced.
-  const bool is_too_late =
-      occasion == Unattached::from_cuda && settings::parse(text).needs_entry_points();
-  if (is_too_late) text.erase(settings::shake_variable);
-  if (is_too_late && settings::parse(text).measures_kernels()) text.erase("GPUHARNESS_DETAIL");
-  // Without the entry points only CUPTI can see launches, so some profiling is always needed.
-  if (!settings::parse(text).profiling() && !settings::parse(text).shaking())
-    text["GPUHARNESS_PROFILE"] = "failures";
+  if (is_forked) capture::hand_over_now();
+  std::string missed;
+  const os::Variables text = settings_of_whole_program(occasion, is_forked, missed);
   settings::Settings settings = parse_settings_or_exit(text);
   pin_check_settings(settings, text);
   Session& session =
@@ -280,14 +280,16 @@ void start_unattached(Unattached occasion) {
     if (request) {
       start_replay(session, *request);
     } else {
-      refuse_rival_tool(protocol::injection_library);
-      session.join_supervisor(SupervisorLink::connect(*listener), text);
-      if (is_too_late)
-        session.say_what_is_missed(
-            "nothing is shaken or measured inside kernels, because CUDA started before the "
-            "harness");
+      refuse_rival_tool();
+      session.join_supervisor(SupervisorLink::connect(*os::env(protocol::listener_variable)), text);
+      if (!missed.empty()) session.say_what_is_missed(missed);
+      if (is_forked) {
+        session.process().journal.notice(journal::NoticeKind::gap,
+                                         "a forked child has no device records");
+      }
     }
     end_session_at_exit();
+    if (!request || request->is_for_children) end_session_at_immediate_exit();
   } catch (const std::exception& problem) {
     session.stand_down(problem.what());
   }

@@ -8,7 +8,8 @@
 /// a replay, or about to be replaced by its own supervisor.
 namespace gpuharness::listeners {
 
-/// Null before start-up, in a process that only lists tests, and in a forked child.
+/// The session to which an adapter's calls go. It is null before start-up, in a process that only
+/// lists tests, in a forked child, and where the whole program is one case.
 Session* current_session();
 
 /// For a program with an adapter. It does not return if the process becomes a supervisor.
@@ -26,7 +27,7 @@ enum class Unattached {
 };
 
 /// Makes the whole of a program without an adapter one case, if `gpuharness run` or a replay has
-/// started it.
+/// started it. If a case has started it, it becomes a part of that case.
 void start_unattached(Unattached occasion);
 
 }  // namespace gpuharness::listeners

@@ -34,7 +34,11 @@ def registration(item, build):
         "WORKING_DIRECTORY": Path(__file__).parent,
         "ENVIRONMENT": f"PYTEST_DISABLE_PLUGIN_AUTOLOAD=1;PYTHONPYCACHEPREFIX={build}/pycache",
         "SKIP_RETURN_CODE": SKIPPED,
-        "TIMEOUT": 1500 if item.get_closest_marker("builds") else 180,
+        "TIMEOUT": 1500
+        if item.get_closest_marker("builds")
+        else 450
+        if item.get_closest_marker("long")
+        else 180,
         "RUN_SERIAL": bool(item.get_closest_marker("alone")),
     }
     if item.get_closest_marker("builds") or item.get_closest_marker("long"):

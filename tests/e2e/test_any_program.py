@@ -86,11 +86,11 @@ def test_through_a_launcher_that_closes_descriptors(standin):
     )
 
 
-def test_a_second_process_is_not_passed_over_in_silence(standin):
-    attempt, output = run(standin, "mark", through=["sh", "-c", '"$0" mark mark; "$0" "$1"'])
-    assert attempt["totals"]["kernels"] == 2 and not attempt["capture"]["complete"]
-    assert "were not traced: standin_unattached" in attempt["capture"]["reason"]
-    assert "traces only the first process" in output
+def test_every_process_is_a_part_of_the_one_case(machine):
+    attempt, _ = run(
+        machine, "mark", through=["sh", "-c", '"$0" mark mark; "$0" "$1" & "$0" "$1"; wait']
+    )
+    assert attempt.timed_kernels() == 4
 
 
 def test_attached_programs_below_it_keep_their_cases(standin):

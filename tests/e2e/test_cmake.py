@@ -184,7 +184,7 @@ def test_wrong_arguments(project):
         ("gpuharness_attach(nothing)", "'nothing' is not a target"),
         ("gpuharness_attach(lib)", "'lib' is not an executable"),
         ("gpuharness_attach(tests NOCUPTI)", "unknown argument 'NOCUPTI'"),
-        ("gpuharness_attach(tests FRAMEWORK catch)", "must be gtest or benchmark"),
+        ("gpuharness_attach(tests FRAMEWORK catch)", "must be gtest, catch2 or benchmark"),
         ("gpuharness_attach(tests)\ntarget_link_libraries(tests gtest benchmark)", "links both"),
         ("gpuharness_add_benchmark(tests ARGS x)", "unknown argument 'ARGS'"),
         ("gpuharness_attach(tests DEFAULTS)", "DEFAULTS needs a value"),

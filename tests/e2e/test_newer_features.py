@@ -140,6 +140,7 @@ def test_forked_child_is_named(features):
     features.profile("Forked.*")
     capture = features.attempt("Forked.ChildLaunches")["capture"]
     assert not capture["complete"] and "forked child" in capture["reason"]
+    assert features.attempt("Forked.ChildLaunches")["totals"]["launches"] == 1
 
 
 def test_batch_copies_payloads_and_many_threads_are_whole(features):

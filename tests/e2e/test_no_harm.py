@@ -63,7 +63,10 @@ def test_children_stay_out_of_it(machine, case):
     assert notices(machine.profile(f"Children.{case}", DEBUG="break")) == []
     (attempt,) = machine.attempts()
     if case == "UseTheGpuFirst":
-        assert "forked child" in attempt["capture"]["reason"] and attempt["totals"]["kernels"] == 2
+        assert (
+            "forked child" in attempt["capture"]["reason"]
+            and attempt["totals"]["kernels"] == 20_002
+        )
     else:
         assert attempt.timed_kernels() == 2
     assert attempt.events("user_annotation") == []

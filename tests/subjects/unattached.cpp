@@ -17,6 +17,7 @@ int main(int argc, char** argv) {
     if (step == "fault") device::fault();
     if (step == "spin") device::spin();
     if (step == "wait") device::wait();
+    if (step == "check" && !device::wait()) return 4;
     if (step == "sleep") sleep(30);
     if (step == "abort") std::abort();
     if (step == "fail") return 3;

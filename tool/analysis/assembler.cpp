@@ -61,6 +61,25 @@ void Assembler::finish(const Receiver& receive) {
   loop_picker_.flush(receive);
 }
 
+journal::Scope Assembler::read_child(journal::JournalReader& child) {
+  journal::Scope scope;
+  const std::uint64_t lost_before = child.header().lost;
+  child.read([&](const journal::RawRecord& record) {
+    // Each process numbers its streams by itself.
+    const bool names_stream = record.tag == journal::Tag::label &&
+                              record.as<journal::Label>().what >= journal::Labelled::stream;
+    // The child's start-up ends before its one case does, and is the first scope of every journal.
+    if (record.tag == journal::Tag::scope_end && record.scope == 1) return;
+    if (!names_stream && !names_.add(record)) scope.add(record, {limits_.events});
+  });
+  if (child.header().lost > lost_before)
+    scope.gaps.push_back({"a child's journal could not grow", child.header().lost - lost_before});
+  scope.memory.apply_pending(limits_.events);
+  sort_across_threads(scope);
+  correct_local_memory(scope);
+  return scope;
+}
+
 void Assembler::deliver_through(journal::ScopeId last, const Receiver& receive) {
   last_delivered_ = last;
   while (!open_scopes_.empty() && open_scopes_.begin()->first <= last) {

@@ -28,6 +28,10 @@ class Assembler {
 
   const journal::Names& names() const { return names_; }
 
+  /// Reads what is new in the journal of a child process, as one scope whatever the child called
+  /// it.
+  journal::Scope read_child(journal::JournalReader& child);
+
  private:
   void add_record(const journal::RawRecord& record);
   void deliver_through(journal::ScopeId last, const Receiver& receive);

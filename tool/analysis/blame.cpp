@@ -113,9 +113,7 @@ void add_host_stack(const HungHost& host, const std::string& program, Fault& fau
         caller == stack.begin() ? "the program's own code" : name_of_callee(*(caller - 1));
   }
   for (auto frame = caller; frame != stack.end(); ++frame) {
-    const bool is_test_runner =
-        frame->function.find("testing::internal::Handle") != std::string::npos;
-    if (is_test_runner || fault.host_stack.size() == most_frames) break;
+    if (os::is_test_runner(*frame) || fault.host_stack.size() == most_frames) break;
     fault.host_stack.push_back(frame->describe());
   }
   if (fault.gpu_idle) {
@@ -143,6 +141,11 @@ Fault blame_hang(const journal::Scope& scope, const journal::Names& names, bool 
               .gpu_idle = is_known_idle(scope, has_device_records)};
   if (has_device_records) {
     blame_unfinished_work(scope, names, fault);
+    for (const journal::ChildScope& child : scope.children) {
+      const bool had_kernel = !fault.kernel.empty();
+      blame_unfinished_work(child.records, names, fault);
+      if (!had_kernel && !fault.kernel.empty()) fault.process = child.title;
+    }
   } else {
     suspect_launches_since_wait(scope, names, fault);
   }

@@ -15,7 +15,9 @@ constexpr const char* hang_error = "hang";
 
 /// What is known about a device fault or a hang. A member that is empty or zero is not known.
 struct Fault {
-  std::string error;   ///< The CUDA driver's name for the error, or `hang_error`.
+  std::string error;  ///< The CUDA driver's name for the error, or `hang_error`.
+  /// The child process in which it happened. `launch` and `stream` are then that process's.
+  std::string process;
   std::string kernel;  ///< The kernel that faulted or hung. It is set only once that is certain.
   /// The suspects while `kernel` is empty. Beside a hung kernel, the other unfinished work.
   os::Strings candidates;

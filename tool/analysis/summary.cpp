@@ -12,11 +12,14 @@ using DurationsByKernel = std::unordered_map<journal::TextId, std::vector<std::u
 
 DurationsByKernel sorted_kernel_durations(const journal::Scope& scope) {
   DurationsByKernel durations;
-  for (const auto& work : scope.work) {
-    if (work.kind == journal::WorkKind::kernel && work.timed()) {
-      durations[work.name].push_back(work.end - work.start);
+  const auto add_kernels_of = [&](const journal::Scope& process) {
+    for (const auto& work : process.work) {
+      if (work.kind == journal::WorkKind::kernel && work.timed())
+        durations[work.name].push_back(work.end - work.start);
     }
-  }
+  };
+  add_kernels_of(scope);
+  for (const auto& child : scope.children) add_kernels_of(child.records);
   for (auto& [name, times] : durations) std::sort(times.begin(), times.end());
   return durations;
 }
@@ -106,6 +109,10 @@ Totals totals(const journal::Scope& scope, const journal::Names& names) {
              .memsets = tally.memsets,
              .gpu_ns = tally.busy.total(),
              .peak_device_bytes = scope.memory.peak_device_bytes()};
+  for (const auto& child : scope.children) {
+    sum.peak_device_bytes =
+        std::max(sum.peak_device_bytes, child.records.memory.peak_device_bytes());
+  }
   for (const auto& [name, kernel] : tally.kernels) {
     sum.kernels += kernel.delivered + kernel.replayed;
   }

@@ -167,6 +167,7 @@ class TimelineBuilder {
 std::string track_name(const Track& track, const journal::Names& names) {
   using journal::Labelled;
   std::string label = names.label(track.on_device ? Labelled::stream : Labelled::thread, track.id);
+  if (track.on_device && track.child != 0) label.clear();
   if (label.empty() && !track.on_device) label = names.label(Labelled::os_thread, track.id);
   std::string name = (track.on_device ? "stream " : "thread ") + std::to_string(track.id);
   if (!label.empty()) name = label + " (" + name + ")";

@@ -15,7 +15,8 @@ namespace gpuharness::analysis {
 struct Track {
   bool on_device = false;
   std::uint32_t device = 0;
-  std::uint32_t id = 0;  ///< The id of the thread or stream.
+  std::uint32_t child = 0;  ///< The scope's child processes are counted from 1.
+  std::uint32_t id = 0;     ///< The id of the thread or stream.
   std::uint32_t lane = 0;
 
   // NOLINTNEXTLINE(modernize-use-nullptr): a false alarm on defaulted comparisons.

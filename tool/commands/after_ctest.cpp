@@ -1,5 +1,6 @@
-// `gpuharness after-ctest`, which ctest runs after its last test. It keeps the run's artifact
-// folders within their size limit, prints the summary and writes the report.
+// `gpuharness after-ctest`, which ctest runs after its last test.
+#include "tool/commands/after_ctest.hpp"
+
 #include <unistd.h>
 
 #include <algorithm>
@@ -65,9 +66,10 @@ os::Strings record_verdicts(const ctest::RecordedRun& run, const ctest::RunLog& 
   return lines;
 }
 
-void finish_ctest_run() {
-  const auto run = ctest::read_run_record();
-  const auto log = run ? ctest::read_run_log(run->ctest, run->start) : std::nullopt;
+}  // namespace
+
+void finish_ctest_run(std::optional<ctest::RecordedRun> run,
+                      const std::optional<ctest::RunLog>& log) {
   std::vector<ctest::UsedFolder> used = ctest::take_used_folders();
   if (run && std::ranges::none_of(used, &ctest::UsedFolder::summarised)) {
     std::ranges::copy_if(run->folders, std::back_inserter(used), &ctest::UsedFolder::summarised);
@@ -80,6 +82,7 @@ void finish_ctest_run() {
   const auto reported = std::ranges::find_if(used, &ctest::UsedFolder::summarised);
   if (reported == used.end()) return;
   os::Strings lines;
+  if (run) run->count_tests_with_results(catalogue);
   if (run && log) lines = record_verdicts(*run, *log, used, catalogue);
   if (run && !log) lines = {"CTest's log cannot be read, so its own verdicts may differ"};
   if (catalogue.cases.empty()) return;
@@ -91,13 +94,12 @@ void finish_ctest_run() {
   write_ctest_reports(catalogue, reported->dir);
 }
 
-}  // namespace
-
 int after_ctest() {
   support::hold_file_size_signal();
   try {
     ctest::print_reruns();
-    finish_ctest_run();
+    const auto run = ctest::read_run_record();
+    finish_ctest_run(run, run ? ctest::read_run_log(run->ctest, run->start) : std::nullopt);
   } catch (const std::exception& error) {
     os::say(STDOUT_FILENO, std::string("no report: ") + error.what());
   }

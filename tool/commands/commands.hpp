@@ -51,7 +51,8 @@ struct CoverageArguments {
 
 // These commands are for users. `gpuharness --help` describes them.
 
-int run(const os::Strings& command_line);
+int run(const os::Strings& command_line, bool with_cases);
+int run_ctest(const os::Strings& arguments);
 int show(const CaseArgument& which, bool all_rows);
 int debug(const CaseArgument& which, const debugger::StopOptions& stop, const std::string& script);
 int triage(const CaseArgument& which, const TriageArguments& arguments);
@@ -67,6 +68,9 @@ int diff(const DiffArguments& arguments, const Outputs& outputs);
 /// Runs an attached program under a supervisor. libgpuharness replaces its own process with this
 /// command. `words` holds the program's executable and then its whole argv.
 int supervise(const os::Strings& words);
+
+/// Does the same for a worker, whose argv is `words`.
+int supervise_worker(const os::Strings& words);
 
 /// Prints the plan for a run of ctest as CMake code, before any test is registered.
 int before_ctest(pid_t ctest_pid, const std::string& generated_folder);

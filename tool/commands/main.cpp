@@ -35,6 +35,9 @@ class Parser {
     const std::string_view first_word = argc > 1 ? argv[1] : "";
     app_.set_version_flag("--version", "gpuharness " GPUHARNESS_VERSION);
     app_.require_subcommand(1);
+    // All words after "ctest" are CTest's, even --help.
+    if (first_word == "ctest") return run_ctest({argv + 2, argv + argc});
+    if (first_word == "supervise-worker") return supervise_worker({argv + 2, argv + argc});
     add_subcommands(first_word);
     if (first_word == "run" || first_word == "triage") argc = set_aside_passed_on_words(argc, argv);
     try {
@@ -66,7 +69,8 @@ class Parser {
   void add_subcommands(std::string_view first_word) {
     constexpr std::array subcommands = std::to_array<Subcommand>({
         {"doctor", "Check that this machine can trace and debug", &Parser::define_doctor},
-        {"run", "Trace any CUDA program, as one case", &Parser::define_run},
+        {"run", "Trace any CUDA program, or with --cases each of its tests", &Parser::define_run},
+        {"ctest", "Run ctest on an unchanged build tree, and trace each of its cases", nullptr},
         {"show", "Print a case's kernels and API calls", &Parser::define_show},
         {"debug", "Replay a case under cuda-gdb and stop in a kernel", &Parser::define_debug},
         {"triage", "Replay a case to find its guilty kernel and line", &Parser::define_triage},
@@ -99,7 +103,7 @@ class Parser {
       } else {
         command.group("");
       }
-      (this->*each.define)(command);
+      if (each.define != nullptr) (this->*each.define)(command);
     }
   }
 
@@ -193,11 +197,14 @@ class Parser {
   void define_run(CLI::App& command) {
     command.allow_extras();  // A user who forgets "--" then gets the message below, not CLI11's.
     command.formatter(std::make_shared<UsageWithExtraWords>("-- PROGRAM [ARGS...]"));
+    command.add_flag("--cases", with_cases_,
+                     "Give each case of a GoogleTest, Catch2 or pytest program its own result");
     set_action(command, [&] {
       if (passed_on_.empty() || !command.remaining().empty()) {
-        throw std::runtime_error("usage: gpuharness run -- PROGRAM ARGS");
+        throw std::runtime_error(
+            "usage: gpuharness run -- PROGRAM ARGS, with any --cases before the --");
       }
-      return run(passed_on_);
+      return run(passed_on_, with_cases_);
     });
   }
 
@@ -310,6 +317,7 @@ class Parser {
   os::Strings passed_on_;
   CaseArgument case_;
   Outputs outputs_;
+  bool with_cases_ = false;
   bool all_rows_ = false;
   debugger::StopOptions stop_;
   std::string script_;

@@ -149,6 +149,10 @@ CommandLine parse_command_line(const os::Strings& words, const os::Variables& en
 CommandLine read_command_line(pid_t ctest, const os::Path& source_folder) {
   os::Strings words = os::command_line_of(ctest);
   if (words.empty()) throw std::runtime_error("ctest's command line cannot be read");
+  return parse_with_preset(std::move(words), source_folder);
+}
+
+CommandLine parse_with_preset(os::Strings words, const os::Path& source_folder) {
   const os::Variables environment = os::all_variables();
   const std::string preset = parse_command_line(words, environment).preset;
   if (!preset.empty()) {

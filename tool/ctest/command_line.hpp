@@ -33,8 +33,11 @@ struct CommandLine {
 /// `words` begins with ctest's own name. If an option is repeated, the last one counts.
 CommandLine parse_command_line(const os::Strings& words, const os::Variables& environment);
 
-/// Reads the command line of the ctest that has started this process and given it its environment.
-/// The options that a preset in `source_folder` stands for are included.
+/// Does so with this process's environment, and includes the options that a preset in
+/// `source_folder` stands for.
+CommandLine parse_with_preset(os::Strings words, const os::Path& source_folder);
+
+/// Does that for the ctest that has started this process and given it its environment.
 CommandLine read_command_line(pid_t ctest, const os::Path& source_folder);
 
 }  // namespace gpuharness::ctest

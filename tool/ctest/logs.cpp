@@ -60,6 +60,16 @@ std::map<std::string, bool> read_started_tests(const os::Path& log) {
   return has_started;
 }
 
+RunLog read_log_of_run(const os::Path& file, const os::Path& folder,
+                       std::filesystem::file_time_type start) {
+  RunLog log{folder, read_started_tests(file)};
+  std::error_code error;
+  for (const os::Path& failures : failure_logs_in(folder)) {
+    if (last_write_time(failures, error) >= start) log.failures = read_failure_log(failures);
+  }
+  return log;
+}
+
 }  // namespace
 
 std::vector<LastFailure> read_last_failures(const os::Path& tested) {
@@ -100,11 +110,20 @@ std::optional<RunLog> read_run_log(pid_t ctest, std::filesystem::file_time_type 
     if (!name.starts_with("LastTest") && !name.starts_with("LastDynamicAnalysis")) continue;
     if (name.find(".log.tmp") == std::string::npos) continue;
 
-    RunLog log{file.parent_path(), read_started_tests(descriptor.path())};
-    for (const os::Path& failures : failure_logs_in(log.folder)) {
-      if (last_write_time(failures, error) >= start) log.failures = read_failure_log(failures);
-    }
-    return log;
+    return read_log_of_run(descriptor.path(), file.parent_path(), start);
+  }
+  return std::nullopt;
+}
+
+std::optional<RunLog> read_finished_run_log(const os::Path& tested,
+                                            std::filesystem::file_time_type start) {
+  std::error_code missing;
+  for (const auto& log :
+       std::filesystem::directory_iterator(tested / "Testing/Temporary", missing)) {
+    const std::string name = log.path().filename();
+    const bool is_of_tests = name == "LastTest.log" || name.starts_with("LastTest_");
+    if (is_of_tests && log.last_write_time() >= start)
+      return read_log_of_run(log, log.path().parent_path(), start);
   }
   return std::nullopt;
 }

@@ -45,4 +45,8 @@ struct RunLog {
 /// failures leaves the old log of failures in place, so one from before `start` is passed over.
 std::optional<RunLog> read_run_log(pid_t ctest, std::filesystem::file_time_type start);
 
+/// Does the same for a ctest that has ended, and that ran in the folder `tested`.
+std::optional<RunLog> read_finished_run_log(const os::Path& tested,
+                                            std::filesystem::file_time_type start);
+
 }  // namespace gpuharness::ctest

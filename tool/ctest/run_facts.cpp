@@ -9,12 +9,6 @@
 namespace gpuharness::ctest {
 namespace {
 
-/// The id is the time in microseconds.
-std::string new_run_id() {
-  const auto now = std::chrono::system_clock::now().time_since_epoch();
-  return std::to_string(std::chrono::duration_cast<std::chrono::microseconds>(now).count());
-}
-
 bool should_share_gpus(const CommandLine& command_line, const ProjectFolders& folders) {
   if (!command_line.may_be_parallel || command_line.only_lists || command_line.runs_script) {
     return false;
@@ -62,6 +56,11 @@ void offer_gpus(RunFacts& facts) {
 }
 
 }  // namespace
+
+std::string new_run_id() {
+  const auto now = std::chrono::system_clock::now().time_since_epoch();
+  return std::to_string(std::chrono::duration_cast<std::chrono::microseconds>(now).count());
+}
 
 RunFacts gather_run_facts(pid_t ctest, const os::Path& generated_folder) {
   // While ctest reads its first test file, its working folder is the one that holds the file.

@@ -35,4 +35,7 @@ struct RunFacts {
 /// driver for them and writes their resource file.
 RunFacts gather_run_facts(pid_t ctest, const os::Path& generated_folder);
 
+/// The id of a run is the time of its start in microseconds.
+std::string new_run_id();
+
 }  // namespace gpuharness::ctest

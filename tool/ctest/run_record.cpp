@@ -22,6 +22,17 @@ std::map<std::string, AttachedTest> read_attached_tests(const os::Path& file) {
 
 }  // namespace
 
+void RecordedRun::count_tests_with_results(const results::Catalogue& catalogue) {
+  for (const auto& entry : catalogue.cases) {
+    for (const auto& [folder, result] : entry.attempts) {
+      auto test = listed_tests.extract(result.origin.ctest_test);
+      if (!test) continue;
+      test.mapped().program = result.invocation.program;
+      attached_tests.insert(std::move(test));
+    }
+  }
+}
+
 bool is_summarised(const RunFacts& facts) {
   if (facts.command_line.only_lists) return false;
   return std::ranges::any_of(facts.programs, [](const Program& program) {

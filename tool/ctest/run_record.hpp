@@ -6,6 +6,7 @@
 
 #include "tool/ctest/batches.hpp"
 #include "tool/ctest/housekeeping.hpp"
+#include "tool/results/catalogue.hpp"
 
 /// What the start of a ctest run leaves in the run's notes for `gpuharness after-ctest`. It is
 /// there even if no test gets as far as its supervisor.
@@ -41,6 +42,11 @@ struct RecordedRun : RunRecord {
   std::filesystem::file_time_type start;
   std::uint64_t start_unix_ms = 0;
   std::map<std::string, AttachedTest> attached_tests;  ///< The key is CTest's name for the test.
+
+  /// Under `gpuharness ctest`, only its results show that a test runs a program with cases. Such a
+  /// test then moves from this list to `attached_tests`.
+  std::map<std::string, AttachedTest> listed_tests;
+  void count_tests_with_results(const results::Catalogue& catalogue);
 };
 
 /// Returns whether the run is to end with a summary and reports.

@@ -3,8 +3,9 @@
 namespace gpuharness::frameworks {
 
 const std::vector<const Driver*>& all_drivers() {
-  static const std::vector<const Driver*> drivers{&gtest_driver(), &benchmark_driver(),
-                                                  &program_driver()};
+  static const std::vector<const Driver*> drivers{&gtest_driver(),  &benchmark_driver(),
+                                                  &catch2_driver(), &pytest_driver(),
+                                                  &custom_driver(), &program_driver()};
   return drivers;
 }
 

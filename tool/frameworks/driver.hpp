@@ -62,9 +62,13 @@ class Driver {
   /// Null unless the framework's programs run in two passes.
   virtual const TwoPassCommands* two_pass_commands() const { return nullptr; }
 
-  /// Runs exactly the case `target`, once, and writes none of the framework's report files.
+  /// Runs exactly the case `target`, once, and writes none of the framework's report files. By
+  /// default the adapter is given the case's name, and leaves all others out.
   virtual protocol::Invocation alone(protocol::Invocation original,
-                                     const protocol::CaseRef& target) const = 0;
+                                     const protocol::CaseRef& target) const {
+    original.environment["GPUHARNESS_CASE"] = target.name;
+    return original;
+  }
 
   /// Runs the original cases in the original order, through the iteration of `target`.
   virtual protocol::Invocation in_original_order(protocol::Invocation original,
@@ -84,8 +88,8 @@ class Driver {
   /// Whether these arguments, or this process's environment, may ask for a report file.
   virtual bool may_write_report(const os::Strings& /*arguments*/) const { return true; }
 
-  /// Whether `argument` only sets the framework's random seed, or its shard.
-  virtual bool is_seed_argument(const std::string& /*argument*/) const { return false; }
+  /// Drops the arguments that only set the framework's random seed, or its shard.
+  virtual os::Strings without_seed(os::Strings arguments) const { return arguments; }
 
   /// The cases of a batch, as its arguments list them.
   virtual os::Strings cases_of_batch(const os::Strings& /*arguments*/) const { return {}; }
@@ -97,6 +101,18 @@ class Driver {
   /// of the run that it replays.
   virtual bool is_steered_by(const std::string& /*variable*/) const { return false; }
 
+  /// Whether the framework exits with this code if a case has failed.
+  virtual bool is_failure_code(int code) const { return code == 1; }
+
+  /// Whether a case that the harness fails always changes the framework's exit code.
+  virtual bool exit_code_shows_verdicts() const { return true; }
+
+  /// Whether the framework's standard output may be a report for another program to read.
+  virtual bool may_print_report() const { return false; }
+
+  /// Whether the framework leaves its console line unfinished while a case runs.
+  virtual bool leaves_line_open() const { return false; }
+
   /// The console line with which the framework would have closed a case, had its process lived.
   virtual std::string closing_line(const std::string& /*case_name*/, bool /*failed*/,
                                    std::uint64_t /*milliseconds*/) const {
@@ -106,6 +122,9 @@ class Driver {
 
 const Driver& gtest_driver();
 const Driver& benchmark_driver();
+const Driver& catch2_driver();
+const Driver& pytest_driver();
+const Driver& custom_driver();
 const Driver& program_driver();
 
 const std::vector<const Driver*>& all_drivers();

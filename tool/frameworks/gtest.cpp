@@ -80,10 +80,10 @@ class GtestDriver : public Driver {
            os::env("XML_OUTPUT_FILE");
   }
 
-  bool is_seed_argument(const std::string& argument) const override {
-    const std::string flag = protocol::flag_name(argument);
-    return flag == "gtest_random_seed" || flag == "gtest_shard_index" ||
-           flag == "gtest_total_shards";
+  os::Strings without_seed(os::Strings arguments) const override {
+    for (const auto* flag : {"gtest_random_seed", "gtest_shard_index", "gtest_total_shards"})
+      google_flags::drop(arguments, flag);
+    return arguments;
   }
 
   os::Strings cases_of_batch(const os::Strings& arguments) const override {

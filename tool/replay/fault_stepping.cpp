@@ -47,7 +47,9 @@ class FaultStepping : public FaultPass {
             ? replayer->reproduce(&ReplayResult::faulted, protocol::pass::Step{})
             : replayer->run(Selection::case_alone, protocol::pass::Step{});
     if (stepped.faulted() && stepped.scope->fault->launch != 0) {
-      result.fault = with_recorded_error(fault_in_launch(stepped), result.fault);
+      analysis::Fault found = with_recorded_error(fault_in_launch(stepped), result.fault);
+      if (stepped.is_of_child) found.process = result.fault->process;
+      result.fault = std::move(found);
       diagnosis.reproduced_fault = {replayer, stepped.selection};
     } else if (result.fault) {
       result.fault->replay = why_inconclusive(stepped).value_or(why_no_fault(stepped, result)) +
@@ -79,6 +81,8 @@ class FaultStepping : public FaultPass {
   }
 
   static std::string why_no_fault(const ReplayResult& stepped, const results::Result& original) {
+    if (!original.fault->process.empty())
+      return "no child faulted in the replay, which cannot follow a child that is only forked";
     const std::uint64_t launches = stepped.scope ? stepped.scope->tally.launches : 0;
     if (launches < original.totals.launches) {
       return "the fault did not recur, but the replay made only " + std::to_string(launches) +

@@ -12,7 +12,7 @@ class HangBacktrace : public FaultPass {
  public:
   bool applies(const Diagnosis& diagnosis) const override {
     const auto& fault = diagnosis.attempt.result.fault;
-    if (!fault || !fault->is_hang() || fault->gpu_idle) return false;
+    if (!fault || !fault->is_hang() || fault->gpu_idle || !fault->process.empty()) return false;
     return diagnosis.occasion == Occasion::triage || follows_saved_fault(diagnosis);
   }
 

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "common/protocol/ctest_variables.hpp"
+#include "common/protocol/preloading.hpp"
 #include "common/protocol/secrets.hpp"
 #include "common/protocol/variables.hpp"
 #include "common/protocol/version.hpp"
@@ -18,13 +19,16 @@ namespace gpuharness::replay {
 namespace {
 
 constexpr std::size_t longest_replay_output = 16 << 20;
+const protocol::CaseRef child_target{"(child process)"};
 
 /// Whether a replay that inherited this variable would differ from the recorded run, or would
 /// overwrite that run's reports.
 bool would_change_a_replay(const std::string& variable) {
   return frameworks::steers_a_framework(variable) || variable == "GPUHARNESS_CASE" ||
          variable == "GPUHARNESS_SHAKE" || variable == "GPUHARNESS_SANITIZE" ||
-         variable == protocol::offered_gpus_variable;
+         variable == protocol::offered_gpus_variable || variable == protocol::cases_variable ||
+         variable == protocol::controller_variable || variable == protocol::listener_variable ||
+         variable == protocol::library_variable || variable == protocol::child_defaults_variable;
 }
 
 CaseExecution execution_in(const journal::Scope& scope, const journal::Names& names) {
@@ -82,6 +86,7 @@ Replayer::Replayer(const results::Result& original, const settings::Settings& se
     : invocation_(original.invocation),
       target_(original.ref),
       max_events_(settings.max_events),
+      follows_children_(original.fault && !original.fault->process.empty()),
       time_limit_(time_limit) {}
 
 Replayer::Replayer(protocol::Invocation invocation, os::Strings cases, std::uint32_t seed,
@@ -126,7 +131,35 @@ void Replayer::preload_harness(support::Command& command) const {
   }
   std::string& preloaded = command.environment["LD_PRELOAD"];
   preloaded = os::trim(preloaded + " " + (link / protocol::injection_library).string());
-  let_asan_accept_preloading(command);
+  protocol::let_asan_accept_preloading(command.environment);
+}
+
+/// The children run the same pass, each as a case of its own.
+void Replayer::include_children(protocol::ReplayRequest& request) const {
+  const os::Path folder = scratch_.path() / "children";
+  remove_all(folder);
+  create_directory(folder);
+  const protocol::ReplayRequest for_children{.pass = request.pass,
+                                             .target = child_target,
+                                             .journal = folder / "journal",
+                                             .is_for_children = true};
+  request.child_request = scratch_.path() / "request-for-children";
+  request.child_preload = link_to_preload(scratch_.path());
+  os::write_file(request.child_request, protocol::pack_versioned(for_children));
+}
+
+void Replayer::take_faulted_child(ReplayResult& result) const {
+  for (const auto& journal : std::filesystem::directory_iterator(scratch_.path() / "children")) {
+    analysis::Assembler assembler(os::open_file(journal, O_RDONLY), {max_events_});
+    ReplayResult child{.selection = result.selection, .exit = result.exit, .is_of_child = true};
+    read_target(assembler, child_target, child);
+    // Where several have faulted, the first may have caused the faults of the others.
+    if (!child.faulted() ||
+        (result.faulted() && result.scope->fault->time < child.scope->fault->time))
+      continue;
+    child.output = std::move(result.output);
+    result = std::move(child);
+  }
 }
 
 support::Command Replayer::command(Selection selection, const protocol::Pass& pass,
@@ -143,7 +176,8 @@ support::Command Replayer::command(Selection selection, const protocol::Pass& pa
     request.unattached_program = invocation_.program;
     preload_harness(command);
   }
-  preload_if_started_early(command, scratch_.path());
+  preload_if_needed(command, scratch_.path());
+  if (follows_children_ && !journal.empty()) include_children(request);
   const os::Path request_file = scratch_.path() / "request";
   os::write_file(request_file, protocol::pack_versioned(request));
   command.environment[protocol::replay_variable] = request_file;
@@ -158,16 +192,18 @@ ReplayResult Replayer::run(Selection selection, const protocol::Pass& pass,
   support::Command replay = command(selection, pass, journal);
   if (!wrapper.empty()) {
     replay.program = wrapper[0];
-    let_asan_accept_preloading(replay);
+    protocol::let_asan_accept_preloading(replay.environment);
   }
   replay.argv.insert(replay.argv.begin(), wrapper.begin(), wrapper.end());
 
+  replay.ends_group = follows_children_;
   ReplayResult result{selection};
   result.exit = support::run_logged(replay, log, time_left());
   if (support::interrupted()) throw std::runtime_error("the replay was interrupted");
   result.output = protocol::without_secrets_of(invocation_.arguments,
                                                os::read_tail(log, longest_replay_output));
   read_target(assembler, target_for(selection), result);
+  if (follows_children_) take_faulted_child(result);
   return result;
 }
 

@@ -39,6 +39,7 @@ struct ReplayResult {
   std::vector<CaseExecution> cases;
   analysis::KeptMemory memory;  ///< It is empty unless the pass records allocations.
   bool saw_allocations = false;
+  bool is_of_child = false;  ///< The records are those of a child process that faulted.
 
   bool needs_attention() const { return scope && scope->needs_attention(); }
   bool faulted() const { return scope && scope->fault; }
@@ -92,11 +93,14 @@ class Replayer {
   protocol::CaseRef target_for(Selection selection) const;
   protocol::Invocation invocation_for(Selection selection) const;
   void preload_harness(support::Command& command) const;
+  void include_children(protocol::ReplayRequest& request) const;
+  void take_faulted_child(ReplayResult& result) const;
 
   protocol::Invocation invocation_;
   protocol::CaseRef target_;
   os::Strings named_cases_;
   std::uint64_t max_events_;
+  bool follows_children_ = false;  ///< The recorded fault was in a child process.
   os::Seconds time_limit_;
   os::ScratchDir scratch_;
   os::Stopwatch stopwatch_;

@@ -29,7 +29,7 @@ class SanitizerReport : public FaultPass {
     const ReplayResult checked =
         replayer->run(selection, protocol::pass::Step{},
                       {*sanitizer, "--show-backtrace=device", "--report-api-errors=no",
-                       "--strip-paths=no", "--print-limit=1"});
+                       "--strip-paths=no", "--print-limit=1", "--target-processes=all"});
     diagnosis.attempt.save_file("sanitizer.txt", checked.output);
     was_disabled =
         checked.output.find("CUDA initialized before the Sanitizer") != std::string::npos;

@@ -187,6 +187,11 @@ const analysis::Finding* finding_to_stop_at(const analysis::Findings& findings) 
 StopPlan plan_stop(const Replayer& replayer, const Diagnosis& diagnosis) {
   const results::Result& original = diagnosis.attempt.result;
   if (original.fault && !diagnosis.stop.any()) {
+    if (!original.fault->process.empty()) {
+      throw std::runtime_error(
+          "the debugger cannot follow the case into its child, " + original.fault->process +
+          "; `gpuharness run` on the child's own command gives a case to debug");
+    }
     if (original.fault->is_hang()) return plan_for_hang(original);
     return plan_for_fault(replayer, *original.fault);
   }

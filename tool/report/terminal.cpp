@@ -51,6 +51,7 @@ std::string fault_headline(const analysis::Fault& fault, const analysis::KernelL
     line += " in " + os::printable(labels.signature_or_label(fault.kernel));
   if (fault.launch != 0) line += fmt::format(", launch {}", fault.launch);
   if (fault.stream != 0) line += fmt::format(" on stream {}", fault.stream);
+  if (!fault.process.empty()) line += ", in the child " + os::printable(fault.process);
   if (fault.gpu_idle) line += " on the host; the GPU is idle";
   return line + "\n";
 }
@@ -152,6 +153,7 @@ std::string cause_line(const results::Result& result) {
       line += " in " + result.kernel_labels().signature_or_label(fault->kernel);
     if (fault->gpu_idle) line += " on the host";
     if (fault->line != 0) line += " at " + file_name_and_line(fault->file, fault->line);
+    if (!fault->process.empty()) line += ", in the child " + fault->process;
     if (fault->is_hang()) line += hang_cause(result);
     return os::printable(line);
   }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "common/os/library_code.hpp"
 #include "common/os/signature.hpp"
 #include "tool/results/json_text.hpp"
 #include "tool/results/trace_stream.hpp"
@@ -12,33 +13,35 @@ namespace {
 class ScopeTraceWriter {
  public:
   ScopeTraceWriter(const journal::Scope& scope, const journal::Names& names, const Result& result,
-                   CallStacks* stacks, TraceEvents events)
-      : scope_(scope),
-        names_(names),
-        result_(result),
-        stacks_(stacks),
-        events_(std::move(events)) {}
+                   CallStacks* stacks, TraceEvents& events)
+      : scope_(scope), names_(names), result_(result), stacks_(stacks), events_(events) {}
 
-  std::shared_ptr<TraceFile> write() {
+  void write_test_process() {
+    write_work();
+    write_failures();
+    write_fault();
+    write_incomplete_capture();
+    write_memory_curve();
+  }
+
+  void write_child(const std::string& title) {
+    events_.begin_child(title);
+    std::erase_if(timeline_.slices, [](auto& slice) { return slice.kind == SliceKind::scope; });
+    write_work();
+  }
+
+ private:
+  using Phase = TraceEvents::Phase;
+  using SliceKind = analysis::SliceKind;
+
+  void write_work() {
     if (!scope_.overflow) {
       for (const auto& launch : scope_.launches)
         launch_numbers_[launch.correlation] = launch.number;
     }
     for (const auto& slice : timeline_.slices) write_slice(slice);
     write_nvtx_marks();
-    write_failures();
-    write_fault();
-    write_incomplete_capture();
-    write_memory_curve();
-    const analysis::CaptureState& capture = result_.capture;
-    return events_.finish(fmt::format(R"({{"case":{},"complete":{},"dropped":{},"reason":{}}})",
-                                      json_string(result_.ref.name), capture.complete,
-                                      capture.dropped, json_string(capture.reason)));
   }
-
- private:
-  using Phase = TraceEvents::Phase;
-  using SliceKind = analysis::SliceKind;
 
   TraceEvents::Span span_of(const analysis::Slice& slice) {
     return {events_.row_of(timeline_.tracks[slice.track]), slice.start, slice.end};
@@ -79,8 +82,7 @@ class ScopeTraceWriter {
 
     os::Strings frames;
     for (const os::Frame& frame : std::span(caller, stack.data() + stack.size())) {
-      const bool is_test_runner = frame.function.find("testing::internal::") != std::string::npos;
-      if (is_test_runner || frames.size() == most_frames) break;
+      if (os::is_test_runner(frame) || frames.size() == most_frames) break;
       frames.push_back(json_string(frame.describe()));
     }
     return frames.empty() ? "" : R"("stack":[)" + os::join(frames, ",") + "],";
@@ -162,7 +164,7 @@ class ScopeTraceWriter {
   const journal::Names& names_;
   const Result& result_;
   CallStacks* stacks_;
-  TraceEvents events_;
+  TraceEvents& events_;
   analysis::Timeline timeline_ = analysis::lay_out(scope_);
   // The key of both maps is the correlation id.
   std::unordered_map<std::uint32_t, const analysis::Slice*> call_slices_;
@@ -176,7 +178,13 @@ std::shared_ptr<TraceFile> chrome_trace(const journal::Scope& scope, const journ
                                         const os::Path& scratch) {
   TraceEvents events = scope.overflow ? static_cast<TraceStream&>(*scope.overflow).finish(scope)
                                       : TraceEvents(names, result.invocation.program, scratch);
-  return ScopeTraceWriter(scope, names, result, stacks, std::move(events)).write();
+  ScopeTraceWriter(scope, names, result, stacks, events).write_test_process();
+  for (const journal::ChildScope& child : scope.children)
+    ScopeTraceWriter(child.records, names, result, stacks, events).write_child(child.title);
+  const analysis::CaptureState& capture = result.capture;
+  return events.finish(fmt::format(R"({{"case":{},"complete":{},"dropped":{},"reason":{}}})",
+                                   json_string(result.ref.name), capture.complete, capture.dropped,
+                                   json_string(capture.reason)));
 }
 
 }  // namespace gpuharness::results

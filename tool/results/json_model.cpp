@@ -119,7 +119,7 @@ GPUHARNESS_SPARSE_JSON(Finding, rule, message, kernel, launch, bytes, file, line
                        element, block, thread, code_offset, details)
 GPUHARNESS_SPARSE_JSON(Fault, error, kernel, candidates, launch, stream, file, line, detail, thread,
                        block, address, nearest_allocation, host_call, host_stack, gpu_idle, replay,
-                       device_callers)
+                       device_callers, process)
 
 inline void to_json(results::Json& json, const LaunchNote& value) {
   NLOHMANN_JSON_EXPAND(

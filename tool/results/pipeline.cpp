@@ -48,9 +48,28 @@ bool Pipeline::read(std::uint64_t most_chunks) {
   return assembler_.poll(accept, most_chunks);
 }
 
+void Pipeline::add_child(journal::ScopeId scope, std::string title, journal::JournalReader& journal,
+                         bool has_ended) {
+  journal::Scope records = assembler_.read_child(journal);
+  const bool is_empty = records.calls.empty() && !records.used_gpu() && !records.fault &&
+                        records.notices.empty() && records.gaps.empty() &&
+                        records.bad_accesses.empty();
+  if (is_empty) return;
+  const bool has_failed = records.end ? records.end->status == journal::Status::failed : has_ended;
+  children_.emplace(scope, journal::ChildScope{std::move(title), std::move(records), has_failed});
+}
+
 std::string Pipeline::finish(const ProcessFate& process) {
-  if (awaiting_exit_) process_scope(*awaiting_exit_, process);
-  assembler_.finish([&](journal::Scope&& scope) { process_scope(scope, process); });
+  // Each scope is held back until it is known whether it is the last.
+  std::optional<journal::Scope> last = std::move(awaiting_exit_);
+  assembler_.finish([&](journal::Scope&& scope) {
+    if (last) process_scope(*last, process);
+    last = std::move(scope);
+  });
+  if (last) {
+    while (auto child = children_.extract(last_scope)) last->add_child(std::move(child.mapped()));
+    process_scope(*last, process);
+  }
   const std::string write_error = writer_.finish();
   LeakWatch::Outcome leaks = leak_watch_.finish(assembler_.names(), stacks_);
   leak_suspects_ = std::move(leaks.to_confirm);
@@ -59,7 +78,7 @@ std::string Pipeline::finish(const ProcessFate& process) {
 
 void Pipeline::process_scope(journal::Scope& scope, const ProcessFate& process) {
   const journal::Names& names = assembler_.names();
-  scope.gaps.insert(scope.gaps.end(), gaps_.begin(), gaps_.end());
+  while (auto child = children_.extract(scope.id)) scope.add_child(std::move(child.mapped()));
   leak_watch_.follow(scope, names);
   analysis::Findings others;
   if (other_findings_ && scope.begin)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -36,8 +37,11 @@ class Pipeline {
   /// `most_chunks` of the journal, with more to read.
   bool read(std::uint64_t most_chunks = journal::JournalReader::all_chunks);
 
-  /// Marks the capture of every scope that is processed from now on as incomplete.
-  void add_gap(std::string reason) { gaps_.push_back({std::move(reason)}); }
+  /// Makes what is new in a child's journal a part of the test process's `scope`. With `last_scope`
+  /// it is a part of the scope in which that process ends.
+  void add_child(journal::ScopeId scope, std::string title, journal::JournalReader& journal,
+                 bool has_ended);
+  static constexpr journal::ScopeId last_scope = ~journal::ScopeId{0};
 
   /// `source` is asked about each scope in turn, for findings that are not in the journal.
   using FindingSource =
@@ -70,7 +74,7 @@ class Pipeline {
   LeakSuspects leak_suspects_;
   /// The case of a program without an adapter, which cannot be judged before the program exits.
   std::optional<journal::Scope> awaiting_exit_;
-  std::vector<journal::Gap> gaps_;
+  std::multimap<journal::ScopeId, journal::ChildScope> children_;
 };
 
 }  // namespace gpuharness::results

@@ -19,6 +19,8 @@ constexpr std::size_t last_launches_in_result = 5;
 bool is_eventful_setup(const journal::Scope& scope, const Evidence& evidence) {
   const bool used_gpu = scope.used_gpu() && !scope.is(journal::ScopeKind::between_loops);
   return used_gpu || !scope.failures.empty() || scope.fault || !scope.bad_accesses.empty() ||
+         std::ranges::any_of(scope.children,
+                             [](auto& child) { return child.records.fault.has_value(); }) ||
          judge(evidence).status != journal::Status::passed;
 }
 
@@ -138,6 +140,8 @@ void ScopeAnalyser::add_fault(JudgedScope& judged, const journal::Scope& scope,
   if (scope.fault) {
     result.fault = analysis::blame_fault(scope, names);
     judged.evidence.device_fault = result.fault->error;
+  } else if (add_fault_of_child(judged, scope, names)) {
+    judged.evidence.device_fault = result.fault->error + " in the child " + result.fault->process;
   } else if (judge(judged.evidence).status == journal::Status::hung) {
     const bool times_recorded = settings_.profiling() && settings_.has_device_records() &&
                                 settings_.rival_of_cupti() == nullptr;
@@ -147,6 +151,29 @@ void ScopeAnalyser::add_fault(JudgedScope& judged, const journal::Scope& scope,
         analysis::blame_hang(scope, names, times_recorded && times_delivered,
                              {hang.stack, hang.waits_for_device}, run_.invocation.program);
   }
+}
+
+/// A test may expect its child to fault, as a death test does. So if the child has failed for
+/// the test to see, the verdict is left to the test.
+bool ScopeAnalyser::add_fault_of_child(JudgedScope& judged, const journal::Scope& scope,
+                                       const journal::Names& names) const {
+  const journal::Status status = judge(judged.evidence).status;
+  const bool went_wrong = status != journal::Status::passed && status != journal::Status::skipped;
+  for (const journal::ChildScope& child : scope.children) {
+    if (!child.records.fault) continue;
+    analysis::Fault fault = analysis::blame_fault(child.records, names);
+    fault.process = child.title;
+    if (went_wrong || !child.has_failed) {
+      judged.attempt.result.fault = std::move(fault);
+      return true;
+    }
+    std::string message = "the child " + child.title + " faulted with " + fault.error;
+    if (!fault.candidates.empty())
+      message += "; its last launch was of " + analysis::KernelLabels().of(fault.candidates[0]);
+    judged.add_finding({.rule = "child-fault", .message = message}, JudgedScope::FoundBy::analysis,
+                       settings_.rules);
+  }
+  return false;
 }
 
 void ScopeAnalyser::add_findings_of_shaking(JudgedScope& judged, const journal::Scope& scope,

@@ -32,6 +32,8 @@ class ScopeAnalyser {
   void add_libraries(Result& result, const journal::Names& names);
   void add_fault(JudgedScope& judged, const journal::Scope& scope,
                  const journal::Names& names) const;
+  bool add_fault_of_child(JudgedScope& judged, const journal::Scope& scope,
+                          const journal::Names& names) const;
   void add_findings_of_shaking(JudgedScope& judged, const journal::Scope& scope,
                                const journal::Names& names) const;
   void add_findings(JudgedScope& judged, const journal::Scope& scope, const journal::Names& names);

@@ -31,10 +31,12 @@ TraceEvents::TraceEvents(const journal::Names& names, const std::string& program
       json_string(os::Path(program).filename().string()), "}}");
 }
 
-TraceEvents::Row TraceEvents::row_of(const analysis::Track& track) {
+TraceEvents::Row TraceEvents::row_of(analysis::Track track) {
+  track.child = static_cast<std::uint32_t>(child_titles_.size());
   Row row{host_pid, track.id};
   if (track.on_device) row.pid = first_device_pid + track.device;
-  if (track.lane > 0) row.tid = first_lane_tid + static_cast<std::uint32_t>(rows_.size());
+  if (track.lane > 0 || (track.on_device && track.child != 0))
+    row.tid = first_lane_tid + static_cast<std::uint32_t>(rows_.size());
   return rows_.try_emplace(track, row).first->second;
 }
 
@@ -81,7 +83,7 @@ void TraceEvents::add_call(const Span& span, const journal::Call& call,
   put(more_args);
   if (call.end == 0) put(R"("returned":false,)");
   if (call.result != 0) put(R"("error":)", call.result, ',');
-  put(R"("correlation":)", call.correlation, "}}");
+  put(R"("correlation":)", unique(call.correlation), "}}");
 }
 
 /// `record` is a Launch or a DeviceWork.
@@ -90,6 +92,12 @@ void TraceEvents::begin_kernel(const Span& span, const auto& record, std::string
   put(more_args, R"("grid":)", record.grid, R"(,"block":)", record.block, R"(,"shared memory":)",
       record.shared_bytes, ',');
   if (record.cluster[0] != 0) put(R"("cluster":)", record.cluster, ',');
+}
+
+/// `gpuharness debug --launch` takes only the numbers of the test process's own launches.
+void TraceEvents::put_launch_number(std::uint64_t number) {
+  if (number != 0)
+    put(child_titles_.empty() ? R"("launch":)" : R"("launch of child":)", number, ',');
 }
 
 void TraceEvents::add_work(const Span& span, const journal::DeviceWork& work,
@@ -111,15 +119,16 @@ void TraceEvents::add_work(const Span& span, const journal::DeviceWork& work,
   put(R"("device":)", work.device, R"(,"context":)", work.context, ',');
   if (work.graph != 0) put(R"("graph":)", work.graph, ',');
   if (!work.timed()) put(R"("timed":false,)");
-  if (launch_number != 0) put(R"("launch":)", launch_number, ',');
-  put(R"("stream":)", work.stream, R"(,"correlation":)", work.correlation, "}}");
+  put_launch_number(launch_number);
+  put(R"("stream":)", work.stream, R"(,"correlation":)", unique(work.correlation), "}}");
 }
 
 void TraceEvents::add_launch_without_record(const Span& span, const journal::Launch& launch,
                                             std::string_view more_args) {
   begin_kernel(span, launch, more_args);
-  put(R"("timed":false,"launch":)", launch.number, R"(,"stream":)", launch.stream,
-      R"(,"correlation":)", launch.correlation, "}}");
+  put(R"("timed":false,)");
+  put_launch_number(launch.number);
+  put(R"("stream":)", launch.stream, R"(,"correlation":)", unique(launch.correlation), "}}");
 }
 
 /// The correlation cannot serve as the arrow's id, because one graph launch leads to many kernels.
@@ -144,7 +153,9 @@ void TraceEvents::name_rows() {
     if (track.on_device && named_devices.insert(track.device).second) {
       add_name(R"("process_name")", {row.pid, 0}, device_title(track.device, names_));
     }
-    add_name(R"("thread_name")", row, analysis::track_name(track, names_));
+    add_name(R"("thread_name")", row,
+             analysis::track_name(track, names_) +
+                 (track.child != 0 ? " of " + child_titles_[track.child - 1] : ""));
     begin(Phase::metadata, "__metadata", R"("thread_sort_index")", row, 0);
     put(R"(,"args":{"sort_index":)", position++, "}}");
   }

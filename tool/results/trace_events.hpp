@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 
+#include "common/os/text.hpp"
 #include "tool/analysis/timeline.hpp"
 #include "tool/results/trace_file.hpp"
 
@@ -41,7 +42,10 @@ class TraceEvents {
   TraceEvents(const journal::Names& names, const std::string& program, const os::Path& scratch);
 
   /// Gives the row of a track. Rows are named only by finish(), when all labels have arrived.
-  Row row_of(const analysis::Track& track);
+  Row row_of(analysis::Track track);
+
+  /// All further rows and events are those of a child process, until this is called again.
+  void begin_child(const std::string& title) { child_titles_.push_back(title); }
 
   // Each of these writes a whole event. `more_args` is JSON text with further members for the
   // event's "args", each followed by a comma.
@@ -80,14 +84,20 @@ class TraceEvents {
 
   const std::string& quoted_kernel(journal::TextId id);
   void begin_kernel(const Span& span, const auto& record, std::string_view more_args);
+  void put_launch_number(std::uint64_t number);
   void add_name(std::string_view quoted_kind, Row row, const std::string& name);
   void name_rows();
+  /// Each process has correlation ids of its own, which the trace must keep apart.
+  std::uint64_t unique(std::uint32_t correlation) const {
+    return (child_titles_.size() << 32U) + correlation;
+  }
 
   const journal::Names& names_;
   std::shared_ptr<TraceFile> file_;
   std::map<analysis::Track, Row> rows_;
   std::unordered_map<journal::TextId, std::string> quoted_texts_;
   std::unordered_map<journal::TextId, std::string> quoted_kernels_;
+  os::Strings child_titles_;
   std::uint64_t arrow_count_ = 0;
 };
 

@@ -1,5 +1,6 @@
 #include "tool/supervisor/console.hpp"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <utility>
@@ -23,6 +24,19 @@ bool exited_in_case(const results::JudgedScope& scope) {
 }
 
 }  // namespace
+
+void Console::begin_report(const results::JudgedScope& scope) {
+  const results::Result& result = scope.attempt.result;
+  if ((result.went_wrong() || !scope.console_findings.empty()) &&
+      frameworks::driver_for(result.invocation).leaves_line_open())
+    os::write_all(STDOUT_FILENO, "\n");
+}
+
+void Console::leave_output_to_program() {
+  if (programs_output_) return;
+  programs_output_ = os::Fd(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
+  dup2(STDERR_FILENO, STDOUT_FILENO);
+}
 
 void Console::report(const results::JudgedScope& scope) {
   const results::Result& result = scope.attempt.result;

@@ -10,6 +10,14 @@ namespace gpuharness::supervisor {
 /// What the supervisor prints about the scopes of a run, between the framework's own lines.
 class Console {
  public:
+  /// Ends the framework's unfinished line, if something is about to be said of the scope.
+  static void begin_report(const results::JudgedScope& scope);
+
+  /// Sends all further messages to standard error, because another program may read the standard
+  /// output. programs_output() then gives the descriptor for test processes, and -1 before.
+  void leave_output_to_program();
+  int programs_output() const { return programs_output_.get(); }
+
   /// Prints a scope's findings and, if it went wrong, what is known of the cause.
   void report(const results::JudgedScope& scope);
 
@@ -25,6 +33,7 @@ class Console {
   void print_ctest_tags() const;
 
  private:
+  os::Fd programs_output_;
   report::CtestTags tags_;
   bool problem_reported_ = false;
 };

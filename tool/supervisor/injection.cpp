@@ -24,33 +24,8 @@ Injection::Injection(support::Command& command) : name_(os::Listener::random_nam
 
 os::Channel Injection::accept_caller() {
   os::Channel caller = listener_.accept();
-  if (!caller) return {};
-  if (has_caller_) {
-    refuse(caller);
-    return {};
-  }
-  has_caller_ = true;
+  if (caller) has_caller_ = true;
   return caller;
-}
-
-void Injection::refuse(const os::Channel& caller) {
-  constexpr std::size_t most_programs_named = 10;
-  const auto note_program = [&](const std::string& name) {
-    if (refused_programs_.size() < most_programs_named) refused_programs_.push_back(name);
-  };
-  try {
-    if (const auto greeting = caller.readable(os::Seconds(1)) ? caller.receive() : std::nullopt) {
-      const auto hello = protocol::decode<protocol::Hello>(*greeting);
-      note_program(os::Path(hello.invocation.program).filename());
-    }
-    protocol::send(caller,
-                   protocol::Welcome{.problem = "`gpuharness run` traces only the first process "
-                                                "that starts CUDA; put it directly before each "
-                                                "program"});
-  } catch (const protocol::VersionMismatch&) {
-    // The caller could not read an answer. It goes on unrecorded when its channel closes.
-    note_program("a program with the library of another release");
-  }
 }
 
 }  // namespace gpuharness::supervisor

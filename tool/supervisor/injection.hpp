@@ -20,26 +20,19 @@ class Injection {
   /// It becomes readable when a process connects.
   int fd() const { return listener_.fd(); }
 
-  /// Gives the channel of the first process to connect. A later process is told that it will not be
-  /// traced, and the channel is then empty.
+  /// The first process to connect is the test process, and each later one counts as its child.
   os::Channel accept_caller();
   bool has_caller() const { return has_caller_; }
 
   /// The channel to the first process's watchdog. It is empty if the process has not opened one.
   os::Channel accept_alarm() const { return alarm_listener_.accept(); }
 
-  /// The program names of the first few processes that were refused.
-  const os::Strings& refused_programs() const { return refused_programs_; }
-
  private:
-  void refuse(const os::Channel& caller);
-
   std::string name_;
   os::Listener listener_{name_};
   os::Listener alarm_listener_{name_ + protocol::alarm_suffix};
   std::optional<os::ScratchDir> preload_folder_;
   bool has_caller_ = false;
-  os::Strings refused_programs_;
 };
 
 }  // namespace gpuharness::supervisor

@@ -35,8 +35,10 @@ class LiveJournal {
     return std::exchange(ended_, {});
   }
 
-  /// Marks the capture of the scopes that are still to come as incomplete.
-  void add_gap(std::string reason) { pipeline_.add_gap(std::move(reason)); }
+  void add_child(journal::ScopeId scope, std::string title, journal::JournalReader& journal,
+                 bool has_ended) {
+    pipeline_.add_child(scope, std::move(title), journal, has_ended);
+  }
 
   void add_findings_from(results::Pipeline::FindingSource source) {
     pipeline_.add_findings_from(std::move(source));

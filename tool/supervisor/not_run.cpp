@@ -42,7 +42,8 @@ bool setup_may_exit(const ProcessEnd& end, const RunState& run) {
 
 void report_cases_passed_over(RunState& run) {
   report_not_run(run.progress.cases_left(),
-                 "the framework left it out, as it does when global set-up skips or fails",
+                 "the framework left it out, as it does when global set-up skips or fails, or when "
+                 "it stops early",
                  /*fails=*/false, run);
 }
 
@@ -50,7 +51,8 @@ void report_cases_of_ended_suite(const ProcessEnd& end, RunState& run) {
   if (run.progress.phase() != protocol::Phase::suite_set_up || end.asked_to_end) return;
   const std::string suite = run.progress.phase_name();
   os::Strings names = run.progress.cases_left();
-  std::erase_if(names, [&](const std::string& name) { return !name.starts_with(suite + "."); });
+  std::erase_if(names,
+                [&](const std::string& name) { return !protocol::is_in_suite(name, suite); });
   if (names.empty()) return;
   report_not_run(names, "the process " + end.describe() + " in the set-up of " + suite,
                  !setup_may_exit(end, run), run);

@@ -99,7 +99,7 @@ void Progress::case_not_run(const std::string& name, const std::string& why, boo
   using Type = protocol::ResultPart::Type;
   protocol::CaseResult report{.name = name};
   for (const auto& suite : resume_.suites) {
-    if (name.starts_with(suite.name + ".")) report.parts = suite.parts;
+    if (protocol::is_in_suite(name, suite.name)) report.parts = suite.parts;
   }
   report.parts.push_back({.type = fails ? Type::failure : Type::skip, .message = why});
   resume_.cases.push_back(std::move(report));
@@ -129,8 +129,8 @@ bool Progress::can_resume() const {
   return process_advanced_ && (phase() != protocol::Phase::program || !cases_left().empty());
 }
 
-bool Progress::explains(const support::Exit& exit) const {
-  const bool is_frameworks_failure_code = exit.signal == 0 && exit.code == 1;
+bool Progress::explains(const support::Exit& exit, const frameworks::Driver& driver) const {
+  const bool is_frameworks_failure_code = exit.signal == 0 && driver.is_failure_code(exit.code);
   return process_died_in_a_scope_ || (is_frameworks_failure_code && anything_went_wrong_);
 }
 

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "common/protocol/messages.hpp"
+#include "tool/frameworks/driver.hpp"
 #include "tool/results/judged_scope.hpp"
 
 namespace gpuharness::supervisor {
@@ -59,7 +60,7 @@ class Progress {
   const std::string& reason_to_stop() const { return reason_to_stop_; }
 
   /// Whether a result of this run accounts for a process that ends in this way.
-  bool explains(const support::Exit& exit) const;
+  bool explains(const support::Exit& exit, const frameworks::Driver& driver) const;
 
   /// What to tell the next process, and the random seed of the iteration that it continues.
   const protocol::Resume& resume() const { return resume_; }

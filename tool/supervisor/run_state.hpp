@@ -42,6 +42,13 @@ struct RunState {
   const frameworks::Driver* driver = nullptr;
   bool in_mpi_job = false;  ///< A rank cannot run alone, so nothing is replayed or resumed.
 
+  /// The process has handed its cases out to workers, each of which has a supervisor of its own.
+  bool has_workers = false;
+  /// The process is such a worker, and this is the folder that adapter.h describes.
+  std::optional<os::Path> lost_cases = os::env(protocol::lost_cases_variable);
+  /// Neither a rank nor a worker can be replaced by a process that the supervisor starts.
+  bool may_restart() const { return !in_mpi_job && !lost_cases; }
+
   /// Whether CTest takes this run's one exit code for the verdicts of several tests.
   bool stands_for_many_tests() const {
     return settings && settings->batch && progress.selected_cases().size() > 1;

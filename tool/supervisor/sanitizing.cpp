@@ -5,10 +5,10 @@
 
 #include <csignal>
 
+#include "common/protocol/preloading.hpp"
 #include "common/protocol/variables.hpp"
 #include "tool/debugger/sanitizer_findings.hpp"
 #include "tool/debugger/tools.hpp"
-#include "tool/replay/early_preload.hpp"
 #include "tool/results/catalogue.hpp"
 #include "tool/support/signals.hpp"
 
@@ -107,7 +107,7 @@ support::Command Sanitizing::wrap(support::Command command) {
   command.program = sanitizer_;
   command.argv = std::move(words);
   command.environment[protocol::sanitizer_log_variable] = log();
-  replay::let_asan_accept_preloading(command);
+  protocol::let_asan_accept_preloading(command.environment);
   return command;
 }
 

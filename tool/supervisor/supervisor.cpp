@@ -5,6 +5,7 @@
 
 #include "common/os/descriptors.hpp"
 #include "tool/ctest/housekeeping.hpp"
+#include "tool/ctest/test_list.hpp"
 #include "tool/replay/early_preload.hpp"
 #include "tool/supervisor/after_program.hpp"
 #include "tool/supervisor/after_scope.hpp"
@@ -13,6 +14,7 @@
 #include "tool/supervisor/test_process.hpp"
 #include "tool/supervisor/two_pass_run.hpp"
 #include "tool/supervisor/unjournalled.hpp"
+#include "tool/supervisor/worker.hpp"
 #include "tool/support/signals.hpp"
 
 namespace gpuharness::supervisor {
@@ -27,7 +29,7 @@ void keep_large_buffers_on_the_heap() {
 
 void add_preload(support::Command& command, RunState& run) {
   command.environment[protocol::early_adapter_variable] = *run.early_adapter;
-  replay::preload_if_started_early(command, run.preload_folder.emplace().path());
+  replay::preload_if_needed(command, run.preload_folder.emplace().path());
 }
 
 void start_sanitizing(const support::Command& command, RunState& run) {
@@ -124,7 +126,7 @@ void report_unexplained_exit(const RunEnd& end, RunState& run) {
   const support::Exit& exit = end.last_exit;
   if (!run.settings || run.driver->program_is_the_case()) return;
   if (exit.ok() || run.means_skip(exit) || end.killed_by_supervisor || end.asked_to_end) return;
-  if (run.progress.explains(exit)) return;
+  if (run.progress.explains(exit, *run.driver) || (run.has_workers && exit.code == 1)) return;
   const std::string name = name_of_exit(run.progress.selected_cases());
   const std::string what_happened = "the process ended with " + exit.describe() +
                                     ", which no case's result explains; its output may say why";
@@ -156,16 +158,6 @@ void fail_for_leaks(const support::Command& command, RunEnd& end, RunState& run)
   TestProcess(command, run).watch();
 }
 
-/// A program that fails may be attached and have ended before its adapter ran, so less is claimed.
-void explain_why_nothing_was_recorded(const support::Command& command, const support::Exit& exit) {
-  const auto other_tool = os::env(protocol::injection_variables[0]);
-  const std::string what_happened = exit.ok() ? "is not attached" : "ended with " + exit.describe();
-  std::string reason = exit.ok() ? "did not start CUDA" : "was not seen to start CUDA";
-  if (other_tool) reason = "CUDA's hook is taken by " + *other_tool;
-  os::say(STDERR_FILENO, command.program.string() + " " + what_happened + " and " + reason +
-                             ", so nothing of its own was recorded");
-}
-
 /// Under CTest this is left to the step that follows the last test.
 void trim_artifact_folder(const RunState& run) {
   if (run.bytes_written == 0 || settings::CtestRun::current()) return;
@@ -175,27 +167,38 @@ void trim_artifact_folder(const RunState& run) {
 
 }  // namespace
 
-int supervise(support::Command command, bool inject) {
+Supervised supervise(support::Command command, bool inject) {
   os::reserve_standard_streams();
   keep_large_buffers_on_the_heap();
   support::hold_signals();
+  ctest::learn_of_own_test(command.argv);
   RunState run;
   if (inject) run.injection.emplace(command);
+  // The adapter of a program that is not attached comes with the preloaded library.
+  std::optional<os::ScratchDir> adapter_folder;
+  if (command.environment.contains(protocol::cases_variable))
+    replay::preload_if_needed(command, adapter_folder.emplace().path());
+  std::optional<Worker> worker;
+  if (run.lost_cases) worker.emplace(run);
 
   RunEnd end = run_all_cases(command, run);
+  if (worker) worker->report_end(end.last_exit);
   report_unexplained_exit(end, run);
   fail_for_leaks(command, end, run);
   if (!end.asked_to_end) explain_failures(run);
   fail_batch_with_failures(end, run);
   const support::Exit exit = exit_status_of(end);
 
-  const bool greeted = run.settings || run.library_of_other_release;
-  if (inject && !greeted && !end.asked_to_end && !protocol::is_side_run(command.argv)) {
-    explain_why_nothing_was_recorded(command, exit);
-  }
   run.console.print_ctest_tags();
   trim_artifact_folder(run);
-  run.preload_folder.reset();  // die_by() runs no destructors.
+  return {.exit = exit,
+          .asked_to_end = end.asked_to_end,
+          .greeted = run.settings || run.library_of_other_release,
+          .is_one_case = run.is_injected(),
+          .cases_run = end.cases_run};
+}
+
+int Supervised::end_as_program() const {
   if (exit.signal != 0) support::die_by(exit.signal);
   return exit.code;
 }

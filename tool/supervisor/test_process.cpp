@@ -21,6 +21,11 @@ bool output_has_no_reader() {
   return poll(streams.data(), streams.size(), 0) > 0;
 }
 
+support::Command as_test_process(support::Command command, RunState& run) {
+  command.output = run.console.programs_output();
+  return run.sanitizing ? run.sanitizing->wrap(std::move(command)) : command;
+}
+
 std::optional<protocol::HangEvidence> ask_watchdog(const os::Channel& alarm, os::Seconds patience) {
   if (!alarm.send("deadline") || !alarm.readable(patience)) return std::nullopt;
   const auto reply = alarm.receive();
@@ -33,7 +38,7 @@ std::optional<protocol::HangEvidence> ask_watchdog(const os::Channel& alarm, os:
 TestProcess::TestProcess(support::Command command, RunState& run)
     : run_(run),
       signals_(open_relayed_signals()),
-      process_(run.sanitizing ? run.sanitizing->wrap(std::move(command)) : std::move(command)) {
+      process_(as_test_process(std::move(command), run)) {
   run_.progress.process_began();
   run_.deadlines.restart();
 }
@@ -51,6 +56,7 @@ ProcessEnd TestProcess::watch() {
   const bool exited_with_error = !exit.ok() && !run_.means_skip(exit);
   const bool crashed = killed_ || exit.signal != 0 || (exited_with_error && inside_a_suite);
   const bool ended_early = crashed || run_.progress.inside_iteration();
+  if (journal_) children_.collect(results::Pipeline::last_scope, *journal_);
   if (crashed) run_.orphans.kill_all();
   // Any other signal that reached the test process alone is a crash of its case, even SIGTERM.
   if (exit.signal == SIGPIPE && output_has_no_reader()) asked_to_end_ = true;
@@ -66,7 +72,7 @@ ProcessEnd TestProcess::watch() {
                 ", so a failure in it would be missed; GPUHARNESS_BATCH=off runs it");
   }
 
-  const bool replaceable = !run_.in_mpi_job && !run_.is_injected();
+  const bool replaceable = run_.may_restart() && !run_.is_injected();
   return {.exit = exit,
           .killed_by_supervisor = killed_,
           .asked_to_end = asked_to_end_,
@@ -77,12 +83,13 @@ void TestProcess::serve_until_exit() {
   constexpr int journal_interval_ms = 10;
   bool journal_has_more = false;
   while (!child().poll()) {
-    std::array<pollfd, 4> events{{{signals_.get(), POLLIN, 0},
+    std::array<pollfd, 5> events{{{signals_.get(), POLLIN, 0},
                                   {process_.channel.fd(), POLLIN, 0},
                                   {run_.injection ? run_.injection->fd() : -1, POLLIN, 0},
-                                  {reconnection_ ? reconnection_->messages.fd() : -1, POLLIN, 0}}};
+                                  {reconnection_ ? reconnection_->messages.fd() : -1, POLLIN, 0},
+                                  {children_.fd(), POLLIN, 0}}};
     poll(events.data(), events.size(), journal_has_more ? 0 : journal_interval_ms);
-    const auto& [signal, message, caller, reconnection] = events;
+    const auto& [signal, message, caller, reconnection, child_caller] = events;
     if (signal.revents != 0) relay_signals();
     if (message.revents != 0) {
       serve_message();
@@ -90,6 +97,8 @@ void TestProcess::serve_until_exit() {
       os::spin_briefly([&] { return !process_.channel || process_.channel.readable({}); });
     } else if (caller.revents != 0) {
       accept_injected_caller();
+    } else if (child_caller.revents != 0) {
+      admit_child(children_.accept());
     } else if (reconnection.revents != 0) {
       accept_reconnection();
     } else if (is_followed_) {
@@ -130,17 +139,23 @@ void TestProcess::relay_signals() {
 }
 
 void TestProcess::accept_injected_caller() {
+  const bool is_child = run_.injection->has_caller();
   os::Channel channel = run_.injection->accept_caller();
+  if (is_child) return admit_child(std::move(channel));
   if (!channel) return;
   process_.channel = std::move(channel);
-  // The program's standard output may be piped into another program, so from here on the supervisor
-  // prints to standard error. The program keeps its own copy of the descriptor.
-  dup2(STDERR_FILENO, STDOUT_FILENO);
+  run_.console.leave_output_to_program();
+  // The greeting makes the journal, which a second caller needs.
+  if (process_.channel.readable(os::Seconds(5))) serve_message();
+}
+
+void TestProcess::admit_child(os::Channel caller) {
+  children_.admit(std::move(caller), journal_ ? &*journal_ : nullptr);
 }
 
 void TestProcess::check_deadlines() {
   // A process that can send no messages would seem to be in one endless case.
-  if (run_.library_of_other_release) return;
+  if (run_.library_of_other_release || run_.has_workers) return;
   const auto expiry = run_.deadlines.check();
   if (!expiry || child().poll()) return;
   const bool under_a_debugger = os::tracer_of(child().pid()) != 0;
@@ -197,10 +212,6 @@ results::ProcessFate TestProcess::fate(const support::Exit& exit) const {
 }
 
 void TestProcess::finish_journal(const support::Exit& exit) {
-  if (run_.is_injected() && !run_.injection->refused_programs().empty()) {
-    journal_->add_gap("other processes used CUDA too and were not traced: " +
-                      os::join(run_.injection->refused_programs(), ", "));
-  }
   LiveJournal::Remainder remainder = journal_->finish(fate(exit));
   for (auto& suspect : remainder.leak_suspects) run_.leak_suspects.push_back(std::move(suspect));
   report_unannounced(std::move(remainder.scopes), /*process_has_ended=*/true);

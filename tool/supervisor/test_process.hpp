@@ -5,6 +5,7 @@
 
 #include "tool/replay/live_debugging.hpp"
 #include "tool/replay/supervised_child.hpp"
+#include "tool/supervisor/children.hpp"
 #include "tool/supervisor/live_journal.hpp"
 #include "tool/supervisor/process_end.hpp"
 #include "tool/supervisor/reconnection.hpp"
@@ -30,6 +31,7 @@ class TestProcess {
   bool accept_reconnection();
   void relay_signals();
   void accept_injected_caller();
+  void admit_child(os::Channel caller);
   void check_deadlines();
   protocol::HangEvidence evidence_of_hang();
   void kill();
@@ -60,6 +62,7 @@ class TestProcess {
   std::string why_no_journal_;
   bool is_followed_ = false;  ///< The process has been welcomed, and reports its progress.
   std::optional<Reconnection> reconnection_;
+  Children children_;
   replay::SupervisedChild process_;
   replay::LiveSession live_session_;  ///< That of the current case.
   std::optional<results::ProcessFate> fate_at_deadline_;

@@ -79,6 +79,15 @@ void TestProcess::dispatch(const std::string& message) {
       live_session_.makes_replay_needless = true;
       run_.deadlines.suspend_until_restart();
       return;
+    case Kind::delegating:
+      run_.has_workers = true;
+      protocol::send(process_.channel, protocol::WorkersJob{settings::command_id()});
+      break;
+    case Kind::collect_children:
+      children_.collect(decode<protocol::CollectChildren>(message).scope, *journal_);
+      protocol::send(process_.channel, protocol::Ack{});
+      break;
+    case Kind::flush_request:
     case Kind::reply:
       break;
   }
@@ -101,6 +110,7 @@ void TestProcess::leave_unrecorded(const protocol::VersionMismatch& mismatch) {
 void TestProcess::on_hello(const protocol::Hello& hello) {
   run_.driver = &frameworks::driver_for(hello.invocation);
   if (!run_.driver->program_is_the_case()) run_.injection.reset();
+  if (run_.driver->may_print_report()) run_.console.leave_output_to_program();
   run_.in_mpi_job = hello.in_mpi_job;
   if (!run_.settings) {
     run_.settings = settings::parse(hello.settings);
@@ -109,7 +119,7 @@ void TestProcess::on_hello(const protocol::Hello& hello) {
   }
   const os::Variables& environment = hello.invocation.environment;
   if (const auto early = environment.find(protocol::early_adapter_variable);
-      early != environment.end()) {
+      early != environment.end() && !run_.lost_cases) {
     run_.early_adapter = early->second;
   }
   // The process has not reached its main() yet, and is started again with what it needs.
@@ -140,6 +150,8 @@ void TestProcess::on_hello(const protocol::Hello& hello) {
     welcome.listener = reconnection_.emplace().name;
     // A program that executes itself again greets a second time, and gets a new journal.
     welcome.journal = journal_.emplace(info).path();
+    if (!run_.is_injected() && !run_.two_pass_greeting)
+      children_.offer(welcome, journal_->settings());
     if (run_.sanitizing) {
       journal_->add_findings_from([this](const journal::Scope& scope, const std::string& name) {
         return run_.sanitizing->findings_of(scope, name);
@@ -148,7 +160,7 @@ void TestProcess::on_hello(const protocol::Hello& hello) {
   } catch (const std::exception& error) {
     welcome.problem = why_no_journal_ = error.what();
     // Only a process with cases goes on reporting without a journal. Any other would seem to hang.
-    is_followed_ = hello.invocation.framework == protocol::framework::gtest;
+    is_followed_ = !run_.driver->program_is_the_case() && !run_.two_pass_greeting;
   }
   protocol::send(process_.channel, welcome);
 }
@@ -164,8 +176,8 @@ void TestProcess::on_case_ended(protocol::CaseEnded ended) {
   report_unannounced(std::move(scopes), /*process_has_ended=*/false);
 
   // After a fault no kernel will run in this process again, and the replays may need its memory.
-  if (scope.attempt.result.fault) kill();
-  if (run_.sanitizing && run_.sanitizing->has_gone_silent() && !run_.in_mpi_job && !killed_) {
+  if (const auto& fault = scope.attempt.result.fault; fault && fault->process.empty()) kill();
+  if (run_.sanitizing && run_.sanitizing->has_gone_silent() && run_.may_restart() && !killed_) {
     run_.restart = {.why = "compute-sanitizer prints no more reports in this one"};
     kill();
   }
@@ -179,6 +191,8 @@ void TestProcess::on_case_ended(protocol::CaseEnded ended) {
   const protocol::Verdict answer{scope.verdict.failure_message(),
                                  report_properties(scope.attempt.result, journal_->settings())};
   run_.progress.case_ended(scope, std::move(ended.outcome), answer.properties);
+  if (!answer.failure_message.empty() && !run_.driver->exit_code_shows_verdicts())
+    run_.progress.note_failure_outside_exit_code();
   const bool framework_closes_case = protocol::send(process_.channel, answer) && !killed_;
   if (!framework_closes_case) Console::close_case(scope.attempt.result);
 }
@@ -211,7 +225,7 @@ void TestProcess::on_fault_outside_case() {
 }
 
 void TestProcess::on_restart_request(protocol::RestartRequest request) {
-  if (run_.in_mpi_job) {
+  if (!run_.may_restart()) {
     protocol::send(process_.channel, protocol::Ack{});
     return;
   }
@@ -226,6 +240,7 @@ void TestProcess::on_stop_request(const protocol::StopRequest& request) {
 
 void TestProcess::diagnose_and_report(results::JudgedScope& scope, bool may_open_debugger) {
   const settings::Settings& settings = journal_->settings();
+  Console::begin_report(scope);
   replay_and_judge(scope, settings, run_);
   report_result(scope, run_);
   if (scope.attempt.result.is_setup) return;

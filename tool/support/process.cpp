@@ -109,7 +109,10 @@ std::optional<Exit> run_logged(Command command, const os::Path& log, os::Seconds
   command.output = output.get();
   if (command.errors < 0) command.errors = output.get();
   command.own_group = true;
-  return Child(command).wait(limit);
+  Child child(command);
+  const std::optional<Exit> exit = child.wait(limit);
+  if (command.ends_group) kill(-child.pid(), SIGKILL);
+  return exit;
 }
 
 }  // namespace gpuharness::support

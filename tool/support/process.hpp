@@ -24,6 +24,7 @@ struct Command {
   int errors = -1;
   std::vector<int> inherited;  ///< Further descriptors that stay open in the child.
   bool own_group = false;      ///< The child leads a process group, which is killed with it.
+  bool ends_group = false;     ///< That group is killed even if the child has ended by itself.
   /// A terminal whose foreground the child takes over. That needs `own_group`.
   int foreground_of = -1;
 };

@@ -11,7 +11,7 @@
 #ifndef GPUHARNESS_ADAPTER_H
 #define GPUHARNESS_ADAPTER_H
 
-#define GPUHARNESS_ADAPTER_VERSION 3
+#define GPUHARNESS_ADAPTER_VERSION 4
 
 #pragma GCC visibility push(default)
 #ifdef __cplusplus
@@ -26,7 +26,8 @@ enum gpuharness_unit {
 
 struct gpuharness_adapter {
   int version; /* GPUHARNESS_ADAPTER_VERSION */
-  /* The name under which the gpuharness command has a driver for this framework. */
+  /* The name under which the gpuharness command has a driver for this framework. A runner of your
+   * own gives "custom". */
   const char* framework;
   enum gpuharness_unit unit;
   /* The project's default settings: names and values in turn, and then a null pointer. */
@@ -39,6 +40,10 @@ void gpuharness_start(const struct gpuharness_adapter* adapter);
 
 /* Whether a supervisor is listening. If none is, the adapter must leave all results as they are. */
 int gpuharness_is_supervised(void);
+
+/* Whether this process repeats a recorded case. The adapter should then write no report, and let
+ * the program's output through. This function came with version 4. */
+int gpuharness_is_replay(void);
 
 /* Test cases */
 
@@ -59,6 +64,7 @@ void gpuharness_begin_iteration(const struct gpuharness_iteration* iteration);
  * It returns 0 for a case that must be passed over, as in a replay or after a resume. */
 int gpuharness_wants_case(const char* name);
 
+/* Suites are optional. A suite's cases have its name, or begin with that and a full stop. */
 void gpuharness_begin_suite(const char* name);
 void gpuharness_end_suite(void);
 
@@ -106,6 +112,13 @@ struct gpuharness_verdict gpuharness_end_case(enum gpuharness_status status,
  * the library takes that question for the iteration's end. The result is valid until the next call.
  */
 const struct gpuharness_case_result* gpuharness_earlier_result(const char* name);
+
+/* A process that hands its cases out to workers calls this in place of the functions above. It gives
+ * the words to put before the path of each worker's program, and then a null pointer. It gives null
+ * if there is no supervisor. A worker is not resumed. If it ends in a case, a new file in the folder
+ * `lost_cases` holds that case's name, a null byte, and why it failed. This function came with
+ * version 4. */
+const char* const* gpuharness_worker_launcher(const char* lost_cases);
 
 /* Benchmarks. Every thread of a benchmark calls these. */
 

@@ -10,6 +10,7 @@
 
 #include "common/os/signature.hpp"
 #include "common/os/text.hpp"
+#include "tool/support/pattern.hpp"
 
 namespace gpuharness::replay {
 namespace {
@@ -254,7 +255,40 @@ Operands of_matcher(Text text) {
   return {operand};
 }
 
+/// Catch2 follows a large integer with its hexadecimal form, and a float with an f.
+std::string without_decoration(Text printed) {
+  static const support::Pattern hexadecimal(R"( \(0x[0-9a-f]+\))");
+  static const support::Pattern float_suffix(R"(([0-9])f)");
+  std::string text = os::trim(printed.substr(0, 4000));
+  while (const auto found = hexadecimal.search(text)) text = found->before + found->after;
+  while (const auto found = float_suffix.search(text))
+    text = found->before + found->groups[1] + found->after;
+  return text;
+}
+
+/// Reads a comparison as Catch2 and pytest print it: once as written, and once with its values.
+Operands of_comparison(Text written, Text expanded) {
+  const std::string values = os::join(os::split(expanded, "\n"), " ");
+  for (const std::string relation : {"==", "<", "<=", ">", ">=", "!="}) {
+    Text right = values;
+    const auto left = take_through(right, " " + relation + " ");
+    if (!left) continue;
+    const Text written_left = take_through(written, " " + relation + " ").value_or("");
+    if (take_prefix(right, "Approx( ")) right = right.substr(0, right.find(' '));
+    const std::array printed{without_decoration(*left), without_decoration(right)};
+    return both_sides({Side{written_left, printed[0]}, Side{written, printed[1]}},
+                      relation == "==" ? "" : relation, "", "");
+  }
+  return {};
+}
+
 Operands of_any_assertion(Text message) {
+  if (take_prefix(message, "assert ")) return of_comparison("", take_line(message));
+  if (Text written = message; take_through(written, "( ")) {
+    Text expanded = written;
+    if (const auto expression = take_through(expanded, " )\nwith expansion:\n  "))
+      return of_comparison(*expression, expanded);
+  }
   if (take_prefix(message, "Expected equality of these values:\n")) return of_equality(message);
   if (take_prefix(message, "The difference between ")) return of_nearness(message);
   if (take_prefix(message, "Expected: (")) return of_ordering(message);

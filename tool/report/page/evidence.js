@@ -19,6 +19,7 @@ function faultEvidence(result, labelOf) {
   const address = fault.address ? ` at ${fault.address}` : "";
   const known = factList([
     fault.error === "hang" ? ["Hang", whereItHangs] : ["Device fault", fault.error],
+    ["Child process", fault.process],
     ["Guilty kernel", fault.kernel && labelOf(fault.kernel) + launch],
     [fault.kernel ? "Also unfinished" : "Candidates", fault.candidates?.map(labelOf).join("\n")],
     ["Called from", fault.device_callers?.join("\n")],

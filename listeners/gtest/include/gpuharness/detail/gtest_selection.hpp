@@ -2,27 +2,8 @@
 // earlier process ran. GoogleTest itself then writes one summary, report and exit code for the
 // whole run. Its public interface allows neither, so this sets the private members that GoogleTest
 // sets.
-#pragma once
-
-#include <gpuharness/adapter.h>
-#include <gtest/gtest.h>
-
-#include <gpuharness/detail/expose.hpp>
-#include <string>
-#include <vector>
-
-namespace gpuharness {
-namespace detail {
-
-GPUHARNESS_EXPOSE(CaseRuns, testing::TestInfo, should_run_, bool);
-GPUHARNESS_EXPOSE(SuiteRuns, testing::TestSuite, should_run_, bool);
-GPUHARNESS_EXPOSE(SuiteElapsed, testing::TestSuite, elapsed_time_, testing::TimeInMillis);
-GPUHARNESS_EXPOSE(Parts, testing::TestResult, test_part_results_,
-                  std::vector<testing::TestPartResult>);
-GPUHARNESS_EXPOSE(Properties, testing::TestResult, test_properties_,
-                  std::vector<testing::TestProperty>);
-GPUHARNESS_EXPOSE(Started, testing::TestResult, start_timestamp_, testing::TimeInMillis);
-GPUHARNESS_EXPOSE(Elapsed, testing::TestResult, elapsed_time_, testing::TimeInMillis);
+//
+// This is a part of gtest_listener.hpp, and likewise has no namespace of its own.
 
 inline std::string full_name(const testing::TestInfo& test) {
   return std::string(test.test_suite_name()) + "." + test.name();
@@ -85,6 +66,3 @@ class Selection {
   std::vector<bool*> turned_off_;
   std::vector<std::pair<const testing::TestSuite*, const testing::TestInfo*>> passed_over_;
 };
-
-}  // namespace detail
-}  // namespace gpuharness

@@ -1,0 +1,43 @@
+# One suite in each framework, as MACHINE_FRAMEWORK_prebuilt and MACHINE_FRAMEWORK_attached.
+add_library(any_suite_gtest OBJECT any_suite_gtest.cpp)
+target_link_libraries(any_suite_gtest PUBLIC GTest::gtest)
+set(frameworks gtest)
+
+add_library(any_suite_values OBJECT any_suite_values.cu)
+target_compile_options(any_suite_values PRIVATE -lineinfo -Xcompiler=-g1,-fPIC)
+add_executable(values_gtest any_suite_values.cpp)
+target_link_libraries(values_gtest PRIVATE any_suite_values GTest::gtest_main)
+
+find_package(Catch2 3.3 QUIET)
+if(Catch2_FOUND)
+  add_library(any_suite_catch2 OBJECT any_suite_catch2.cpp)
+  target_link_libraries(any_suite_catch2 PUBLIC Catch2::Catch2WithMain)
+  list(APPEND frameworks catch2)
+  add_executable(values_catch2 any_suite_values.cpp)
+  target_compile_definitions(values_catch2 PRIVATE WITH_CATCH2)
+  target_link_libraries(values_catch2 PRIVATE any_suite_values Catch2::Catch2WithMain)
+endif()
+
+add_library(any_suite_standin OBJECT device_standin.cpp)
+target_link_libraries(any_suite_standin PUBLIC standin_cuda)
+set_target_properties(any_suite_standin device_cuda PROPERTIES POSITION_INDEPENDENT_CODE ON)
+set(device_of_standin any_suite_standin)
+set(device_of_gpu device_cuda)
+foreach(machine standin gpu)
+  foreach(framework IN LISTS frameworks)
+    foreach(kind prebuilt attached)
+      add_executable(${machine}_${framework}_${kind})
+      target_link_libraries(${machine}_${framework}_${kind} PRIVATE
+        any_suite_${framework} ${device_of_${machine}})
+    endforeach()
+    gpuharness_attach(${machine}_${framework}_attached)
+  endforeach()
+  add_library(${machine}_for_python MODULE any_suite_library.cpp)
+  target_link_libraries(${machine}_for_python PRIVATE ${device_of_${machine}})
+endforeach()
+target_link_libraries(gpu_for_python PRIVATE any_suite_values)
+
+# The hardest prebuilt program: it has no symbols, and is not position-independent.
+add_executable(standin_gtest_stripped)
+target_link_libraries(standin_gtest_stripped PRIVATE any_suite_gtest any_suite_standin)
+target_link_options(standin_gtest_stripped PRIVATE -s -no-pie -Wl,--gc-sections)

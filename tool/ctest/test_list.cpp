@@ -1,0 +1,94 @@
+#include "tool/ctest/test_list.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "common/debuginfo/mapped_file.hpp"
+#include "common/os/signature.hpp"
+#include "common/protocol/ctest_variables.hpp"
+#include "common/protocol/packing.hpp"
+#include "common/protocol/variables.hpp"
+#include "common/settings/origin.hpp"
+#include "tool/ctest/obstacles.hpp"
+#include "tool/results/json.hpp"
+
+namespace gpuharness::ctest {
+namespace {
+
+std::string start_of_line_for(const os::Strings& command) {
+  return "\n" + std::to_string(os::stable_hash(os::join(command, "\x1f"))) + " ";
+}
+
+/// Returns whether it is the same to the property whether CTest or a supervisor ends a hang.
+bool read_listed_property(const std::string& name, const results::Json& value, ListedTest& test) {
+  if (name == "TIMEOUT") test.timeout = value.dump();
+  if (name == "WILL_FAIL") test.will_fail = value;
+  if (name == "SKIP_RETURN_CODE") {
+    test.skip_code = value.dump();
+    return value > 1;  // A hung case exits with 1.
+  }
+  if (name == "SKIP_REGULAR_EXPRESSION") return value.size() == 1 && value[0] == gtest_skip_pattern;
+  return std::ranges::count(properties_understood_by_hooks(), name) > 0;
+}
+
+}  // namespace
+
+std::vector<ListedTest> parse_test_list(const std::string& json, const CommandLine& command_line,
+                                        const std::string& default_timeout) {
+  const results::Json listing = results::Json::parse(json);
+  std::vector<ListedTest> tests;
+  for (const auto& entry : listing.at("tests")) {
+    ListedTest test{entry.at("name"), entry.value("command", os::Strings{})};
+    if (command_line.unknown_option.empty()) test.timeout = default_timeout;
+    bool may_keep_timeout = !command_line.repeats_after_timeout;
+    for (const auto& property : entry.value("properties", results::Json::array())) {
+      if (!read_listed_property(property.at("name"), property.at("value"), test))
+        may_keep_timeout = false;
+    }
+    if (!may_keep_timeout) test.timeout.clear();
+    if (!test.command.empty()) tests.push_back(std::move(test));
+  }
+  return tests;
+}
+
+std::string test_list_text(const std::vector<ListedTest>& tests) {
+  std::map<std::string, std::vector<const ListedTest*>> by_command;
+  for (const ListedTest& test : tests) by_command[start_of_line_for(test.command)].push_back(&test);
+  std::string text;
+  for (const auto& [start, sharing] : by_command) {
+    if (sharing.size() == 1) text += start + os::to_hex(protocol::pack(*sharing[0]));
+  }
+  return text;
+}
+
+std::optional<ListedTest> find_listed_test(std::string_view list, const os::Strings& words) {
+  // The command line of a script begins with its interpreter, and perhaps one option for that.
+  for (std::size_t skipped = 0; skipped <= 2 && skipped < words.size(); ++skipped) {
+    const std::string start =
+        start_of_line_for({words.begin() + static_cast<std::ptrdiff_t>(skipped), words.end()});
+    const std::size_t found = list.find(start);
+    if (found == std::string_view::npos) continue;
+    const std::string_view rest = list.substr(found + start.size());
+    return protocol::unpack<ListedTest>(os::from_hex(std::string(rest.substr(0, rest.find('\n')))));
+  }
+  return std::nullopt;
+}
+
+void learn_of_own_test(const os::Strings& argv) {
+  const auto file = os::env(protocol::test_list_variable);
+  // The tests of an attached program, and the workers of a test, have been told already.
+  if (!file || os::env(settings::CtestRun::test_variable)) return;
+  const debuginfo::MappedFile list(*file);
+  std::optional<ListedTest> test = find_listed_test(list.content(), argv);
+  // The test's command may be a launcher, which has started the program.
+  for (pid_t pid = getppid(); !test && pid > 1; pid = os::parent_of(pid))
+    test = find_listed_test(list.content(), os::command_line_of(pid));
+  if (!test) return;
+  setenv(settings::CtestRun::test_variable, test->name.c_str(), 1);
+  setenv(protocol::ctest_timeout_variable, test->timeout.c_str(), 1);
+  setenv(protocol::skip_code_variable, test->skip_code.c_str(), 1);
+}
+
+}  // namespace gpuharness::ctest
