@@ -32,9 +32,15 @@ def timed(command: str, folder: Path) -> tuple[float, Verdicts]:
     )
 
 
-def measure(command: str, rounds: int) -> None:
-    """The two ways take turns, so that drift falls on both."""
-    ways = {"plain": command, "traced": f"gpuharness run --cases -- {command}"}
+def measure(command: str, rounds: int, build: Path) -> None:
+    """The ways take turns, so that drift falls on all. The floor is a bare CUPTI client that asks
+    for the records of kernels, copies and fills, and discards them."""
+    floor = shlex.quote(f"CUDA_INJECTION64_PATH={build}/benchmarks/libcupti_floor.so")
+    ways = {
+        "plain": command,
+        "floor": f"env FLOOR=records,callbacks {floor} {command}",
+        "traced": f"{shlex.quote(str(build))}/bin/gpuharness run --cases -- {command}",
+    }
     times: dict[str, list[float]] = {way: [] for way in ways}
     verdicts = []
     for _ in range(rounds):
@@ -44,27 +50,28 @@ def measure(command: str, rounds: int) -> None:
                 results = len(list(Path(folder).rglob("result.json")))
             times[way].append(seconds)
             verdicts.append(reported)
+    plain = statistics.median(times["plain"])
     cells = [
-        f"{statistics.median(each):.2f} s ({min(each):.2f} to {max(each):.2f})"
+        f"{statistics.median(each) / plain:.2f}x ({min(each):.2f} to {max(each):.2f} s)"
         for each in times.values()
     ]
-    ratio = statistics.median(times["traced"]) / statistics.median(times["plain"])
     kept = "same" if all(each == verdicts[0] for each in verdicts) else "DIFFERENT"
     failed = sum(outcome in ("failure", "error") for _, _, outcome in verdicts[0])
     print(
-        f"| {command} | {results} | {' | '.join(cells)} | {ratio:.2f}x | {kept}, {failed} failed |",
+        f"| {command} | {results} | {' | '.join(cells)} | {kept}, {failed} failed |",
         flush=True,
     )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--build", type=Path, default=Path(__file__).parents[1] / "build")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("commands", nargs="+", help="each must write its JUnit report to JUNIT")
     arguments = parser.parse_args()
-    print("| Command | Cases | Plain | Traced | Ratio | Verdicts |\n|---|---|---|---|---|---|")
+    print("| Command | Cases | Plain | Floor | gpuharness | Verdicts |\n|---|---|---|---|---|---|")
     for command in arguments.commands:
-        measure(command, arguments.rounds)
+        measure(command, arguments.rounds, arguments.build.resolve())
 
 
 if __name__ == "__main__":

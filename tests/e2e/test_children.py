@@ -100,4 +100,4 @@ def test_children_are_shaken(gpu, in_a_case):
         gpu.call(command, code=1, SHAKE="bounds")
     (attempt,) = gpu.attempts()
     assert attempt["fault"]["process"].startswith("python")
-    assert "triple(int*)" in [attempt["fault"]["kernel"], *attempt["fault"].get("candidates", [])]
+    assert "triple(int*)" in (attempt["fault"]["kernel"] or attempt["fault"]["candidates"][0])

@@ -2,7 +2,7 @@
 import pytest
 
 from any_suite import KINDS, Suite
-from support import SHORT_DEADLINE, found, line_of
+from support import SHORT_DEADLINE, SOURCE, cuda_tool, found, line_of
 
 every_kind = pytest.mark.parametrize("kind", KINDS)
 not_attached = pytest.mark.parametrize("kind", [kind for kind in KINDS if "attached" not in kind])
@@ -52,7 +52,7 @@ def test_a_finding_fails_its_case_in_the_frameworks_own_report(standin, kind):
     suite = Suite(standin, kind)
     options = {"SHAKE": "streams", "RULES": "all=off,refused-launch=fail"}
     output = suite.run(*suite.junit_options(), third="refused", code=1, **options)
-    assert suite.not_passed() == {suite.name(3): "failed"} and "fresh process for" not in output
+    assert suite.not_passed() == {suite.name(3): "failed"} and "fresh process" not in output
     assert [outcome for _, outcome in suite.junit()].count("failure") == 1
     assert "[refused-launch]" in (standin.tmp / "own.xml").read_text()
 
@@ -116,8 +116,15 @@ def test_a_wrong_value_is_explained_without_a_rebuild(gpu, framework):
 @pytest.mark.one_queue
 def test_shaking_finds_an_overrun_without_a_rebuild(gpu, framework):
     assert values_case(gpu, framework, "Overrun")["status"] == "passed"
-    attempt = values_case(gpu, framework, "Overrun", code=1, limit=150, SHAKE="bounds")
+    attempt = values_case(gpu, framework, "Overrun", code=None, limit=150, SHAKE="bounds")
     assert attempt["fault"]["line"] == line_of("any_suite_values.cu", "the wrong store")
+
+
+@not_attached
+def test_a_shaken_run_is_resumed_and_its_replay_does_not_lose_the_adapter(standin, kind):
+    suite = Suite(standin, kind)
+    assert "ld.so" not in suite.run(third="fault", code=1, SHAKE="streams")
+    assert standin.attempt(suite.name(3))["fault"]["kernel"] == "fault_kernel(int*)"
 
 
 def test_any_other_program_is_one_case_with_a_notice(standin):
@@ -180,3 +187,32 @@ def test_a_stripped_catch2_program_is_one_case_and_is_told_why(standin):
     suite.program = ["./stripped"]
     assert "as after stripping" in suite.run()
     assert standin.kernel_counts() == {"stripped": 820}
+
+
+@pytest.mark.parametrize("framework", ["gtest", "catch2", "pytest"])
+@pytest.mark.one_queue
+def test_the_sanitizer_checks_each_case_without_a_rebuild(gpu, framework):
+    cuda_tool("compute-sanitizer")
+    attempt = values_case(gpu, framework, "Overrun", code=None, limit=150, SANITIZE="memcheck")
+    (finding,) = found(attempt, "out-of-bounds")
+    assert attempt["status"] == "failed"
+    assert finding["line"] == line_of("any_suite_values.cu", "the wrong store")
+
+
+def test_the_manuals_adapter_blames_and_resumes(standin):
+    adapter = (SOURCE / "docs/other-runners.md").read_text().split("```c\n")[1].split("```")[0]
+    cases = "".join(f"int case{n}(void) {{ return numbered_case({n}); }}\n" for n in range(1, 6))
+    table = ", ".join(f'{{"case {n}", case{n}}}' for n in range(1, 6))
+    (standin.tmp / "runner.c").write_text(
+        f"{adapter}_Bool numbered_case(int);\n{cases}"
+        f"int main(void) {{ struct test all[] = {{{table}}}; return run_tests(all, 5); }}\n"
+    )
+    (library,) = standin.build.glob("lib*/libgpuharness.so")
+    flags = ["-std=c99", "-Wall", "-Wpedantic", "-Werror", f"-I{SOURCE}/listeners/include"]
+    device = standin.subject("libstandin_for_python.so")
+    standin.call(["gcc", *flags, "runner.c", device, library, f"-Wl,-rpath,{library.parent}"])
+    standin.call(["./a.out"], env={"SUBJECT_THIRD": "fault"}, code=1, PROFILE="on")
+    assert [each["status"] for each in standin.attempts()] == ["passed"] * 2 + ["failed"] + [
+        "passed"
+    ] * 2
+    assert standin.attempt("case 3")["fault"]["kernel"] == "fault_kernel(int*)"

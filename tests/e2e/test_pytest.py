@@ -1,5 +1,6 @@
 """What is particular to the pytest plugin."""
 import importlib.util
+import re
 import shutil
 import sys
 
@@ -109,7 +110,10 @@ def test_pytorch_triton_and_cupy(gpu):
     file = "pytest_suites/test_libraries.py"
     asserting = attempts["torch_asserts_on_device"]
     assert asserting["fault"]["error"] == "CUDA_ERROR_ASSERT"
-    assert asserting["fault"]["file"].endswith(".cu") and asserting["fault"]["line"] > 0
+    assert (
+        re.fullmatch(r"\S+/aten/\S+\.cu", asserting["fault"]["file"])
+        and asserting["fault"]["line"] > 0
+    )
     assert asserting["last_launches"][-1]["line"] == line_of(file, "the bad index")
     fault = attempts["triton_faults"]["fault"]
     assert (fault["kernel"], fault["line"]) == ("fill", line_of(file, "the Triton store"))

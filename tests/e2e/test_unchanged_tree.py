@@ -95,3 +95,21 @@ def test_attached_programs_keep_their_one_summary(standin):
     build = standin.ctest_folder(["Counted.ThreeWaited"])
     output = standin.call([standin.tool, "ctest", "--test-dir", build])
     assert standin.kernel_counts() == {"Counted.ThreeWaited": 3} and output.count("report: ") == 1
+
+
+def test_as_cmakes_test_launcher(standin):
+    newest = SOURCE / ".deps/cmake/bin"
+    if not newest.exists():
+        pytest.skip("scripts/test installs it, if there is a micromamba")
+    suite = Suite(standin, "gtest_prebuilt")
+    (standin.tmp / "CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.29)\nproject(launched NONE)\nenable_testing()\n"
+        "add_executable(tests IMPORTED)\n"
+        f'set_target_properties(tests PROPERTIES IMPORTED_LOCATION "{suite.program[0]}"\n'
+        '  TEST_LAUNCHER "${CMAKE_TEST_LAUNCHER}")\n'
+        "add_test(NAME all COMMAND tests)\n"
+    )
+    launcher = ";".join(map(str, suite.launcher))
+    standin.call([newest / "cmake", "-B", "build", f"-DCMAKE_TEST_LAUNCHER={launcher}"])
+    standin.call([newest / "ctest", "--test-dir", "build"], env={"SUBJECT_THIRD": "fault"}, code=8)
+    assert suite.not_passed() == {suite.name(3): "failed"}

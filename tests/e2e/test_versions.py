@@ -1,8 +1,10 @@
 """Other versions of what gpuharness is built against. scripts/test gets them from conda-forge."""
 import json
+import shutil
 
 import pytest
 
+from any_suite import Suite
 from support import SOURCE, verdicts
 
 pytestmark = pytest.mark.builds
@@ -48,6 +50,17 @@ def test_adapters_work_with_the_newest_frameworks(standin):
         add_executable(cases "{SOURCE}/tests/subjects/blame_cases.cpp")
         target_link_libraries(cases GTest::gtest_main)
         gpuharness_attach(cases)
+        find_package(Catch2 3.16 REQUIRED)
+        foreach(framework gtest catch2)
+          add_library(${{framework}} OBJECT "{SOURCE}/tests/subjects/any_suite_${{framework}}.cpp")
+          add_executable(${{framework}}_prebuilt)
+          target_link_libraries(${{framework}}_prebuilt ${{framework}})
+        endforeach()
+        target_link_libraries(gtest GTest::gtest)
+        target_link_libraries(catch2 Catch2::Catch2WithMain)
+        add_executable(catch2_attached)
+        target_link_libraries(catch2_attached catch2)
+        gpuharness_attach(catch2_attached)
         add_executable(loops "{SOURCE}/tests/subjects/portable_benchmarks.cpp")
         target_link_libraries(loops benchmark::benchmark_main)
         gpuharness_attach(loops)"""
@@ -85,6 +98,17 @@ def test_adapters_work_with_the_newest_frameworks(standin):
     standin.call([standin.tmp / "build/loops", *arguments], PROFILE="on")
     rows = json.loads((standin.tmp / "out.json").read_text())["benchmarks"]
     assert rows and all(row["kernels"] == 2 for row in rows)
+
+    # These are shared libraries, and the newest Catch2 runs its cases in a random order.
+    for kind in "gtest_prebuilt", "catch2_prebuilt", "catch2_attached":
+        for trouble in "fault", "refused":
+            shutil.rmtree(standin.results)
+            suite = Suite(standin, kind)
+            suite.program = [standin.tmp / "build" / kind]
+            options = {"SHAKE": "streams", "RULES": "refused-launch=fail"}
+            suite.run(*suite.junit_options(), third=trouble, code=None, **options)
+            assert suite.not_passed() == {suite.name(3): "failed"}
+            assert sorted(outcome for _, outcome in suite.junit()) == ["failure"] + ["passed"] * 39
 
 
 def test_records_of_cuda_12s_cupti_are_read(gpu):

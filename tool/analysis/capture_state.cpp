@@ -37,6 +37,10 @@ bool lacks_device_records(const CaptureState& state) {
   });
 }
 
+bool has_children(const CaptureState& state) {
+  return std::ranges::count(state.notes, children_note) > 0;
+}
+
 std::uint64_t launches_without_record(const journal::Scope& scope) {
   std::uint64_t launched = 0;
   std::uint64_t delivered = 0;
@@ -65,6 +69,8 @@ CaptureState capture_state(const journal::Scope& scope, const journal::Names& na
     }
     state.dropped += notice.dropped;
   }
+  if (std::ranges::any_of(scope.children, [](auto& child) { return child.records.used_gpu(); }))
+    state.notes.emplace_back(children_note);
   if (scope.fault) reasons.push_back("the device faulted with " + names.text(scope.fault->error));
   for (const auto& gap : scope.gaps) {
     reasons.push_back(gap.reason);

@@ -34,4 +34,10 @@ std::uint64_t launches_without_record(const journal::Scope& scope);
 CaptureState capture_state(const journal::Scope& scope, const journal::Names& names,
                            settings::Detail detail, bool has_cupti = true);
 
+constexpr const char* children_note =
+    "the totals and the trace include child processes, which only the replay of a fault follows";
+
+/// Whether other processes than the test process have used the GPU in this scope.
+bool has_children(const CaptureState& state);
+
 }  // namespace gpuharness::analysis

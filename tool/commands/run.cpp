@@ -51,6 +51,9 @@ int run(const os::Strings& command_line, bool with_cases) {
   // Profiling is on unless the user says otherwise. If the user has turned off all that needs a
   // supervisor, nothing is loaded into the program.
   if (!settings::gather().contains("GPUHARNESS_PROFILE")) setenv("GPUHARNESS_PROFILE", "on", 1);
+  // Bazel keeps no other folder of a test.
+  if (const auto kept = os::env("TEST_UNDECLARED_OUTPUTS_DIR"))
+    setenv("GPUHARNESS_DIR", kept->c_str(), /*overwrite=*/0);
   const settings::Settings settings = settings::parse(settings::gather());
   support::Command command{*program, command_line};
   if (!settings.supervised()) return supervisor::supervise(command).end_as_program();

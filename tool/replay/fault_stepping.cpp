@@ -82,7 +82,8 @@ class FaultStepping : public FaultPass {
 
   static std::string why_no_fault(const ReplayResult& stepped, const results::Result& original) {
     if (!original.fault->process.empty())
-      return "no child faulted in the replay, which cannot follow a child that is only forked";
+      return "no child faulted in the replay, which follows only the programs that the first "
+             "process itself starts";
     const std::uint64_t launches = stepped.scope ? stepped.scope->tally.launches : 0;
     if (launches < original.totals.launches) {
       return "the fault did not recur, but the replay made only " + std::to_string(launches) +

@@ -36,8 +36,10 @@ std::optional<std::string> greeting_of(support::Command command) {
 
 void require_same_release(const results::Result& result) {
   const frameworks::Driver& driver = frameworks::driver_for(result.invocation);
-  // A program without an adapter is replayed with this installation's own library.
-  if (driver.program_is_the_case()) return;
+  // A program that is not attached is replayed with this installation's own library.
+  if (driver.program_is_the_case() ||
+      result.invocation.environment.contains(protocol::cases_variable))
+    return;
   const auto greeting = greeting_of(command_of(driver.alone(result.invocation, result.ref)));
   if (greeting) protocol::after_version_mark(*greeting);
 }

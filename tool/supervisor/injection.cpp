@@ -6,7 +6,8 @@
 
 namespace gpuharness::supervisor {
 
-Injection::Injection(support::Command& command) : name_(os::Listener::random_name()) {
+Injection::Injection(support::Command& command, const os::Path& preload_folder)
+    : name_(os::Listener::random_name()) {
   const os::Path library = debugger::find_injection_library();
   command.environment[protocol::listener_variable] = name_;
   for (const char* variable : protocol::injection_variables) {
@@ -18,7 +19,7 @@ Injection::Injection(support::Command& command) : name_(os::Listener::random_nam
     command.environment[name] = value;
   if (!settings.needs_entry_points()) return;
   // The driver's entry points have to be replaced before the CUDA runtime copies them.
-  replay::preload_early_start(command, preload_folder_.emplace().path());
+  replay::preload_early_start(command, preload_folder);
   command.environment[protocol::library_variable] = library;
 }
 

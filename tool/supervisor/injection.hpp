@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 
 #include "common/protocol/messages.hpp"
@@ -14,8 +13,9 @@ namespace gpuharness::supervisor {
 class Injection {
  public:
   /// Adds the necessary variables to the command's environment. If another tool has set CUDA's
-  /// injection variable, that is left in place.
-  explicit Injection(support::Command& command);
+  /// injection variable, that is left in place. `preload_folder` must outlive the command's
+  /// processes.
+  Injection(support::Command& command, const os::Path& preload_folder);
 
   /// It becomes readable when a process connects.
   int fd() const { return listener_.fd(); }
@@ -31,7 +31,6 @@ class Injection {
   std::string name_;
   os::Listener listener_{name_};
   os::Listener alarm_listener_{name_ + protocol::alarm_suffix};
-  std::optional<os::ScratchDir> preload_folder_;
   bool has_caller_ = false;
 };
 

@@ -63,8 +63,15 @@ struct RunState {
 
   /// The description of the adapter, if the program starts CUDA before that adapter runs.
   std::optional<std::string> early_adapter = os::env(protocol::early_adapter_variable);
-  std::optional<os::ScratchDir> preload_folder;  ///< It exists once the program gets the preload.
-  bool needs_preload() const { return early_adapter && !preload_folder; }
+  bool has_early_preload = false;
+  bool needs_preload() const { return early_adapter && !has_early_preload; }
+
+  /// The folder for the link through which every process of the run finds the preloaded library.
+  const os::Path& preload_folder() {
+    return (preload_folder_if_made ? *preload_folder_if_made : preload_folder_if_made.emplace())
+        .path();
+  }
+  std::optional<os::ScratchDir> preload_folder_if_made;
 
   /// It exists once a process has greeted with GPUHARNESS_SANITIZE set.
   std::optional<Sanitizing> sanitizing;

@@ -48,7 +48,7 @@ Sanitizing::EarlierRun Sanitizing::run_under(const std::string& tool, support::C
   create_directory(folder);
   std::erase_if(command.environment, [](const auto& entry) {
     return entry.first.starts_with("GPUHARNESS_INTERNAL_") &&
-           entry.first != settings::batch_variable;
+           entry.first != settings::batch_variable && entry.first != protocol::cases_variable;
   });
   os::Variables own{{"GPUHARNESS_SANITIZE", tool}, {"GPUHARNESS_PROFILE", "failures"},
                     {"GPUHARNESS_DIR", folder},    {"GPUHARNESS_JOB", tool},

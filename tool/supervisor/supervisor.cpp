@@ -29,7 +29,8 @@ void keep_large_buffers_on_the_heap() {
 
 void add_preload(support::Command& command, RunState& run) {
   command.environment[protocol::early_adapter_variable] = *run.early_adapter;
-  replay::preload_if_needed(command, run.preload_folder.emplace().path());
+  replay::preload_early_start(command, run.preload_folder());
+  run.has_early_preload = true;
 }
 
 void start_sanitizing(const support::Command& command, RunState& run) {
@@ -173,11 +174,10 @@ Supervised supervise(support::Command command, bool inject) {
   support::hold_signals();
   ctest::learn_of_own_test(command.argv);
   RunState run;
-  if (inject) run.injection.emplace(command);
+  if (inject) run.injection.emplace(command, run.preload_folder());
   // The adapter of a program that is not attached comes with the preloaded library.
-  std::optional<os::ScratchDir> adapter_folder;
   if (command.environment.contains(protocol::cases_variable))
-    replay::preload_if_needed(command, adapter_folder.emplace().path());
+    replay::preload_if_needed(command, run.preload_folder());
   std::optional<Worker> worker;
   if (run.lost_cases) worker.emplace(run);
 

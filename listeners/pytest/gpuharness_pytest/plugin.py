@@ -2,6 +2,7 @@
 from __future__ import annotations
 
 import json
+import os
 from typing import Any, Generator
 
 import pytest
@@ -77,6 +78,8 @@ class Cases:
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_call(self, item: pytest.Item) -> Wrapper:
+        if self._harness.is_replay():
+            os.write(2, b"\n")  # The message of a device assert must begin its own line.
         self._begin_case(item)
         self._in_body = True
         yield

@@ -38,8 +38,8 @@ NameSet rules_of_kind(settings::RuleKind kind) {
 }
 
 TEST(RuleTable, EveryRuleHasExactlyOneCheck) {
-  // These come from a replay, from compute-sanitizer and from shaking, and not from a check.
-  NameSet checked{"leak", "sanitizer-warning", "refused-launch"};
+  // These come from a replay, compute-sanitizer, shaking and blame, and not from a check.
+  NameSet checked{"leak", "sanitizer-warning", "refused-launch", "child-fault"};
   for (const auto& check : analysis::registered_checks()) {
     checked.insert(check.rules.begin(), check.rules.end());
   }

@@ -25,6 +25,28 @@ TEST(Drivers, DifferInWhatTheSupervisorMayDo) {
   }
 }
 
+TEST(Catch2Driver, AloneDropsReportsAndShardsInEverySpellingAndKeepsTheSeed) {
+  const Invocation original{"catch2",
+                            "t",
+                            {"[gpu]", "-r", "junit::out=a.xml", "--out=b", "--shard-count:4",
+                             "--shard-index 1", "--rng-seed", "time", "-d", "yes"}};
+  const Invocation single = alone(original, {.name = "a, b*", .seed = 7});
+  EXPECT_EQ(single.arguments, (Strings{"[gpu]", "-d", "yes", "--rng-seed=7"}));
+  EXPECT_EQ(single.environment, (os::Variables{{"GPUHARNESS_CASE", "a, b*"}}));
+}
+
+TEST(Catch2Driver, AResumedProcessIsOfTheSameCommand) {
+  const Invocation first{"catch2", "t", {"[gpu]"}};
+  const Invocation resumed{"catch2", "t", catch2_driver().for_resume(first.arguments, 9)};
+  EXPECT_EQ(command_key(resumed), command_key(first));
+  EXPECT_EQ(own_arguments(resumed), own_arguments(first));
+}
+
+TEST(Drivers, TheCommandOfAPrebuiltProgramGoesThroughTheTool) {
+  const Invocation prebuilt{"pytest", "py", {"-x"}, "/w", {{"GPUHARNESS_INTERNAL_CASES", "on"}}};
+  EXPECT_EQ(shell_command(prebuilt), "(cd /w && exec gpuharness run --cases -- py -x)");
+}
+
 TEST(GtestDriver, AloneDropsWhatSelectsOrReports) {
   const Invocation original{.arguments = {"--gtest_filter=*", "-gtest_repeat=9", "--data", "x y",
                                           "--gtest_output=xml", "--gtest_shuffle"},

@@ -170,5 +170,27 @@ TEST(Regions, PositionsAndAddressesAgree) {
   EXPECT_EQ(found, region.bytes());
 }
 
+TEST(Operands, OfCatch2AreReadFromItsExpansion) {
+  const auto whole = replay::operands_in(
+      "REQUIRE( f( x ) == 3093 )\nwith expansion:\n  3094 (0xc16) == 3093 (0xc15)");
+  ASSERT_EQ(whole.size(), 1);
+  EXPECT_EQ(whole[0].value.value().text, "3094");
+  EXPECT_EQ(whole[0].expected.value().text, "3093");
+
+  const auto list =
+      replay::operands_in("CHECK( a == b )\nwith expansion:\n  { 1.5f, 2.5f }\n==\n{ 1.5f, 3.0f }");
+  ASSERT_EQ(list.size(), 2);
+  EXPECT_EQ(list[0].index, 1);
+  EXPECT_EQ(list[0].value.value().text, "2.5");
+  EXPECT_TRUE(replay::operands_in("CHECK( a )\nwith expansion:\n  false").empty());
+}
+
+TEST(Operands, OfPytestAreReadFromItsFirstLine) {
+  const auto operands = replay::operands_in("AssertionError: assert 7 < 5\n +  where 7 = f(2)");
+  ASSERT_EQ(operands.size(), 2);
+  EXPECT_EQ(operands[0].expectation, "a value < 5");
+  EXPECT_TRUE(replay::operands_in("assert 'a' == 'b'").empty());
+}
+
 }  // namespace
 }  // namespace gpuharness::test

@@ -92,11 +92,14 @@ const Registration<ShakenFailure> shaken_failure(35);
 
 bool awaits_reduction(const results::Result& result) {
   const bool is_explained =
-      std::any_of(result.findings.begin(), result.findings.end(), [](const auto& finding) {
-        return settings::is_of_kind(finding.rule, settings::RuleKind::error);
+      std::any_of(result.findings.begin(), result.findings.end(), [&](const auto& finding) {
+        const bool is_the_failure =
+            !result.failures.empty() && result.failures[0].message.starts_with(finding.message);
+        return is_the_failure || settings::is_of_kind(finding.rule, settings::RuleKind::error);
       });
   return result.went_wrong() && result.status != journal::Status::hung && !result.benchmark &&
-         !is_explained && result.recorded_settings().shaking();
+         !is_explained && !analysis::has_children(result.capture) &&
+         result.recorded_settings().shaking();
 }
 
 bool has_race(const results::Result& result) {

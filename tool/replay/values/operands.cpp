@@ -283,6 +283,7 @@ Operands of_comparison(Text written, Text expanded) {
 }
 
 Operands of_any_assertion(Text message) {
+  take_prefix(message, "AssertionError: ");
   if (take_prefix(message, "assert ")) return of_comparison("", take_line(message));
   if (Text written = message; take_through(written, "( ")) {
     Text expanded = written;
