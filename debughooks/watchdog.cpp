@@ -3,25 +3,33 @@
 #include <execinfo.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <cstdio>
 #include <thread>
 
 #include "common/os/helper_thread.hpp"
+#include "common/os/library_code.hpp"
+#include "common/os/python_stack.hpp"
 #include "common/protocol/messages.hpp"
 
 namespace gpuharness::debughooks {
 namespace {
 
-// A signal handler takes no pointer of ours, so it leaves the stack in these two.
+// A signal handler takes no pointer of ours, so it leaves the stack in these.
 std::array<void*, 64> frozen_addresses;
 std::atomic<int> frozen_depth{0};
+std::atomic<bool> frozen_in_python{false};
+std::atomic<const os::Stack*> frozen_python_stack{nullptr};
 
 /// This signal handler never returns. If it did, the interrupted call would return too, and the
 /// case might go on and pass.
 void freeze(int /*signal*/) {
+  frozen_in_python = os::python_stack_key() != 0;
   frozen_depth = backtrace(frozen_addresses.data(), frozen_addresses.size());
+  // This comes last, because it allocates and so may never return.
+  if (frozen_in_python) frozen_python_stack = new os::Stack(os::python_stack());
   while (true) pause();
 }
 
@@ -33,13 +41,25 @@ os::Stack freeze_thread(pid_t thread) {
   sigfillset(&action.sa_mask);
   sigaction(SIGRTMAX - 1, &action, nullptr);
   tgkill(getpid(), thread, SIGRTMAX - 1);
-  for (const os::Stopwatch watch; frozen_depth == 0 && watch.elapsed() < os::Seconds(0.1);) {
+  const auto is_whole = [] {
+    return frozen_depth != 0 && (!frozen_in_python || frozen_python_stack != nullptr);
+  };
+  for (const os::Stopwatch watch; !is_whole() && watch.elapsed() < os::Seconds(0.1);) {
     std::this_thread::yield();
   }
   constexpr int handler_frames = 2;  // The handler itself, and the kernel's signal trampoline.
   if (frozen_depth <= handler_frames) return {};
-  return os::locate(
+  os::Stack stack = os::locate(
       {frozen_addresses.data() + handler_frames, frozen_addresses.data() + frozen_depth});
+  if (const os::Stack* python = frozen_python_stack; python != nullptr && !python->empty()) {
+    // The Python frames take the place of the interpreter's, and of the extension that it called.
+    const auto is_callee = [](const os::Frame& frame) {
+      return os::is_library_object(frame.object) || os::is_in_harness(frame);
+    };
+    stack.erase(std::find_if_not(stack.begin(), stack.end(), is_callee), stack.end());
+    stack.insert(stack.end(), python->begin(), python->end());
+  }
+  return stack;
 }
 
 }  // namespace

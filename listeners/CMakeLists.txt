@@ -46,7 +46,7 @@ set_target_properties(gpuharness_preload PROPERTIES
 add_dependencies(gpuharness_injection gpuharness_preload)
 
 # `gpuharness run --cases` lets Python find the pytest plugin in this folder, beside the libraries.
-foreach(file __init__.py frames.py library.py plugin.py workers.py)
+foreach(file __init__.py frames.py hooks.py library.py plugin.py workers.py)
   file(GENERATE OUTPUT "${gpuharness_lib_output}/gpuharness-python/gpuharness_pytest/${file}"
     INPUT "${CMAKE_CURRENT_SOURCE_DIR}/pytest/gpuharness_pytest/${file}")
 endforeach()

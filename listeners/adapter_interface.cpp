@@ -93,7 +93,8 @@ int gpuharness_wants_case(const char* name) {
 }
 
 void gpuharness_begin_suite(const char* name) {
-  with_session([&](Session& session) { session.begin_suite(name); });
+  with_session(
+      [&](Session& session) { session.begin_suite(session.picker().first_name_of(name)); });
   nvtx::push(name);
 }
 
@@ -103,7 +104,9 @@ void gpuharness_end_suite() {
 }
 
 void gpuharness_begin_case(const char* name, const char* file, int line) {
-  with_session([&](Session& session) { session.begin_case(name, file, line); });
+  with_session([&](Session& session) {
+    session.begin_case(session.picker().first_name_of(name), file, line);
+  });
   nvtx::push(name);
 }
 

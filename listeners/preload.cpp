@@ -14,6 +14,7 @@
 #include <cstring>
 
 #include "prebuilt/first_look.hpp"
+#include "prebuilt/test_start.hpp"
 #include "pytest/python_environment.hpp"
 
 namespace {
@@ -82,6 +83,7 @@ extern "C" __attribute__((visibility("default"))) int __libc_start_main(Main mai
                                                                         Procedure loaders_fini,
                                                                         void* stack_end) {
   const char* library = library_for_cases();
+  gpuharness::listeners::note_start_of_test(argv);
   if (library != nullptr && dlsym(RTLD_DEFAULT, "Py_Initialize") != nullptr)
     gpuharness::listeners::offer_pytest_plugin(library, argv);
   const bool may_have_cases = library != nullptr && gpuharness::listeners::may_be_test_program();

@@ -19,9 +19,12 @@ function(_gpuharness_own_code target)
     $<$<CONFIG:>:-O2> $<$<BOOL:${GPUHARNESS_HAS_TLS_DESCRIPTORS}>:-mtls-dialect=gnu2>)
 endfunction()
 
-# The quick preset parses the standard library's headers once for all components. Other builds do
-# not, so that they notice a missing #include.
+# The quick preset parses the standard library's headers once for all components, as do the tests
+# that build them again under a sanitizer. Other builds do not, so that they notice a missing #include.
 if(gpuharness_unit_tests_only)
+  set(_gpuharness_precompile ON)
+endif()
+if(_gpuharness_precompile)
   file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/empty.cpp" CONTENT "")
   add_library(gpuharness_precompiled OBJECT "${PROJECT_BINARY_DIR}/empty.cpp")
   _gpuharness_own_code(gpuharness_precompiled)
@@ -57,7 +60,7 @@ function(_gpuharness_component name)
   add_library(gpuharness_${name} STATIC ${sources})
   _gpuharness_own_code(gpuharness_${name})
   _gpuharness_expose_headers(gpuharness_${name} PUBLIC "${folder}")
-  if(gpuharness_unit_tests_only)
+  if(_gpuharness_precompile)
     target_precompile_headers(gpuharness_${name} REUSE_FROM gpuharness_precompiled)
   endif()
   target_link_libraries(gpuharness_${name} PUBLIC ${arg_USES})

@@ -80,7 +80,8 @@ bool LaunchStacks::may_unwind(std::uint64_t launch_number) {
   if (known == nullptr) return 0;
   if (const std::uint64_t python_key = os::python_stack_key()) {
     TextId& text = known->by_python_key[python_key];
-    if (text == 0 && may_unwind(launch.number)) text = journal_.intern(os::python_stack_text());
+    if (text == 0 && may_unwind(launch.number))
+      text = journal_.intern(os::stack_text(os::python_stack()));
     return text;
   }
   const void* frame = __builtin_frame_address(0);

@@ -6,7 +6,6 @@
 #include <cstring>
 
 #include "common/os/file.hpp"
-#include "common/os/stack.hpp"
 
 namespace gpuharness::os {
 namespace {
@@ -92,7 +91,7 @@ std::uint64_t python_stack_key() {
   return key;
 }
 
-std::string python_stack_text() {
+Stack python_stack() {
   const PythonLayout& layout = python_interpreter->layout;
   Stack stack;
   visit_python_frames([&](const char* code, const char* instruction) {
@@ -106,7 +105,7 @@ std::string python_stack_text() {
     }
     return true;
   });
-  return stack_text(stack);
+  return stack;
 }
 
 }  // namespace gpuharness::os

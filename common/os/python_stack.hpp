@@ -1,7 +1,8 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
+
+#include "common/os/stack.hpp"
 
 /// The Python frames of a thread that is inside a CUDA call. Such a thread has usually released the
 /// GIL, and taking it again could deadlock. Its own frames cannot change before the call returns,
@@ -28,7 +29,7 @@ void follow_python_frames(const PythonLayout& layout);
 /// A number that stands for the calling thread's Python stack. It is 0 if there is no such stack.
 std::uint64_t python_stack_key();
 
-/// That stack as stack_text() gives it, without the frames of pytest itself.
-std::string python_stack_text();
+/// That stack, without the frames of pytest itself.
+Stack python_stack();
 
 }  // namespace gpuharness::os

@@ -23,6 +23,9 @@ constexpr const char* offered_gpus_variable = "GPUHARNESS_INTERNAL_GPUS";
 constexpr const char* ctest_timeout_variable = "GPUHARNESS_INTERNAL_CTEST_TIMEOUT";
 constexpr const char* case_timeout_variable = "GPUHARNESS_INTERNAL_CASE_TIMEOUT";
 
+/// The milliseconds that the test had run before its supervisor started, where that is known.
+constexpr const char* ctest_elapsed_variable = "GPUHARNESS_INTERNAL_CTEST_ELAPSED";
+
 /// The build configuration that ctest has chosen. Only `gpuharness before-ctest` is given it, by
 /// cmake/detail/ctest/hooks.cmake, which spells the name out.
 constexpr const char* ctest_config_variable = "GPUHARNESS_INTERNAL_CTEST_CONFIG";

@@ -68,8 +68,9 @@ struct Resume {
   /// Suites whose set-up ended a process. Each result stands for all cases of its suite.
   std::vector<CaseResult> suites;
   CaseResult outside_cases;  ///< Failures that belong to no case, such as those of a tear-down.
+  os::Strings selected;      ///< All cases of the run, in the order in which they were asked about.
   void fields(auto& visit) {
-    visit(resumed, iterations, summary_only, cases, suites, outside_cases);
+    visit(resumed, iterations, summary_only, cases, suites, outside_cases, selected);
   }
 };
 

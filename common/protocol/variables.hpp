@@ -67,6 +67,9 @@ constexpr const char* lost_cases_variable = "GPUHARNESS_INTERNAL_LOST_CASES";
 
 /// `gpuharness ctest` sets this to the path of its list of the tests.
 constexpr const char* test_list_variable = "GPUHARNESS_INTERNAL_TEST_LIST";
+/// Below that command, `preload_library` sets this in the first process of each test. It holds the
+/// time of that moment and then the process's arguments, with the character 31 before each.
+constexpr const char* test_start_variable = "GPUHARNESS_INTERNAL_TEST_START";
 
 /// This goes at the end of ASAN_OPTIONS together with `preload_library`. ASan would otherwise
 /// refuse to run behind a preloaded library.

@@ -66,8 +66,11 @@ journal::TextId ApiCallbacks::intern_call_name(ThreadState& thread, const char* 
 }
 
 void ApiCallbacks::record_stack(std::uint32_t correlation) {
-  sink_.append(
-      journal::CallNote{sink_.intern(stacks_.take()), correlation, journal::CallDetail::stack});
+  // A region has its own table of texts, and so needs the text itself each time.
+  journal::TextId stack =
+      sink_.delivers_to_journal() && !sink_.has_regions() ? call_stacks_.of({}) : 0;
+  if (stack == 0) stack = sink_.intern(stacks_.take());
+  sink_.append(journal::CallNote{stack, correlation, journal::CallDetail::stack});
 }
 
 void ApiCallbacks::record_arguments(std::uint32_t correlation,

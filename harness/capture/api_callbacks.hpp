@@ -102,6 +102,8 @@ class ApiCallbacks {
   std::array<EntryPoint, 2048> entry_points_;  ///< Indexed by CUPTI's callback id.
   intercept::CallStacks stacks_;
   journal::LaunchStacks launch_stacks_{process_.journal};
+  /// Allocations and other calls must not use up the unwindings that are allowed for launches.
+  journal::LaunchStacks call_stacks_{process_.journal};
   IndirectMemory indirect_memory_{cupti_, sink_, attribution_};
   ChildProcesses children_;
   ParentsInGraphs parents_;

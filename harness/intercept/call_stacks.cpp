@@ -20,7 +20,7 @@ const std::string& CallStacks::take() {
     const auto found = text_by_hash_.find(hash);
     if (found != text_by_hash_.end()) return found->second;
   }
-  std::string text = python_key != 0 ? os::python_stack_text() : texts_.of(addresses);
+  std::string text = python_key != 0 ? os::stack_text(os::python_stack()) : texts_.of(addresses);
   const std::lock_guard lock(mutex_);
   return text_by_hash_.try_emplace(hash, std::move(text)).first->second;
 }

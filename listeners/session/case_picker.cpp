@@ -11,6 +11,7 @@ void CasePicker::replay(const protocol::CaseRef& target) {
 
 void CasePicker::resume(protocol::Resume resume) {
   resume_ = std::move(resume);
+  selected_at_first_ = {resume_.selected.begin(), resume_.selected.end()};
   for (const auto& result : resume_.cases) finished_[result.name] = &result;
   if (!resume_.outside_cases.parts.empty()) finished_[""] = &resume_.outside_cases;
 }
@@ -20,7 +21,22 @@ bool CasePicker::is_replay_target(const std::string& name) const {
          static_cast<std::uint32_t>(iteration_) == target_->iteration;
 }
 
-const protocol::CaseResult* CasePicker::find_finished(const std::string& name) const {
+const std::string& CasePicker::first_name_of(const std::string& name) const {
+  const auto found = first_names_.find(name);
+  return found != first_names_.end() ? found->second : name;
+}
+
+void CasePicker::note_any_new_name(const std::string& name) {
+  const std::size_t place = cases_asked_about_++;
+  if (place >= resume_.selected.size() || selected_at_first_.contains(name)) return;
+  const std::size_t bracket = name.find('[');
+  const std::string& first = resume_.selected[place];
+  if (bracket != std::string::npos && first.starts_with(name.substr(0, bracket + 1)))
+    first_names_[name] = first;
+}
+
+const protocol::CaseResult* CasePicker::find_finished(const std::string& given) const {
+  const std::string& name = first_name_of(given);
   if (iteration_ > 0) return nullptr;  // Only the interrupted iteration is partly done.
   if (const auto found = finished_.find(name); found != finished_.end()) return found->second;
   for (const auto& suite : resume_.suites) {
@@ -36,6 +52,7 @@ bool CasePicker::wants(const std::string& name) {
   if (is_left_out_by_name(name)) return false;
   if (!only_these_.empty() && !only_these_.contains(name)) return false;
   past_target_ = is_replay_target(name);
+  note_any_new_name(name);
   return !resume_.summary_only && find_finished(name) == nullptr;
 }
 

@@ -39,11 +39,16 @@ class CasePicker {
   void begin_iteration(int iteration) { iteration_ = iteration; }
   bool is_replay_target(const std::string& name) const;
 
+  /// Gives the name that a case had in the run's first process. A name such as "test[0x7f12]" may
+  /// differ in each process, and is then known by its place in the order and its text up to "[".
+  const std::string& first_name_of(const std::string& name) const;
+
   /// These two implement gpuharness_wants_case and gpuharness_earlier_result.
   bool wants(const std::string& name);
   const gpuharness_case_result* earlier_result(const std::string& name);
 
  private:
+  void note_any_new_name(const std::string& name);
   const protocol::CaseResult* find_finished(const std::string& name) const;
 
   std::string only_;
@@ -56,6 +61,10 @@ class CasePicker {
 
   protocol::Resume resume_;
   std::map<std::string, const protocol::CaseResult*> finished_;
+
+  std::set<std::string> selected_at_first_;
+  std::map<std::string, std::string> first_names_;
+  std::size_t cases_asked_about_ = 0;
 
   // These hold what earlier_result() has handed out.
   std::vector<gpuharness_result_part> parts_;

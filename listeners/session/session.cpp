@@ -260,7 +260,7 @@ void Session::end_process(int status) {
       process_.chain.tell(ends_the_case ? &intercept::Interceptor::note_case_is_idle
                                         : &intercept::Interceptor::note_setup_is_idle);
     }
-    end_scope({.status = ends_the_case && status != 0 ? Status::failed : Status::passed});
+    end_scope({.status = ends_the_case && (status & 0xff) != 0 ? Status::failed : Status::passed});
   }
   if (sanitizer_log_) {
     std::ofstream(os::Path(*sanitizer_log_).concat(protocol::exit_file_suffix)) << (status & 0xff);

@@ -63,6 +63,9 @@ def test_a_hang_is_ended(standin, kind):
     suite = Suite(standin, kind)
     suite.run(third="sleep", code=1, HANG_SECONDS=SHORT_DEADLINE)
     assert suite.not_passed() == {suite.name(3): "hung"}
+    if kind == "pytest":
+        fault = standin.attempt(suite.name(3))["fault"]
+        assert fault["line"] == line_of("pytest_suites/test_forty.py", "the launching line")
 
 
 @not_attached
@@ -172,6 +175,15 @@ def test_catch2s_sections_generators_and_tags(standin, kind):
         == "5 | 2 passed | 1 failed | 1 skipped | 1 failed as expected".split()
     )
     assert "3 passed" in summary.split("\n")[1]
+
+
+@pytest.mark.parametrize("kind", ["catch2_prebuilt", "catch2_attached"])
+def test_catch2s_tags_excuse_no_failure_after_a_resume(standin, kind):
+    suite = Suite(standin, kind)
+    output = suite.run("[tagged]", code=1)
+    assert "test cases: 2 | 2 failed" in output and "as expected" not in output
+    assert "[!shouldfail]" in standin.attempt("should fail")["failures"][0]["message"]
+    assert "no case's result" not in suite.run("[b]", code=4)
 
 
 def test_catch2s_report_on_standard_output_stays_clean(standin):

@@ -20,8 +20,15 @@ def need(*modules):
 
 def test_fixtures_are_set_up_and_every_outcome_survives_a_resume(standin):
     suite = Suite(standin, "pytest")
-    output = suite.run_file("test_extra.py", "-k", "not pool", "-rs", "--junitxml=own.xml", code=1)
-    assert "2 failed, 4 passed, 1 skipped, 3 deselected, 1 xfailed, 1 error" in output
+    output = suite.run_file(
+        "test_extra.py",
+        "-k",
+        "not (pool or torn or renamed or child)",
+        "-rs",
+        "--junitxml=own.xml",
+        code=1,
+    )
+    assert "2 failed, 4 passed, 1 skipped, 8 deselected, 1 xfailed, 1 error" in output
     assert "captured text" in output and "on purpose" in output
     assert {name.removeprefix(EXTRA): status for name, status in suite.statuses().items()} == {
         "with_fixture": "passed",
@@ -41,6 +48,36 @@ def test_fixtures_are_set_up_and_every_outcome_survives_a_resume(standin):
     assert set_ups[EXTRA + "with_faulting_fixture (set-up)"]["fault"]["candidates"] == [
         "fault_kernel(int*)"
     ]
+
+
+def test_a_resume_keeps_a_failed_tear_down_with_its_test(standin):
+    suite = Suite(standin, "pytest")
+    output = suite.run_file("test_extra.py", "-k", "torn or last", "--junitxml=own.xml", code=1)
+    assert "3 passed" in output and "2 errors" in output
+    assert suite.junit() == [
+        ("test_torn_down_badly", "error"),
+        ("test_torn_down_worse", "error"),
+        ("test_last", "passed"),
+    ]
+
+
+def test_a_test_whose_id_differs_in_each_process_runs_once(standin):
+    suite = Suite(standin, "pytest")
+    assert "1 failed, 2 passed" in suite.run_file("test_extra.py", "-k", "renamed or last", code=1)
+    assert [each["status"] for each in standin.attempts()] == ["passed", "failed", "passed"]
+
+
+def test_a_childs_fault_in_a_fixture_fails_the_test(standin):
+    suite = Suite(standin, "pytest")
+    assert "1 failed, 1 passed" in suite.run_file("test_extra.py", "-k", "child or last", code=1)
+    assert suite.statuses() == {EXTRA + "set_up_by_child": "failed", EXTRA + "last": "passed"}
+
+
+def test_tests_that_pytest_leaves_out_get_no_result(standin):
+    suite = Suite(standin, "pytest")
+    standin.call(suite.program, env={"SUBJECT_THIRD": "assert"}, code=1)
+    suite.run("--lf")
+    assert suite.statuses() == {suite.name(3): "passed"}
 
 
 def test_launches_have_their_python_line(machine):

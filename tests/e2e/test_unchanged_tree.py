@@ -60,7 +60,7 @@ def test_ctests_timeouts_and_verdicts_are_kept(standin, ctest):
     build = tree(
         standin,
         {
-            "hangs": (third, "TIMEOUT 5 ENVIRONMENT SUBJECT_THIRD=sleep"),
+            "hangs": (["env", "A=b", *third], "TIMEOUT 5 ENVIRONMENT SUBJECT_THIRD=sleep"),
             "meant": ([*third, "--meant"], "WILL_FAIL ON ENVIRONMENT SUBJECT_THIRD=assert"),
         },
     )
@@ -85,9 +85,11 @@ def test_a_preset_and_a_listing(standin):
 
 
 def test_a_tree_without_such_programs_says_so(standin):
-    build = tree(standin, {"python": ([sys.executable, "-c", "pass"], "")})
-    assert "no test has run a GoogleTest" in standin.call(
-        [standin.tool, "ctest", "--test-dir", build]
+    build = tree(standin, {"python": ([sys.executable, "-c", "pass"], "ENVIRONMENT LD_PRELOAD=")})
+    output = standin.call([standin.tool, "ctest", "--test-dir", build])
+    assert (
+        "no test has run a GoogleTest" in output
+        and "LD_PRELOAD themselves, such as python" in output
     )
 
 

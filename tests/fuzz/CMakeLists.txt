@@ -5,6 +5,7 @@ project(gpuharness_fuzz CXX)
 
 set(CMAKE_CXX_STANDARD 20)
 add_compile_options(-O0 -g1 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
+set(_gpuharness_precompile ON)
 add_subdirectory(../.. gpuharness EXCLUDE_FROM_ALL)
 
 add_executable(journal_fuzzer journal_fuzzer.cpp)

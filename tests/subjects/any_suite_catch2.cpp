@@ -29,4 +29,6 @@ NUMBERED_CASE(36) NUMBERED_CASE(37) NUMBERED_CASE(38) NUMBERED_CASE(39) NUMBERED
 TEST_CASE("twin", "[.extra][a]") { device::mark(1); }
 TEST_CASE("twin", "[.extra][b]") { SKIP("on purpose"); }
 TEST_CASE("may fail", "[.extra][!mayfail]") { CHECK(1 + 1 == 3); }
+TEST_CASE("should fail", "[.tagged][!shouldfail]") { CHECK(1 + 1 == 2); }
+TEST_CASE("may fault", "[.tagged][!mayfail]") { device::fault(); }
 TEST_CASE("ends in trouble", "[.extra]") { REQUIRE(run_numbered_case(3)); }

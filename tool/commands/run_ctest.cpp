@@ -109,6 +109,12 @@ ctest::RecordedRun begin_ctest_run(const std::vector<ctest::ListedTest>& tests,
   run.folders = {ctest::UsedFolder::of(settings::parse(settings::gather()))};
   remove_ctest_reports(run.folders[0].dir);
   for (const auto& test : tests) run.listed_tests[test.name].will_fail = test.will_fail;
+  if (const auto first = std::ranges::find_if(tests, &ctest::ListedTest::replaces_preload);
+      first != tests.end()) {
+    os::say(STDERR_FILENO, "tests that set LD_PRELOAD themselves, such as " +
+                               os::printable(first->name) +
+                               ", get no cases unless they are attached");
+  }
   return run;
 }
 

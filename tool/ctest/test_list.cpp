@@ -1,9 +1,8 @@
 #include "tool/ctest/test_list.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstdlib>
+#include <ctime>
 
 #include "common/debuginfo/mapped_file.hpp"
 #include "common/os/signature.hpp"
@@ -17,13 +16,20 @@
 namespace gpuharness::ctest {
 namespace {
 
-std::string start_of_line_for(const os::Strings& command) {
+/// Empty arguments do not count, because protocol::test_start_variable is split without them.
+std::string start_of_line_for(os::Strings command) {
+  std::erase(command, "");
   return "\n" + std::to_string(os::stable_hash(os::join(command, "\x1f"))) + " ";
 }
 
 /// Returns whether it is the same to the property whether CTest or a supervisor ends a hang.
 bool read_listed_property(const std::string& name, const results::Json& value, ListedTest& test) {
   if (name == "TIMEOUT") test.timeout = value.dump();
+  if (name.starts_with("ENVIRONMENT")) {
+    test.replaces_preload |= std::ranges::any_of(value, [](const std::string& entry) {
+      return entry.starts_with("LD_PRELOAD=") && !entry.starts_with("LD_PRELOAD=path_list_");
+    });
+  }
   if (name == "WILL_FAIL") test.will_fail = value;
   if (name == "SKIP_RETURN_CODE") {
     test.skip_code = value.dump();
@@ -76,18 +82,21 @@ std::optional<ListedTest> find_listed_test(std::string_view list, const os::Stri
   return std::nullopt;
 }
 
-void learn_of_own_test(const os::Strings& argv) {
+void learn_of_own_test() {
   const auto file = os::env(protocol::test_list_variable);
   // The tests of an attached program, and the workers of a test, have been told already.
   if (!file || os::env(settings::CtestRun::test_variable)) return;
+  const os::Strings start = os::split(os::env(protocol::test_start_variable).value_or(""), "\x1f");
+  if (start.size() < 2) return;
   const debuginfo::MappedFile list(*file);
-  std::optional<ListedTest> test = find_listed_test(list.content(), argv);
-  // The test's command may be a launcher, which has started the program.
-  for (pid_t pid = getppid(); !test && pid > 1; pid = os::parent_of(pid))
-    test = find_listed_test(list.content(), os::command_line_of(pid));
+  const auto test = find_listed_test(list.content(), {start.begin() + 1, start.end()});
   if (!test) return;
   setenv(settings::CtestRun::test_variable, test->name.c_str(), 1);
   setenv(protocol::ctest_timeout_variable, test->timeout.c_str(), 1);
+  timespec now{};
+  clock_gettime(CLOCK_BOOTTIME, &now);
+  const auto elapsed_ms = now.tv_sec * 1000 + now.tv_nsec / 1'000'000 - std::stoll(start[0]);
+  setenv(protocol::ctest_elapsed_variable, std::to_string(elapsed_ms).c_str(), 1);
   setenv(protocol::skip_code_variable, test->skip_code.c_str(), 1);
 }
 

@@ -16,6 +16,7 @@ struct ListedTest {
   std::string timeout;  ///< In seconds. It is empty if there is none, or if it is left to CTest.
   std::string skip_code;
   bool will_fail = false;
+  bool replaces_preload = false;  ///< Its own LD_PRELOAD keeps the adapters out.
 
   void fields(auto& visit) { visit(name, command, timeout, skip_code, will_fail); }
 };
@@ -31,8 +32,7 @@ std::string test_list_text(const std::vector<ListedTest>& tests);
 /// `words` is the command line of a child of ctest.
 std::optional<ListedTest> find_listed_test(std::string_view list, const os::Strings& words);
 
-/// Under `gpuharness ctest`, sets the variables that describe the calling supervisor's test. `argv`
-/// is the command line of the program that this process has taken the place of.
-void learn_of_own_test(const os::Strings& argv);
+/// Under `gpuharness ctest`, sets the variables that describe the calling supervisor's test.
+void learn_of_own_test();
 
 }  // namespace gpuharness::ctest

@@ -67,6 +67,7 @@ class Catch2Driver : public Driver {
 
   /// Before release 3.7 the code was the number of failed assertions.
   bool is_failure_code(int /*code*/) const override { return true; }
+  bool is_skip_code(int code) const override { return code == 4; }
   /// Catch2 has added a case to the totals for its exit code before the case gets its verdict.
   bool exit_code_shows_verdicts() const override { return false; }
   bool may_print_report() const override { return true; }

@@ -104,6 +104,9 @@ class Driver {
   /// Whether the framework exits with this code if a case has failed.
   virtual bool is_failure_code(int code) const { return code == 1; }
 
+  /// Whether the framework exits with this code if every case has skipped itself.
+  virtual bool is_skip_code(int /*code*/) const { return false; }
+
   /// Whether a case that the harness fails always changes the framework's exit code.
   virtual bool exit_code_shows_verdicts() const { return true; }
 

@@ -9,6 +9,8 @@ namespace {
 class PytestDriver : public Driver {
  public:
   std::string_view name() const override { return protocol::framework::pytest; }
+  /// With --stepwise, a failure interrupts the run.
+  bool is_failure_code(int code) const override { return code == 1 || code == 2; }
   bool leaves_line_open() const override { return true; }
 };
 

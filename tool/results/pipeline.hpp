@@ -48,6 +48,8 @@ class Pipeline {
       std::function<analysis::Findings(const journal::Scope&, const std::string& name)>;
   void add_findings_from(FindingSource source) { other_findings_ = std::move(source); }
 
+  void wait_for_writes() { writer_.finish(); }
+
   /// Processes the remaining scopes once the process is gone, and waits for all writes. Gives the
   /// error, if any, that kept a result from the disk after it had been handed over as saved.
   std::string finish(const ProcessFate& process);

@@ -27,7 +27,9 @@ CtestTimeouts CtestTimeouts::from_environment() {
 }
 
 Deadlines::Clock Deadlines::real_clock() {
-  return [stopwatch = os::Stopwatch()] { return stopwatch.elapsed(); };
+  const os::Seconds earlier =
+      timeout_in(protocol::ctest_elapsed_variable).value_or(os::Seconds(0)) / 1000;
+  return [earlier, stopwatch = os::Stopwatch()] { return earlier + stopwatch.elapsed(); };
 }
 
 void Deadlines::configure(const settings::Settings& settings) {

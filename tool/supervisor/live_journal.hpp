@@ -40,6 +40,9 @@ class LiveJournal {
     pipeline_.add_child(scope, std::move(title), journal, has_ended);
   }
 
+  /// Call it before a result that has passed so far is saved again.
+  void wait_for_writes() { pipeline_.wait_for_writes(); }
+
   void add_findings_from(results::Pipeline::FindingSource source) {
     pipeline_.add_findings_from(std::move(source));
   }

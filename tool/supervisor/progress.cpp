@@ -44,6 +44,7 @@ protocol::CaseResult report_from_journal(const results::Result& result) {
 
 void Progress::process_began() {
   resume_.resumed = process_advanced_;
+  ++resumes_in_iteration_;
   // The last process knows nothing of a failure that was in an earlier iteration.
   if (resume_.resumed && anything_went_wrong_) failure_outside_exit_code_ = true;
   process_advanced_ = false;
@@ -54,17 +55,18 @@ void Progress::process_began() {
 }
 
 void Progress::expect_cases(os::Strings names) {
-  if (!framework_has_begun_) selected_ = std::move(names);
+  if (!framework_has_begun_) resume_.selected = std::move(names);
 }
 
 void Progress::iteration_began(const protocol::IterationBegan& began) {
-  if (!std::exchange(framework_has_begun_, true)) selected_.clear();
+  if (!std::exchange(framework_has_begun_, true)) resume_.selected.clear();
   iteration_ = began;
   inside_iteration_ = true;
   const bool endless = began.iterations < 0;
   resume_.iterations = endless ? began.iterations : began.iterations - began.iteration;
   // A process's first iteration continues the interrupted one. Any later one starts afresh.
   if (began.iteration == 0) return;
+  resumes_in_iteration_ = 0;
   resume_.cases.clear();
   resume_.suites.clear();
 }
@@ -120,18 +122,24 @@ os::Strings Progress::cases_left() const {
   std::unordered_set<std::string_view> done;
   for (const auto& result : resume_.cases) done.insert(result.name);
   os::Strings left;
-  std::copy_if(selected_.begin(), selected_.end(), std::back_inserter(left),
+  std::copy_if(resume_.selected.begin(), resume_.selected.end(), std::back_inserter(left),
                [&](const std::string& name) { return !done.contains(name); });
   return left;
 }
 
 bool Progress::can_resume() const {
+  // A case whose name differs in each process is never known to be done. Any other ends at most
+  // three processes, with its set-up, a restart and its body or tear-down.
+  if (resumes_in_iteration_ > 3 * (resume_.selected.size() + 1)) return false;
   return process_advanced_ && (phase() != protocol::Phase::program || !cases_left().empty());
 }
 
 bool Progress::explains(const support::Exit& exit, const frameworks::Driver& driver) const {
   const bool is_frameworks_failure_code = exit.signal == 0 && driver.is_failure_code(exit.code);
-  return process_died_in_a_scope_ || (is_frameworks_failure_code && anything_went_wrong_);
+  const bool says_all_skipped =
+      exit.signal == 0 && cases_run_ > 0 && driver.is_skip_code(exit.code);
+  return process_died_in_a_scope_ || (is_frameworks_failure_code && anything_went_wrong_) ||
+         says_all_skipped;
 }
 
 void Progress::note_outcome(const results::JudgedScope& scope) {
@@ -159,10 +167,25 @@ void Progress::setup_failed(const results::JudgedScope& scope, bool ended_the_pr
     report.name = phase_.name;
     resume_.suites.push_back(std::move(report));
     process_advanced_ = true;
-  } else {
-    auto& parts = resume_.outside_cases.parts;
-    parts.insert(parts.end(), report.parts.begin(), report.parts.end());
+    return;
   }
+  const std::string& name = scope.attempt.result.ref.name;
+  if (name == phase_.name + " (set-up)" && phase() == protocol::Phase::test) {
+    failed_set_up_ = {name, {harness_failure(scope)}};
+    return;
+  }
+  const auto is_its_case = [&](const auto& each) { return name == each.name + " (tear-down)"; };
+  const auto own_case = std::find_if(resume_.cases.rbegin(), resume_.cases.rend(), is_its_case);
+  auto& parts = (own_case != resume_.cases.rend() ? *own_case : resume_.outside_cases).parts;
+  for (protocol::ResultPart& part : report.parts) {
+    // The adapter of a framework in which each case is a suite knows a tear-down by this type.
+    if (own_case != resume_.cases.rend()) part.type = protocol::ResultPart::Type::fatal_failure;
+    parts.push_back(part);
+  }
+}
+
+std::string Progress::failure_of_own_set_up(const std::string& name) const {
+  return failed_set_up_.name == name + " (set-up)" ? failed_set_up_.parts[0].message : "";
 }
 
 void Progress::stop_running_cases(const std::string& why) {

@@ -21,7 +21,7 @@ class Progress {
   /// The names stand in for the framework's selection, should the process end before it makes one.
   void expect_cases(os::Strings names);
   bool framework_has_begun() const { return framework_has_begun_; }
-  void case_selected(std::string name) { selected_.push_back(std::move(name)); }
+  void case_selected(std::string name) { resume_.selected.push_back(std::move(name)); }
   void iteration_ended() { inside_iteration_ = false; }
   void phase_began(const protocol::PhaseBegan& began) { phase_ = began; }
 
@@ -39,6 +39,9 @@ class Progress {
   /// A set-up or tear-down failed, faulted, hung or crashed.
   void setup_failed(const results::JudgedScope& scope, bool ended_the_process);
 
+  /// Says why the set-up of a case that is a suite of its own has failed, or gives an empty text.
+  std::string failure_of_own_set_up(const std::string& name) const;
+
   /// Lets no further case run, so that a next process only prints the summary. Unless `why` is
   /// empty, it is reported there as a failure.
   void stop_running_cases(const std::string& why);
@@ -50,7 +53,7 @@ class Progress {
   bool inside_iteration() const { return inside_iteration_; }
 
   /// All cases of the run, and those of them that the current iteration has not dealt with.
-  const os::Strings& selected_cases() const { return selected_; }
+  const os::Strings& selected_cases() const { return resume_.selected; }
   os::Strings cases_left() const;
 
   /// Whether a fresh process would get further than the last one did.
@@ -84,8 +87,9 @@ class Progress {
   void add_case(protocol::CaseResult result);
   void note_outcome(const results::JudgedScope& scope);
 
-  os::Strings selected_;
   std::string reason_to_stop_;
+  protocol::CaseResult failed_set_up_;
+  std::size_t resumes_in_iteration_ = 0;
   bool framework_has_begun_ = false;
   bool inside_iteration_ = false;
   bool anything_went_wrong_ = false;

@@ -172,7 +172,7 @@ Supervised supervise(support::Command command, bool inject) {
   os::reserve_standard_streams();
   keep_large_buffers_on_the_heap();
   support::hold_signals();
-  ctest::learn_of_own_test(command.argv);
+  ctest::learn_of_own_test();
   RunState run;
   if (inject) run.injection.emplace(command, run.preload_folder());
   // The adapter of a program that is not attached comes with the preloaded library.

@@ -22,7 +22,7 @@ bool output_has_no_reader() {
 }
 
 support::Command as_test_process(support::Command command, RunState& run) {
-  command.output = run.console.programs_output();
+  if (command.output < 0) command.output = run.console.programs_output();
   return run.sanitizing ? run.sanitizing->wrap(std::move(command)) : command;
 }
 

@@ -175,6 +175,13 @@ void TestProcess::on_case_ended(protocol::CaseEnded ended) {
   scopes.erase(found);
   report_unannounced(std::move(scopes), /*process_has_ended=*/false);
 
+  if (std::string why = run_.progress.failure_of_own_set_up(ended.outcome.name); !why.empty()) {
+    scope.evidence.failing_findings.push_back(std::move(why));
+    scope.apply_verdict();
+    journal_->wait_for_writes();
+    if (scope.saved) save_or_complain(scope.attempt, run_);
+  }
+
   // After a fault no kernel will run in this process again, and the replays may need its memory.
   if (const auto& fault = scope.attempt.result.fault; fault && fault->process.empty()) kill();
   if (run_.sanitizing && run_.sanitizing->has_gone_silent() && run_.may_restart() && !killed_) {

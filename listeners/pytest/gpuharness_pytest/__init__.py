@@ -5,15 +5,19 @@ PYTEST_DONT_REWRITE
 from __future__ import annotations
 
 import os
+import sys
 from typing import Generator
 
 import pytest
 
 from . import library, plugin, workers
+from .hooks import hook
 
 # The harness must start before any plugin or conftest.py can start CUDA, and before pytest captures
 # the output. This may replace the process with its supervisor.
 _harness = library.start()
+_is_first_run = True
+_ended_runs: list[pytest.Config] = []
 
 # A replay runs in one process, shows the CUDA driver's messages, and leaves the run's files alone.
 _REPLAY_OPTIONS: dict[str, object] = {
@@ -51,20 +55,28 @@ def _prepare_replay(config: pytest.Config) -> None:
         config.args = [str(file)]
 
 
-@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+@hook(hookwrapper=True, tryfirst=True)
 def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None, None, None]:
     if _harness and _harness.is_replay():
         _set_replay_options(early_config.known_args_namespace)
     yield
 
 
-@pytest.hookimpl(tryfirst=True)
+@hook(tryfirst=True)
 def pytest_configure(config: pytest.Config) -> None:
-    # A test may run pytest again inside this process. That run is a part of the test.
-    global _harness
-    harness, _harness = _harness, None
+    global _is_first_run
+    harness = _harness
     if harness is None:
         return
+    if not _is_first_run:
+        # If a test runs pytest again inside this process, that run is a part of the test.
+        if _ended_runs:
+            print(
+                "[gpuharness] only the first run of pytest in a process has cases", file=sys.stderr
+            )
+        return
+    _is_first_run = False
+    config.add_cleanup(lambda: _ended_runs.append(config))
     if harness.is_replay():
         _prepare_replay(config)
     if config.getoption("dist", "no") != "no" and config.getoption("tx", None):

@@ -7,13 +7,13 @@ import os
 import shutil
 import sys
 from pathlib import Path
-from typing import Iterable, NamedTuple
+from typing import Any, Iterable, NamedTuple
 
 from . import frames
 
 ADAPTER_VERSION = 4
 PASSED, FAILED, SKIPPED = range(3)  # enum gpuharness_status
-FAILURE, SKIP = 1, 3  # The types of a result's parts.
+FAILURE, FAILURE_IN_TEAR_DOWN, SKIP = 1, 2, 3  # The types of a result's parts.
 
 Texts = ctypes.POINTER(ctypes.c_char_p)
 _TEXT, _INT = ctypes.c_char_p, ctypes.c_int
@@ -44,8 +44,9 @@ class _Verdict(ctypes.Structure):
 class Earlier(NamedTuple):
     """What an earlier process of the run has left of a case."""
 
-    failures: list[str]
-    skips: list[str]
+    failures: str
+    tear_down_failures: str
+    skips: str
     properties: dict[str, str]
 
 
@@ -62,7 +63,7 @@ def _texts(words: Iterable[str]) -> ctypes.Array[ctypes.c_char_p]:
     return (_TEXT * (len(encoded) + 1))(*encoded)
 
 
-def _until_null(texts: Iterable[bytes]) -> list[bytes]:
+def _until_null(texts: Any) -> list[bytes]:
     return list(itertools.takewhile(lambda text: text is not None, texts))
 
 
@@ -126,11 +127,11 @@ class Harness:
             return None
         result = pointer.contents
         parts = result.parts[: result.part_count]
-        return Earlier(
-            [decode(part.message) for part in parts if part.type != SKIP and part.message],
-            [decode(part.message) for part in parts if part.type == SKIP],
-            _pairs(result.properties),
+        failures, tear_down_failures, skips = (
+            "\n".join(decode(part.message) for part in parts if part.type == kind and part.message)
+            for kind in (FAILURE, FAILURE_IN_TEAR_DOWN, SKIP)
         )
+        return Earlier(failures, tear_down_failures, skips, _pairs(result.properties))
 
 
 def _find_library() -> Path | None:
@@ -143,7 +144,7 @@ def _find_library() -> Path | None:
 
 
 def _packaged_cupti() -> list[str]:
-    """PyTorch needs the CUPTI that came with it, and would be given the one that is loaded first."""
+    """PyTorch needs the CUPTI that came with it, but is given whichever was loaded first."""
     patterns = "nvidia/cu*/lib/libcupti.so.1[0-9]", "../../libcupti.so.1[0-9]"
     for folder, pattern in itertools.product(sys.path, patterns):
         if found := sorted(Path(folder).glob(pattern)):
@@ -163,7 +164,9 @@ def _withdraw(variable: str, entry: str, separator: str) -> None:
 def _read_environment_again() -> None:
     """Python has copied its environment before the library changed it."""
     entries = _until_null(Texts.in_dll(ctypes.CDLL(None), "environ"))
-    variables = dict(entry.split(b"=", 1) for entry in entries if b"=" in entry[1:])
+    variables = {
+        name: value for name, _, value in (each.partition(b"=") for each in entries) if name
+    }
     for name in os.environb.keys() - variables.keys():
         del os.environb[name]
     os.environb.update(variables)

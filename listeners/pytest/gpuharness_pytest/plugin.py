@@ -3,16 +3,25 @@ from __future__ import annotations
 
 import json
 import os
+from collections import Counter
 from typing import Any, Generator
 
 import pytest
 
 from . import library, workers
+from .hooks import hook
 
 Wrapper = Generator[None, Any, None]
 
 # The property in which a case's reports wait for a process that resumes the run.
 _REPORTS = "reports"
+
+_EARLIER = pytest.StashKey[library.Earlier]()
+_NAME = pytest.StashKey[str]()  # Only a test that is collected a second time has one.
+
+
+def _name(item: pytest.Item) -> str:
+    return item.stash.get(_NAME, item.nodeid)
 
 
 def _fail(report: pytest.TestReport, message: str) -> None:
@@ -32,31 +41,37 @@ class Cases:
         self._config = config
         self._harness = harness
         self._is_worker = hasattr(config, "workerinput")
-        self._earlier: dict[str, library.Earlier] = {}
         self._reports: list[pytest.TestReport] = []
         self._in_suite = self._in_case = self._in_body = False
 
-    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
-    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> Wrapper:
-        yield
+    @hook(tryfirst=True)
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
         self._harness.begin_iteration()
         if self._is_worker:
             return  # It learns one at a time which tests are its own.
         wanted, recalled = [], []
-        for item in items:
-            if self._harness.wants_case(item.nodeid):
+        seen: Counter[str] = Counter()
+        for item in session.items:
+            seen[item.nodeid] += 1
+            if seen[item.nodeid] > 1:
+                item.stash[_NAME] = f"{item.nodeid} ({seen[item.nodeid]})"
+            if self._harness.wants_case(_name(item)):
                 wanted.append(item)
-            elif earlier := self._harness.earlier_result(item.nodeid):
-                self._earlier[item.nodeid] = earlier
+            elif earlier := self._harness.earlier_result(_name(item)):
+                item.stash[_EARLIER] = earlier
                 recalled.append(item)
         # pytest keeps the fixtures that the next item needs, so that item must really run.
-        items[:] = recalled + wanted
+        session.items[:] = recalled + wanted
+        # pytest would empty the folder of --basetemp, which holds the files of the earlier tests.
+        temporary: Any = getattr(self._config, "_tmp_path_factory", None)
+        if recalled and (given := getattr(temporary, "_given_basetemp", None)) and given.is_dir():
+            temporary._given_basetemp = given / f"after-{len(recalled)}-tests"
 
-    @pytest.hookimpl(tryfirst=True)
+    @hook(tryfirst=True)
     def pytest_runtest_protocol(
         self, item: pytest.Item, nextitem: pytest.Item | None
     ) -> bool | None:
-        if earlier := self._earlier.get(item.nodeid):
+        if earlier := item.stash.get(_EARLIER, None):
             item.ihook.pytest_runtest_logstart(nodeid=item.nodeid, location=item.location)
             for report in self._recall(item, earlier):
                 item.ihook.pytest_runtest_logreport(report=report)
@@ -70,13 +85,13 @@ class Cases:
         item.session._setupstate.teardown_exact(nextitem)
         return True
 
-    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    @hook(hookwrapper=True, tryfirst=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> Wrapper:
         self._reports, self._in_suite = [], True
-        self._harness.begin_suite(item.nodeid)
+        self._harness.begin_suite(_name(item))
         yield
 
-    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    @hook(hookwrapper=True, tryfirst=True)
     def pytest_runtest_call(self, item: pytest.Item) -> Wrapper:
         if self._harness.is_replay():
             os.write(2, b"\n")  # The message of a device assert must begin its own line.
@@ -85,7 +100,7 @@ class Cases:
         yield
         self._in_body = False
 
-    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    @hook(hookwrapper=True, tryfirst=True)
     def pytest_runtest_makereport(self, item: pytest.Item) -> Wrapper:
         outcome = yield
         if outcome.excinfo:
@@ -104,7 +119,7 @@ class Cases:
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         self._reports.append(report)
 
-    @pytest.hookimpl(hookwrapper=True)
+    @hook(hookwrapper=True)
     def pytest_runtestloop(self) -> Wrapper:
         yield
         if self._in_case:  # The test has called pytest.exit, or was interrupted.
@@ -113,13 +128,13 @@ class Cases:
         if (outside := self._harness.earlier_result("")) and outside.failures:
             name = "(outside the tests)"
             report = _passing_report(name, (name, None, name), "teardown")
-            _fail(report, "\n".join(outside.failures))
+            _fail(report, outside.failures)
             self._config.hook.pytest_runtest_logreport(report=report)
 
     def _begin_case(self, item: pytest.Item) -> None:
         self._in_case = True
         file, line, _ = item.reportinfo()
-        self._harness.begin_case(item.nodeid, str(file), 0 if line is None else line + 1)
+        self._harness.begin_case(_name(item), str(file), 0 if line is None else line + 1)
 
     def _end_suite(self) -> None:
         if self._in_suite:
@@ -161,10 +176,14 @@ class Cases:
             if isinstance(report.longrepr, list):
                 report.longrepr = tuple(report.longrepr)
         if earlier.failures:
-            _fail(reports[-1], "\n".join(earlier.failures))
+            _fail(reports[-1], earlier.failures)
+        elif reports[-1].passed and (failed := sum(report.failed for report in reports)):
+            _fail(reports[-1], f"{failed} of its subtests failed")
         elif earlier.skips:
             reports[-1].outcome = "skipped"
-            reports[-1].longrepr = (str(item.path), 0, earlier.skips[0])
+            reports[-1].longrepr = (str(item.path), 0, earlier.skips)
         teardown = _passing_report(item.nodeid, item.location, "teardown")
         teardown.user_properties = [*reports[-1].user_properties, *totals.items()]
+        if earlier.tear_down_failures:
+            _fail(teardown, earlier.tear_down_failures)
         return [*reports, teardown]

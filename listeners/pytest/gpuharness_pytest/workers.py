@@ -12,6 +12,7 @@ from typing import Any
 import pytest
 
 from . import library
+from .hooks import hook
 
 _FOLDER = "gpuharness_lost_cases"
 
@@ -30,11 +31,11 @@ class _Controller:
     def __init__(self, folder: str) -> None:
         self._folder = folder
 
-    @pytest.hookimpl(optionalhook=True)
+    @hook(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
         node.workerinput[_FOLDER] = self._folder
 
-    @pytest.hookimpl(optionalhook=True)
+    @hook(optionalhook=True)
     def pytest_handlecrashitem(self, crashitem: str, report: Any) -> None:
         if reason := _lost_cases(self._folder).get(crashitem):
             report.longrepr, report.when = reason, "call"

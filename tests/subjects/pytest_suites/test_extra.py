@@ -54,6 +54,44 @@ def test_with_faulting_fixture(faults):
     pass
 
 
+@pytest.fixture
+def fails_afterwards():
+    yield
+    raise RuntimeError("in the tear-down")
+
+
+@pytest.fixture
+def faults_afterwards():
+    yield
+    library.fault()
+
+
+def test_torn_down_badly(fails_afterwards):
+    pass
+
+
+def test_torn_down_worse(faults_afterwards):
+    pass
+
+
+@pytest.mark.parametrize("process", [os.getpid()])
+@pytest.mark.parametrize("faults_too", [False, True])
+def test_renamed(process, faults_too):
+    if faults_too:
+        library.fault()
+
+
+@pytest.fixture
+def child_faults():
+    with multiprocessing.get_context("spawn").Pool(1) as workers:
+        workers.apply(fault)
+        yield
+
+
+def test_set_up_by_child(child_faults):
+    pass
+
+
 def test_last():
     assert "gpuharness" not in os.environ.get("PYTEST_ADDOPTS", "") + os.environ.get(
         "PYTHONPATH", ""

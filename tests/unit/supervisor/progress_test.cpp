@@ -43,6 +43,16 @@ class Resuming : public testing::Test {
   Progress progress;
 };
 
+TEST_F(Resuming, EndsEvenIfEachProcessGivesTheCrashingCaseANewName) {
+  progress.case_selected("first name");
+  int processes = 0;
+  do {
+    progress.process_began();
+    run_case("name " + std::to_string(++processes), crash);
+  } while (progress.can_resume() && processes < 100);
+  EXPECT_LT(processes, 10);
+}
+
 TEST_F(Resuming, ARunThatEndsNormallyIsNotResumed) {
   pass_case("A.One");
   progress.phase_began({Phase::program});

@@ -2,37 +2,52 @@
 // inside a namespace in which `Catch` is Catch2 itself, or the library's view of a prebuilt one.
 // That namespace also has the few functions that catch2_adapter.hpp defines.
 
-/// The number of assertions that passed is kept with a case's result under this name.
+/// A case's result keeps these two counts. Any further parts are failures that the harness has
+/// added.
 constexpr const char* passed_assertions_property = "assertions";
+constexpr const char* own_parts_property = "parts";
 
 /// Takes the place of a case's body in a process that must not run the case. If an earlier process
 /// has run it, this repeats its outcome, so that Catch2's reporters and exit code cover the whole
 /// run.
 class RecalledCase : public Catch::ITestInvoker {
  public:
-  RecalledCase(std::string name, Catch::SourceLineInfo place)
-      : name_(std::move(name)), place_(place) {}
-
-  void invoke() const override {
-    const gpuharness_case_result* earlier = gpuharness_earlier_result(name_.c_str());
+  /// `earlier` may be null. The library keeps its texts to the end of the process.
+  RecalledCase(const gpuharness_case_result* earlier, Catch::SourceLineInfo place) : place_(place) {
     if (earlier == nullptr) return;
+    int own_parts = 0;
     for (const char* const* entry = earlier->properties; *entry != nullptr; entry += 2) {
-      if (std::string(entry[0]) != passed_assertions_property) continue;
-      for (auto left = std::stoull(entry[1]); left > 0; --left)
-        add_assertion(Catch::ResultWas::Ok, place_, "");
+      if (std::string(entry[0]) == passed_assertions_property) passed_ = std::stoull(entry[1]);
+      if (std::string(entry[0]) == own_parts_property) own_parts = std::stoi(entry[1]);
     }
-    for (const auto* part = earlier->parts; part != earlier->parts + earlier->part_count; ++part) {
-      // The library keeps the file's name to the end of the process, as Catch2 requires.
-      const Catch::SourceLineInfo place(part->file, static_cast<std::size_t>(part->line));
-      add_assertion(
-          part->type == 3 ? Catch::ResultWas::ExplicitSkip : Catch::ResultWas::ExplicitFailure,
-          part->line > 0 ? place : place_, part->message);
+    for (int i = 0; i < earlier->part_count; ++i) {
+      const gpuharness_result_part& part = earlier->parts[i];
+      if (i < own_parts || part.type == 3) {
+        parts_.push_back(part);
+      } else if (part.type != 0) {
+        added_failure_ += (added_failure_.empty() ? "" : "\n") + std::string(part.message);
+      }
     }
   }
 
+  void invoke() const override {
+    for (auto left = passed_; left > 0; --left) add_assertion(Catch::ResultWas::Ok, place_, "");
+    for (const gpuharness_result_part& part : parts_) {
+      const Catch::SourceLineInfo place(part.file, static_cast<std::size_t>(part.line));
+      add_assertion(
+          part.type == 3 ? Catch::ResultWas::ExplicitSkip : Catch::ResultWas::ExplicitFailure,
+          part.line > 0 ? place : place_, part.message);
+    }
+  }
+
+  /// It is not among the assertions, because a tag such as [!mayfail] would excuse it there.
+  const std::string& added_failure() const { return added_failure_; }
+
  private:
-  std::string name_;
   Catch::SourceLineInfo place_;
+  std::uint64_t passed_ = 0;
+  std::vector<gpuharness_result_part> parts_;
+  std::string added_failure_;
 };
 
 /// A test case is one case, with all its sections and generated values.
@@ -78,18 +93,24 @@ class Catch2Listener : public Catch::EventListenerBase {
   }
 
   void testCaseEnded(const Catch::TestCaseStats& stats) override {
+    const auto recalled = recalled_.find(stats.testInfo);
+    if (recalled != recalled_.end() && !recalled->second->added_failure().empty())
+      fail(stats, recalled->second->added_failure().c_str(), 0);
     if (std::exchange(running_, nullptr) == nullptr) return;
     const std::chrono::duration<double> elapsed = std::chrono::system_clock::now() - started_;
-    const gpuharness_verdict verdict = end_case(stats.totals, elapsed.count());
+    const gpuharness_verdict verdict = end_case(stats, elapsed.count());
     if (verdict.failure_message != nullptr) fail(stats, verdict.failure_message, elapsed.count());
   }
 
   void testRunEnded(const Catch::TestRunStats& stats) override {
     if (is_dying_) return;
     auto& cases = const_cast<Catch::Counts&>(stats.totals.testCases);
-    cases.passed -= failed_after_passing_;
-    cases.skipped -= failed_after_skipping_;
-    cases.failed += failed_after_passing_ + failed_after_skipping_;
+    cases.passed -= overruled_.passed;
+    cases.skipped -= overruled_.skipped;
+    cases.failedButOk -= overruled_.failedButOk;
+    cases.failed += overruled_.passed + overruled_.skipped + overruled_.failedButOk;
+    const_cast<Catch::Counts&>(stats.totals.assertions).failed += excused_failures_;
+    const_cast<Catch::Counts&>(stats.totals.assertions).failedButOk -= excused_failures_;
     gpuharness_earlier_result("");
   }
 
@@ -131,8 +152,9 @@ class Catch2Listener : public Catch::EventListenerBase {
       const Catch::TestCaseInfo& info = test.getTestCaseInfo();
       const char* name = name_of(info).c_str();
       if (gpuharness_wants_case(name) != 0) continue;
-      recalled_[&info] = std::make_unique<RecalledCase>(name, info.lineInfo);
-      if (gpuharness_earlier_result(name) == nullptr) left_out.insert(&info);
+      const gpuharness_case_result* earlier = gpuharness_earlier_result(name);
+      recalled_[&info] = std::make_unique<RecalledCase>(earlier, info.lineInfo);
+      if (earlier == nullptr) left_out.insert(&info);
     }
     // Removing cases would change the shards, and Catch2 would fill an empty list again.
     if (m_config->shardCount() > 1 || left_out.size() == all.size()) left_out.clear();
@@ -147,13 +169,25 @@ class Catch2Listener : public Catch::EventListenerBase {
     all = std::move(kept);
   }
 
-  gpuharness_verdict end_case(const Catch::Totals& totals, double seconds) const {
+  gpuharness_verdict end_case(const Catch::TestCaseStats& stats, double seconds) const {
+    const Catch::Totals& totals = stats.totals;
     std::vector<gpuharness_result_part> parts;
-    parts.reserve(parts_.size());
+    parts.reserve(parts_.size() + 1);
     for (const Part& part : parts_)
       parts.push_back({part.type, part.file, part.line, part.message.c_str()});
     const std::string passed = std::to_string(totals.assertions.passed);
-    const char* const properties[] = {passed_assertions_property, passed.c_str(), nullptr};
+    const std::string own_parts = std::to_string(parts.size());
+    const char* const properties[] = {passed_assertions_property, passed.c_str(),
+                                      own_parts_property, own_parts.c_str(), nullptr};
+    if (totals.testCases.failed > 0 && parts.empty()) {
+      const Catch::SourceLineInfo place = stats.testInfo->lineInfo;
+      const char* why = stats.testInfo->okToFail()
+                            ? "The case passed, but is tagged [!shouldfail]."
+                            : "Catch2 failed the case, although no assertion of it failed.";
+      gpuharness_note_failure(place.file, static_cast<int>(place.line), why);
+      // Catch2 fails a tagged case again when it is recalled, so that needs no failure.
+      parts.push_back({stats.testInfo->okToFail() ? 0 : 1, place.file, 0, why});
+    }
     const gpuharness_case_result result{parts.data(), static_cast<int>(parts.size()), properties, 0,
                                         static_cast<long long>(seconds * 1000)};
     if (totals.testCases.failed > 0) return gpuharness_end_case(GPUHARNESS_FAILED, &result);
@@ -169,8 +203,10 @@ class Catch2Listener : public Catch::EventListenerBase {
     Catch::Counts failure{};
     failure.failed = 1;
     ++totals.assertions.failed;
-    failed_after_passing_ += std::exchange(totals.testCases.passed, 0);
-    failed_after_skipping_ += std::exchange(totals.testCases.skipped, 0);
+    overruled_.passed += std::exchange(totals.testCases.passed, 0);
+    overruled_.skipped += std::exchange(totals.testCases.skipped, 0);
+    overruled_.failedButOk += std::exchange(totals.testCases.failedButOk, 0);
+    if (test.okToFail()) ++excused_failures_;
     totals.testCases.failed = 1;
 
     auto& reporters = all_reporters();
@@ -195,7 +231,8 @@ class Catch2Listener : public Catch::EventListenerBase {
   const Catch::TestCaseInfo* running_ = nullptr;
   std::vector<Part> parts_;
   std::chrono::system_clock::time_point started_;
-  std::uint64_t failed_after_passing_ = 0;
-  std::uint64_t failed_after_skipping_ = 0;
+  Catch::Counts
+      overruled_{};  ///< What Catch2 has counted the cases as that the harness has failed.
+  std::uint64_t excused_failures_ = 0;
   bool is_dying_ = false;
 };
