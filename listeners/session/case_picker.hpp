@@ -49,7 +49,7 @@ class CasePicker {
 
  private:
   void note_any_new_name(const std::string& name);
-  const protocol::CaseResult* find_finished(const std::string& name) const;
+  const protocol::CaseResult* find_finished(const std::string& given) const;
 
   std::string only_;
   std::set<std::string> only_these_;

@@ -122,3 +122,8 @@ def test_pytorch(gpu):
     assert "970299.0" in gpu.call([gpu.tool, "run", "--", "python3", "-c", script], limit=150)
     (attempt,) = gpu.attempts()
     assert attempt.timed_kernels() >= 3 and "gemm" in json.dumps(attempt["kernels"]).lower()
+
+
+def test_under_bazel_the_results_are_among_the_undeclared_outputs(standin):
+    standin.env["TEST_UNDECLARED_OUTPUTS_DIR"] = standin.env.pop("GPUHARNESS_DIR")
+    assert run(standin, "mark")[0].timed_kernels() == 1

@@ -113,11 +113,11 @@ struct gpuharness_verdict gpuharness_end_case(enum gpuharness_status status,
  */
 const struct gpuharness_case_result* gpuharness_earlier_result(const char* name);
 
-/* A process that hands its cases out to workers calls this in place of the functions above. It gives
- * the words to put before the path of each worker's program, and then a null pointer. It gives null
- * if there is no supervisor. A worker is not resumed. If it ends in a case, a new file in the folder
- * `lost_cases` holds that case's name, a null byte, and why it failed. This function came with
- * version 4. */
+/* A process that hands its cases out to workers calls this in place of the functions above. It
+ * gives the words to put before the path of each worker's program, and then a null pointer. It
+ * gives null if there is no supervisor. A worker is not resumed. If it ends in a case, a new file
+ * in the folder `lost_cases` holds that case's name, a null byte, and why it failed. This function
+ * came with version 4. */
 const char* const* gpuharness_worker_launcher(const char* lost_cases);
 
 /* Benchmarks. Every thread of a benchmark calls these. */
