@@ -6,12 +6,10 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <map>
-#include <set>
+#include <utility>
 
 #include "common/os/environment.hpp"
 #include "common/os/library_code.hpp"
-#include "common/os/spawn.hpp"
 
 namespace gpuharness::os {
 namespace {
@@ -33,26 +31,24 @@ void read_place(const std::string& place, Frame& frame) {
   if (frame.line != 0) frame.file = place.substr(0, colon);
 }
 
-/// Gives the frames at each offset, from the innermost inlined function outwards.
-std::map<std::uint64_t, Stack> ask_addr2line(const Path& tool, const std::string& object,
-                                             const std::set<std::uint64_t>& offsets) {
-  Strings argv{tool, "-aCfi", "-e", object};
-  for (const auto offset : offsets) argv.push_back(hex(offset));
-  const Strings lines = split(output_of(argv, Seconds(10)), "\n");
-  std::map<std::uint64_t, Stack> found;
-  std::uint64_t offset = 0;
-  for (std::size_t i = 0; i + 1 < lines.size(); ++i) {
-    const std::string& line = lines[i];
-    if (line.starts_with("0x")) {
-      std::from_chars(line.data() + 2, line.data() + line.size(), offset, 16);
-    } else if (offset != 0) {
+/// Gives the frames at an offset, from the innermost inlined function outwards. addr2line echoes
+/// each address before its frames, so the echo of a question about 0 marks their end. The answer to
+/// that question is passed over in the next call.
+Stack ask_addr2line(Coprocess& addr2line, const std::string& object, std::uint64_t offset) {
+  constexpr Seconds limit{10};
+  addr2line.send(hex(offset) + "\n0\n");
+  Stack frames;
+  bool has_begun = false;
+  while (const auto line = addr2line.read_line(limit)) {
+    if (line->starts_with("0x")) {
+      if (std::exchange(has_begun, true)) break;
+    } else if (has_begun) {
       // addr2line leaves very long symbols mangled.
-      const std::string function = line == "??" ? "" : demangle(line);
-      Frame& frame = found[offset].emplace_back(Frame{object, offset, function});
-      read_place(lines[++i], frame);
+      frames.push_back({object, offset, *line == "??" ? "" : demangle(*line)});
+      read_place(addr2line.read_line(limit).value_or(""), frames.back());
     }
   }
-  return found;
+  return frames;
 }
 
 }  // namespace
@@ -105,22 +101,35 @@ Stack locate(std::span<void* const> addresses) {
   return stack;
 }
 
-std::vector<Stack> with_source_lines(const std::vector<Stack>& stacks) {
-  const auto tool = find_program("addr2line");
-  if (!tool) return stacks;
-  std::map<std::string, std::set<std::uint64_t>> offsets_by_object;
+/// Gives null for an object that has no lines to look up. A supervisor kills all its children after
+/// a crash, and a test may build another library under the same path.
+Coprocess* SourceLines::addr2line_for(const std::string& object) {
+  // The system's and NVIDIA's libraries are large, and their lines are not the user's concern.
+  std::error_code error;
+  if (is_library_object(object) || !std::filesystem::is_regular_file(object, error)) return nullptr;
+  const auto written = std::filesystem::last_write_time(object, error);
+  Reader& reader = readers_[object];
+  if (!reader.addr2line || reader.addr2line->has_ended() || reader.object_written != written) {
+    const auto tool = find_program("addr2line");
+    if (!tool) return nullptr;
+    reader.addr2line.emplace(Strings{*tool, "-aCfi", "-e", object});
+    reader.object_written = written;
+  }
+  return &*reader.addr2line;
+}
+
+std::vector<Stack> SourceLines::added_to(const std::vector<Stack>& stacks) {
+  std::map<std::string, std::map<std::uint64_t, Stack>> frames_by_object;
   for (const auto& stack : stacks) {
     for (const auto& frame : stack) {
-      if (!frame.is_interpreted()) offsets_by_object[frame.object].insert(frame.offset);
+      if (!frame.is_interpreted()) frames_by_object[frame.object].try_emplace(frame.offset);
     }
   }
-  std::map<std::string, std::map<std::uint64_t, Stack>> frames_by_object;
-  for (const auto& [object, offsets] : offsets_by_object) {
-    // The system's and NVIDIA's libraries are large, and their lines are not the user's concern.
-    if (is_library_object(object)) continue;
-    std::error_code error;
-    if (std::filesystem::is_regular_file(object, error))
-      frames_by_object[object] = ask_addr2line(*tool, object, offsets);
+  for (auto& [object, frames_by_offset] : frames_by_object) {
+    Coprocess* addr2line = addr2line_for(object);
+    if (addr2line == nullptr) continue;
+    for (auto& [offset, frames] : frames_by_offset)
+      frames = ask_addr2line(*addr2line, object, offset);
   }
   std::vector<Stack> detailed;
   for (const auto& stack : stacks) {
@@ -137,8 +146,6 @@ std::vector<Stack> with_source_lines(const std::vector<Stack>& stacks) {
   return detailed;
 }
 
-Stack with_source_lines(const Stack& stack) {
-  return with_source_lines(std::vector<Stack>{stack})[0];
-}
+Stack with_source_lines(const Stack& stack) { return SourceLines().added_to({stack})[0]; }
 
 }  // namespace gpuharness::os

@@ -1,9 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
+#include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
+
+#include "common/os/spawn.hpp"
 
 /// Host call stacks. A test process only notes the library and offset of each frame, which is
 /// quick. Source lines are looked up later, usually by the tool.
@@ -43,7 +48,21 @@ const Frame* caller_in(const Stack& stack);
 /// information. It reads the files, so the process may be gone.
 Stack with_source_lines(const Stack& stack);
 
-/// Does that for many stacks, and runs addr2line only once for each object.
-std::vector<Stack> with_source_lines(const std::vector<Stack>& stacks);
+/// Does that for many stacks. It keeps an addr2line running for each object, because starting one
+/// and reading the debug information take far longer than any question does.
+class SourceLines {
+ public:
+  std::vector<Stack> added_to(const std::vector<Stack>& stacks);
+
+ private:
+  struct Reader {
+    std::optional<Coprocess> addr2line;
+    std::filesystem::file_time_type object_written;
+  };
+
+  Coprocess* addr2line_for(const std::string& object);
+
+  std::map<std::string, Reader> readers_;
+};
 
 }  // namespace gpuharness::os

@@ -36,16 +36,28 @@ def test_launches_before_the_first_failure(standin, before, total):
     assert re.search(last, standin.call([standin.tool, "show", "LaunchLists.FailsMidway"]))
 
 
-def test_only_a_failed_case_runs_addr2line(standin):
+def test_addr2line_starts_at_the_first_failure_and_only_once(standin):
     spy = standin.tmp / "bin/addr2line"
     spy.parent.mkdir()
-    spy.write_text(f'#!/bin/sh\ntouch "$0.ran"\nexec {shutil.which("addr2line")} "$@"\n')
+    spy.write_text(f'#!/bin/sh\necho ran >>"$0.ran"\nexec {shutil.which("addr2line")} "$@"\n')
     spy.chmod(0o755)
     env = {"PATH": f"{spy.parent}:{standin.env['PATH']}", "SUBJECT_BEFORE": 2}
     _, passed = run(standin, "standin_launch_lists", "Passes", code=0, env=env)
     assert "line" not in passed["last_launches"][0] and not spy.with_suffix(".ran").exists()
-    run(standin, "standin_launch_lists", "FailsMidway", env=env)
-    assert spy.with_suffix(".ran").exists()
+    standin.profile("LaunchLists.Fails*", code=1, REPLAYS="off", env=env)
+    assert spy.with_suffix(".ran").read_text() == "ran\n"
+    assert is_called_from(standin, "FailsAtItsEnd", "before the failure")
+
+
+def is_called_from(machine, case, marker):
+    (launch,) = machine.attempt(f"LaunchLists.{case}")["last_launches"]
+    return launch["called_from"].endswith(f":{line_of('launch_lists.cpp', marker)}")
+
+
+def test_a_crash_has_its_lines_though_it_ends_the_running_addr2line(standin):
+    standin.program = standin.subject("standin_launch_lists")
+    standin.profile("LaunchLists.FailsAtItsEnd:LaunchLists.Crashes", code=1, REPLAYS="off")
+    assert is_called_from(standin, "Crashes", "before the crash")
 
 
 def test_no_line_without_debug_information(standin):

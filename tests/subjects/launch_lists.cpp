@@ -1,6 +1,8 @@
 // Cases on the stand-in driver that fail between launches.
 #include <gtest/gtest.h>
 
+#include <cstdlib>
+
 #include "tests/subjects/device.hpp"
 #include "tests/subjects/registration.hpp"
 
@@ -14,6 +16,16 @@ TEST(LaunchLists, FailsMidway) {
   for (int i = before; i < subject::number("SUBJECT_LAUNCHES"); ++i) device::slow();
   ADD_FAILURE() << "again";
   device::wait();
+}
+
+TEST(LaunchLists, FailsAtItsEnd) {
+  device::mark(1);  // before the failure
+  ADD_FAILURE() << "on purpose";
+}
+
+TEST(LaunchLists, Crashes) {
+  device::mark(1);  // before the crash
+  std::abort();
 }
 
 TEST(LaunchLists, Passes) {

@@ -23,7 +23,7 @@ void CallStacks::resolve(const std::set<journal::TextId>& ids, const journal::Na
     new_ids.push_back(id);
     stacks.push_back(os::parse_stack(names.text(id)));
   }
-  stacks = os::with_source_lines(stacks);
+  stacks = source_lines_.added_to(stacks);
   for (std::size_t i = 0; i < new_ids.size(); ++i) resolved_[new_ids[i]] = std::move(stacks[i]);
 }
 

@@ -24,6 +24,7 @@ class CallStacks {
   const os::Stack& resolved(journal::TextId id) const { return resolved_.at(id); }
 
  private:
+  os::SourceLines source_lines_;
   std::unordered_map<journal::TextId, os::Stack> resolved_;
 };
 
