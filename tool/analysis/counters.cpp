@@ -75,6 +75,11 @@ std::optional<Bound> bound_of(const MeasuredLaunch& launch) {
     if (const double percent = launch.value(name).value_or(0); percent > busiest.first)
       busiest = {percent, unit};
   }
+  // All DRAM traffic passes through L2, so a kernel that only streams keeps both about as busy.
+  constexpr double tie_points = 5;
+  if (busiest.second == Bound::l2 &&
+      launch.value(counter::dram_percent) >= busiest.first - tie_points)
+    busiest.second = Bound::dram;
   if (busiest.first >= near_peak_percent) return busiest.second;
   if (*duration < short_ns) return Bound::short_launch;
   const bool leaves_some_empty = size_of(launch.grid) < launch.value(counter::multiprocessors);

@@ -129,6 +129,20 @@ TEST(Bound, IsTheBusiestUnitIfThatIsNearItsPeak) {
   EXPECT_EQ(analysis::bound_of(on_h100(10, 256, {})), std::nullopt);
 }
 
+TEST(Bound, IsL2OnlyIfThatIsClearlyBusierThanDram) {
+  const auto bound = [](double dram, double l2) {
+    return analysis::bound_of(on_h100(9999, 256,
+                                      {{"duration_ns", 5e5},
+                                       {"dram_percent", dram},
+                                       {"l2_percent", l2},
+                                       {"compute_percent", 13}}));
+  };
+  // On an H200, a kernel that streams through memory has 89% of both.
+  EXPECT_EQ(bound(88.5, 89.4), analysis::Bound::dram);
+  EXPECT_EQ(bound(70, 89), analysis::Bound::l2);
+  EXPECT_EQ(bound(40, 42), analysis::Bound::latency);
+}
+
 TEST(CostliestLines, FollowTheBusiestUnit) {
   const analysis::CountedFunction function{
       .lines = {{.place = {1, 10}, .counts = {.instructions = 900, .threads = 28'800}},
