@@ -32,9 +32,10 @@ double fastest_call(int calls_in_window, const auto& call) {
     return;
   }
   const double known = fastest_call(10'000, [&] { stacks.of({}); });
+  static journal::TextId kernel = 0;  // A path to another kernel is a new one.
   const double first = fastest_call(20, [&] {
     writer.next_scope();
-    stacks.of({});
+    stacks.of({.name = ++kernel});
   });
   std::printf("%.0f ns | %.1f µs |\n", known, first / 1000);
 }

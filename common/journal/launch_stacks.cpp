@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <unordered_map>
+#include <utility>
 
 #include "common/os/call_path.hpp"
 #include "common/os/python_stack.hpp"
@@ -49,7 +50,11 @@ LaunchStacks::ThreadPaths* LaunchStacks::paths_of_this_thread() {
     paths = new ThreadPaths;
     pthread_setspecific(thread_paths_, paths);
   }
-  if (paths->scope != journal_.scope()) *paths = {journal_.scope()};
+  if (const ScopeId scope = journal_.scope(); std::exchange(paths->scope, scope) != scope) {
+    // The cases of a parametrised test share their paths. Python's code objects come and go.
+    if (paths->by_key.size() > unwindings_per_scope) paths->by_key = {};
+    paths->by_python_key.clear();
+  }
   return paths;
 }
 

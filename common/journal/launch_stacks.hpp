@@ -10,7 +10,8 @@
 namespace gpuharness::journal {
 
 /// Gives each launch its host stack, at far less than the cost of unwinding. Each thread unwinds a
-/// path of calls once in each scope, and recognises it after that, as os::CallPath describes.
+/// path of calls once, and recognises it after that, as os::CallPath describes. A thread that knows
+/// more paths than one scope may unwind forgets them at the next scope.
 class LaunchStacks {
  public:
   /// A scope may unwind this many stacks, and one more for every `launches_per_unwinding` launches.

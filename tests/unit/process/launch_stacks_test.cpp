@@ -77,6 +77,16 @@ TEST_F(LaunchStacksTest, GivesNoStackOnceTheScopeMayUnwindNoMore) {
   EXPECT_NE(launch(), 0U);
 }
 
+TEST_F(LaunchStacksTest, RemembersABoundedNumberOfPathsFromScopeToScope) {
+  std::vector<std::ptrdiff_t> unknown;
+  for (const unsigned routes : {600, 1600, 1600}) {
+    process_.state.journal.next_scope();
+    const auto ids = launch_by_routes(routes);
+    unknown.push_back(std::count(ids.begin(), ids.end(), 0));
+  }
+  EXPECT_EQ(unknown, (std::vector<std::ptrdiff_t>{0, 0, 600}));
+}
+
 TEST_F(LaunchStacksTest, IsNotMisledByOldReturnAddressesBelowAnAlloca) {
   const char* place = static_cast<const char*>(__builtin_frame_address(0)) - 65'536;
   const auto small = &LaunchStacksTest::launch_from_small_frame;
