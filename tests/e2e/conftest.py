@@ -30,9 +30,11 @@ def registration(item, build):
         item.nodeid.removeprefix("test_").replace(".py::test_", ".").replace("[", "/").rstrip("]")
     )
     words = [name, sys.executable, "-m", "pytest", "-q", f"--build={build}", item.nodeid]
+    # Python would compile all of pytest for every test if it could not fill this cache.
+    environment = [f"PYTHONPYCACHEPREFIX={build}/pycache", "PYTHONDONTWRITEBYTECODE="]
     properties = {
         "WORKING_DIRECTORY": Path(__file__).parent,
-        "ENVIRONMENT": f"PYTEST_DISABLE_PLUGIN_AUTOLOAD=1;PYTHONPYCACHEPREFIX={build}/pycache",
+        "ENVIRONMENT": ";".join([*environment, "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1"]),
         "SKIP_RETURN_CODE": SKIPPED,
         "TIMEOUT": 1500
         if item.get_closest_marker("builds")
