@@ -33,6 +33,12 @@ struct JudgedScope {
   /// Whether the process ended before the scope did.
   bool cut_short() const { return !evidence.reported_status; }
 
+  /// Whether there is nothing to print, replay or debug for this scope.
+  bool is_uneventful() const {
+    return !attempt.result.went_wrong() && !cut_short() && !break_requested &&
+           console_findings.empty();
+  }
+
   /// What `rules` say to do about a finding of `rule` in this scope.
   settings::Action action_for(const std::string& rule, const settings::Rules& rules,
                               const std::string& place = {}) const;

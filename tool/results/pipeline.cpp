@@ -91,6 +91,7 @@ void Pipeline::process_scope(journal::Scope& scope, const ProcessFate& process) 
   for (auto& finding : others)
     judged->add_finding(std::move(finding), JudgedScope::FoundBy::analysis, settings_.rules);
   judged->apply_verdict();
+  if (before_writing_) before_writing_(*judged);
   launch_places_.add_to(judged->attempt.result, names);
   writer_.write(*judged, scope, names);
   if (judged->may_leak) {

@@ -48,6 +48,10 @@ class Pipeline {
       std::function<analysis::Findings(const journal::Scope&, const std::string& name)>;
   void add_findings_from(FindingSource source) { other_findings_ = std::move(source); }
 
+  /// `observer` sees each scope once it is judged, before its artifacts are made. It may be empty.
+  using Observer = std::function<void(const JudgedScope&)>;
+  void show_before_writing(Observer observer) { before_writing_ = std::move(observer); }
+
   void wait_for_writes() { writer_.finish(); }
 
   /// Processes the remaining scopes once the process is gone, and waits for all writes. Gives the
@@ -67,6 +71,7 @@ class Pipeline {
   JournalSource source_;
   Receiver receive_;
   FindingSource other_findings_;
+  Observer before_writing_;
   CallStacks stacks_;
   LaunchPlaces launch_places_{stacks_};
   ScopeAnalyser analyser_{run_, settings_, stacks_};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <utility>
 #include <vector>
@@ -29,9 +30,16 @@ class LiveJournal {
     return pipeline_.read(chunks_at_a_time);
   }
 
-  /// Reads all there is, and gives the scopes that have ended since the last call.
-  Scopes take_ended_scopes() {
+  /// Reads all there is, and gives the scopes that have ended since the last call. As long as they
+  /// are all uneventful, `on_uneventful` sees each before its artifacts are made.
+  Scopes take_ended_scopes(const results::Pipeline::Observer& on_uneventful = {}) {
+    bool all_uneventful = std::ranges::all_of(ended_, &results::JudgedScope::is_uneventful);
+    pipeline_.show_before_writing([&](const results::JudgedScope& scope) {
+      all_uneventful = all_uneventful && scope.is_uneventful();
+      if (all_uneventful && on_uneventful) on_uneventful(scope);
+    });
     pipeline_.read();
+    pipeline_.show_before_writing({});
     return std::exchange(ended_, {});
   }
 

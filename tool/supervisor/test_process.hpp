@@ -43,6 +43,7 @@ class TestProcess {
   void dispatch(const std::string& message);
   void leave_unrecorded(const protocol::VersionMismatch& mismatch);
   void on_hello(const protocol::Hello& hello);
+  bool may_answer_before_writing(const std::string& case_name) const;
   void on_case_ended(protocol::CaseEnded ended);
   void on_unrecorded_case(protocol::CaseResult reported);
   void on_fault_outside_case();

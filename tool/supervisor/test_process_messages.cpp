@@ -24,6 +24,11 @@ os::Variables report_properties(const results::Result& result, const settings::S
   return properties;
 }
 
+protocol::Verdict answer_for(const results::JudgedScope& scope,
+                             const settings::Settings& settings) {
+  return {scope.verdict.failure_message(), report_properties(scope.attempt.result, settings)};
+}
+
 }  // namespace
 
 void TestProcess::serve_message() {
@@ -165,9 +170,20 @@ void TestProcess::on_hello(const protocol::Hello& hello) {
   protocol::send(process_.channel, welcome);
 }
 
+/// Under GPUHARNESS_STRICT a failed write fails its case, and a sanitizer may need a restart.
+bool TestProcess::may_answer_before_writing(const std::string& case_name) const {
+  return !journal_->settings().strict && !run_.sanitizing &&
+         run_.progress.failure_of_own_set_up(case_name).empty();
+}
+
 void TestProcess::on_case_ended(protocol::CaseEnded ended) {
   if (!journal_) return on_unrecorded_case(std::move(ended.outcome));
-  LiveJournal::Scopes scopes = journal_->take_ended_scopes();
+  // Making a trace takes far longer than judging, so the next case runs meanwhile if it can.
+  std::optional<bool> answer_arrived;
+  LiveJournal::Scopes scopes = journal_->take_ended_scopes([&](const results::JudgedScope& scope) {
+    if (scope.id == ended.scope && may_answer_before_writing(ended.outcome.name))
+      answer_arrived = protocol::send(process_.channel, answer_for(scope, journal_->settings()));
+  });
   const auto found = std::find_if(scopes.begin(), scopes.end(),
                                   [&](const auto& scope) { return scope.id == ended.scope; });
   if (found == scopes.end()) return on_unrecorded_case(std::move(ended.outcome));
@@ -195,12 +211,12 @@ void TestProcess::on_case_ended(protocol::CaseEnded ended) {
     return run_.progress.setup_failed(scope, /*ended_the_process=*/true);
   }
 
-  const protocol::Verdict answer{scope.verdict.failure_message(),
-                                 report_properties(scope.attempt.result, journal_->settings())};
+  const protocol::Verdict answer = answer_for(scope, journal_->settings());
   run_.progress.case_ended(scope, std::move(ended.outcome), answer.properties);
   if (!answer.failure_message.empty() && !run_.driver->exit_code_shows_verdicts())
     run_.progress.note_failure_outside_exit_code();
-  const bool framework_closes_case = protocol::send(process_.channel, answer) && !killed_;
+  if (!answer_arrived.has_value()) answer_arrived = protocol::send(process_.channel, answer);
+  const bool framework_closes_case = *answer_arrived && !killed_;
   if (!framework_closes_case) Console::close_case(scope.attempt.result);
 }
 
