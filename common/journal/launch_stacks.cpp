@@ -1,6 +1,5 @@
 #include "common/journal/launch_stacks.hpp"
 
-#include <bit>
 #include <unordered_map>
 #include <utility>
 
@@ -11,9 +10,8 @@ namespace gpuharness::journal {
 namespace {
 
 std::uint64_t extend_path_key(std::uint64_t key, const void* place, std::uint64_t value) {
-  constexpr std::uint64_t odd_multiplier = 0x9e37'79b9'7f4a'7c15;
-  key = (std::rotl(key, 23) ^ reinterpret_cast<std::uintptr_t>(place)) * odd_multiplier;
-  return (std::rotl(key, 23) ^ value) * odd_multiplier;
+  return os::extend_stack_key(os::extend_stack_key(key, reinterpret_cast<std::uintptr_t>(place)),
+                              value);
 }
 
 }  // namespace

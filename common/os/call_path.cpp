@@ -39,6 +39,7 @@ bool lies_lower(const CallPath::Word& a, const CallPath::Word& b) { return a.pla
   _Unwind_Backtrace(note_call, &unwinding);
   // A signal handler's stack is not next to that of the code that it interrupted.
   bool is_on_stack = std::is_sorted(unwinding.calls.begin(), unwinding.calls.end(), lies_lower);
+  return_addresses_.reserve(unwinding.calls.size());
   for (const Word& call : unwinding.calls) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
     return_addresses_.push_back(reinterpret_cast<void*>(call.value));
@@ -52,20 +53,20 @@ bool lies_lower(const CallPath::Word& a, const CallPath::Word& b) { return a.pla
 /// A frame pointer points just below a return address. Any such value among a function's saved
 /// registers is taken for one, since comparing a word too many can only cause another unwinding.
 [[gnu::no_sanitize_address]] void CallPath::add_saved_frame_pointers(const std::uintptr_t* frame) {
-  std::vector<std::uintptr_t> frame_pointers;
-  frame_pointers.reserve(words_.size());
-  for (const Word& call : words_) {
-    frame_pointers.push_back(reinterpret_cast<std::uintptr_t>(call.place - 1));
-  }
+  const auto is_frame_pointer = [&](std::uintptr_t value) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    const Word above{reinterpret_cast<const std::uintptr_t*>(value + sizeof value), 0};
+    return !lies_lower(above, words_.front()) && !lies_lower(words_.back(), above) &&
+           std::binary_search(words_.begin(), words_.end(), above, lies_lower);
+  };
   std::vector<Word> words;
+  words.reserve(2 * words_.size());
   const std::uintptr_t* lowest = frame;
   for (const Word& call : words_) {
     for (const auto* place = std::max(lowest, call.place - most_saved_registers);
          place < call.place; ++place) {
       const std::uintptr_t value = *place;
-      if (std::binary_search(frame_pointers.begin(), frame_pointers.end(), value)) {
-        words.push_back({place, value});
-      }
+      if (is_frame_pointer(value)) words.push_back({place, value});
     }
     words.push_back(call);
     lowest = call.place + 1;

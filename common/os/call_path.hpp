@@ -1,9 +1,16 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <vector>
 
 namespace gpuharness::os {
+
+/// Mixes a word of a stack into a key that stands for the words before it.
+inline std::uint64_t extend_stack_key(std::uint64_t key, std::uintptr_t word) {
+  constexpr std::uint64_t odd_multiplier = 0x9e37'79b9'7f4a'7c15;
+  return (std::rotl(key, 23) ^ word) * odd_multiplier;
+}
 
 /// The calls that led to a function, together with the words of the stack that prove them.
 ///

@@ -2,9 +2,9 @@
 
 #include <dlfcn.h>
 
-#include <bit>
 #include <cstring>
 
+#include "common/os/call_path.hpp"
 #include "common/os/file.hpp"
 
 namespace gpuharness::os {
@@ -79,13 +79,12 @@ void follow_python_frames(const PythonLayout& layout) {
 
 std::uint64_t python_stack_key() {
   if (python_interpreter == nullptr) return 0;
-  constexpr std::uint64_t odd_multiplier = 0x9e37'79b9'7f4a'7c15;
   std::uint64_t key = 0;
   visit_python_frames([&](const char* code, const char* instruction) {
     // Generated code may take the place of code that has been freed, so the file counts too.
     const char* file = python_pointer_at(code, python_interpreter->layout.code_to_file);
     for (const char* word : {instruction, file})
-      key = (std::rotl(key, 23) ^ reinterpret_cast<std::uintptr_t>(word)) * odd_multiplier;
+      key = extend_stack_key(key, reinterpret_cast<std::uintptr_t>(word));
     return true;
   });
   return key;

@@ -53,14 +53,18 @@ Stack ask_addr2line(Coprocess& addr2line, const std::string& object, std::uint64
 
 }  // namespace
 
+std::string frame_text(const Frame& frame, bool follows_same_object) {
+  const std::string object =
+      follows_same_object ? std::string(same_object) : printable(frame.object);
+  return std::to_string(frame.offset) + "\t" + object + "\t" + shorten(frame.function, 300) +
+         (frame.is_interpreted() ? "\t" + std::to_string(frame.line) + "\n" : "\n");
+}
+
 std::string stack_text(const Stack& stack) {
   std::string text;
   const Frame* previous = nullptr;
   for (const auto& frame : stack) {
-    const bool repeats = previous != nullptr && previous->object == frame.object;
-    const std::string object = repeats ? std::string(same_object) : printable(frame.object);
-    text += std::to_string(frame.offset) + "\t" + object + "\t" + shorten(frame.function, 300);
-    text += frame.is_interpreted() ? "\t" + std::to_string(frame.line) + "\n" : "\n";
+    text += frame_text(frame, previous != nullptr && previous->object == frame.object);
     previous = &frame;
   }
   return text;

@@ -40,6 +40,9 @@ Stack locate(std::span<void* const> addresses);
 std::string stack_text(const Stack& stack);
 Stack parse_stack(std::string_view text);
 
+/// Gives one line of that text, which is shorter if the frame before it is in the same object.
+std::string frame_text(const Frame& frame, bool follows_same_object);
+
 /// Gives the innermost frame of the user's own code, or null. It passes over what
 /// library_code.hpp calls library code, the launch stubs that nvcc generates, and the harness.
 const Frame* caller_in(const Stack& stack);

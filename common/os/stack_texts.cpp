@@ -5,28 +5,35 @@
 
 namespace gpuharness::os {
 
-Stack StackTexts::frames_at(void* address) {
-  {
-    const std::lock_guard lock(mutex_);
-    const auto found = frames_.find(address);
-    if (found != frames_.end()) return found->second;
-  }
-  // This takes the loader's lock, which a thread that runs a library's initialiser already holds.
-  Stack frames = locate({&address, 1});
-  std::erase_if(frames, [](const Frame& frame) {
-    const std::string file = Path(frame.object).filename();
-    return file.starts_with("libcupti") || file.starts_with("libcuda.") || is_in_harness(frame);
-  });
-  const std::lock_guard lock(mutex_);
-  return frames_.try_emplace(address, std::move(frames)).first->second;
+StackTexts::Line StackTexts::line_at(void* address) {
+  const Stack frames = locate({&address, 1});
+  if (frames.empty()) return {};
+  const Frame& frame = frames[0];
+  const std::string file = Path(frame.object).filename();
+  if (file.starts_with("libcupti") || file.starts_with("libcuda.") || is_in_harness(frame))
+    return {};
+  return {frame.object, frame_text(frame, false), frame_text(frame, true)};
 }
 
 std::string StackTexts::of(std::span<void* const> addresses) {
-  Stack stack;
+  std::string text;
+  std::string_view previous_object;
+  std::unique_lock lock(mutex_);
   for (void* address : addresses) {
-    for (Frame& frame : frames_at(address)) stack.push_back(std::move(frame));
+    auto found = lines_.find(address);
+    if (found == lines_.end()) {
+      // This takes the loader's lock, which a thread that runs a library's initialiser holds.
+      lock.unlock();
+      Line line = line_at(address);
+      lock.lock();
+      found = lines_.try_emplace(address, std::move(line)).first;
+    }
+    const Line& line = found->second;
+    if (line.object.empty()) continue;
+    text += line.object == previous_object ? line.after_same_object : line.with_object;
+    previous_object = line.object;
   }
-  return stack_text(stack);
+  return text;
 }
 
 }  // namespace gpuharness::os

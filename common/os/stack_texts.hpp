@@ -17,10 +17,17 @@ class StackTexts {
   std::string of(std::span<void* const> addresses);
 
  private:
-  Stack frames_at(void* address);
+  /// A frame as text. All three are empty for a frame that is left out.
+  struct Line {
+    std::string object;
+    std::string with_object;
+    std::string after_same_object;
+  };
+
+  static Line line_at(void* address);
 
   std::mutex mutex_;
-  std::unordered_map<void*, Stack> frames_;  ///< A frame that is left out has an empty stack.
+  std::unordered_map<void*, Line> lines_;
 };
 
 }  // namespace gpuharness::os

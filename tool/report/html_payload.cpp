@@ -48,19 +48,23 @@ std::string details_text(const results::Attempt& attempt, std::string& why_no_li
   return results::json_text(json);
 }
 
-void append_base64(std::string_view bytes, std::string& text) {
+void append_base64(std::string bytes, std::string& text) {
   constexpr std::string_view digits =
       "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  // Three bytes give four digits of six bits. A shorter group at the end is padded.
+  const std::size_t padding = (3 - bytes.size() % 3) % 3;
+  bytes.append(padding, '\0');
+  const std::size_t start = text.size();
+  text.resize(start + bytes.size() / 3 * 4);
+  char* next = text.data() + start;
+  const auto byte_at = [&](std::size_t at) { return static_cast<std::uint8_t>(bytes[at]); };
   for (std::size_t at = 0; at < bytes.size(); at += 3) {
-    // Three bytes give four digits of six bits. A shorter group at the end is padded.
-    const auto count = std::min<std::size_t>(bytes.size() - at, 3);
-    std::uint32_t group = 0;
-    for (std::size_t i = 0; i < count; ++i) {
-      group |= static_cast<std::uint8_t>(bytes[at + i]) << (16 - 8 * i);
-    }
-    for (std::size_t i = 0; i <= count; ++i) text += digits[(group >> (18 - 6 * i)) & 63];
-    if (count < 3) text.append(3 - count, '=');
+    const std::uint32_t group = byte_at(at) << 16U | byte_at(at + 1) << 8U | byte_at(at + 2);
+    const std::array four{digits[group >> 18U], digits[group >> 12U & 63U],
+                          digits[group >> 6U & 63U], digits[group & 63U]};
+    next = std::copy(four.begin(), four.end(), next);
   }
+  std::fill(next - padding, next, '=');
 }
 
 }  // namespace

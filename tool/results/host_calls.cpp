@@ -20,7 +20,7 @@ os::Stack users_frames(os::Stack frames) {
 const HostCalls::Call& HostCalls::in(const std::string& stack) {
   const auto [entry, is_new] = calls_.try_emplace(stack);
   if (!is_new) return entry->second;
-  const os::Stack frames = os::with_source_lines(os::parse_stack(stack));
+  const os::Stack frames = source_lines_.added_to({os::parse_stack(stack)})[0];
   const os::Frame* caller = os::caller_in(frames);
   if (caller == nullptr || caller->line == 0) return entry->second;
   const os::Frame* end = frames.data() + frames.size();

@@ -31,6 +31,7 @@ class HostCalls {
 
  private:
   os::Path test_file_;
+  os::SourceLines source_lines_;
   std::map<std::string, Call> calls_;
 };
 
