@@ -111,12 +111,13 @@ bool is_harmless_variable(std::string_view name) {
 }
 
 bool is_side_run(const os::Strings& arguments, std::string_view framework) {
+  const auto own_flags = side_run_flags(framework);
   return std::any_of(arguments.begin(), arguments.end(), [&](const std::string& argument) {
     const std::string name = flag_name(argument);
     const bool negated = argument.ends_with("=0") || argument.ends_with("=false");
     return name == "help" || name == "h" || name == "gtest_internal_run_death_test" ||
            ((name == "gtest_list_tests" || name == "benchmark_list_tests") && !negated) ||
-           std::ranges::count(side_run_flags(framework), name) > 0;
+           std::ranges::count(own_flags, name) > 0;
   });
 }
 

@@ -195,15 +195,16 @@ os::Variables settings_of_whole_program(Unattached occasion, bool is_forked, std
   os::Variables text = settings::gather(parents ? parents->defaults : os::Variables{});
   drop_impossible_checks(text, Unit::whole_program);
   // Inside cuInit, the CUDA runtime has copied the entry points that would have to be replaced.
-  if (occasion == Unattached::from_cuda && settings::parse(text).needs_entry_points()) {
+  settings::Settings given = settings::parse(text);
+  if (occasion == Unattached::from_cuda && given.needs_entry_points()) {
     missed = "nothing is shaken or measured inside kernels in process " + std::to_string(getpid()) +
              ", because CUDA started there before the harness";
     text.erase(settings::shake_variable);
-    if (settings::parse(text).measures_kernels()) text.erase("GPUHARNESS_DETAIL");
+    if (given.measures_kernels()) text.erase("GPUHARNESS_DETAIL");
+    given = settings::parse(text);
   }
   // Without the entry points only CUPTI can see launches, so some profiling is always needed.
-  if (!settings::parse(text).profiling() && !settings::parse(text).shaking())
-    text["GPUHARNESS_PROFILE"] = "failures";
+  if (!given.profiling() && !given.shaking()) text["GPUHARNESS_PROFILE"] = "failures";
   // CUPTI's threads do not survive a fork, and without them it delivers no device records.
   if (is_forked) text["GPUHARNESS_DETAIL"] = "launches";
   return text;

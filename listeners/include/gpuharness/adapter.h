@@ -79,9 +79,17 @@ void gpuharness_note_fatal_failure(const char* file, int line, const char* messa
 
 enum gpuharness_status { GPUHARNESS_PASSED, GPUHARNESS_FAILED, GPUHARNESS_SKIPPED };
 
+/* These numbers are GoogleTest's too. */
+enum gpuharness_part_type {
+  GPUHARNESS_PART_SUCCESS,
+  GPUHARNESS_PART_FAILURE,
+  GPUHARNESS_PART_FATAL_FAILURE,
+  GPUHARNESS_PART_SKIP
+};
+
 /* One failure or skip of a case. */
 struct gpuharness_result_part {
-  int type; /* 1 for a failure, 2 for a fatal failure and 3 for a skip, as in GoogleTest. */
+  int type; /* It is a gpuharness_part_type. */
   const char* file;
   int line;
   const char* message;

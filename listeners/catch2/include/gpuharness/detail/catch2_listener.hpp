@@ -22,9 +22,9 @@ class RecalledCase : public Catch::ITestInvoker {
     }
     for (int i = 0; i < earlier->part_count; ++i) {
       const gpuharness_result_part& part = earlier->parts[i];
-      if (i < own_parts || part.type == 3) {
+      if (i < own_parts || part.type == GPUHARNESS_PART_SKIP) {
         parts_.push_back(part);
-      } else if (part.type != 0) {
+      } else if (part.type != GPUHARNESS_PART_SUCCESS) {
         added_failure_ += (added_failure_.empty() ? "" : "\n") + std::string(part.message);
       }
     }
@@ -34,9 +34,9 @@ class RecalledCase : public Catch::ITestInvoker {
     for (auto left = passed_; left > 0; --left) add_assertion(Catch::ResultWas::Ok, place_, "");
     for (const gpuharness_result_part& part : parts_) {
       const Catch::SourceLineInfo place(part.file, static_cast<std::size_t>(part.line));
-      add_assertion(
-          part.type == 3 ? Catch::ResultWas::ExplicitSkip : Catch::ResultWas::ExplicitFailure,
-          part.line > 0 ? place : place_, part.message);
+      add_assertion(part.type == GPUHARNESS_PART_SKIP ? Catch::ResultWas::ExplicitSkip
+                                                      : Catch::ResultWas::ExplicitFailure,
+                    part.line > 0 ? place : place_, part.message);
     }
   }
 
@@ -78,7 +78,8 @@ class Catch2Listener : public Catch::EventListenerBase {
     const bool skips = result.getResultType() == Catch::ResultWas::ExplicitSkip;
     if (result.isOk() && !skips) return;
     const Catch::SourceLineInfo place = result.getSourceInfo();
-    parts_.push_back({skips ? 3 : 1, place.file, static_cast<int>(place.line), message_of(result)});
+    parts_.push_back({skips ? GPUHARNESS_PART_SKIP : GPUHARNESS_PART_FAILURE, place.file,
+                      static_cast<int>(place.line), message_of(result)});
     if (skips || running_->okToFail()) return;
     const bool is_fatal = result.getExpressionInMacro().compare(0, 7, "REQUIRE") == 0;
     (is_fatal ? gpuharness_note_fatal_failure : gpuharness_note_failure)(
