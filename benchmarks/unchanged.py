@@ -6,6 +6,7 @@ import os
 import shlex
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -48,6 +49,7 @@ def measure(command: str, rounds: int, build: Path) -> None:
             with tempfile.TemporaryDirectory() as folder:
                 seconds, reported = timed(words, Path(folder))
                 results = len(list(Path(folder).rglob("result.json")))
+            print(f"{way}: {seconds:.2f} s", file=sys.stderr)
             times[way].append(seconds)
             verdicts.append(reported)
     plain = statistics.median(times["plain"])
