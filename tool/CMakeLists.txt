@@ -15,12 +15,13 @@ target_compile_definitions(gpuharness_debugger PRIVATE
 _gpuharness_component(replay USES gpuharness_debugger gpuharness_results)
 _gpuharness_component(ctest USES gpuharness_results)
 _gpuharness_component(supervisor USES gpuharness_replay gpuharness_report gpuharness_ctest)
-_gpuharness_component(commands EXCEPT main.cpp USES gpuharness_supervisor)
+_gpuharness_component(commands USES gpuharness_supervisor)
 
-# The argument parser is the slowest file to compile, so it is not optimised. It must then be linked
+# The argument parser is the slowest part to compile, so it is not optimised. It must then be linked
 # last, or the whole command would use its unoptimised copies of the standard library's templates.
-add_library(gpuharness_arguments STATIC commands/main.cpp)
+add_library(gpuharness_arguments STATIC arguments/main.cpp arguments/options.cpp)
 _gpuharness_own_code(gpuharness_arguments)
+_gpuharness_expose_headers(gpuharness_arguments PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}/arguments")
 target_link_libraries(gpuharness_arguments PRIVATE CLI11::CLI11)
 target_include_directories(gpuharness_arguments PRIVATE
   "$<TARGET_PROPERTY:gpuharness_commands,INTERFACE_INCLUDE_DIRECTORIES>")

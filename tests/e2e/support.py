@@ -110,6 +110,7 @@ class Machine:
             "TMUX",
             "CI_PROJECT_DIR",
             "JENKINS_",
+            "GITHUB_",
         )
         self.env = {k: v for k, v in os.environ.items() if not k.startswith(ours)}
         self.env["GPUHARNESS_DIR"] = str(self.results)

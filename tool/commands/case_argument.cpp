@@ -43,7 +43,13 @@ replay::Consent consent_of(const CaseArgument& which) {
   if (!which.program.empty()) {
     const auto found = os::find_program(which.program);
     if (!found) throw std::runtime_error("--program: " + which.program + " cannot be run");
-    consent.program = absolute(*found);
+    consent.named.program = absolute(*found);
+  }
+  if (!which.build.empty()) {
+    std::error_code error;
+    consent.named.build_tree = std::filesystem::canonical(which.build, error);
+    if (!is_directory(consent.named.build_tree, error))
+      throw std::runtime_error("--build: " + which.build + " is not a folder");
   }
   try {
     consent.own_root = default_folder();

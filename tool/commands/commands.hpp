@@ -9,8 +9,8 @@
 #include "tool/debugger/stop_choice.hpp"
 #include "tool/results/store.hpp"
 
-/// The subcommands of the tool, which main.cpp calls with their parsed arguments. Each returns the
-/// exit code, or throws std::exception with a message for the user.
+/// The subcommands of the tool, which the Parser calls with their parsed arguments. Each returns
+/// the exit code, or throws std::exception with a message for the user.
 namespace gpuharness::commands {
 
 /// A case as the user named it on the command line.
@@ -18,6 +18,7 @@ struct CaseArgument {
   std::string text;        ///< A case's name, or a path in an artifact folder.
   std::string dir;         ///< The value of --dir, or nothing for the default folder.
   std::string program;     ///< The value of --program, which is run in place of the recorded one.
+  std::string build;       ///< The value of --build, the tree in which to look for the program.
   bool confirmed = false;  ///< --yes was given.
 
   /// Returns a stored attempt at the case. Throws std::runtime_error if there is none.

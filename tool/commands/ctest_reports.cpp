@@ -52,6 +52,7 @@ void write_ctest_reports(const results::Catalogue& catalogue, const os::Path& fo
   // CTest runs this in the build tree, which is not where a CI server looks for attachments.
   const Outputs outputs{.html = free_or_own(folder / "report.html", is_own_page),
                         .junit = free_or_own(folder / "junit.xml", is_own_junit),
+                        .annotate = os::env("GITHUB_ACTIONS") == "true",
                         .attach_from_working_folder = false};
   outputs.write(catalogue);
   if (!outputs.html.empty()) os::say(STDOUT_FILENO, "report: " + outputs.html);

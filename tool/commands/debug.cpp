@@ -18,11 +18,12 @@ int debug(const CaseArgument& which, const debugger::StopOptions& stop, const st
 
   results::Attempt attempt = which.find_to_replay();
   settings.inherit_helper_kernels(attempt.result.invocation.environment);
-  replay::show_and_confirm(attempt, consent_of(which));
+  const support::PathMap moved = replay::show_and_confirm(attempt, consent_of(which));
   support::hold_signals();
   replay::require_same_release(attempt.result);
   replay::Diagnosis diagnosis{
       .occasion = replay::Occasion::debug, .attempt = attempt, .settings = settings, .stop = stop};
+  diagnosis.moved_folders = moved;
   replay::run_passes(diagnosis);
   return diagnosis.answered ? 0 : 1;
 }

@@ -43,7 +43,7 @@ DiffSide read_base_to_diff(const DiffArguments& arguments) {
 }
 
 void refuse_report_over_baseline(const std::string& base, const Outputs& outputs) {
-  for (const std::string& report : {outputs.html, outputs.markdown, outputs.junit}) {
+  for (const std::string& report : {outputs.html, outputs.markdown, outputs.junit, outputs.sarif}) {
     if (report.empty() || report == "-") continue;
     // The paths are compared too, because a baseline that --update creates does not exist yet.
     std::error_code error;

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "common/os/environment.hpp"
+#include "tool/report/annotations.hpp"
 #include "tool/report/junit.hpp"
 #include "tool/report/markdown.hpp"
 
@@ -47,7 +48,7 @@ void write_report_file(const os::Path& file, const std::string& content) {
 }
 
 int Outputs::console() const {
-  const bool report_on_stdout = html == "-" || markdown == "-" || junit == "-";
+  const bool report_on_stdout = html == "-" || markdown == "-" || junit == "-" || sarif == "-";
   return report_on_stdout ? STDERR_FILENO : STDOUT_FILENO;
 }
 
@@ -61,6 +62,10 @@ void Outputs::write(const results::Catalogue& catalogue, const analysis::Compari
   if (!markdown.empty()) write_report_file(markdown, report::markdown(catalogue, comparison));
   if (!junit.empty())
     write_report_file(junit, report::junit(catalogue, attachment_base(attach_from_working_folder)));
+  if (sarif.empty() && !annotate) return;
+  const auto annotations = report::annotations_of(catalogue);
+  if (!sarif.empty()) write_report_file(sarif, report::sarif(annotations));
+  if (annotate) os::write_all(console(), report::github_commands(annotations));
 }
 
 results::Catalogue read_results(const std::vector<os::Path>& folders) {

@@ -10,6 +10,9 @@ struct Outputs {
   std::string html;
   std::string markdown;
   std::string junit;
+  std::string sarif;
+  /// Whether to print GitHub's annotations among the messages to the user.
+  bool annotate = false;
   std::uint64_t trace_megabytes = report::PageOptions{}.trace_megabytes;
   /// Whether JUnit's attachments are relative to the working folder where no CI server is known.
   bool attach_from_working_folder = true;

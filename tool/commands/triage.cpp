@@ -29,9 +29,14 @@ void save_triaged(results::Attempt attempt, const protocol::Invocation& recorded
 
 /// Another attempt at the case only helps to compare, so the user is not asked about it.
 bool may_replay_too(results::Attempt& other, const replay::Consent& consent) {
-  if (!consent.program.empty()) other.result.invocation.program = consent.program;
-  if (!replay::why_confirmation_is_needed(other, consent).empty()) return false;
-  const protocol::Invocation& invocation = other.result.invocation;
+  results::Attempt relocated = other;
+  try {
+    replay::relocate(relocated.result, consent.named, std::filesystem::current_path());
+  } catch (const std::runtime_error&) {
+    return false;
+  }
+  if (!replay::why_confirmation_is_needed(relocated, consent).empty()) return false;
+  const protocol::Invocation& invocation = relocated.result.invocation;
   const bool lacks_a_secret =
       os::join(invocation.arguments, " ").find(protocol::withheld_mark) != std::string::npos;
   if (lacks_a_secret || !os::find_program(invocation.program)) return false;
@@ -55,9 +60,10 @@ bool find_and_print_cause(replay::Diagnosis& diagnosis, const protocol::Invocati
   const results::Result& result = diagnosis.attempt.result;
   os::say(STDOUT_FILENO, "replaying " + result.ref.name);
   run_and_print_findings(diagnosis, recorded);
-  if (!result.fault || !diagnosis.good_program.empty()) return diagnosis.answered;
-  os::say(STDOUT_FILENO, report::fault_lines(*result.fault));
-  return !result.fault->kernel.empty() || result.fault->gpu_idle;
+  const bool shows_fault = result.fault && diagnosis.good_program.empty();
+  if (shows_fault) os::say(STDOUT_FILENO, report::fault_lines(*result.fault));
+  if (diagnosis.failure_did_not_recur) os::say(STDOUT_FILENO, replay::advice_on_environment);
+  return shows_fault ? !result.fault->kernel.empty() || result.fault->gpu_idle : diagnosis.answered;
 }
 
 }  // namespace

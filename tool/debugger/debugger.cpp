@@ -35,6 +35,10 @@ void Debugger::say(const std::string& text) const {
   if (terminal_ && isatty(STDOUT_FILENO) == 0) os::say(terminal_->fd(), text);
 }
 
+void Debugger::look_for_sources_in(const support::PathMap& moved) {
+  source_commands_ = gdb_scripts::substitute_paths(moved);
+}
+
 os::Path Debugger::arguments_file() const { return scratch_.path() / gdb_scripts::arguments_file; }
 
 SessionEnd Debugger::attach(pid_t pid, const protocol::StopRequest& request) {
@@ -101,7 +105,7 @@ os::Strings Debugger::write_scripts(const Session& session) const {
     os::write_file(scratch / name, text);
     arguments.insert(arguments.end(), {flag, scratch / name});
   };
-  add_script("-ix", "preamble.gdb", gdb_scripts::preamble());
+  add_script("-ix", "preamble.gdb", gdb_scripts::preamble() + source_commands_);
   add_script("-x", "approach.gdb", session.approach_script);
   add_script("-x", "check-focus.gdb", gdb_scripts::check_kernel_focus());
   if (!destination.is_first_entry()) {

@@ -8,6 +8,7 @@
 #include "common/settings/settings.hpp"
 #include "tool/debugger/destination.hpp"
 #include "tool/debugger/terminal.hpp"
+#include "tool/support/path_map.hpp"
 #include "tool/support/process.hpp"
 
 namespace gpuharness::debugger {
@@ -38,6 +39,9 @@ class Debugger {
 
   /// The file in which a replay may describe the launch's arguments, to be shown at the stop.
   os::Path arguments_file() const;
+
+  /// A program that was built elsewhere names its source files by the paths that they had there.
+  void look_for_sources_in(const support::PathMap& moved);
 
   /// Prints to standard output, and also to the terminal if standard output does not lead there.
   void say(const std::string& text) const;
@@ -71,6 +75,7 @@ class Debugger {
   os::ScratchDir scratch_;
   std::string transcript_;
   bool script_failed_ = false;
+  std::string source_commands_;
 };
 
 }  // namespace gpuharness::debugger

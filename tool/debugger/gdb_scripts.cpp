@@ -44,6 +44,20 @@ set $gpuharness_stopped = 0
 )";
 }
 
+std::string substitute_paths(const support::PathMap& moved) {
+  const auto quoted = [](const std::string& path) {
+    std::string word = "\"";
+    for (const char c : path) word += c == '"' || c == '\\' ? std::string{'\\', c} : std::string{c};
+    return word + "\"";
+  };
+  std::string commands;
+  for (const auto& [from, to] : moved.moves()) {
+    if (os::printable(from + to) != from + to) continue;
+    commands += "set substitute-path " + quoted(from) + " " + quoted(to) + "\n";
+  }
+  return commands;
+}
+
 std::string continue_attached(const os::Path& scratch, std::uint64_t ready_address) {
   return fmt::format("with language c -- set var *(int *) {:#x} = 1\n", ready_address) +
          continue_into_kernel(scratch);

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "common/os/file.hpp"
+#include "tool/support/path_map.hpp"
 
 /// The scripts that bring cuda-gdb to a stop inside a kernel. They are in gdb's own language,
 /// because some builds of cuda-gdb have no Python. No user text enters them: all that is filled in
@@ -24,6 +25,9 @@ constexpr const char* arguments_file = "arguments";  ///< It is shown too, if it
 
 /// Sets gdb's options, before it loads or attaches to the program.
 std::string preamble();
+
+/// Leaves out a folder whose name has a control character, which a command cannot hold.
+std::string substitute_paths(const support::PathMap& moved);
 
 /// Approaches the kernel in a live process, which holds its launch until the int at `ready_address`
 /// is set.

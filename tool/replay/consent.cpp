@@ -66,27 +66,36 @@ std::string why_confirmation_is_needed(const results::Attempt& attempt, const Co
   const os::Path program = invocation.program;
   // A relative path would mean another file in the recorded working folder than it does here.
   const bool is_trusted =
-      program.is_absolute() && (program == consent.program || is_attached_program(program));
+      program.is_absolute() && (program == consent.named.program || is_attached_program(program));
   if (!is_trusted) return os::shell_quote(invocation.program) + " is not an attached test program";
   const os::Strings variables = doubtful_variables(invocation);
   return variables.empty() ? "" : os::printable("it sets " + os::join(variables, ", "));
 }
 
-void show_and_confirm(results::Attempt& attempt, const Consent& consent) {
+support::PathMap show_and_confirm(results::Attempt& attempt, const Consent& consent) {
   results::Result& result = attempt.result;
-  if (!consent.program.empty()) result.invocation.program = consent.program;
+  support::PathMap moved = relocate(result, consent.named, std::filesystem::current_path());
   replace_missing_working_folder(result.invocation);
+  const bool is_own = is_users_own(attempt, consent.own_root);
+  // The numbers of another machine's GPUs mean nothing here.
+  if (!is_own && result.origin.host != settings::this_origin({}).host)
+    result.invocation.environment.erase("CUDA_VISIBLE_DEVICES");
+  // The folders of the libraries come from the user's own program, and so raise no doubt.
+  const std::string doubt = why_confirmation_is_needed(attempt, consent);
+  follow_moved_libraries(result.invocation, moved);
   // The line has no margin, so that it can be copied into a shell.
   const std::string command =
       os::printable(frameworks::shell_command(frameworks::alone(result.invocation, result.ref)));
   os::write_all(STDOUT_FILENO, command + "\n");
   if (!os::find_program(result.invocation.program)) {
     throw std::runtime_error("the test program " + result.invocation.program +
-                             " is not on this machine; name your copy of it with --program");
+                             " is not on this machine, or in a build tree near this folder; name "
+                             "the tree with --build, or name your copy of it with --program");
   }
+  const Surroundings now = surroundings_of(result.invocation, !is_own && !result.gpus.empty());
+  os::say(STDOUT_FILENO, os::join(differences_from_recording(result, now), "\n"));
 
-  const std::string doubt = why_confirmation_is_needed(attempt, consent);
-  if (doubt.empty()) return;
+  if (doubt.empty()) return moved;
   const std::string reason = "this result was not recorded in this folder by you, and " + doubt;
   if (isatty(STDIN_FILENO) == 0 || isatty(STDERR_FILENO) == 0) {
     throw std::runtime_error("the command above was not run: " + reason +
@@ -96,6 +105,7 @@ void show_and_confirm(results::Attempt& attempt, const Consent& consent) {
   if (!user_says_yes(reason + ". Run the command above?")) {
     throw std::runtime_error("the command was not run");
   }
+  return moved;
 }
 
 }  // namespace gpuharness::replay

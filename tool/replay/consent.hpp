@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "tool/replay/relocation.hpp"
 #include "tool/results/store.hpp"
 
 /// A stored result names a program, its arguments, its environment and its working folder, and a
@@ -12,17 +13,17 @@ namespace gpuharness::replay {
 /// What the user's command line and surroundings say.
 struct Consent {
   bool given = false;  ///< The user accepts whatever command the result names.
-  os::Path program;    ///< A program that the user has named, as an absolute path.
-  os::Path own_root;   ///< The user's default artifact folder, if there is one.
+  Whereabouts named;
+  os::Path own_root;  ///< The user's default artifact folder, if there is one.
 };
 
 /// Says why the user must confirm the attempt's command. The text is empty if there is no need.
 std::string why_confirmation_is_needed(const results::Attempt& attempt, const Consent& consent);
 
-/// Puts the program that the user has named, if any, in the place of the recorded one, and the
-/// current folder in the place of a working folder that is missing. It then prints the command that
-/// replays `attempt`, and asks at the terminal if that needs confirming. Throws std::runtime_error,
-/// which says what to do, if there is no terminal or the user declines.
-void show_and_confirm(results::Attempt& attempt, const Consent& consent);
+/// Relocates the attempt's command, and puts the current folder in the place of a working folder
+/// that is missing. It then prints the command and what differs from the recording, and asks at the
+/// terminal if the command needs confirming. Gives the folders that have moved. Throws
+/// std::runtime_error, which says what to do, if there is no terminal or the user declines.
+support::PathMap show_and_confirm(results::Attempt& attempt, const Consent& consent);
 
 }  // namespace gpuharness::replay

@@ -61,6 +61,7 @@ bool replay_under_gdb(debugger::Debugger& gdb, const Diagnosis& diagnosis) {
   const results::Result& result = diagnosis.attempt.result;
   const Replayer replayer(result, diagnosis.settings, diagnosis.time_limit);
   gdb.say("replaying " + result.ref.name + " for cuda-gdb");
+  gdb.look_for_sources_in(diagnosis.moved_folders);
   const StopPlan plan = plan_stop(replayer, diagnosis);
   const debugger::SessionEnd end = follow_plan(gdb, replayer, plan, diagnosis.settings.wait);
 

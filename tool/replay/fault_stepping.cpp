@@ -52,8 +52,10 @@ class FaultStepping : public FaultPass {
       result.fault = std::move(found);
       diagnosis.reproduced_fault = {replayer, stepped.selection};
     } else if (result.fault) {
-      result.fault->replay = why_inconclusive(stepped).value_or(why_no_fault(stepped, result)) +
-                             offer_of_earlier_cases(diagnosis);
+      const auto why_unknown = why_inconclusive(stepped);
+      diagnosis.failure_did_not_recur = !why_unknown;
+      result.fault->replay =
+          why_unknown.value_or(why_no_fault(stepped, result)) + offer_of_earlier_cases(diagnosis);
     } else {
       os::say(STDOUT_FILENO,
               why_inconclusive(stepped).value_or(

@@ -135,6 +135,7 @@ class MemorySnapshots : public ReplayPass {
     } else if (replays.passing.empty()) {
       diagnosis.remarks.push_back(replays.why_unusable);
     } else {
+      diagnosis.failure_did_not_recur = true;
       diagnosis.remarks.push_back(
           fmt::format("the failure did not recur in {} replays. They wait after each launch, which "
                       "can hide a race between streams: try GPUHARNESS_SHAKE=streams",

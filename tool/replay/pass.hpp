@@ -8,6 +8,7 @@
 #include "tool/debugger/stop_choice.hpp"
 #include "tool/replay/replayer.hpp"
 #include "tool/results/judged_scope.hpp"
+#include "tool/support/path_map.hpp"
 
 /// The tool's half of the replay passes. Each pass is one file in this folder, which registers it.
 /// The supervisor and the commands run whichever passes apply, and name none of them.
@@ -26,6 +27,12 @@ enum class Occasion {
   debug,              ///< `gpuharness debug`
 };
 
+/// A command adds this if a failure does not recur. The supervisor's replays inherit the whole
+/// environment of the run, so it does not apply to them.
+constexpr const char* advice_on_environment =
+    "a result stores only a few environment variables; if the failure needs another, set it here, "
+    "or name it in GPUHARNESS_RECORD_ENV when the tests run";
+
 /// One occasion to replay one attempt: what the passes are given, and what they have found so far.
 struct Diagnosis {
   Occasion occasion;
@@ -43,8 +50,9 @@ struct Diagnosis {
   /// set in `gpuharness triage`.
   std::function<bool(results::Attempt&)> may_replay;
 
-  debugger::StopOptions stop;  ///< The options of `gpuharness debug`.
-  std::string tool;            ///< The tool of `gpuharness triage --under`, and its arguments.
+  debugger::StopOptions stop;      ///< The options of `gpuharness debug`.
+  support::PathMap moved_folders;  ///< That command looks for source files in them.
+  std::string tool;                ///< The tool of `gpuharness triage --under`, and its arguments.
   os::Strings tool_arguments;
   std::string good_program;  ///< The program of `gpuharness triage --against`.
   /// The relative difference up to which that command takes two floating-point numbers as equal.
@@ -67,6 +75,7 @@ struct Diagnosis {
 
   bool result_changed = false;  ///< The caller of the passes must save the result.
   bool answered = false;        ///< A pass gave what the user's command asked for.
+  bool failure_did_not_recur = false;
   /// For `gpuharness triage` to print, once all passes have run.
   os::Strings remarks;
   analysis::Findings findings_to_print;

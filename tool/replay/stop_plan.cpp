@@ -11,16 +11,25 @@
 namespace gpuharness::replay {
 namespace {
 
+/// Gives a further line for the message that a failure did not recur, or nothing.
+std::string advice_if_stored(const Diagnosis& diagnosis) {
+  const bool applies =
+      diagnosis.occasion == Occasion::debug && diagnosis.attempt.result.went_wrong();
+  return applies ? std::string("\n") + advice_on_environment : "";
+}
+
 /// The stop is at the kernel's entry and not at the fault, because cuda-gdb misses a bad store that
 /// is the last instruction of an optimised kernel.
-StopPlan plan_for_fault(const Replayer& replayer, const analysis::Fault& fault) {
+StopPlan plan_for_fault(const Replayer& replayer, const Diagnosis& diagnosis) {
+  const analysis::Fault& fault = *diagnosis.attempt.result.fault;
   const ReplayResult stepped = replayer.reproduce(&ReplayResult::faulted, protocol::pass::Step{});
   if (const auto why = stepped.why_case_did_not_run()) throw std::runtime_error(*why);
   if (!stepped.exit) throw std::runtime_error("the replay ran out of time");
   if (!stepped.faulted() || stepped.scope->fault->launch == 0) {
     throw std::runtime_error(
         "no launch faulted in the replay; `gpuharness debug` with --launch N "
-        "or --kernel REGEX stops in a candidate");
+        "or --kernel REGEX stops in a candidate" +
+        (stepped.faulted() ? "" : advice_if_stored(diagnosis)));
   }
   std::string why = "the one that faults with " + fault.error;
   if (fault.line != 0) why += " at " + fault.file + ":" + std::to_string(fault.line);
@@ -111,7 +120,8 @@ debugger::Stop stop_in_trial(const ReplayResult& trial, const Diagnosis& diagnos
   if (!diagnosis.stop.any() && !trial.needs_attention()) {
     throw std::runtime_error(
         why_nothing_failed(diagnosis.attempt.result, trial) +
-        "; `gpuharness debug` with --launch N or --kernel REGEX stops in it anyway" + stale);
+        "; `gpuharness debug` with --launch N or --kernel REGEX stops in it anyway" + stale +
+        advice_if_stored(diagnosis));
   }
   debugger::Stop stop =
       debugger::choose_stop(*trial.scope, trial.names, diagnosis.stop, diagnosis.settings);
@@ -193,7 +203,7 @@ StopPlan plan_stop(const Replayer& replayer, const Diagnosis& diagnosis) {
           "; `gpuharness run` on the child's own command gives a case to debug");
     }
     if (original.fault->is_hang()) return plan_for_hang(original);
-    return plan_for_fault(replayer, *original.fault);
+    return plan_for_fault(replayer, diagnosis);
   }
   if (original.status == journal::Status::hung) {
     return plan_for_launch_of_hung_case(replayer, diagnosis);

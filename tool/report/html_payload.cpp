@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "tool/report/html_measurements.hpp"
-#include "tool/report/terminal.hpp"
+#include "tool/report/page_commands.hpp"
 #include "tool/results/gzip.hpp"
 #include "tool/results/json_model.hpp"
 #include "tool/results/trace_reader.hpp"
@@ -32,8 +32,7 @@ results::Json kernel_labels_json(const results::Result& result) {
 /// page/model.js describes this object as Details.
 std::string details_text(const results::Attempt& attempt, std::string& why_no_lines) {
   results::Json json = results::roomy_object();
-  json["debug"] = command_for("debug", attempt);
-  json["triage"] = command_for("triage", attempt);
+  add_commands(attempt, json);
   json["folder"] = attempt.folder.native();
   json["is_setup"] = attempt.result.is_setup;
   json["has_device_records"] = !analysis::lacks_device_records(attempt.result.capture);

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <set>
+
 #include "tool/report/differences.hpp"
 #include "tool/report/markup.hpp"
 #include "tool/report/overview.hpp"
@@ -23,6 +25,16 @@ std::string note_on_hidden_items(std::size_t count) {
 std::string markdown_title(const results::Case& entry) {
   return markdown_code(os::shorten(entry.title(), 200)) +
          (entry.earlier_run ? " (earlier run)" : "");
+}
+
+std::string line_of_commits(const results::Catalogue& catalogue) {
+  std::set<std::string> commits;
+  for (const auto& entry : catalogue.cases) {
+    const std::string& commit = entry.result().build.commit;
+    if (!commit.empty() && !entry.earlier_run) commits.insert(markdown_code(commit.substr(0, 12)));
+  }
+  if (commits.empty()) return {};
+  return "\nTested at " + os::join({commits.begin(), commits.end()}, ", ") + ".\n";
 }
 
 // Each function for a section gives an empty text if the section would have no items.
@@ -106,6 +118,7 @@ std::string markdown(const results::Catalogue& catalogue, const analysis::Compar
   for (const auto& note : age_notes(catalogue)) notes.push_back(note);
 
   std::string text = "## GPU tests\n\n" + markdown_code(overview.headline) + "\n";
+  text += line_of_commits(catalogue);
   if (comparison != nullptr) text += sections_of_changes(*comparison);
   text += section_of_failures(overview.went_wrong);
   text += section_of_totals("Slowest", overview.slowest);

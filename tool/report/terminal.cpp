@@ -227,6 +227,8 @@ std::string case_tables(const results::Attempt& attempt, std::size_t max_rows) {
       fmt::format("{}: {} in {}", os::printable(result.ref.name), results::name_of(result.status),
                   duration_text(result.duration_ns));
   if (!result.gpus.empty()) text += " on " + os::printable(os::join(result.gpus, ", "));
+  if (!result.build.commit.empty())
+    text += " at commit " + os::printable(result.build.commit.substr(0, 12));
   text += "\n" + totals_line(result);
   if (result.benchmark) text += benchmark_line(*result.benchmark);
   if (!result.capture.complete) {

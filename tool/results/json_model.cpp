@@ -167,11 +167,22 @@ GPUHARNESS_JSON(FailureNote, message, file, line, launches_before, fatal)
 GPUHARNESS_JSON(BenchmarkPass, pass, iterations, loop_ns, cold_l2, repeats_gpu_ns)
 GPUHARNESS_JSON(CtestVerdict, failed, reason)
 GPUHARNESS_JSON(Excerpt, file, first_line, lines)
-GPUHARNESS_JSON(RunInfo, id, invocation, settings, timing_pass, origin)
+// The library would write a build of which nothing is known as null.
+inline void to_json(Json& json, const Build& value) {
+  json = Json::object();
+  NLOHMANN_JSON_EXPAND(
+      NLOHMANN_JSON_PASTE(GPUHARNESS_WRITE_IF_SET, id, program, tree, source, commit))
+}
+
+inline void from_json(const Json& json, Build& value) {
+  NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(GPUHARNESS_READ, id, program, tree, source, commit));
+}
+
+GPUHARNESS_JSON(RunInfo, id, invocation, settings, timing_pass, origin, driver, build)
 // The functions below handle the other members of a result, which do not map one to one.
 GPUHARNESS_JSON(Result, capture, totals, failures, findings, sources, file, line, run, origin,
                 started_unix_ms, duration_ns, gpus, kernels, api, last_launches, invocation,
-                folder_stamp, saved_files, host_threads, libraries, counters)
+                folder_stamp, saved_files, host_threads, libraries, counters, driver, build)
 
 namespace {
 

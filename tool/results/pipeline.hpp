@@ -33,6 +33,9 @@ class Pipeline {
 
   const settings::Settings& settings() const { return settings_; }
 
+  /// Replaces the description of the run. Call it before the first read().
+  void describe_run(RunInfo run) { run_ = std::move(run); }
+
   /// Processes the scopes that have ended since the last call. Returns whether it stopped at
   /// `most_chunks` of the journal, with more to read.
   bool read(std::uint64_t most_chunks = journal::JournalReader::all_chunks);

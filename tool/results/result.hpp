@@ -12,6 +12,7 @@
 #include "tool/analysis/identity.hpp"
 #include "tool/analysis/kernel_names.hpp"
 #include "tool/analysis/summary.hpp"
+#include "tool/results/build.hpp"
 
 /// A result is everything that is kept about one attempt, other than its trace. json_model.cpp maps
 /// these types to JSON, and docs/result.schema.json describes each member.
@@ -67,6 +68,8 @@ struct Result {
   std::uint64_t started_unix_ms = 0;
   std::uint64_t duration_ns = 0;
   os::Strings gpus;
+  std::string driver;  ///< The version of NVIDIA's driver, if it is known.
+  Build build;
   analysis::CaptureState capture;
   analysis::Totals totals;
   std::vector<FailureNote> failures;
@@ -119,6 +122,8 @@ struct RunInfo {
   os::Variables settings;
   bool timing_pass = false;
   settings::Origin origin;
+  std::string driver;
+  Build build;
 };
 
 /// Convert between a status and its name in result.json. An unknown name throws.

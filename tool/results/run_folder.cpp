@@ -32,6 +32,14 @@ void RunFolder::create(const os::Path& parent, const RunInfo& run) {
   os::write_file(path_ / info_name, to_json(run));
 }
 
+void RunFolder::describe_run(const RunInfo& run) const {
+  try {
+    os::write_file(path_ / info_name, to_json(run));
+  } catch (const std::system_error&) {
+    return;  // The first result to be written reports a full disk.
+  }
+}
+
 void RunFolder::remove() {
   if (!path_.empty()) remove_files(path_.parent_path(), path_.filename());
   path_.clear();

@@ -25,6 +25,9 @@ class RunFolder {
 
   os::Path journal() const { return path_ / journal_name; }
 
+  /// Replaces the description of the run. The old one stays if the new one cannot be written.
+  void describe_run(const RunInfo& run) const;
+
   /// Deletes the files that a run puts into its folder `root`/`below`, and the folder if nothing
   /// else is in it. The caller must know that it is a run's folder.
   static void remove_files(const os::Path& root, const os::Path& below);

@@ -105,6 +105,8 @@ Result ScopeAnalyser::result_from(const journal::Scope& scope, const journal::Na
                 .origin = run_.origin,
                 .started_unix_ms = begin.unix_ms,
                 .duration_ns = scope_duration_ns(scope),
+                .driver = run_.driver,
+                .build = run_.build,
                 .capture = analysis::capture_state(scope, names, settings_.detail,
                                                    settings_.rival_of_cupti() == nullptr),
                 .totals = analysis::totals(scope, names),

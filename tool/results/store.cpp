@@ -77,6 +77,11 @@ std::string file_name_for(std::string_view name) {
   return fmt::format("{}-{:012x}", portable_name(name), (hash ^ (hash >> 48)) & 0xffff'ffff'ffff);
 }
 
+os::Path path_in_artifact_folder(const os::Path& attempt) {
+  const os::Path case_folder = attempt.parent_path();
+  return case_folder.parent_path().filename() / case_folder.filename() / attempt.filename();
+}
+
 os::Path attempt_folder(const os::Path& root, const Result& result, journal::ScopeId scope) {
   const std::string program = os::Path(result.invocation.program).filename();
   return root / portable_name(program) / file_name_for(result.ref.name) /

@@ -52,6 +52,9 @@ std::string file_name_for(std::string_view name);
 /// twice gives no second attempt.
 os::Path attempt_folder(const os::Path& root, const Result& result, journal::ScopeId scope);
 
+/// Gives "PROGRAM/CASE/ATTEMPT" for an attempt's folder. find_attempt() takes that too.
+os::Path path_in_artifact_folder(const os::Path& attempt);
+
 /// Finds the artifact folder for a command that was typed in a build tree, anywhere below one, or
 /// up to two levels above one. Throws std::runtime_error if there is none, or more than one.
 os::Path discover_root();

@@ -179,6 +179,42 @@ os::Strings artifact_folders_below(const os::Path& folder) {
   return roots;
 }
 
+/// Finds `inner` in `folder` or a few levels below it, the nearest first.
+std::optional<os::Path> result_below(const os::Path& folder, const os::Path& inner) {
+  constexpr int most_levels = 3;
+  std::vector<os::Path> level{folder};
+  for (int depth = 0;; ++depth) {
+    for (const os::Path& each : level) {
+      if (auto file = result_in(each / inner)) return file;
+    }
+    if (depth == most_levels) return std::nullopt;
+    std::vector<os::Path> next;
+    for (const os::Path& each : level) {
+      for (os::Path& child : folders_in(each)) {
+        if (!child.filename().native().starts_with('.')) next.push_back(std::move(child));
+      }
+    }
+    level = std::move(next);
+  }
+}
+
+/// The end of an attempt's path is the same wherever its artifact folder has been copied to.
+Attempt find_moved_attempt(const os::Path& recorded, const std::function<os::Path()>& get_root) {
+  const os::Path inner = path_in_artifact_folder(recorded);
+  if (const auto file = result_below(std::filesystem::current_path(), inner))
+    return load_attempt(*file);
+  std::string places = "below the current folder";
+  try {
+    const os::Path root = get_root();
+    if (const auto file = result_below(root, inner)) return load_attempt(*file);
+    places += " or in " + root.string();
+  } catch (const std::runtime_error&) {
+    places += ", and no artifact folder is nearby";
+  }
+  throw std::runtime_error(os::printable(inner.string()) + " is not " + places +
+                           "; run the command beside the artifact folder, or name that with --dir");
+}
+
 }  // namespace
 
 os::Path discover_root() {
@@ -220,6 +256,9 @@ Attempt find_attempt(const std::string& text, const std::function<os::Path()>& g
   if (std::filesystem::is_directory(text, error)) {
     if (auto failure = only_failure_in(text)) return std::move(*failure);
   }
+  const os::Path path(text);
+  if (path.parent_path().has_parent_path() && AttemptName::parse(path.filename()))
+    return find_moved_attempt(path, get_root);
   return find_attempt_by_name(get_root(), text, prefer);
 }
 

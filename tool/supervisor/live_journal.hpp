@@ -23,6 +23,14 @@ class LiveJournal {
   const settings::Settings& settings() const { return pipeline_.settings(); }
   os::Path path() const { return folder_.journal(); }
 
+  /// This takes some milliseconds, so it is called once the test process no longer waits.
+  void identify_build() {
+    run_.build = results::build_of(run_.invocation.program, run_.invocation.directory);
+    run_.driver = results::installed_driver();
+    folder_.describe_run(run_);
+    pipeline_.describe_run(run_);
+  }
+
   /// Reads only for a moment, so that the supervisor stays responsive during a long case. Returns
   /// whether there is more to read.
   bool read_some() {

@@ -168,6 +168,7 @@ void TestProcess::on_hello(const protocol::Hello& hello) {
     is_followed_ = !run_.driver->program_is_the_case() && !run_.two_pass_greeting;
   }
   protocol::send(process_.channel, welcome);
+  if (journal_) journal_->identify_build();
 }
 
 /// Under GPUHARNESS_STRICT a failed write fails its case, and a sanitizer may need a restart.

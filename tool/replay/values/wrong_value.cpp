@@ -54,7 +54,7 @@ std::string why_no_element(const std::vector<ElementSearch>& searches,
 /// One attempt at explaining a result.
 class Inquiry {
  public:
-  explicit Inquiry(const Diagnosis& diagnosis)
+  explicit Inquiry(Diagnosis& diagnosis)
       : diagnosis_(diagnosis),
         result_(diagnosis.attempt.result),
         replayer_(result_, diagnosis.settings, diagnosis.time_limit) {}
@@ -142,6 +142,7 @@ class Inquiry {
           "the earlier cases too");
     }
     if (survey) return std::move(*survey);
+    diagnosis_.failure_did_not_recur = true;
     throw std::runtime_error(
         "the failure did not recur in a replay, which waits after each copy to the host");
   }
@@ -162,7 +163,7 @@ class Inquiry {
     };
   }
 
-  const Diagnosis& diagnosis_;
+  Diagnosis& diagnosis_;
   const results::Result& result_;
   const Replayer replayer_;
   RunTrace run_;
