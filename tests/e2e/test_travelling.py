@@ -112,6 +112,7 @@ def test_what_differs_from_the_recording_is_said(machine):
     assert "the driver differs: 1.0" in output or not machine.real
     assert "replaying " + FAILS in output
 
+    assert f"{FAILS}: failed" in machine.call([machine.tool, "show", FAILS, "--dir", desk])
     assert "has no program tests/my tests" in machine.call([*triage[:-1], desk], code=2)
     assert "is not a folder" in machine.call([*triage[:-1], "absent"], code=2)
     shutil.rmtree(desk / "downloads")
@@ -148,6 +149,7 @@ def test_a_failure_that_needs_a_variable_points_to_record_env(standin, command):
     output = standin.profile("Suite.*", env=env, code=1, RECORD_ENV="SUBJECT_SUITE")
     assert "RECORD_ENV" not in output
     replay = [standin.tool, command, "Suite.Case3"]
-    output = standin.call(replay, code=None, DEBUG_SCRIPT=standin.script())
+    output = standin.call(replay, code=1, DEBUG_SCRIPT=standin.script())
+    assert ("this is the recorded fault" in output) == (command == "triage")
     assert output.count("GPUHARNESS_RECORD_ENV") == 1
     assert "RECORD_ENV" not in standin.call(replay, env=env, DEBUG_SCRIPT=standin.script("bt\n"))

@@ -18,7 +18,7 @@ int debug(const CaseArgument& which, const debugger::StopOptions& stop, const st
 
   results::Attempt attempt = which.find_to_replay();
   settings.inherit_helper_kernels(attempt.result.invocation.environment);
-  const support::PathMap moved = replay::show_and_confirm(attempt, consent_of(which));
+  const support::PathMap moved = replay::show_and_confirm(attempt, consent_of(which)).moved;
   support::hold_signals();
   replay::require_same_release(attempt.result);
   replay::Diagnosis diagnosis{

@@ -55,14 +55,23 @@ void run_and_print_findings(replay::Diagnosis& diagnosis, const protocol::Invoca
   }
 }
 
-/// Returns whether the cause was found.
-bool find_and_print_cause(replay::Diagnosis& diagnosis, const protocol::Invocation& recorded) {
+/// Returns whether the cause was found. `differs` says whether the build or the machine is another.
+bool find_and_print_cause(replay::Diagnosis& diagnosis, const protocol::Invocation& recorded,
+                          bool differs) {
   const results::Result& result = diagnosis.attempt.result;
   os::say(STDOUT_FILENO, "replaying " + result.ref.name);
   run_and_print_findings(diagnosis, recorded);
   const bool shows_fault = result.fault && diagnosis.good_program.empty();
+  const bool is_only_recorded =
+      shows_fault && !result.fault->is_hang() && !diagnosis.reproduced_fault;
+  if (is_only_recorded)
+    os::say(STDOUT_FILENO, "the replay found no launch that faults; this is the recorded fault:");
   if (shows_fault) os::say(STDOUT_FILENO, report::fault_lines(*result.fault));
-  if (diagnosis.failure_did_not_recur) os::say(STDOUT_FILENO, replay::advice_on_environment);
+  if (diagnosis.failure_did_not_recur) {
+    if (differs) os::say(STDOUT_FILENO, "what differs from the recording, above, may be why");
+    os::say(STDOUT_FILENO, replay::advice_on_environment);
+  }
+  if (is_only_recorded) return false;
   return shows_fault ? !result.fault->kernel.empty() || result.fault->gpu_idle : diagnosis.answered;
 }
 
@@ -84,7 +93,7 @@ int triage(const CaseArgument& which, const TriageArguments& arguments) {
   settings.inherit_helper_kernels(attempt.result.invocation.environment);
   const protocol::Invocation recorded = attempt.result.invocation;
   const replay::Consent consent = consent_of(which);
-  replay::show_and_confirm(attempt, consent);
+  const bool differs = replay::show_and_confirm(attempt, consent).differs_from_recording;
   support::hold_signals();
   replay::require_same_release(attempt.result);
 
@@ -93,7 +102,7 @@ int triage(const CaseArgument& which, const TriageArguments& arguments) {
   if (!good_program.empty()) diagnosis.occasion = replay::Occasion::triage_against;
   diagnosis.good_program = good_program;
   diagnosis.tolerance = tolerance;
-  if (tool.empty()) return find_and_print_cause(diagnosis, recorded) ? 0 : 1;
+  if (tool.empty()) return find_and_print_cause(diagnosis, recorded, differs) ? 0 : 1;
 
   diagnosis.occasion = replay::Occasion::triage_under_tool;
   diagnosis.tool = tool;

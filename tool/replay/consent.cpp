@@ -45,9 +45,19 @@ os::Strings doubtful_variables(const protocol::Invocation& invocation) {
 void replace_missing_working_folder(protocol::Invocation& invocation) {
   std::error_code error;
   if (std::filesystem::is_directory(invocation.directory, error)) return;
-  os::say(STDOUT_FILENO, "the recorded working folder " + os::printable(invocation.directory) +
+  os::say(STDOUT_FILENO, "the working folder " + os::printable(invocation.directory) +
                              " is not on this machine, so the replay uses the current folder");
   invocation.directory = std::filesystem::current_path();
+}
+
+void say_if_checkout_is_missing(const results::Result& result, const Relocation& relocation) {
+  const std::string& recorded = result.build.source;
+  std::error_code error;
+  if (recorded.empty() || !relocation.checkout.source.empty() ||
+      std::filesystem::exists(recorded, error))
+    return;
+  os::say(STDOUT_FILENO, "no checkout was found in place of " + os::printable(recorded) +
+                             ", so paths into it stay as they are; run this inside yours");
 }
 
 bool user_says_yes(const std::string& question) {
@@ -72,9 +82,15 @@ std::string why_confirmation_is_needed(const results::Attempt& attempt, const Co
   return variables.empty() ? "" : os::printable("it sets " + os::join(variables, ", "));
 }
 
-support::PathMap show_and_confirm(results::Attempt& attempt, const Consent& consent) {
+ConfirmedReplay show_and_confirm(results::Attempt& attempt, const Consent& consent) {
   results::Result& result = attempt.result;
-  support::PathMap moved = relocate(result, consent.named, std::filesystem::current_path());
+  const Relocation relocation = relocate(result, consent.named, std::filesystem::current_path());
+  if (!os::find_program(result.invocation.program)) {
+    throw std::runtime_error("the test program " + os::printable(result.invocation.program) +
+                             " is not on this machine, or in a build tree near this folder; name "
+                             "the tree with --build, or name your copy of it with --program");
+  }
+  say_if_checkout_is_missing(result, relocation);
   replace_missing_working_folder(result.invocation);
   const bool is_own = is_users_own(attempt, consent.own_root);
   // The numbers of another machine's GPUs mean nothing here.
@@ -82,20 +98,18 @@ support::PathMap show_and_confirm(results::Attempt& attempt, const Consent& cons
     result.invocation.environment.erase("CUDA_VISIBLE_DEVICES");
   // The folders of the libraries come from the user's own program, and so raise no doubt.
   const std::string doubt = why_confirmation_is_needed(attempt, consent);
-  follow_moved_libraries(result.invocation, moved);
+  follow_moved_libraries(result.invocation, relocation.moved);
   // The line has no margin, so that it can be copied into a shell.
   const std::string command =
       os::printable(frameworks::shell_command(frameworks::alone(result.invocation, result.ref)));
   os::write_all(STDOUT_FILENO, command + "\n");
-  if (!os::find_program(result.invocation.program)) {
-    throw std::runtime_error("the test program " + result.invocation.program +
-                             " is not on this machine, or in a build tree near this folder; name "
-                             "the tree with --build, or name your copy of it with --program");
-  }
-  const Surroundings now = surroundings_of(result.invocation, !is_own && !result.gpus.empty());
-  os::say(STDOUT_FILENO, os::join(differences_from_recording(result, now), "\n"));
+  const os::Strings differences = differences_from_recording(
+      result,
+      surroundings_of(result.invocation.program, relocation, !is_own && !result.gpus.empty()));
+  os::say(STDOUT_FILENO, os::join(differences, "\n"));
 
-  if (doubt.empty()) return moved;
+  ConfirmedReplay confirmed{relocation.moved, !differences.empty()};
+  if (doubt.empty()) return confirmed;
   const std::string reason = "this result was not recorded in this folder by you, and " + doubt;
   if (isatty(STDIN_FILENO) == 0 || isatty(STDERR_FILENO) == 0) {
     throw std::runtime_error("the command above was not run: " + reason +
@@ -105,7 +119,7 @@ support::PathMap show_and_confirm(results::Attempt& attempt, const Consent& cons
   if (!user_says_yes(reason + ". Run the command above?")) {
     throw std::runtime_error("the command was not run");
   }
-  return moved;
+  return confirmed;
 }
 
 }  // namespace gpuharness::replay

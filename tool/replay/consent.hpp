@@ -20,10 +20,15 @@ struct Consent {
 /// Says why the user must confirm the attempt's command. The text is empty if there is no need.
 std::string why_confirmation_is_needed(const results::Attempt& attempt, const Consent& consent);
 
+struct ConfirmedReplay {
+  support::PathMap moved;
+  bool differs_from_recording = false;
+};
+
 /// Relocates the attempt's command, and puts the current folder in the place of a working folder
 /// that is missing. It then prints the command and what differs from the recording, and asks at the
-/// terminal if the command needs confirming. Gives the folders that have moved. Throws
+/// terminal if the command needs confirming. Throws
 /// std::runtime_error, which says what to do, if there is no terminal or the user declines.
-support::PathMap show_and_confirm(results::Attempt& attempt, const Consent& consent);
+ConfirmedReplay show_and_confirm(results::Attempt& attempt, const Consent& consent);
 
 }  // namespace gpuharness::replay

@@ -99,6 +99,27 @@ std::optional<FoundTree> tree_to_use(const results::Result& result, const Wherea
   return only_tree_near(here, result);
 }
 
+/// `build` is the user's tree or program, if one replaces the recorded one. A checkout counts only
+/// if it has the file that defines the case, since the user may stand in any repository.
+results::Build checkout_for(const results::Result& result, const os::Path& build,
+                            const os::Path& here) {
+  const os::Path recorded = result.build.source;
+  if (recorded.empty()) return {};
+  if (build.empty() && is_on_this_machine(recorded)) return results::checkout_around(recorded);
+  const os::Path case_file =
+      results::path_within(os::Path(result.invocation.directory) / result.file, recorded);
+  const bool is_telling = !result.file.empty() && !case_file.empty() &&
+                          results::path_within(recorded / case_file, result.build.tree).empty();
+  const auto fits = [&](const results::Build& checkout) {
+    return !checkout.source.empty() &&
+           (!is_telling || is_on_this_machine(checkout.source / case_file));
+  };
+  const os::Path tree = results::build_tree_around(build);
+  if (auto own = results::build_of(tree, tree); fits(own)) return own;
+  const results::Build around = results::checkout_around(here);
+  return fits(around) ? around : results::Build{};
+}
+
 os::Strings gpus_of_this_machine() {
   const os::ScratchDir scratch;
   const os::Path probe = os::own_executable().replace_filename("gpuharness-probe");
@@ -117,18 +138,18 @@ std::string models_among(const os::Strings& gpus) {
 
 }  // namespace
 
-support::PathMap relocate(results::Result& result, const Whereabouts& named, const os::Path& here) {
+Relocation relocate(results::Result& result, const Whereabouts& named, const os::Path& here) {
   protocol::Invocation& invocation = result.invocation;
   const std::optional<FoundTree> found = tree_to_use(result, named, here);
   os::Path program = found ? found->program : named.program;
-  support::PathMap moved;
+  Relocation relocation{.checkout = checkout_for(result, found ? found->tree : program, here)};
+  support::PathMap& moved = relocation.moved;
   if (found) moved.add(found->recorded_tree, found->tree);
-  const bool has_source = !result.build.source.empty();
-  if (has_source && (found || !is_on_this_machine(result.build.source))) {
-    moved.add(result.build.source, results::build_of(found ? found->tree : program, here).source);
-  }
+  if (found || !is_on_this_machine(result.build.source))
+    moved.add(result.build.source, relocation.checkout.source);
   if (program.empty() && !os::find_program(invocation.program)) {
     program = moved.applied_to(invocation.program);
+    if (!os::find_program(program)) return {};
   }
   if (!program.empty()) invocation.program = program;
   invocation.directory = moved.applied_to(invocation.directory);
@@ -137,7 +158,7 @@ support::PathMap relocate(results::Result& result, const Whereabouts& named, con
     // A value that the user has too is right for this machine as it is.
     if (os::env(name) != value) value = moved.applied_to(value);
   }
-  return moved;
+  return relocation;
 }
 
 void follow_moved_libraries(protocol::Invocation& invocation, const support::PathMap& moved) {
@@ -159,9 +180,11 @@ void follow_moved_libraries(protocol::Invocation& invocation, const support::Pat
   invocation.environment[variable] = os::join(folders, ":");
 }
 
-Surroundings surroundings_of(const protocol::Invocation& invocation, bool with_gpus) {
-  return {results::build_of(invocation.program, invocation.directory),
-          with_gpus ? gpus_of_this_machine() : os::Strings{}, results::installed_driver()};
+Surroundings surroundings_of(const os::Path& program, const Relocation& relocation,
+                             bool with_gpus) {
+  return {{.id = results::build_id_of(program), .commit = relocation.checkout.commit},
+          with_gpus ? gpus_of_this_machine() : os::Strings{},
+          results::installed_driver()};
 }
 
 os::Strings differences_from_recording(const results::Result& recorded, const Surroundings& now) {

@@ -13,10 +13,16 @@ struct Whereabouts {
   os::Path build_tree;
 };
 
-/// Rewrites the result's invocation for this machine, and gives the folders that have moved. With
-/// nothing `named`, the recorded paths stay if they exist, and a build tree is otherwise looked for
-/// near `here`. Throws std::runtime_error if the named tree lacks the program, or if several fit.
-support::PathMap relocate(results::Result& result, const Whereabouts& named, const os::Path& here);
+struct Relocation {
+  support::PathMap moved;
+  /// The checkout that stands for the recorded one. Both its members are empty if none was found.
+  results::Build checkout;
+};
+
+/// Rewrites the result's invocation for this machine. With nothing `named`, the recorded paths stay
+/// if they exist, and a build tree is otherwise looked for near `here`. Nothing changes if the
+/// program is not found. Throws std::runtime_error if the named tree lacks it, or if several fit.
+Relocation relocate(results::Result& result, const Whereabouts& named, const os::Path& here);
 
 /// A program that was moved with its build tree still looks for its libraries in the old place.
 /// This adds their new folders to its LD_LIBRARY_PATH.
@@ -30,7 +36,7 @@ struct Surroundings {
 };
 
 /// Asking for the GPUs starts CUDA in another process, which takes a moment.
-Surroundings surroundings_of(const protocol::Invocation& invocation, bool with_gpus);
+Surroundings surroundings_of(const os::Path& program, const Relocation& relocation, bool with_gpus);
 
 /// Gives a sentence for each thing that is known on both sides and differs.
 os::Strings differences_from_recording(const results::Result& recorded, const Surroundings& now);

@@ -101,7 +101,7 @@ class AnnotationList {
 
   void add(Annotation annotation, const results::Result& result, const results::Case& entry) {
     // Two failures with no line of their own need not have one cause, so each stands alone.
-    const std::string own_case = annotation.line == 0 && annotation.is_error ? entry.title() : "";
+    const std::string own_case = annotation.line == 0 && annotation.is_error ? result.ref.name : "";
     try_place(annotation, result.file, result.line, result);
     const auto [known, is_new] = index_.try_emplace(
         {annotation.rule, annotation.is_error, annotation.file, annotation.line, own_case},

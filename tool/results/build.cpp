@@ -29,24 +29,24 @@ os::Path cmake_project_of(const os::Path& tree) {
   return {};
 }
 
-void add_checkout_around(const os::Path& folder, Build& build) {
+}  // namespace
+
+Build checkout_around(const os::Path& folder) {
   const auto git = os::find_program("git");
-  if (!git) return;
+  if (!git || folder.empty()) return {};
   const os::Strings lines = os::split(
       os::output_of({*git, "-C", folder, "rev-parse", "--show-toplevel", "--verify", "-q", "HEAD"},
                     os::Seconds(2)),
       "\n");
-  if (lines.empty()) return;
-  build.source = lines[0];
-  if (lines.size() == 2) build.commit = lines[1];
+  if (lines.empty()) return {};
+  Build checkout{.source = lines[0], .commit = lines.size() == 2 ? lines[1] : ""};
   // git resolves links, but the compiler has named the sources as CMake spells them.
   std::error_code error;
   for (os::Path above = folder; above.has_relative_path(); above = above.parent_path()) {
-    if (equivalent(above, lines[0], error)) build.source = above;
+    if (equivalent(above, lines[0], error)) checkout.source = above;
   }
+  return checkout;
 }
-
-}  // namespace
 
 std::string build_id_of(const os::Path& program) {
   const debuginfo::MappedFile file(program);
@@ -88,9 +88,12 @@ os::Path path_within(const os::Path& path, const os::Path& folder) {
 Build build_of(const os::Path& program, const os::Path& directory) {
   os::Path tree = build_tree_around(program);
   if (tree.empty()) tree = build_tree_around(directory);
-  Build build{.id = build_id_of(program), .program = path_within(program, tree), .tree = tree};
-  if (!tree.empty()) build.source = cmake_project_of(tree);
-  add_checkout_around(build.source.empty() ? directory : os::Path(build.source), build);
+  const os::Path project = tree.empty() ? tree : cmake_project_of(tree);
+  Build build = checkout_around(project.empty() ? directory : project);
+  if (build.source.empty()) build.source = project;
+  build.id = build_id_of(program);
+  build.program = path_within(program, tree);
+  build.tree = tree;
   return build;
 }
 

@@ -23,6 +23,9 @@ struct Build {
 /// Describes `program`, which runs in the folder `directory`. It starts git once.
 Build build_of(const os::Path& program, const os::Path& directory);
 
+/// Gives only `source` and `commit`, for the git checkout around `folder`. Both may be empty.
+Build checkout_around(const os::Path& folder);
+
 std::string build_id_of(const os::Path& program);
 
 /// The folders that the program's RPATH or RUNPATH names.

@@ -90,8 +90,8 @@ std::string folder_line(const Attempt& attempt, const std::string& comment) {
 Attempt only_choice(const std::vector<Attempt>& choices) {
   if (choices.size() == 1) return choices[0];
   std::string message =
-      "several programs, or several sets of arguments, have a case of that name; give one of these "
-      "folders:";
+      "several programs, sets of arguments or artifact folders have a case of that name; give one "
+      "of these folders:";
   for (const Attempt& choice : choices) {
     message += folder_line(choice, choice.result.case_id().label());
   }
@@ -145,6 +145,47 @@ std::string suggest_case_names(const os::Path& root, const std::string& text) {
   return lines;
 }
 
+/// Offers `folder`, and then the folders of each of the next three levels, until `search` returns
+/// true. A download holds its artifact folders that deep.
+bool search_downwards(const os::Path& folder,
+                      const std::function<bool(const std::vector<os::Path>& level)>& search) {
+  constexpr int most_levels = 3;
+  std::vector<os::Path> level{folder};
+  for (int depth = 0; !search(level); ++depth) {
+    if (depth == most_levels) return false;
+    std::vector<os::Path> next;
+    for (const os::Path& each : level) {
+      for (os::Path& child : folders_in(each)) {
+        if (!child.filename().native().starts_with('.')) next.push_back(std::move(child));
+      }
+    }
+    level = std::move(next);
+  }
+  return true;
+}
+
+std::optional<os::Path> result_below(const os::Path& folder, const os::Path& inner) {
+  std::optional<os::Path> file;
+  search_downwards(folder, [&](const auto& level) {
+    return std::ranges::any_of(
+        level, [&](auto& each) { return (file = result_in(each / inner)).has_value(); });
+  });
+  return file;
+}
+
+/// Where several artifact folders of a download have the case, those that fit `prefer` are taken.
+std::vector<Attempt> choices_in_download(const os::Path& download, const std::string& name,
+                                         Prefer prefer) {
+  std::vector<Attempt> found;
+  search_downwards(download, [&](const auto& level) {
+    for (const os::Path& program : level) add_choices(program / file_name_for(name), prefer, found);
+    return !found.empty();
+  });
+  const auto misfits = [&](const Attempt& each) { return !is_preferred(each.result, prefer); };
+  if (!std::ranges::all_of(found, misfits)) std::erase_if(found, misfits);
+  return found;
+}
+
 Attempt find_attempt_by_name(const os::Path& root, const std::string& name, Prefer prefer) {
   std::error_code error;
   if (!is_directory(root, error)) throw std::runtime_error(root.string() + " is not a folder");
@@ -154,6 +195,7 @@ Attempt find_attempt_by_name(const os::Path& root, const std::string& name, Pref
   if (found.empty()) {
     for (const auto& program : programs) add_choices_by_title(program, name, prefer, found);
   }
+  if (found.empty()) found = choices_in_download(root, name, prefer);
   if (found.empty()) {
     throw std::runtime_error("no case named " + os::shell_quote(name) + " in " + root.string() +
                              suggest_case_names(root, name));
@@ -179,35 +221,16 @@ os::Strings artifact_folders_below(const os::Path& folder) {
   return roots;
 }
 
-/// Finds `inner` in `folder` or a few levels below it, the nearest first.
-std::optional<os::Path> result_below(const os::Path& folder, const os::Path& inner) {
-  constexpr int most_levels = 3;
-  std::vector<os::Path> level{folder};
-  for (int depth = 0;; ++depth) {
-    for (const os::Path& each : level) {
-      if (auto file = result_in(each / inner)) return file;
-    }
-    if (depth == most_levels) return std::nullopt;
-    std::vector<os::Path> next;
-    for (const os::Path& each : level) {
-      for (os::Path& child : folders_in(each)) {
-        if (!child.filename().native().starts_with('.')) next.push_back(std::move(child));
-      }
-    }
-    level = std::move(next);
-  }
-}
-
 /// The end of an attempt's path is the same wherever its artifact folder has been copied to.
 Attempt find_moved_attempt(const os::Path& recorded, const std::function<os::Path()>& get_root) {
   const os::Path inner = path_in_artifact_folder(recorded);
   if (const auto file = result_below(std::filesystem::current_path(), inner))
     return load_attempt(*file);
-  std::string places = "below the current folder";
+  std::string places = "within three levels of the current folder";
   try {
     const os::Path root = get_root();
     if (const auto file = result_below(root, inner)) return load_attempt(*file);
-    places += " or in " + root.string();
+    places += " or of " + root.string();
   } catch (const std::runtime_error&) {
     places += ", and no artifact folder is nearby";
   }

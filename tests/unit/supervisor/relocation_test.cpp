@@ -7,7 +7,7 @@
 namespace gpuharness::replay {
 namespace {
 
-class Relocation : public testing::Test {
+class Relocating : public testing::Test {
  protected:
   /// Makes a configured build tree of the project "checkout", with a test program in it.
   os::Path add_tree(const std::string& name, const os::Path& program = "/bin/true") const {
@@ -46,7 +46,7 @@ class Relocation : public testing::Test {
   os::ScratchDir scratch_;
 };
 
-TEST_F(Relocation, EveryPathFollowsTheTreeAndTheCheckout) {
+TEST_F(Relocating, EveryPathFollowsTheTreeAndTheCheckout) {
   const std::string tree = add_tree("out/release");
   for (const os::Path& from : {here(), os::Path(tree) / "tests"}) {
     results::Result result = recorded();
@@ -59,7 +59,7 @@ TEST_F(Relocation, EveryPathFollowsTheTreeAndTheCheckout) {
   }
 }
 
-TEST_F(Relocation, TheRecordedBuildIsChosenAmongSeveralAndOtherwiseTheUserIs) {
+TEST_F(Relocating, TheRecordedBuildIsChosenAmongSeveralAndOtherwiseTheUserIs) {
   add_tree("debug", "/bin/false");
   const os::Path same = add_tree("release");
   results::Result result = recorded();
@@ -73,7 +73,7 @@ TEST_F(Relocation, TheRecordedBuildIsChosenAmongSeveralAndOtherwiseTheUserIs) {
   EXPECT_EQ(result.invocation.program, here() / "debug/tests/sort");
 }
 
-TEST_F(Relocation, AResultWithoutABuildIsFoundByTheEndOfItsPath) {
+TEST_F(Relocating, AResultWithoutABuildIsFoundByTheEndOfItsPath) {
   const os::Path tree = add_tree("build");
   results::Result result = recorded();
   result.build = {};
@@ -82,7 +82,7 @@ TEST_F(Relocation, AResultWithoutABuildIsFoundByTheEndOfItsPath) {
   EXPECT_EQ(result.invocation.directory, tree / "tests");
 }
 
-TEST_F(Relocation, PathsThatStillExistStay) {
+TEST_F(Relocating, PathsThatStillExistStay) {
   const os::Path first = add_tree("first");
   const os::Path second = add_tree("second");
   results::Result result = recorded();
@@ -95,7 +95,18 @@ TEST_F(Relocation, PathsThatStillExistStay) {
   EXPECT_EQ(result.invocation.directory, first);
 }
 
-TEST_F(Relocation, AResultCannotLeadOutOfTheNamedTree) {
+TEST_F(Relocating, ACheckoutWithoutTheCasesFileIsNotTheRecordedOne) {
+  add_tree("build");
+  results::Result result = recorded();
+  result.file = "/ci/repo/sort_test.cu";
+  results::Result again = result;
+  EXPECT_EQ(relocate(result, {}, here()).checkout.source, "");
+  EXPECT_EQ(result.invocation.arguments[0], "--data=/ci/repo/data/a.bin");
+  os::write_file(checkout() / "sort_test.cu", "");
+  EXPECT_EQ(relocate(again, {}, here()).checkout.source, checkout());
+}
+
+TEST_F(Relocating, AResultCannotLeadOutOfTheNamedTree) {
   const os::Path tree = add_tree("build");
   for (const char* program : {"../../../bin/true", "/bin/true", "tests/other"}) {
     results::Result result = recorded();
@@ -104,7 +115,7 @@ TEST_F(Relocation, AResultCannotLeadOutOfTheNamedTree) {
   }
 }
 
-TEST_F(Relocation, OnlyWhatIsKnownOnBothSidesDiffers) {
+TEST_F(Relocating, OnlyWhatIsKnownOnBothSidesDiffers) {
   results::Result result;
   result.build = {.id = "aaaa", .commit = "0123456789abcdef"};
   result.gpus = {"H100", "H100"};
@@ -120,7 +131,7 @@ TEST_F(Relocation, OnlyWhatIsKnownOnBothSidesDiffers) {
           "the driver differs: 570 was recorded, and here it is 580"));
 }
 
-TEST_F(Relocation, AFoldersNameCannotBecomeADebuggerCommand) {
+TEST_F(Relocating, AFoldersNameCannotBecomeADebuggerCommand) {
   support::PathMap moved;
   moved.add("/ci\nshell reboot", "/here");
   moved.add("/a \"b\\", "/c");
