@@ -1,35 +1,8 @@
 // Run by tests/e2e/test_page.py, which writes the pages into the folder PAGES.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { after, test } from "node:test";
 import { gunzipSync } from "node:zlib";
-import { launch, open } from "./browser.mjs";
-
-const browser = await launch();
-after(() => browser.close());
-
-function pageTest(name, file, hash, body, options) {
-  test(name, async () => {
-    const page = await open(browser, `${process.env.PAGES}/${file}.html`, hash, options);
-    await body(page);
-    assert.deepEqual(page.troubles, []);
-    await page.context().close();
-  });
-}
-
-const names = (page) => page.locator("tbody td.wide a").allTextContents();
-const frames = (page) =>
-  page.evaluate(
-    () => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))),
-  );
-
-async function shownRange(page) {
-  await page.locator("canvas[aria-description]").waitFor();
-  await frames(page);
-  return (await page.locator("canvas").getAttribute("aria-description"))
-    .match(/[\d.]+/g)
-    .map(Number);
-}
+import { names, pageTest, shownRange } from "./page_test.mjs";
 
 async function downloaded(page) {
   const [download] = await Promise.all([
@@ -114,14 +87,14 @@ pageTest(
     );
     assert.ok(seen.some((text) => text.startsWith("streamed_moments")));
 
-    await page.mouse.move(box.x + 700, box.y + 100);
+    await canvas.hover({ position: { x: 700, y: 100 } });
     await page.keyboard.down("Control");
     await page.mouse.wheel(0, -400);
     await page.keyboard.up("Control");
     const zoomed = await shownRange(page);
     assert.ok(zoomed[1] - zoomed[0] < (to - from) / 2);
     await page.mouse.down();
-    await page.mouse.move(box.x + 400, box.y + 100);
+    await page.mouse.move(box.x + 400, (await canvas.boundingBox()).y + 100);
     await page.mouse.up();
     assert.ok((await shownRange(page))[0] > zoomed[0]);
 
@@ -213,7 +186,7 @@ pageTest("benchmarks are plotted against their argument", "clean", "#benchmarks"
 
 pageTest("a diff shows two attempts side by side", "diff", "", async (page) => {
   await page
-    .getByRole("row", { name: /AConstant 1 more synchronisation/ })
+    .getByRole("row", { name: /AConstant samplestats_tests 1 more synchronisation/ })
     .getByRole("link")
     .click();
   assert.match(

@@ -1,9 +1,7 @@
 """The HTML report in a browser, on runs that were recorded on a real GPU."""
 import json
-import shutil
 
-import pytest
-
+from browser import run_in_browser, skip_without_browser
 from made_up_counts import READ, store_counted_run
 from support import SOURCE
 
@@ -50,9 +48,7 @@ def write_explained_run(standin):
 
 
 def test_in_chromium(standin):
-    chromium = shutil.which("chromium") or shutil.which("google-chrome")
-    if not chromium or not (SOURCE / "tests/node_modules").exists():
-        pytest.skip("scripts/test installs Chromium and Playwright")
+    skip_without_browser()
     clean, samples = SOURCE / "examples/recording", SOURCE / "tests/samples/format-1"
     write_odd_run(standin)
     odd = standin.results
@@ -72,10 +68,4 @@ def test_in_chromium(standin):
     )
     counted = [store_counted_run(standin, "before"), store_counted_run(standin, "after", 9500)]
     standin.call([standin.tool, "diff", *counted, "--html", "counted.html"], code=1)
-    env = {"READ_LINE": READ, "CHROMIUM": chromium, "PAGES": standin.tmp, "MARKUP": MARKUP}
-    output = standin.call(
-        ["node", "--test-reporter=tap", SOURCE / "tests/browser/report.test.mjs"],
-        env=env,
-        limit=170,
-    )
-    assert "# pass 22\n" in output
+    run_in_browser(standin, "report", passes=22, READ_LINE=READ, MARKUP=MARKUP)

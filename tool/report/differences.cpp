@@ -63,8 +63,14 @@ std::string metric_change_text(const analysis::Change& change) {
   if (change.kernel) {
     text += fmt::format(" {} {}", policy.preposition, change.kernel_label);
   }
-  return text + fmt::format(" ({} -> {})", metric_text(change.before, change.unit),
-                            metric_text(change.after, change.unit));
+  std::string before = metric_text(change.before, change.unit);
+  std::string after = metric_text(change.after, change.unit);
+  // Two sizes that differ may be rounded to one text.
+  if (before == after && change.unit == analysis::Unit::bytes) {
+    before = analysis::grouped_digits(change.before) + " B";
+    after = analysis::grouped_digits(change.after) + " B";
+  }
+  return text + fmt::format(" ({} -> {})", before, after);
 }
 
 /// Gives a note such as "7 cases are new: A, B, C, D, E, ...".

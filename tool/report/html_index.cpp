@@ -2,7 +2,9 @@
 
 #include <array>
 #include <set>
+#include <tuple>
 
+#include "common/settings/rules.hpp"
 #include "tool/report/differences.hpp"
 #include "tool/report/html_measurements.hpp"
 #include "tool/report/overview.hpp"
@@ -56,9 +58,61 @@ Json kernel_metrics_json() {
     json["heading"] = metric.page_heading;
     json["unit"] = page_unit_names.at(static_cast<std::size_t>(metric.unit));
     json["aggregate"] = page_aggregate_names.at(static_cast<std::size_t>(metric.aggregate));
+    json["judged"] = metric.diff.has_value();
     metrics.push_back(std::move(json));
   }
   return metrics;
+}
+
+/// Lists the rule of each finding in any attempt. A finding that an attempt repeats counts once.
+/// If another attempt than the shown one adds to the list, its position goes into "moreFindings".
+void add_findings_of_attempts(const results::Case& entry, Json& json) {
+  using Identity = std::tuple<std::string, std::string, std::string>;
+  std::set<Identity> listed;
+  const auto add = [&](const results::Attempt& attempt) {
+    std::set<Identity> added;
+    for (const auto& finding : attempt.result.findings) {
+      const std::string rule = finding.rule + (is_unconfirmed(finding) ? " (unconfirmed)" : "");
+      const Identity identity{rule, finding.place(), finding.kernel};
+      if (listed.contains(identity)) continue;
+      json["rules"].push_back(rule);
+      added.insert(identity);
+    }
+    listed.insert(added.begin(), added.end());
+    return !added.empty();
+  };
+  add(entry.shown());
+  for (std::size_t i = 0; i < entry.attempts.size(); ++i) {
+    if (add(entry.attempts[i])) json["moreFindings"].push_back(i);
+  }
+}
+
+/// Gives what the search box finds besides the cause: the messages and places of the failures, the
+/// fault and the findings in any attempt. Advice is left out, as most cases of a suite may have it.
+std::string searched_messages(const results::Case& entry) {
+  constexpr std::size_t most_bytes = 16 << 10;
+  std::set<std::string> seen;
+  std::string text;
+  const auto add = [&](const std::string& piece) {
+    if (piece.empty() || text.size() >= most_bytes || !seen.insert(piece).second) return;
+    text += os::shorten(piece, most_bytes / 4) + "\n";
+  };
+  for (const auto& [folder, result] : entry.attempts) {
+    if (const auto& fault = result.fault) {
+      for (const auto& piece : {fault->error, fault->detail, fault->file, fault->host_call})
+        add(piece);
+    }
+    for (const auto& failure : result.failures) {
+      add(failure.message);
+      add(failure.file);
+    }
+    for (const auto& finding : result.findings) {
+      if (settings::is_of_kind(finding.rule, settings::RuleKind::advice)) continue;
+      add(finding.message);
+      add(finding.file);
+    }
+  }
+  return text;
 }
 
 /// Adds the members that most cases do not have.
@@ -70,9 +124,9 @@ void add_optional_case_members(const results::Case& entry, Json& json) {
   if (lacks_records(result)) json["incomplete"] = true;
   if (result.benchmark) json["iterations"] = result.benchmark->iterations;
   if (!result.counters.empty()) json["measured"] = measured_launches_json(result);
-  for (const auto& finding : result.findings) {
-    json["rules"].push_back(finding.rule + (is_unconfirmed(finding) ? " (unconfirmed)" : ""));
-  }
+  if (Json times = repetition_times_json(entry); !times.is_null()) json["times"] = std::move(times);
+  if (auto text = searched_messages(entry); !text.empty()) json["messages"] = std::move(text);
+  add_findings_of_attempts(entry, json);
 }
 
 }  // namespace
@@ -81,6 +135,7 @@ PageIndex::PageIndex(const results::Catalogue& catalogue, const PageOptions& opt
     : catalogue_(catalogue), options_(options) {
   if (options.comparison != nullptr) ids_.emplace(catalogue);
   if (options.base == nullptr) return;
+  verdict_figures_.emplace(*options.base, catalogue);
   const results::ComparisonIds base_ids(*options.base);
   for (const auto& entry : options.base->cases) {
     base_attempts_.try_emplace(base_ids.of(entry, entry.shown()), &entry.shown());
@@ -137,7 +192,8 @@ std::vector<const results::Attempt*> PageIndex::attempts_by_importance() const {
   return ordered;
 }
 
-/// Each use is a list: the kernel's position, and then the page's metrics that have an aggregate.
+/// Each use is a list: the kernel's position, its number of timed launches, and then the page's
+/// metrics that have an aggregate.
 Json PageIndex::kernel_uses_json(const results::Result& result) {
   Json uses = Json::array();
   for (const auto& row : result.kernels) {
@@ -145,6 +201,8 @@ Json PageIndex::kernel_uses_json(const results::Result& result) {
     if (is_new) kernel_names_.push_back(row.id.name);
     Json use;
     use.push_back(known->second);
+    const auto timed = row.get(analysis::kernel_metric::timed);
+    use.push_back(timed ? Json(*timed) : Json());
     for (const auto& metric : analysis::kernel_metrics()) {
       if (metric.page_heading == nullptr || metric.aggregate == analysis::Aggregate::none) continue;
       const auto value = row.get(metric.name);
@@ -180,13 +238,18 @@ Json PageIndex::case_json(const results::Case& entry, const Payload& payload) {
 
 void PageIndex::add_comparison(const results::Case& entry, const Payload& payload,
                                Json& json) const {
-  if (const auto* base = base_attempt_of(entry)) json["base"] = attempt_json(*base, payload);
+  if (const auto* base = base_attempt_of(entry)) {
+    json["base"] = attempt_json(*base, payload);
+    Json figures = verdict_figures_->json(ids_->of(entry, entry.shown()), *options_.comparison);
+    if (!figures.is_null()) json["judged"] = std::move(figures);
+  }
   for (const auto& [gpu, changes] : changes_of(entry)) {
     for (const analysis::Change& change : *changes) {
       Json item;
       item["direction"] = page_direction_names.at(static_cast<std::size_t>(change.direction));
       item["text"] = change_text(change) + (gpu.empty() ? "" : " on " + gpu);
       if (!change.lines.empty()) item["lines"] = changed_lines_json(change);
+      if (gpu == ids_->of(entry, entry.shown()).gpu) add_changed_figure(change, item);
       json["changes"].push_back(std::move(item));
     }
   }
@@ -195,6 +258,10 @@ void PageIndex::add_comparison(const results::Case& entry, const Payload& payloa
 /// Gives every member of the index but "cases", which must have been converted before.
 Json PageIndex::run_json(Payload& payload) const {
   os::Strings problems = catalogue_.problems;
+  if (options_.base != nullptr) {
+    for (const auto& problem : options_.base->problems)
+      problems.push_back("in the base: " + problem);
+  }
   for (auto& problem : payload.problems()) problems.push_back(std::move(problem));
   Json json = results::roomy_object();
   json["gpus"] = gpu_models(catalogue_);
@@ -206,6 +273,9 @@ Json PageIndex::run_json(Payload& payload) const {
     json["comparison"]["notes"] = comparison_notes(*options_.comparison);
   }
   json["coverage"] = coverage_json(catalogue_, payload);
+  for (const auto& [name, kind] : settings::all_rules()) {
+    if (kind == settings::RuleKind::advice) json["adviceRules"].push_back(name);
+  }
   json["kernelMetrics"] = kernel_metrics_json();
   json["kernels"] = kernel_names_;
   const analysis::KernelLabels labels(kernel_names_);

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "tool/report/html.hpp"
+#include "tool/report/html_measurements.hpp"
 #include "tool/report/html_payload.hpp"
 #include "tool/results/json.hpp"
 #include "tool/results/measures.hpp"
@@ -42,6 +43,7 @@ class PageIndex {
   const PageOptions& options_;
   std::optional<results::ComparisonIds> ids_;  ///< Only the page of a comparison has them.
   std::map<analysis::CaseId, const results::Attempt*> base_attempts_;
+  std::optional<VerdictFigures> verdict_figures_;  ///< Only a comparison of two runs has them.
 
   // Kernel names are long, so the index lists each one once, and cases refer to it by position.
   os::Strings kernel_names_;

@@ -4,15 +4,20 @@
 
 #include "tool/analysis/costly_lines.hpp"
 #include "tool/analysis/line_waste.hpp"
+#include "tool/analysis/quartiles.hpp"
 #include "tool/report/coverage_text.hpp"
 #include "tool/report/kernel_profile.hpp"
+#include "tool/report/overview.hpp"
 #include "tool/results/line_file.hpp"
+#include "tool/results/measures.hpp"
 #include "tool/results/source_file.hpp"
 
 namespace gpuharness::report {
 namespace {
 
 using results::Json;
+
+constexpr const char* gpu_time_key = "gpu_ns";
 
 /// Gives nothing if the file here differs from the recorded one. A result from elsewhere also
 /// cannot pull a file into the page merely by naming it.
@@ -53,6 +58,81 @@ Json covered_file_json(const std::string& path, const inventory::CoveredFile& fi
           {"kernelsRun", file.kernels_run()},
           {"instructions", instructions},
           {"source", {source.block, source.offset, source.size}}};
+}
+
+std::set<analysis::CaseId> cases_with_repeats(const results::Catalogue& catalogue) {
+  const results::ComparisonIds ids(catalogue);
+  std::set<analysis::CaseId> seen;
+  std::set<analysis::CaseId> repeated;
+  for (const auto& entry : catalogue.cases) {
+    if (entry.result().is_setup) continue;
+    for (const auto& attempt : entry.attempts) {
+      const analysis::CaseId id = ids.of(entry, attempt);
+      if (!seen.insert(id).second || attempt.result.benchmark) repeated.insert(id);
+    }
+  }
+  return repeated;
+}
+
+Json range_json(const analysis::MetricValues& values, const analysis::DiffPolicy& policy) {
+  const auto found = values.find(policy.baseline_key);
+  return found == values.end() ? Json() : Json::array({found->second.low, found->second.high});
+}
+
+/// A kernel that never ran has zero launches, but it does not have zero registers.
+Json kernel_range_json(const analysis::Measures& side, const analysis::KernelId& kernel,
+                       const analysis::KernelMetric& metric) {
+  const auto found = side.kernels.find(kernel);
+  if (found != side.kernels.end()) return range_json(found->second, *metric.diff);
+  return metric.aggregate == analysis::Aggregate::sum ? Json::array({0, 0}) : Json();
+}
+
+Json figure_json(std::string_view name, Json base, Json next) {
+  return {{"name", name}, {"ranges", Json::array({std::move(base), std::move(next)})}};
+}
+
+/// Gives every total, and those metrics of kernels that differ.
+Json exact_figures_json(const analysis::Measures& base, const analysis::Measures& next) {
+  Json figures = Json::array();
+  for (const auto& [metric, policy] : analysis::compared_totals()) {
+    figures.push_back(
+        figure_json(metric.name, range_json(base.totals, policy), range_json(next.totals, policy)));
+    figures.back()["key"] = policy.baseline_key;
+  }
+  std::set<analysis::KernelId> kernels;
+  for (const auto* side : {&base, &next}) {
+    for (const auto& [kernel, values] : side->kernels) kernels.insert(kernel);
+  }
+  for (const auto& kernel : kernels) {
+    for (const auto& metric : analysis::kernel_metrics()) {
+      if (!metric.diff || (metric.diff->same_gpu_only && base.gpu != next.gpu)) continue;
+      const Json before = kernel_range_json(base, kernel, metric);
+      const Json after = kernel_range_json(next, kernel, metric);
+      if (before.is_null() || after.is_null() || before == after) continue;
+      figures.push_back(figure_json(metric.name, before, after));
+      figures.back()["key"] = metric.diff->baseline_key;
+      figures.back()["kernel"] = kernel.name;
+    }
+  }
+  return figures;
+}
+
+/// Gives the median GPU time of the case, and that of each kernel.
+void add_median_times(const analysis::Measures& base, const analysis::Measures& next,
+                      Json& figures) {
+  if (!base.gpu_ns || !next.gpu_ns || base.gpu != next.gpu || base.cold_l2 != next.cold_l2) return;
+  const auto add = [&](const char* name, std::uint64_t before, std::uint64_t after) {
+    figures.push_back(
+        figure_json(name, Json::array({before, before}), Json::array({after, after})));
+  };
+  add("gpu_ns", base.gpu_ns->median, next.gpu_ns->median);
+  figures.back()["key"] = gpu_time_key;
+  for (const auto& [kernel, time] : next.kernel_times) {
+    const auto old = base.kernel_times.find(kernel);
+    if (old == base.kernel_times.end()) continue;
+    add("total_ns", old->second.median_ns, time.median_ns);
+    figures.back()["kernel"] = kernel.name;
+  }
 }
 
 }  // namespace
@@ -118,6 +198,53 @@ Json changed_lines_json(const analysis::Change& change) {
                                    analysis::grouped_digits(after) + " " + change.policy->noun}});
   }
   return lines;
+}
+
+void add_changed_figure(const analysis::Change& change, Json& json) {
+  const bool is_time = change.kind == analysis::Change::Kind::gpu_time;
+  if (!is_time && change.kind != analysis::Change::Kind::metric) return;
+  json["key"] = is_time ? gpu_time_key : change.policy->baseline_key;
+  if (!is_time && change.kernel) json["kernel"] = change.kernel->name;
+}
+
+Json repetition_times_json(const results::Case& entry) {
+  std::vector<std::uint64_t> times;
+  for (const auto& [folder, result] : entry.attempts) {
+    if (!result.benchmark || result.benchmark->iterations == 0) continue;
+    if (result.status != journal::Status::passed || lacks_records(result)) continue;
+    if (result.totals.gpu_ns == 0) continue;
+    std::vector<std::uint64_t> own = result.benchmark->repeats_gpu_ns;
+    if (own.empty()) own.push_back(result.totals.gpu_ns);
+    for (const std::uint64_t ns : own) times.push_back(ns / result.iterations());
+  }
+  if (times.empty()) return nullptr;
+  std::sort(times.begin(), times.end());
+  return {{"count", times.size()},
+          {"least", times.front()},
+          {"median", analysis::quartiles_of(times).median},
+          {"most", times.back()}};
+}
+
+VerdictFigures::VerdictFigures(const results::Catalogue& base, const results::Catalogue& next)
+    : repeated_in_base_(cases_with_repeats(base)), repeated_in_next_(cases_with_repeats(next)) {
+  if (repeated_in_base_.empty() && repeated_in_next_.empty()) return;
+  base_ = results::measures_of(base);
+  next_ = results::measures_of(next);
+}
+
+Json VerdictFigures::json(const analysis::CaseId& id,
+                          const analysis::Comparison& comparison) const {
+  const auto paired = comparison.base_of.find(id);
+  if (paired == comparison.base_of.end()) return nullptr;
+  if (!repeated_in_next_.contains(id) && !repeated_in_base_.contains(paired->second))
+    return nullptr;
+  const analysis::Measures& base = base_.at(paired->second);
+  const analysis::Measures& next = next_.at(id);
+  if (!base.measured() || !next.measured() || base.launches_only != next.launches_only)
+    return nullptr;
+  Json figures = exact_figures_json(base, next);
+  add_median_times(base, next, figures);
+  return figures;
 }
 
 }  // namespace gpuharness::report

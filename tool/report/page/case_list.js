@@ -1,14 +1,15 @@
 // The front page: the cases that went wrong, those that changed, and a list of every case.
 import { notedLines } from "./measurements.js";
-import { card, figureRow, h, whenReady, pill } from "./dom.js";
+import { card, figureRow, h, inPortions, whenReady, pill } from "./dom.js";
 import { failureEvidence } from "./evidence.js";
+import { rulePill } from "./explanation.js";
 import { bytesText, counted, countText, durationText } from "./format.js";
-import { caseLink, detailsOf, index, launchLinker, titleOf } from "./model.js";
+import { caseLink, detailsOf, index, isAdvice, launchLinker, titleOf } from "./model.js";
 import { searchMatcher, numberColumn, keepInAddress, searchBox, table } from "./table.js";
 
 /** @typedef {import("./model.js").Case} ListedCase */
 
-const mostCards = 20;
+const cardsAtOnce = 20;
 const statusOrder = ["crashed", "hung", "failed", "flaky", "passed", "skipped"];
 
 /**
@@ -19,18 +20,48 @@ const filters = {
   All: () => true,
   Failed: (each) => each.cause !== undefined,
   Passed: (each) => each.status === "passed" && !each.setup,
-  Skipped: (each) => each.status === "skipped",
+  Skipped: (each) => each.status === "skipped" && !each.setup,
   Changed: (each) => !!each.changes,
-  Findings: (each) => !!each.rules,
+  Findings: (each) => !!each.rules?.some((rule) => !isAdvice(rule)),
+  Advice: (each) => !!each.rules?.some(isAdvice),
   Incomplete: (each) => !!each.incomplete,
 };
 
 /**
+ * Gives the iterations by which the sums of a case are divided. It is 0 for a benchmark that did not
+ * pass, as it may have left its loop at any point.
+ * @param {ListedCase} each
+ */
+export function wholeIterations(each) {
+  if (each.iterations === undefined) return undefined;
+  return each.attempts[each.shown].status === "passed" ? each.iterations : 0;
+}
+
+/**
  * Gives a function that reads a figure of a case, which for a benchmark is that of one iteration.
+ * It gives 0, which a table shows as a dash, if there is no such figure.
  * @param {"ns" | "gpuNs" | "kernels" | "syncs" | "copied"} figure
  * @returns {(each: ListedCase) => number}
  */
-export const perIteration = (figure) => (each) => each[figure] / (each.iterations || 1);
+const perIteration = (figure) => (each) => {
+  const iterations = wholeIterations(each) ?? 1;
+  if (iterations === 0) return 0;
+  if (figure !== "gpuNs" || each.iterations === undefined) return each[figure] / iterations;
+  return each.times?.median ?? 0;
+};
+
+/**
+ * Names each rule that has found a problem, and only counts the advice.
+ * @param {string[]} rules
+ */
+function findingBadges(rules) {
+  const problems = new Set(rules.filter((rule) => !isAdvice(rule)));
+  const hints = rules.filter(isAdvice).length;
+  return [
+    ...[...problems].map((rule) => rulePill({ rule })),
+    hints > 0 && pill(counted(hints, "hint")),
+  ];
+}
 
 /** @param {ListedCase} each */
 export function caseBadges(each) {
@@ -40,10 +71,10 @@ export function caseBadges(each) {
     hasChange("worse") && pill("regressed"),
     hasChange("better") && pill("improved"),
     each.setup && pill("set-up"),
-    each.iterations !== undefined && pill("per iteration"),
+    !!wholeIterations(each) && pill("per iteration"),
     each.earlier && pill("earlier run"),
     each.incomplete && each.cause === undefined && pill("incomplete"),
-    each.rules && pill(counted(each.rules.length, "finding")),
+    ...findingBadges(each.rules ?? []),
   ];
 }
 
@@ -54,7 +85,7 @@ export const changeLines = (each, withLines = false) =>
     ...(withLines ? notedLines(lines ?? []) : []),
   ]);
 
-const severalPrograms = index.cases.some((each) => each.program !== index.cases[0].program);
+export const severalPrograms = index.cases.some((each) => each.program !== index.cases[0].program);
 
 /** @type {import("./table.js").Column<ListedCase>[]} */
 export const caseColumns = [
@@ -91,6 +122,7 @@ function failureCard(each, position) {
     {},
     pill(each.status),
     h("a", { href: caseLink(each) }, titleOf(each)),
+    h("span", "dim program", each.program),
     each.earlier && pill("earlier run"),
     h("span", "mono dim", each.cause),
   );
@@ -110,11 +142,19 @@ function comparisonCard() {
   const columns = [
     {
       title: "Case",
+      style: "name",
       value: titleOf,
-      cell: (each) =>
+      cell: (each) => [
         h("a", { href: caseLink(each, {}, each.base ? "compare" : "case") }, titleOf(each)),
+        severalPrograms && h("p", "dim", each.program),
+      ],
     },
-    { title: "Change", style: "wide", value: (each) => -worse(each), cell: changeLines },
+    {
+      title: "Change",
+      style: "wide",
+      value: (each) => -worse(each),
+      cell: (each) => changeLines(each),
+    },
   ];
   const notes = index.comparison.notes.map((note) => h("p", "dim", note));
   return card(
@@ -130,10 +170,21 @@ function runFigures() {
   // These are zero too if the run had no device records, so a zero is shown as in the table.
   const [busy, copied] = [total("gpuNs"), total("copied")];
   const peak = index.cases.reduce((most, each) => Math.max(most, each.peak), 0);
+  /** @type {[string, number][]} */
+  const rare = [
+    ["Skipped", cases.filter(filters.Skipped).length],
+    [
+      "Failed outside a case",
+      index.cases.filter((each) => each.setup && filters.Failed(each)).length,
+    ],
+  ];
   return figureRow([
     ["Cases", countText(cases.length)],
-    ["Failed", countText(index.cases.filter(filters.Failed).length)],
+    ["Failed", countText(cases.filter(filters.Failed).length)],
     ["Passed", countText(cases.filter(filters.Passed).length)],
+    ...rare.flatMap(([label, count]) =>
+      count > 0 ? [/** @type {[string, string]} */ ([label, countText(count)])] : [],
+    ),
     ["Kernels", countText(total("kernels"))],
     ["GPU busy", busy ? durationText(busy) : "–"],
     ["Copied", copied ? bytesText(copied) : "–"],
@@ -147,20 +198,25 @@ function runFigures() {
  */
 function searchedText(each) {
   const kernels = each.uses.map(([kernel]) => index.kernels[kernel]);
-  return [titleOf(each), each.program, each.status, each.cause, each.rules, kernels].join(" ");
+  const { program, status, cause, messages, rules } = each;
+  const changes = each.changes?.map(({ text }) => text);
+  return [titleOf(each), program, status, cause, messages, rules, changes, kernels].join(" ");
 }
 
 /** @param {URLSearchParams} query */
 function searchableList(query) {
-  const results = h("div");
+  const results = h("div", "searched");
   const filterButtons = Object.entries(filters).flatMap(([name, fits]) => {
-    const count = index.cases.filter(fits).length;
+    const rows = index.cases.filter(fits);
+    const setups = rows.filter((each) => each.setup).length;
+    const count =
+      countText(rows.length - setups) + (setups ? ` + ${countText(setups)} set-up` : "");
     const click = () => {
       keepInAddress(query, "show", name === "All" ? "" : name);
       update();
     };
-    return count > 0
-      ? [h("button", { value: name, click }, `${name} `, h("span", "dim", countText(count)))]
+    return rows.length > 0
+      ? [h("button", { value: name, click }, `${name} `, h("span", "dim", count))]
       : [];
   });
 
@@ -196,9 +252,7 @@ export function caseListView(query) {
   return [
     runFigures(),
     index.problems.length > 0 && problems,
-    ...failed.slice(0, mostCards).map(failureCard),
-    failed.length > mostCards &&
-      h("p", "dim", `${counted(failed.length - mostCards, "more failure")} in the list below.`),
+    ...inPortions(failed, cardsAtOnce, "failures", failureCard),
     comparisonCard(),
     searchableList(query),
     ...index.notes.map((note) => h("p", "dim", `${note}.`)),

@@ -1,39 +1,35 @@
 // The view of one case: one attempt with its evidence, timeline, totals and tables.
 import { caseBadges, changeLines } from "./case_list.js";
-import { card, commandLine, figureRow, h, whenReady, pill } from "./dom.js";
+import { isDebuggable, replayLine, rerunLine } from "./commands.js";
+import { card, figureRow, h, whenReady, pill } from "./dom.js";
 import { failureEvidence, findingList } from "./evidence.js";
-import { bytesText, counted, countText, dateText, durationText, textForUnit } from "./format.js";
+import { isLowerBound, measuredTotal, totalsShown } from "./figures.js";
+import { counted, dateText, durationText, textForUnit } from "./format.js";
 import { kernelLink, labellerFor } from "./kernel_labels.js";
 import { costlyLinesCard } from "./measurements.js";
-import { caseFor, caseLink, detailsOf, index, launchLinker, titleOf, wentWrong } from "./model.js";
+import { caseFor, caseLink, detailsOf, index, isAdvice } from "./model.js";
+import { launchLinker, titleOf, wentWrong } from "./model.js";
 import { measuredLaunchCards } from "./roofline_view.js";
 import { numberColumn, table } from "./table.js";
-import { timelineCard } from "./timeline.js";
+import { timelineCard } from "./timeline_card.js";
 
 const mostAttemptLinks = 40;
 
 /**
- * The members of a result's totals that the page shows.
- * @type {[label: string, member: string, text: (value: number) => string][]}
+ * Gives the duration and the totals, without those that were not measured.
+ * @param {import("./model.js").Details} details
  */
-const totalsShown = [
-  ["GPU busy", "gpu_ns", durationText],
-  ["Kernels", "kernels", countText],
-  ["Synchronisations", "syncs", countText],
-  ["Copies", "copies", countText],
-  ["Copied", "copied_bytes", bytesText],
-  ["Peak memory", "peak_device_bytes", bytesText],
-];
-
-/**
- * Gives the totals that all of the attempts have measured.
- * @param {import("./model.js").Details[]} attempts
- */
-export const totalsOf = (attempts) =>
-  totalsShown.filter(
-    ([, member]) =>
-      ["kernels", "syncs"].includes(member) || attempts.every((each) => each.has_device_records),
-  );
+function measuredFigures(details) {
+  const { result } = details;
+  /** @type {[string, string][]} */
+  const figures = result.duration_ns ? [["Duration", durationText(result.duration_ns)]] : [];
+  for (const [label, member, text] of totalsShown) {
+    const value = measuredTotal(details, member);
+    if (value !== null)
+      figures.push([label, (isLowerBound(result, member) ? "≥ " : "") + text(value)]);
+  }
+  return figures.length > 0 && figureRow(figures);
+}
 
 /**
  * @param {import("./kernel_labels.js").Labeller} labelOf
@@ -48,7 +44,11 @@ const kernelRowColumns = (labelOf) => [
   },
   ...index.kernelMetrics.map(({ name, heading, unit }) => {
     const value = (/** @type {import("./model.js").KernelRow} */ row) => row[name] ?? 0;
-    return numberColumn(heading, value, textForUnit[unit], name === "total_ns");
+    const column = numberColumn(heading, value, textForUnit[unit], name === "total_ns");
+    if (name !== "total_ns") return column;
+    const cell = (/** @type {import("./model.js").KernelRow} */ row) =>
+      row.timed > 0 && row.timed < row.count ? `≥ ${durationText(value(row))}` : column.cell(row);
+    return { ...column, cell };
   }),
 ];
 
@@ -66,13 +66,18 @@ const apiColumns = [
 ];
 
 /**
- * Picks the attempt to compare with: the first with another status, or else the first other one.
+ * Picks the attempt to compare with: the first that passed if the chosen one did not, the first
+ * that went wrong if it did, or else the first other one.
  * @param {import("./model.js").Case} each
  * @param {number} chosen
  */
 function attemptToCompareWith({ attempts }, chosen) {
-  const withOtherStatus = attempts.findIndex(({ status }) => status !== attempts[chosen].status);
-  if (withOtherStatus >= 0) return withOtherStatus;
+  const passed = attempts[chosen].status === "passed";
+  const found = [
+    attempts.findIndex(({ status }) => (passed ? wentWrong(status) : status === "passed")),
+    attempts.findIndex(({ status }) => status !== attempts[chosen].status),
+  ].find((position) => position >= 0);
+  if (found !== undefined) return found;
   return chosen === 0 ? 1 : 0;
 }
 
@@ -104,18 +109,44 @@ function attemptLinks(each, chosen) {
 }
 
 /** @param {import("./model.js").Details} details */
-function commandsAndNotes({ result, is_setup: isSetup, triage, debug }) {
+function commandsAndNotes(details) {
+  const { result } = details;
   if (!result.rerun) return null;
   const replay = wentWrong(result.status)
-    ? commandLine("Triage", triage)
-    : commandLine("Debug", debug);
+    ? !details.is_setup && replayLine(details, "triage")
+    : isDebuggable(details) && replayLine(details, "debug");
   return h(
     "section",
     "card stack tight",
-    commandLine("Rerun", result.rerun),
-    !isSetup && replay,
+    rerunLine(details),
+    replay,
     result.capture.notes.map((note) => h("p", "dim", `Note: ${note}.`)),
   );
+}
+
+/**
+ * Links to the attempts that have findings which the shown one lacks.
+ * @param {import("./model.js").Case} each
+ * @param {number} chosen
+ */
+function findingsElsewhere(each, chosen) {
+  const others = chosen === each.shown ? (each.moreFindings ?? []).slice(0, mostAttemptLinks) : [];
+  const links = others.flatMap((position, i) => [
+    i > 0 && ", ",
+    h("a", { href: caseLink(each, { attempt: position + 1 }) }, `attempt ${position + 1}`),
+  ]);
+  return others.length > 0 && h("p", "notice", "There are other findings in ", links, ".");
+}
+
+/**
+ * Says so if the address names a place that this report does not have for the case.
+ * @param {import("./model.js").Case} each
+ * @param {URLSearchParams} query
+ */
+export function movedNotice(each, query) {
+  const place = query.get("place") ?? each.place;
+  const text = `The link names (${place}), which this report lacks. This case has the same name.`;
+  return place !== each.place && h("p", "notice", text);
 }
 
 /**
@@ -131,16 +162,23 @@ async function attemptSections(each, chosen, launch) {
   const failed = wentWrong(result.status);
   const about = [
     each.program,
-    result.benchmark && `totals of ${counted(result.benchmark.iterations, "iteration")}`,
+    result.build?.commit && `commit ${result.build.commit.slice(0, 12)}`,
+    result.benchmark &&
+      (result.benchmark.iterations > 0
+        ? `totals of ${counted(result.benchmark.iterations, "iteration")}`
+        : "totals of a loop that did not finish"),
     result.gpus.join(", "),
+    result.driver && `driver ${result.driver}`,
     result.origin.host,
     dateText(attempt.started),
   ];
-  /** @type {[string, string][]} */
-  const totals = totalsOf([details]).map(([label, member, text]) => [
-    label,
-    text(result.totals[member]),
-  ]);
+  /** @type {(heading: string, advice: boolean) => import("./dom.js").Child} */
+  const findingCard = (heading, advice) => {
+    const findings = result.findings.filter(({ rule }) => isAdvice(rule) === advice);
+    return (
+      findings.length > 0 && card(heading, h("div", "stack tight", findingList(findings, labelOf)))
+    );
+  };
   return [
     h("p", "dim", about.filter(Boolean).join(" · ")),
     each.changes && card("Against the base", changeLines(each, true)),
@@ -148,11 +186,11 @@ async function attemptSections(each, chosen, launch) {
     !result.capture.complete &&
       !result.fault &&
       h("p", "notice", `The capture is incomplete: ${result.capture.reason}`),
-    whenReady(timelineCard(attempt, each.name, { labelOf, launch })),
-    figureRow([["Duration", durationText(result.duration_ns)], ...totals]),
-    !failed &&
-      result.findings.length > 0 &&
-      card("Findings", h("div", "stack tight", findingList(result.findings, labelOf))),
+    !failed && findingCard("Findings", false),
+    findingsElsewhere(each, chosen),
+    whenReady(timelineCard(attempt, each.name, { labelOf, launch, fault: result.fault })),
+    measuredFigures(details),
+    findingCard("Advice", true),
     costlyLinesCard(details.costly, labelOf),
     ...(chosen === each.shown ? measuredLaunchCards([each]) : []),
     h(
@@ -183,6 +221,7 @@ export function caseView(query) {
       h("span", "grow"),
       attemptLinks(each, chosen),
     ),
+    movedNotice(each, query),
     whenReady(attemptSections(each, chosen, Number(query.get("launch")))),
   ];
 }

@@ -99,11 +99,30 @@ export function whenReady(content) {
 }
 
 /**
+ * Shows the first items, and a button that adds as many again.
+ * @template Item
+ * @param {Item[]} items
+ * @param {number} atOnce
+ * @param {string} noun What the items are, in the plural.
+ * @param {(item: Item, position: number) => HTMLElement} build
+ * @returns {HTMLElement[]}
+ */
+export function inPortions(items, atOnce, noun, build, from = 0) {
+  const shown = items.slice(from, from + atOnce).map((item, i) => build(item, from + i));
+  const left = items.length - from - shown.length;
+  if (left === 0) return shown;
+  const click = () => more.replaceWith(...inPortions(items, atOnce, noun, build, from + atOnce));
+  const more = h("div", "row", h("button", { click }, `Show more ${noun} (${left} left)`));
+  return [...shown, more];
+}
+
+/**
  * Shows a shell command with a button that copies it.
  * @param {string} label
  * @param {string} command
+ * @param {string} [where] Says in which folder the command works.
  */
-export function commandLine(label, command) {
+export function commandLine(label, command, where) {
   const code = h("code", { title: command }, command);
   const button = h("button", { "aria-label": `Copy the ${label.toLowerCase()} command` }, "Copy");
   button.addEventListener("click", async () => {
@@ -117,5 +136,5 @@ export function commandLine(label, command) {
     }
     setTimeout(() => (button.textContent = "Copy"), 1500);
   });
-  return h("div", "command", h("span", {}, label), code, button);
+  return h("div", "command", h("span", {}, label), code, button, where && h("small", "dim", where));
 }

@@ -4,9 +4,10 @@
 # may declare the same name at their top level.
 function(_gpuharness_embed_page)
   set(here "${CMAKE_CURRENT_FUNCTION_LIST_DIR}")
-  set(modules dom.js format.js model.js kernel_labels.js table.js trace.js timeline_paint.js timeline_input.js
-    timeline.js source.js measurements.js explanation.js evidence.js case_list.js case_view.js compare_view.js kernel_view.js plot.js
-    benchmark_view.js coverage_view.js roofline_view.js keys.js main.js)
+  set(modules dom.js format.js model.js figures.js kernel_labels.js table.js trace_rows.js trace.js
+    timeline_marks.js timeline_layout.js timeline_paint.js timeline_input.js timeline.js timeline_card.js
+    source.js measurements.js explanation.js commands.js evidence.js case_list.js case_view.js compare_table.js
+    compare_view.js kernel_view.js plot.js benchmark_view.js coverage_view.js roofline_view.js keys.js main.js)
   set(script "")
   foreach(module IN LISTS modules)
     file(READ "${here}/${module}" text)

@@ -1,7 +1,9 @@
 // Shows why an attempt went wrong: its fault, its failed assertions and its findings.
-import { commandLine, factList, h } from "./dom.js";
-import { detailLines, explanations, isExplanation, rulePill } from "./explanation.js";
+import { isDebuggable, replayLine, rerunLine } from "./commands.js";
+import { factList, h, inPortions } from "./dom.js";
+import { detailLines, explanations, isExplanation, launchButton, rulePill } from "./explanation.js";
 import { labellerFor } from "./kernel_labels.js";
+import { isAdvice } from "./model.js";
 import { sourceAt } from "./source.js";
 
 /** @typedef {import("./model.js").Result} CaseResult */
@@ -10,11 +12,14 @@ import { sourceAt } from "./source.js";
 /**
  * @param {CaseResult} result
  * @param {Labeller} labelOf
+ * @param {import("./explanation.js").LaunchLinker} [linkToLaunch]
  */
-function faultEvidence(result, labelOf) {
+function faultEvidence(result, labelOf, linkToLaunch) {
   const { fault } = result;
   if (!fault) return null;
-  const whereItHangs = fault.gpu_idle ? "on the host" : "on the device";
+  let whereItHangs = "not known whether on the host or on the device";
+  if (fault.gpu_idle) whereItHangs = "on the host";
+  else if (fault.kernel || fault.candidates?.length) whereItHangs = "on the device";
   const launch = fault.launch ? `, launch ${fault.launch}` : "";
   const address = fault.address ? ` at ${fault.address}` : "";
   const known = factList([
@@ -30,7 +35,13 @@ function faultEvidence(result, labelOf) {
     ["Host stack", fault.host_stack?.join("\n")],
     ["Replay", fault.replay],
   ]);
-  return h("div", "columns", known, sourceAt(result, fault));
+  // A child's launches have numbers of their own, which no address names.
+  const button =
+    !!fault.launch &&
+    !fault.process &&
+    linkToLaunch &&
+    launchButton(fault.launch, linkToLaunch(fault.launch));
+  return h("div", "columns", h("div", "stack tight", known, button), sourceAt(result, fault));
 }
 
 /**
@@ -60,6 +71,16 @@ function lastLaunches(result, labelOf) {
   const cameBefore = launches.every(({ number }) => number <= result.failures[0].launches_before);
   const lines = launches.map((launch) => launchText(launch, labelOf));
   return factList([[cameBefore ? "Launches before" : "Last launches", lines.join("\n")]]);
+}
+
+/**
+ * A crash or an exception has no place of its own, and then that of the case is the nearest known.
+ * @param {CaseResult} result
+ */
+function placeOfCase({ fault, failures, file, line }) {
+  if (!file || fault?.line || failures.some((each) => each.line)) return null;
+  const place = h("span", "mono", line ? `${file}:${line}` : file);
+  return h("p", "dim", "No line was recorded for this failure. The case starts at ", place, ".");
 }
 
 /**
@@ -96,27 +117,22 @@ export function failureEvidence(details, linkToLaunch) {
   const failures = result.failures.filter(
     (each) => each.file || !each.message.startsWith("the device faulted"),
   );
-  const blocks = failures
-    .slice(0, 10)
-    .map((each) =>
-      h("div", "columns", h("pre", "message", each.message.trim()), sourceAt(result, each)),
-    );
-  const replayable = !details.is_setup && result.totals.launches > 0;
-  const rerun = result.rerun !== "" && commandLine("Rerun", result.rerun);
+  const blocks = inPortions(failures, 10, "messages", (each) =>
+    h("div", "columns", h("pre", "message", each.message.trim()), sourceAt(result, each)),
+  );
   return h(
     "div",
     "stack tight evidence",
     explanations(result, linkToLaunch),
-    faultEvidence(result, labelOf),
+    faultEvidence(result, labelOf, linkToLaunch),
     blocks[0],
+    placeOfCase(result),
     blocks.length > 0 && lastLaunches(result, labelOf),
     blocks.slice(1),
-    failures.length > blocks.length &&
-      h("p", "dim", `And ${failures.length - blocks.length} more failures.`),
     findingList(
-      result.findings.filter((each) => !isExplanation(each)),
+      result.findings.filter((each) => !isExplanation(each) && !isAdvice(each.rule)),
       labelOf,
     ),
-    replayable ? commandLine("Debug", details.debug) : rerun,
+    isDebuggable(details) ? replayLine(details, "debug") : rerunLine(details),
   );
 }

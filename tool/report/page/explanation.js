@@ -1,5 +1,6 @@
 // Shows where a wrong result came from: the element, its writer and the kernel's source.
-import { h, pill } from "./dom.js";
+import { h } from "./dom.js";
+import { isAdvice } from "./model.js";
 import { sourceAt } from "./source.js";
 
 /** @typedef {(launch: number) => string} LaunchLinker Gives the address of a launch in the timeline. */
@@ -13,9 +14,16 @@ export const isExplanation = ({ rule, confirmed }) =>
   (confirmed === true &&
     ["out-of-bounds", "use-after-free", "race", "uninitialized-read"].includes(rule));
 
-/** @param {import("./model.js").Finding} finding */
+/**
+ * Labels a rule, in the colour of a warning unless it is only advice.
+ * @param {Pick<import("./model.js").Finding, "rule" | "confirmed">} finding
+ */
 export const rulePill = ({ rule, confirmed }) =>
-  pill(confirmed === false ? `${rule} (unconfirmed)` : rule);
+  h(
+    "span",
+    isAdvice(rule) ? "pill" : "pill problem",
+    confirmed === false ? `${rule} (unconfirmed)` : rule,
+  );
 
 /** @param {import("./model.js").Finding} finding */
 export const detailLines = ({ details = [] }) => details.map((line) => h("p", "mono", line));
@@ -24,7 +32,7 @@ export const detailLines = ({ details = [] }) => details.map((line) => h("p", "m
  * @param {number} launch
  * @param {string} href
  */
-function launchButton(launch, href) {
+export function launchButton(launch, href) {
   // Following a link to the present address would do nothing.
   const click = () => {
     if (location.hash !== href) return;

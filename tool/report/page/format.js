@@ -28,6 +28,18 @@ export const countText = (count) => numberFormat.format(count);
 export const textForUnit = { count: countText, nanoseconds: durationText, bytes: bytesText };
 
 /**
+ * Gives a function that writes the values of `text` in their smallest unit, so that close ones read
+ * differently.
+ * @param {(value: number) => string} text
+ * @returns {(value: number) => string}
+ */
+export function exactText(text) {
+  const unit = text(0).slice(1);
+  return (value) =>
+    value.toLocaleString("en", { maximumFractionDigits: value < 100 ? 6 : 2 }) + unit;
+}
+
+/**
  * Gives "1 finding" or "2 findings".
  * @param {number} count
  * @param {string} noun

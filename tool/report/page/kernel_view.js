@@ -1,12 +1,13 @@
 // Two views: the list of all kernels in the suite, and one kernel with the cases that launch it.
-import { caseColumns } from "./case_list.js";
+import { caseColumns, wholeIterations } from "./case_list.js";
 import { card, figureRow, h } from "./dom.js";
+import { divisorFor } from "./figures.js";
 import { countText, durationText, textForUnit } from "./format.js";
 import { kernelLink, suiteLabel } from "./kernel_labels.js";
-import { aggregatedMetrics, divisorFor, index } from "./model.js";
+import { aggregatedMetrics, index } from "./model.js";
 import { searchMatcher, numberColumn, keepInAddress, searchBox, table } from "./table.js";
 
-/** @typedef {Record<string, number>} MetricValues The key is the name of a metric. */
+/** @typedef {Record<string, number>} MetricValues The key is the name of a metric, or "timed". */
 /** @typedef {{each: import("./model.js").Case, values: MetricValues}} KernelUser */
 /** @typedef {{name: string, values: MetricValues, users: KernelUser[]}} SuiteKernel */
 
@@ -22,7 +23,7 @@ const launchesOf = (row) => row.values.count;
 const totalTimeOf = (row) => row.values.total_ns;
 
 /** @param {{values: MetricValues}} row */
-const meanTimeOf = (row) => totalTimeOf(row) / launchesOf(row);
+const meanTimeOf = (row) => totalTimeOf(row) / (row.values.timed || 1);
 
 /**
  * Aggregates each kernel over the cases that launch it. A benchmark counts with one iteration,
@@ -32,18 +33,21 @@ function suiteKernels() {
   /** @type {SuiteKernel[]} */
   const kernels = index.kernels.map((name) => ({ name, values: {}, users: [] }));
   for (const each of index.cases) {
-    for (const [position, ...values] of each.uses) {
+    for (const [position, timed, ...values] of each.uses) {
       const kernel = kernels[position];
-      /** @type {KernelUser} */
-      const user = { each, values: {} };
-      aggregatedMetrics.forEach((metric, i) => {
-        const value = (values[i] ?? 0) / divisorFor(metric, each.iterations);
-        const soFar = kernel.values[metric.name] ?? 0;
-        user.values[metric.name] = value;
-        kernel.values[metric.name] =
-          metric.aggregate === "sum" ? soFar + value : Math.max(soFar, value);
-      });
-      kernel.users.push(user);
+      // Different kernels may share a name, and a case then has several uses of it.
+      if (kernel.users.at(-1)?.each !== each) kernel.users.push({ each, values: {} });
+      /** @type {(name: string, aggregate: string, total: number | null) => void} */
+      const add = (name, aggregate, total) => {
+        const divisor = divisorFor(aggregate, wholeIterations(each));
+        const value = divisor === null ? 0 : (total ?? 0) / divisor;
+        for (const { values: sums } of [kernel, kernel.users[kernel.users.length - 1]]) {
+          const soFar = sums[name] ?? 0;
+          sums[name] = aggregate === "sum" ? soFar + value : Math.max(soFar, value);
+        }
+      };
+      aggregatedMetrics.forEach(({ name, aggregate }, i) => add(name, aggregate, values[i]));
+      add("timed", "sum", timed);
     }
   }
   return kernels;
@@ -82,7 +86,7 @@ function suiteKernelColumns(kernels) {
 export function kernelListView(query) {
   const kernels = suiteKernels();
   const columns = suiteKernelColumns(kernels);
-  const results = h("div");
+  const results = h("div", "searched");
   const update = () => {
     const matches = searchMatcher(query);
     const rows = kernels.filter(({ name }) => matches(`${name} ${suiteLabel(name)}`));
@@ -100,7 +104,7 @@ export function kernelListView(query) {
       results,
     ),
     index.cases.some((each) => each.iterations) &&
-      h("p", "dim", "Each benchmark counts with one iteration."),
+      h("p", "dim", "Each benchmark that passed counts with one iteration."),
   ];
 }
 
@@ -120,17 +124,21 @@ export function kernelView(query) {
     numberColumn("Mean", meanTimeOf, durationText),
     numberColumn("Total", totalTimeOf, durationText, true),
   ];
+  /** @type {(value: number, text: (value: number) => string) => string} */
+  const orDash = (value, text) => (value ? text(value) : "–");
   /** @type {[string, string][]} */
   const further = furtherMetrics.map(({ name, label, unit }) => [
     label,
-    textForUnit[unit](kernel.values[name]),
+    orDash(kernel.values[name], textForUnit[unit]),
   ]);
+  const untimed = launchesOf(kernel) - kernel.values.timed;
+  if (untimed > 0) further.unshift(["Launches without times", countText(untimed)]);
   return [
     h("h1", {}, suiteLabel(kernel.name)),
     h("p", "mono dim", kernel.name),
     figureRow([
-      ["Total", durationText(totalTimeOf(kernel))],
-      ["Launches", countText(launchesOf(kernel))],
+      ["Total", orDash(totalTimeOf(kernel), durationText)],
+      ["Launches", orDash(launchesOf(kernel), countText)],
       ...further,
     ]),
     card("Launched by", table(kernel.users, columns, "-Total")),

@@ -30,14 +30,43 @@ export function showHelp() {
 }
 
 /** @param {boolean} dark */
-export function setTheme(dark) {
+function setTheme(dark) {
   document.documentElement.dataset.theme = dark ? "dark" : "light";
   // A canvas does not follow the style sheet, and must be painted again.
   for (const canvas of document.querySelectorAll("canvas"))
     canvas.dispatchEvent(new Event("themechange"));
 }
 
-export const toggleTheme = () => setTheme(document.documentElement.dataset.theme !== "dark");
+const themeKey = "gpuharness-theme";
+const prefersDark = matchMedia("(prefers-color-scheme: dark)");
+
+/** Gives null if the reader has not chosen, or if the server's sandbox forbids storage. */
+function chosenTheme() {
+  try {
+    return localStorage.getItem(themeKey);
+  } catch {
+    return null;
+  }
+}
+
+/** Applies the reader's choice, and follows the system while there is none. */
+export function startTheme() {
+  const apply = () => setTheme(chosenTheme() ? chosenTheme() === "dark" : prefersDark.matches);
+  prefersDark.addEventListener("change", apply);
+  apply();
+}
+
+/** Going back to the system's theme withdraws the choice. */
+export function toggleTheme() {
+  const dark = document.documentElement.dataset.theme !== "dark";
+  setTheme(dark);
+  try {
+    if (dark === prefersDark.matches) localStorage.removeItem(themeKey);
+    else localStorage.setItem(themeKey, dark ? "dark" : "light");
+  } catch {
+    // The choice then lasts until the page is closed.
+  }
+}
 
 /** @param {string} selector */
 const allOf = (selector) => /** @type {HTMLElement[]} */ ([...document.querySelectorAll(selector)]);
@@ -51,14 +80,17 @@ function moveThroughRows(step) {
   links[Math.max(links.findIndex((link) => link === document.activeElement) + step, 0)]?.focus();
 }
 
+/** Moves the focus from the search box to its first result, past any other table of the view. */
+const goToFirstResult = () => allOf(".searched tbody td a[href]")[0]?.focus();
+
 /** @param {KeyboardEvent} event */
 export function onKey(event) {
   if (event.ctrlKey || event.metaKey || event.altKey || event.defaultPrevented || help.open) return;
   const tab = (/** @type {number} */ i) => () => allOf("nav a")[i]?.click();
   /** @type {Record<string, () => void>} */
   const inSearchBox = {
-    ArrowDown: () => moveThroughRows(1),
-    Enter: () => moveThroughRows(1),
+    ArrowDown: goToFirstResult,
+    Enter: goToFirstResult,
     Escape: () => allOf("main")[0].focus(),
   };
   /** @type {Record<string, () => void>} */

@@ -7,7 +7,7 @@ import { coverageView, sourceView } from "./coverage_view.js";
 import { h } from "./dom.js";
 import { dateText } from "./format.js";
 import { kernelListView, kernelView } from "./kernel_view.js";
-import { onKey, setTheme, showHelp, toggleTheme } from "./keys.js";
+import { onKey, showHelp, startTheme, toggleTheme } from "./keys.js";
 import { index } from "./model.js";
 import { rooflineView } from "./roofline_view.js";
 
@@ -38,32 +38,53 @@ if (index.cases.some((each) => each.measured))
   tabs.set("roofline", h("a", { href: "#roofline" }, "Roofline"));
 const main = h("main", { tabindex: -1 });
 
+/**
+ * The list of each tab as the reader left it. Its elements are kept, and with them its open cards,
+ * its order and the rows that were added.
+ * @type {Map<string, {hash: string, content: Element, scroll: number, focused?: HTMLElement}>}
+ */
+const leftLists = new Map();
+/** @type {HTMLElement | undefined} */
+let lastFocused;
+main.addEventListener("focusin", ({ target }) => {
+  if (target instanceof HTMLAnchorElement) lastFocused = target;
+});
+
+/** @param {string} hash */
+function keepList(hash) {
+  const name = hash.slice(1).split("?")[0];
+  const content = main.firstElementChild;
+  if (!tabs.has(name) || !content) return;
+  tabs.get(name)?.setAttribute("href", hash);
+  leftLists.set(name, { hash, content, scroll: scrollY, focused: lastFocused });
+}
+
 /** @param {HashChangeEvent} [event] */
 function route(event) {
-  // A tab leads back to its list as it was left, with its search and order.
-  const previous = event ? new URL(event.oldURL).hash : "";
-  tabs.get(previous.slice(1).split("?")[0])?.setAttribute("href", previous);
+  if (event) keepList(new URL(event.oldURL).hash || "#cases");
+  lastFocused = undefined;
 
-  const [name, ...parameters] = location.hash.slice(1).split("?");
+  const hash = location.hash || "#cases";
+  const [name, ...parameters] = hash.slice(1).split("?");
   const [tab, build] = Object.hasOwn(views, name) ? views[name] : views.cases;
   const query = new URLSearchParams(parameters.join("?"));
   for (const [key, link] of tabs) link.toggleAttribute("aria-current", key === tab);
   tabs.get(tab)?.setAttribute("aria-current", "page");
   document.title = query.has("name") ? `${query.get("name")} · GPU tests` : "GPU tests";
+  const left = leftLists.get(name)?.hash === hash ? leftLists.get(name) : undefined;
   try {
-    main.replaceChildren(h("div", "stack", build(query)));
+    main.replaceChildren(left?.content ?? h("div", "stack", build(query)));
   } catch (error) {
     main.replaceChildren(
       h("p", "notice", `This cannot be shown: ${error instanceof Error ? error.message : error}`),
     );
   }
-  scrollTo(0, 0);
-  main.focus({ preventScroll: true });
+  scrollTo(0, left?.scroll ?? 0);
+  (left?.focused?.isConnected ? left.focused : main).focus({ preventScroll: true });
 }
 
-const prefersDark = matchMedia("(prefers-color-scheme: dark)");
-prefersDark.addEventListener("change", () => setTheme(prefersDark.matches));
-setTheme(prefersDark.matches);
+history.scrollRestoration = "manual";
+startTheme();
 
 const newestStart = index.cases.reduce(
   (latest, each) => Math.max(latest, each.attempts[each.shown].started),

@@ -1,4 +1,4 @@
-// What several views show of line counts and hardware counters. html_measurements.cpp writes the data.
+// What several views show of line counts, counters and repeats. html_measurements.cpp writes the data.
 import { card, h } from "./dom.js";
 import { countText } from "./format.js";
 import { kernelLink } from "./kernel_labels.js";
@@ -7,6 +7,14 @@ import { index, linkTo } from "./model.js";
 /** @typedef {{file: string, line: number, text: string, about: string}} NotedLine */
 /** @typedef {{kernel: string, instructions: number, lines: NotedLine[]}} CostlyKernel */
 /** @typedef {{kernel: string, launch: number, bound: string, occupancy: string, values: Record<string, number | undefined>}} MeasuredLaunch */
+/** @typedef {{count: number, least: number, median: number, most: number}} RepetitionTimes A benchmark's GPU time for one iteration, in nanoseconds. */
+/**
+ * @typedef {object} JudgedFigure A figure as `gpuharness diff` saw it, over all repeats.
+ * @property {string} name The member of the totals, or the name of the kernel metric.
+ * @property {string} [key] A change of this figure has the same key and kernel.
+ * @property {string} [kernel]
+ * @property {([low: number, high: number] | null)[]} ranges In the base, and in the new run.
+ */
 /**
  * @typedef {object} CoveredFile
  * @property {string} path

@@ -17,8 +17,9 @@
  * @property {string} heading A short label for the table of one case's kernels.
  * @property {"count" | "nanoseconds" | "bytes"} unit
  * @property {"none" | "sum" | "largest"} aggregate How the values of several cases give one.
+ * @property {boolean} judged Whether `gpuharness diff` compares it.
  */
-/** @typedef {[kernel: number, ...values: (number | null)[]]} KernelUse A position in Index.kernels, and a value for each of `aggregatedMetrics`. */
+/** @typedef {[kernel: number, timed: number | null, ...values: (number | null)[]]} KernelUse A position in Index.kernels, the number of timed launches, and a value for each of `aggregatedMetrics`. */
 /**
  * @typedef {object} Case Its figures are those of the attempt at the position `shown`.
  * @property {string} program
@@ -39,9 +40,13 @@
  * @property {boolean} [earlier] The newest run in its folder did not include the case.
  * @property {boolean} [incomplete]
  * @property {number} [iterations] Only a benchmark has this.
- * @property {string[]} [rules] The rule of each finding.
+ * @property {import("./measurements.js").RepetitionTimes} [times]
+ * @property {string} [messages] The texts of all attempts in which the search box looks.
+ * @property {string[]} [rules] The rule of each finding, in any attempt.
+ * @property {number[]} [moreFindings] The attempts that add findings to those of the shown one.
  * @property {Attempt} [base] The attempt in the run with which this one is compared.
- * @property {{direction: string, text: string, lines?: import("./measurements.js").NotedLine[]}[]} [changes]
+ * @property {{direction: string, text: string, key?: string, kernel?: string, lines?: import("./measurements.js").NotedLine[]}[]} [changes]
+ * @property {import("./measurements.js").JudgedFigure[]} [judged]
  * @property {import("./measurements.js").MeasuredLaunch[]} [measured]
  */
 /**
@@ -51,6 +56,7 @@
  * @property {string[]} notes
  * @property {{verdict: string, notes: string[]} | null} comparison
  * @property {import("./measurements.js").Coverage | null} coverage
+ * @property {string[]} adviceRules The rules whose findings are only hints about speed.
  * @property {KernelMetric[]} kernelMetrics The metrics that the page shows.
  * @property {string[]} kernels The name of every kernel.
  * @property {string[]} kernelLabels The label of each of those kernels.
@@ -71,7 +77,7 @@
  * @property {number} duration_ns
  * @property {string[]} gpus
  * @property {{host: string}} origin
- * @property {{complete: boolean, reason: string, notes: string[]}} capture
+ * @property {{complete: boolean, totals_exact: boolean, reason: string, notes: string[]}} capture
  * @property {Record<string, number>} totals
  * @property {SourcePlace & {error: string, kernel: string | null, candidates?: string[], host_stack?: string[], device_callers?: string[]} & Record<string, any>} [fault]
  * @property {(SourcePlace & {message: string, launches_before: number})[]} failures
@@ -81,8 +87,21 @@
  * @property {KernelRow[]} kernels
  * @property {ApiRow[]} api
  * @property {{iterations: number}} [benchmark]
+ * @property {{id?: string, program?: string, tree?: string, source?: string, commit?: string}} [build]
+ * @property {string} [driver]
  */
-/** @typedef {{debug: string, triage: string, folder: string, is_setup: boolean, has_device_records: boolean, labels: [name: string, label: string][], costly: import("./measurements.js").CostlyKernel[], result: Result}} Details */
+/**
+ * @typedef {object} Details
+ * @property {string} debug
+ * @property {string} triage
+ * @property {string} [rerun_from_build] It is to be run at the top of the build tree, and is empty if none is known.
+ * @property {{root: string, debug: string, triage: string}} [in_place] The absolute artifact folder, and the commands with absolute paths.
+ * @property {boolean} is_setup
+ * @property {boolean} has_device_records
+ * @property {[name: string, label: string][]} labels
+ * @property {import("./measurements.js").CostlyKernel[]} costly
+ * @property {Result} result
+ */
 
 /** @type {Index} */
 export const index = JSON.parse(document.getElementById("index")?.textContent ?? "");
@@ -92,12 +111,8 @@ export const aggregatedMetrics = index.kernelMetrics.filter(
   ({ aggregate }) => aggregate !== "none",
 );
 
-/**
- * A benchmark's sums are shown for one iteration, so that runs of different lengths compare.
- * @param {KernelMetric} metric
- * @param {number | undefined} iterations
- */
-export const divisorFor = (metric, iterations) => (metric.aggregate === "sum" && iterations) || 1;
+/** @param {string} rule */
+export const isAdvice = (rule) => index.adviceRules.includes(rule);
 
 /** @param {string} status */
 export const wentWrong = (status) => status !== "passed" && status !== "skipped";
@@ -133,16 +148,23 @@ export function launchLinker(each, position) {
 }
 
 /**
- * Finds the case that an address names. A parameter that is missing matches any value.
+ * Finds the case that an address names. A parameter that is missing matches any value. A case may
+ * have moved to another shard since the link was made, so the place that is most alike will do.
  * @param {URLSearchParams} query
  */
 export function caseFor(query) {
-  const keys = /** @type {const} */ (["name", "program", "place"]);
-  const found = index.cases.find((each) =>
-    keys.every((key) => (query.get(key) ?? each[key]) === each[key]),
+  const named = index.cases.filter(
+    (each) =>
+      (query.get("name") ?? each.name) === each.name &&
+      (query.get("program") ?? each.program) === each.program,
   );
-  if (!found) throw new Error(`this report has no case named ${query.get("name")}`);
-  return found;
+  if (named.length === 0) throw new Error(`this report has no case named ${query.get("name")}`);
+  const place = query.get("place") ?? "";
+  const likeness = (/** @type {Case} */ each) =>
+    each.place === place
+      ? Infinity
+      : each.place.split(", ").filter((part) => place.split(", ").includes(part)).length;
+  return named.reduce((best, each) => (likeness(each) > likeness(best) ? each : best));
 }
 
 /** @param {Case} each */

@@ -2,36 +2,74 @@
 import { h, svg } from "./dom.js";
 import { countText, durationText, roundStep } from "./format.js";
 
-/** @typedef {{x: number, y: number, href: string, name: string}} Point */
+/** @typedef {{x: number, y: number, spread: [number, number], href: string, title: string}} Point */
 
-const frame = { width: 560, height: 250, left: 64, right: 26, top: 12, bottom: 28 };
+/** A narrow window gets a narrow drawing, so that its text is not scaled down with it. */
+const frame = {
+  width: Math.max(Math.min(560, innerWidth - 50), 280),
+  height: 250,
+  left: 64,
+  right: 26,
+  top: 12,
+  bottom: 28,
+};
+const seriesOrder = new Intl.Collator("en", { numeric: true });
+
+/** @typedef {(value: number) => number} Placer Maps a value to a pixel. */
 
 /**
- * Makes an axis, whose `place` maps a value to a pixel. It is logarithmic if the values span more
- * than a factor of twenty.
- * @param {number[]} values
- * @param {number} from The pixel of the low end.
- * @param {number} to The pixel of the high end.
- * @param {boolean} fromZero Whether a linear axis starts at zero. It also leaves a margin.
+ * Whether values span so much that their axis is logarithmic.
+ * @type {(low: number, high: number) => boolean}
  */
-function axis(values, from, to, fromZero = false) {
-  let [low, high] = [Math.min(...values), Math.max(...values)];
-  const log = low > 0 && high / low > 20;
-  if (fromZero) [low, high] = log ? [low / 1.5, high * 1.5] : [0, high * 1.1 || 1];
-  const scale = log ? Math.log10 : Number;
-  const step = log ? 1 : roundStep((high - low) / 5 || 1);
-  const first = Math.ceil(scale(low) / step);
-  const steps = Array.from(
-    { length: Math.floor(scale(high) / step) - first + 1 },
-    (_, i) => (first + i) * step,
-  );
-  return {
-    ticks: log ? steps.map((power) => 10 ** power) : steps,
-    place: (/** @type {number} */ value) =>
-      high === low
-        ? (from + to) / 2
-        : from + ((scale(value) - scale(low)) / (scale(high) - scale(low))) * (to - from),
-  };
+const spansWidely = (low, high) => low > 0 && high / low > 20;
+
+/** @type {(scale: Placer, low: number, high: number, from: number, to: number) => Placer} */
+const placer = (scale, low, high, from, to) => (value) =>
+  high === low
+    ? (from + to) / 2
+    : from + ((scale(value) - scale(low)) / (scale(high) - scale(low))) * (to - from);
+
+/**
+ * A logarithmic axis has no place for an argument of 0, which goes one step before the smallest.
+ * @param {number[]} values
+ */
+function argumentPlacer(values) {
+  const [low, high] = [Math.min(...values), Math.max(...values)];
+  const smallest = Math.min(...values.filter((value) => value !== 0));
+  const zero = smallest / Math.max((high / smallest) ** (1 / 6), 2);
+  /** @type {Placer} */
+  const scale = spansWidely(smallest, high) ? (value) => Math.log10(value || zero) : Number;
+  return placer(scale, low, high, frame.left + 14, frame.width - frame.right);
+}
+
+/**
+ * Gives the powers of ten in a range, and also twice and five times each if they are few.
+ * @param {number} low
+ * @param {number} high
+ */
+function logarithmicTicks(low, high) {
+  const factors = high / low < 1000 ? [1, 2, 5] : [1];
+  const ticks = [];
+  for (let power = 10 ** Math.floor(Math.log10(low)); power <= high; power *= 10)
+    ticks.push(...factors.map((factor) => factor * power));
+  return ticks.filter((tick) => tick >= Math.max(low, 1) && tick <= high);
+}
+
+/**
+ * Makes the axis of times. A linear one starts at zero.
+ * @param {number[]} values
+ */
+function timeAxis(values) {
+  const [least, most] = [Math.min(...values), Math.max(...values)];
+  const [from, to] = [frame.height - frame.bottom, frame.top];
+  if (spansWidely(least, most)) {
+    const [low, high] = [least / 1.5, most * 1.5];
+    return { ticks: logarithmicTicks(low, high), place: placer(Math.log10, low, high, from, to) };
+  }
+  const high = Math.max(most * 1.1, 2);
+  const step = roundStep(Math.max(high / 6, 1));
+  const ticks = Array.from({ length: Math.floor(high / step) + 1 }, (_, i) => i * step);
+  return { ticks, place: placer(Number, 0, high, from, to) };
 }
 
 /**
@@ -43,12 +81,23 @@ function argumentText(value) {
   return unit ? `${value / 1024 ** unit}${" KMG"[unit]}i` : countText(value);
 }
 
-/** @typedef {ReturnType<typeof axis>} Axis */
+/**
+ * The theme has six colours. More series share out the hues, and neighbours differ in their dashes.
+ * @param {number} position
+ * @param {number} count
+ */
+function seriesStroke(position, count) {
+  const few = count <= 6;
+  return {
+    stroke: few
+      ? `var(--series-${position})`
+      : `oklch(0.64 0.16 ${260 + (330 * position) / count})`,
+    "stroke-dasharray": few ? undefined : [undefined, "7 3", "2 3"][position % 3],
+    "stroke-width": 2,
+  };
+}
 
-/** @param {number} position */
-const seriesColour = (position) => `var(--series-${position % 6})`;
-
-/** @param {Axis} yAxis */
+/** @param {ReturnType<typeof timeAxis>} yAxis */
 function timeGrid(yAxis) {
   return yAxis.ticks.flatMap((tick) => {
     const y = yAxis.place(tick);
@@ -63,66 +112,71 @@ function timeGrid(yAxis) {
 /**
  * Labels the values that the argument takes, leaving out those that would overlap.
  * @param {Point[]} points
- * @param {Axis} xAxis
+ * @param {Placer} placeX
  */
-function argumentLabels(points, xAxis) {
-  const labelWidth = 50;
+function argumentLabels(points, placeX) {
+  const characterWidth = 7;
   const labels = [];
   let firstFreeX = 0;
   for (const value of [...new Set(points.map(({ x }) => x))].sort((a, b) => a - b)) {
-    const x = xAxis.place(value);
-    if (x < firstFreeX) continue;
-    firstFreeX = x + labelWidth;
-    labels.push(
-      svg("text", { x, y: frame.height - 8, "text-anchor": "middle" }, argumentText(value)),
-    );
+    const text = argumentText(value);
+    const half = (text.length * characterWidth) / 2;
+    const x = Math.min(placeX(value), frame.width - half);
+    if (x - half < firstFreeX) continue;
+    firstFreeX = x + half + 12;
+    labels.push(svg("text", { x, y: frame.height - 8, "text-anchor": "middle" }, text));
   }
   return labels;
 }
 
 /**
- * Draws one series as a line, with a dot for each benchmark that links to it.
+ * Draws one series as a line. Each benchmark has a dot that links to it, and a bar for its spread.
  * @param {Point[]} points
- * @param {string} colour
- * @param {Axis} xAxis
- * @param {Axis} yAxis
+ * @param {ReturnType<typeof seriesStroke>} stroke
+ * @param {Placer} placeX
+ * @param {Placer} placeY
  */
-function seriesLine(points, colour, xAxis, yAxis) {
+function seriesLine(points, stroke, placeX, placeY) {
   points.sort((a, b) => a.x - b.x);
-  const path = points.map(({ x, y }) => `${xAxis.place(x)},${yAxis.place(y)}`).join(" ");
-  const dots = points.map(({ x, y, href, name }) => {
-    const dot = svg("circle", { cx: xAxis.place(x), cy: yAxis.place(y), r: 4, fill: colour });
-    return svg("a", { href }, svg("title", {}, `${name}: ${durationText(y)}`), dot);
+  const path = points.map(({ x, y }) => `${placeX(x)},${placeY(y)}`).join(" ");
+  const dots = points.map(({ x, y, spread: [least, most], href, title }) => {
+    const [left, bottom, top] = [placeX(x) - 3, placeY(least), placeY(most)];
+    const bar = `M${left} ${bottom}h6m-3 0V${top}m-3 0h6`;
+    return svg(
+      "a",
+      { href },
+      svg("title", {}, title),
+      most > least && svg("path", { d: bar, stroke: stroke.stroke }),
+      svg("circle", { cx: placeX(x), cy: placeY(y), r: 4, fill: stroke.stroke }),
+    );
   });
-  return [
-    svg("polyline", { points: path, fill: "none", stroke: colour, "stroke-width": 2 }),
-    ...dots,
-  ];
+  return [svg("polyline", { points: path, fill: "none", ...stroke }), ...dots];
 }
 
 /**
  * @param {Map<string, Point[]>} series By name. Each x is an argument, and each y is nanoseconds.
  */
 export function plot(series) {
-  const points = [...series.values()].flat();
-  const [xs, ys] = [points.map(({ x }) => x), points.map(({ y }) => y)];
-  const xAxis = axis(xs, frame.left + 14, frame.width - frame.right);
-  const yAxis = axis(ys, frame.height - frame.bottom, frame.top, true);
-  const lines = [...series.values()].flatMap((own, i) =>
-    seriesLine(own, seriesColour(i), xAxis, yAxis),
+  const sorted = [...series].sort(([a], [b]) => seriesOrder.compare(a, b));
+  const points = sorted.flatMap(([, own]) => own);
+  const placeX = argumentPlacer(points.map(({ x }) => x));
+  const yAxis = timeAxis(points.flatMap(({ spread }) => spread));
+  const lines = sorted.flatMap(([, own], i) =>
+    seriesLine(own, seriesStroke(i, series.size), placeX, yAxis.place),
   );
-  const legend = [...series.keys()].map((name, i) =>
-    h("span", { style: `color: ${seriesColour(i)}` }, `● ${name}`),
-  );
+  const legend = sorted.map(([name], i) => {
+    const sample = svg("path", { d: "M0 5h24", ...seriesStroke(i, series.size) });
+    return h("span", {}, svg("svg", { width: 28, height: 10 }, sample), name || "default");
+  });
   const label = "GPU time for an iteration, against the argument";
   return [
     svg(
       "svg",
       { class: "plot", viewBox: `0 0 ${frame.width} ${frame.height}`, "aria-label": label },
       timeGrid(yAxis),
-      argumentLabels(points, xAxis),
+      argumentLabels(points, placeX),
       lines,
     ),
-    series.size > 1 && h("div", "row", legend),
+    series.size > 1 && h("div", "row legend", legend),
   ];
 }

@@ -16,5 +16,5 @@ export function sourceAt(result, { file, line }) {
     const number = excerpt.first_line + i;
     return h("div", number === line ? "guilty" : "", h("span", {}, String(number)), text);
   });
-  return h("div", "source", h("div", {}, `${file}:${line}`), lines);
+  return h("div", "source", h("p", {}, `${file}:${line}`), lines && h("div", {}, lines));
 }

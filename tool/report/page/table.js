@@ -8,7 +8,7 @@ import { countText } from "./format.js";
  * @property {string} title
  * @property {(row: Row) => number | string} value The value by which the column sorts.
  * @property {(row: Row) => import("./dom.js").Child | import("./dom.js").Child[]} cell
- * @property {"wide" | "number" | "number bar"} [style] A bar shows each value beside the largest.
+ * @property {"wide" | "name" | "number" | "number bar"} [style] A bar shows each value beside the largest.
  */
 
 /** A table shows this many rows at first, as thousands would make the page slow to open. */
@@ -156,5 +156,8 @@ export function searchBox(query, hint, onChange) {
  */
 export function searchMatcher(query) {
   const words = (query.get("q") ?? "").toLowerCase().split(/\s+/);
-  return (text) => words.every((word) => text.toLowerCase().includes(word));
+  return (text) => {
+    const lower = text.toLowerCase();
+    return words.every((word) => lower.includes(word));
+  };
 }

@@ -1,29 +1,45 @@
-// The card that shows an attempt's trace as a timeline. trace.js reads the trace, timeline_paint.js
+// The visible range and the selection of a timeline. trace.js reads the trace, timeline_paint.js
 // draws it, and timeline_input.js handles the pointer and the keyboard.
 import { factList, h } from "./dom.js";
-import { bytesText, counted, durationText } from "./format.js";
+import { bytesText, durationText } from "./format.js";
 import { listenToInput } from "./timeline_input.js";
-import { fullHeight, layout, Painter, yOf } from "./timeline_paint.js";
-import { isGzipped, loadTrace, traceFile } from "./trace.js";
+import { isUntimed, workBefore } from "./timeline_marks.js";
+import { fullHeight, layout, yOf } from "./timeline_layout.js";
+import { Painter } from "./timeline_paint.js";
 
 const tallestPixels = 520;
 const shortestSpanMicroseconds = 0.05;
 
-/** @param {import("./trace.js").Slice} slice */
-function sliceDetails({ event, label, start, end }) {
-  const { stack, message, ...args } = event.args ?? {};
+/**
+ * @param {import("./trace.js").Slice} slice
+ * @param {(other: import("./trace.js").Slice) => void} goTo
+ */
+function sliceDetails(slice, goTo) {
+  const { event, label, start, end, blame, linked } = slice;
+  const { stack, message, timed: _, ...args } = event.args ?? {};
   /** @type {[string, unknown][]} */
   const pairs = Object.entries(args).map(([name, value]) => {
     if (/bytes|memory/.test(name)) return [name, bytesText(value)];
     return [name, Array.isArray(value) ? value.join(name === "arguments" ? ", " : " × ") : value];
   });
-  const length = event.ph === "X" && args.timed !== false ? durationText((end - start) * 1000) : "";
+  const length = event.ph === "X" ? durationText((end - start) * 1000) : "";
   const text = message ?? stack?.join("\n");
+  const target = event.cat?.startsWith("cuda_") ? "Go to its work" : "Go to its call";
   return h(
     "div",
     "stack tight",
-    h("b", { class: "mono", title: event.name }, label),
-    factList([["start", `${start.toFixed(3)} µs`], ["duration", length], ...pairs]),
+    h(
+      "div",
+      "row",
+      h("b", { class: "mono", title: event.name }, label),
+      blame && h("span", "pill failed", blame),
+      linked && h("button", { click: () => goTo(linked[0]) }, target),
+    ),
+    factList([
+      [isUntimed(slice) ? "called at" : "start", `${start.toFixed(3)} µs`],
+      ["duration", isUntimed(slice) ? "not measured" : length],
+      ...pairs,
+    ]),
     text && h("pre", "message", text),
   );
 }
@@ -33,7 +49,7 @@ export class Timeline {
   /** @param {import("./trace.js").Trace} trace */
   constructor(trace) {
     const height = Math.min(fullHeight(trace), tallestPixels);
-    /** @type {import("./timeline_paint.js").View} */
+    /** @type {import("./timeline_layout.js").View} */
     this.view = { trace, from: 0, to: trace.end, width: 0, height, scroll: 0 };
     const label = "Timeline. Arrow keys select events, W and S zoom, A and D pan.";
     this.canvas = h("canvas", {
@@ -54,6 +70,42 @@ export class Timeline {
     listenToInput(this);
     this.select(undefined);
     this.fit(...trace.busy);
+    // The timeline is not in the page yet, and nothing can be scrolled before it is.
+    requestAnimationFrame(() => this.scrollToDevice());
+  }
+
+  /** Brings the guilty kernel's row into view, or else the first row of a device. */
+  scrollToDevice() {
+    const { guilty, rows } = this.view.trace;
+    const first = guilty?.row ?? rows.findIndex((row) => row.onDevice);
+    if (first >= 0) this.scrollToRow(first);
+  }
+
+  /** @param {number} row */
+  scrollToRow(row) {
+    const y = yOf({ ...this.view, scroll: this.viewport.scrollTop }, row);
+    if (y < layout.top || y + layout.row > this.view.height)
+      this.viewport.scrollTop += y - this.view.height / 2;
+  }
+
+  showDeviceWork() {
+    this.fit(...this.view.trace.busy);
+    this.scrollToDevice();
+  }
+
+  /**
+   * Selects a slice and shows it with what explains it. For a failure's mark that is the last
+   * device work before it, and for work without times it is the call.
+   * @param {import("./trace.js").Slice} slice
+   */
+  goTo(slice) {
+    const work = slice.row < 0 ? workBefore(this.view.trace, slice.start) : undefined;
+    const context = work ?? (isUntimed(slice) ? slice.linked?.[0] : undefined) ?? slice;
+    const [from, to] = [Math.min(context.start, slice.start), Math.max(context.end, slice.end)];
+    const margin = work ? 0 : 2 * (to - from);
+    if (to > from) this.fit(from - margin, to + margin);
+    if (work) this.scrollToRow(work.row);
+    this.select(slice, true);
   }
 
   /** Paints in the next animation frame, and only once however often it is called before that. */
@@ -124,23 +176,22 @@ export class Timeline {
   }
 
   /**
-   * Selects the first work of a launch, zooms in on it, and scrolls the page to the timeline.
+   * Selects the guilty or first work of a launch, zooms in on it, and scrolls the page to the timeline.
    * @param {number} number
    */
   goToLaunch(number) {
-    const [first] = this.view.trace.rows
+    const slices = this.view.trace.rows
       .flatMap(({ slices }) => slices.filter(({ event }) => event.args?.launch === number))
       .sort((a, b) => a.start - b.start);
+    const first = slices.find(({ blame }) => blame) ?? slices[0];
     // The timeline is not in the page yet, and nothing can be scrolled before it is.
     requestAnimationFrame(() => {
       if (first) {
-        const margin = 2 * (first.end - first.start);
-        this.fit(first.start - margin, first.end + margin);
-        this.select(first, true);
+        this.goTo(first);
       } else {
         this.details.replaceChildren(h("p", "notice", `Launch ${number} is not in this trace.`));
       }
-      this.details.scrollIntoView({ block: "nearest" });
+      this.viewport.parentElement?.scrollIntoView({ block: "nearest" });
       this.canvas.focus({ preventScroll: true });
     });
   }
@@ -154,70 +205,28 @@ export class Timeline {
     view.selected = slice;
     const hint =
       "Click an event for its details. Drag to pan; Ctrl and the wheel, or W and S, zoom.";
-    this.details.replaceChildren(slice ? sliceDetails(slice) : h("p", "dim", hint));
+    const follow = (/** @type {import("./trace.js").Slice} */ other) => {
+      this.select(other, true);
+      this.canvas.focus({ preventScroll: true });
+    };
+    this.details.replaceChildren(slice ? sliceDetails(slice, follow) : h("p", "dim", hint));
+    this.details.classList.toggle("chosen", !!slice);
     if (slice && reveal) {
       if (slice.end < view.from || slice.start > view.to)
         this.pan(slice.start - (view.from + view.to) / 2);
-      const y = yOf(view, slice.row);
-      if (y < layout.top || y + layout.row > view.height)
-        this.viewport.scrollTop += y - view.height / 2;
+      if (slice.row >= 0) this.scrollToRow(slice.row);
     }
+    if (slice && slice.row >= 0 && this.canvas.isConnected) this.uncoverRow(slice.row);
     this.draw();
   }
-}
 
-/**
- * @param {import("./model.js").BlockRange} range
- * @param {string} name
- */
-async function download(range, name) {
-  const href = URL.createObjectURL(await traceFile(range));
-  const extension = isGzipped(range) ? "json.gz" : "json";
-  const fileName = name.replace(/[^\w.-]+/g, "_").slice(0, 100);
-  h("a", { href, download: `${fileName}.${extension}` }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
-}
-
-/**
- * @param {import("./model.js").Attempt} attempt
- * @param {string} name The name of the case, which a download takes as its file name.
- * @param {{labelOf: import("./kernel_labels.js").Labeller, heading?: string, launch?: number}} options
- *   `launch` is the number of a launch to select at once.
- */
-export async function timelineCard(attempt, name, { labelOf, heading = "Timeline", launch }) {
-  const range = attempt.trace;
-  if (!range)
-    return h(
-      "p",
-      "card dim",
-      attempt.noTrace ? `No timeline: ${attempt.noTrace}` : "No trace was kept.",
-    );
-  const trace = await loadTrace(range, labelOf);
-  const timeline = new Timeline(trace);
-  if (launch) timeline.goToLaunch(launch);
-  const button = (/** @type {string} */ text, /** @type {() => void} */ click, label = text) =>
-    h("button", { click, "aria-label": label }, text);
-  const [failure] = trace.failures;
-  return h(
-    "section",
-    "card timeline stack tight",
-    h(
-      "div",
-      "row",
-      h("h2", {}, heading),
-      h(
-        "span",
-        "dim grow",
-        counted(trace.count, "event") + (trace.cut ? "; the download has the rest" : ""),
-      ),
-      button("−", () => timeline.zoom(2), "Zoom out"),
-      button("+", () => timeline.zoom(0.5), "Zoom in"),
-      button("GPU work", () => timeline.fit(...trace.busy)),
-      button("Whole case", () => timeline.show(0, trace.end)),
-      failure && button("Failure", () => timeline.select(failure, true)),
-      button("Download for Perfetto", () => download(range, name)),
-    ),
-    timeline.viewport,
-    timeline.details,
-  );
+  /**
+   * Scrolls the page if the details, which stay at the bottom of the window, cover a row.
+   * @param {number} row
+   */
+  uncoverRow(row) {
+    const y = yOf({ ...this.view, scroll: this.viewport.scrollTop }, row + 1);
+    const bottom = this.canvas.getBoundingClientRect().top + Math.min(y, this.view.height);
+    scrollBy(0, Math.max(bottom - this.details.getBoundingClientRect().top, 0));
+  }
 }

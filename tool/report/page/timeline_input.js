@@ -1,13 +1,14 @@
 // Handles the pointer, the wheel and the keyboard on a timeline.
 import { durationText } from "./format.js";
-import { layout, timeAt, xOf } from "./timeline_paint.js";
+import { isUntimed } from "./timeline_marks.js";
+import { layout, timeAt, xOf } from "./timeline_layout.js";
 import { firstAfter } from "./trace.js";
 
 /** @typedef {import("./timeline.js").Timeline} TimelineControl */
 
 /**
  * Finds what is under the pointer. A thin slice or a failure can be hit from a few pixels away.
- * @param {import("./timeline_paint.js").View} view
+ * @param {import("./timeline_layout.js").View} view
  * @param {number} x
  * @param {number} y
  */
@@ -20,13 +21,20 @@ function sliceAt(view, x, y) {
     const slice = slices[firstAfter(slices, timeAt(view, x - slack))];
     return slice && slice.start <= timeAt(view, x + slack) ? slice : undefined;
   };
-  return failure ?? within(0) ?? within(3);
+  const { guilty } = view.trace;
+  const onFlag =
+    guilty &&
+    view.flag &&
+    slices === view.trace.rows[guilty.row].slices &&
+    x >= view.flag[0] &&
+    x <= view.flag[1];
+  return onFlag ? guilty : (failure ?? within(0) ?? within(3));
 }
 
 /**
  * Finds the slice that an arrow key selects: the next one in the same row, or the nearest one in
  * the next row that has any. Without a selected slice it starts from the top row.
- * @param {import("./timeline_paint.js").View} view
+ * @param {import("./timeline_layout.js").View} view
  * @param {number} along It is -1 for left, 1 for right, and otherwise 0.
  * @param {number} across It is -1 for up, 1 for down, and otherwise 0.
  */
@@ -42,6 +50,13 @@ function neighbour(view, along, across) {
     if (slices.length > 0) return slices[firstAfter(slices, time)] ?? slices.at(-1);
   }
   return from;
+}
+
+/** @param {import("./trace.js").Slice} slice */
+function tooltipOf(slice) {
+  const { label, blame, event, start, end } = slice;
+  const length = isUntimed(slice) ? "time not measured" : durationText((end - start) * 1000);
+  return [label, blame, event.ph === "X" && length].filter(Boolean).join(", ");
 }
 
 /** @param {TimelineControl} timeline */
@@ -60,9 +75,7 @@ function listenToPointer(timeline) {
   canvas.addEventListener("pointermove", ({ offsetX, offsetY }) => {
     if (!drag) {
       const slice = sliceAt(view, offsetX, offsetY);
-      canvas.title = slice
-        ? `${slice.label}, ${durationText((slice.end - slice.start) * 1000)}`
-        : "";
+      canvas.title = slice ? tooltipOf(slice) : "";
       canvas.style.cursor = slice ? "pointer" : "";
     } else if (drag.inOverview) {
       centreOn(offsetX);

@@ -1,59 +1,13 @@
 // Draws a timeline on a canvas. The cost of a frame depends on the number of pixels, and not on the
 // number of events.
 import { bytesText, roundStep } from "./format.js";
-import { firstAfter } from "./trace.js";
+import { forEachVisible, layout, xOf, yOf } from "./timeline_layout.js";
 
 /** @typedef {import("./trace.js").Slice} Slice */
-/**
- * @typedef {object} View The part of a trace that is visible. Sizes are CSS pixels.
- * @property {import("./trace.js").Trace} trace
- * @property {number} from The time at the left edge, in microseconds.
- * @property {number} to
- * @property {number} width
- * @property {number} height
- * @property {number} scroll How far the rows are scrolled up.
- * @property {Slice} [selected]
- */
+/** @typedef {import("./timeline_layout.js").View} View */
 
-/**
- * Sizes in pixels. The gutter on the left holds the names of the rows. The overview strip and the
- * ruler lie above `top`, and the memory curve lies below the last row.
- */
-export const layout = { gutter: 200, overview: 22, top: 44, row: 22, memory: 56 };
 /** More arrows than this from calls to their work would hide the slices. */
 const mostArrows = 60;
-
-/** @type {(view: View, time: number) => number} */
-export const xOf = (view, time) =>
-  layout.gutter + ((time - view.from) / (view.to - view.from)) * (view.width - layout.gutter);
-
-/** @type {(view: View, x: number) => number} */
-export const timeAt = (view, x) =>
-  view.from + ((x - layout.gutter) / (view.width - layout.gutter)) * (view.to - view.from);
-
-/** @type {(view: View, row: number) => number} */
-export const yOf = (view, row) => layout.top + row * layout.row - view.scroll;
-
-/** @param {import("./trace.js").Trace} trace */
-export const fullHeight = (trace) =>
-  layout.top + trace.rows.length * layout.row + (trace.peak ? layout.memory : 0) + 4;
-
-/**
- * Visits the visible items with their position. Where several fall into one pixel, it visits only
- * the first.
- * @template {{start: number, end: number}} Item
- * @param {View} view
- * @param {Item[]} items
- * @param {(item: Item, left: number, width: number) => void} visit
- */
-function forEachVisible(view, items, visit) {
-  for (let i = firstAfter(items, view.from); i < items.length && items[i].start <= view.to;) {
-    const left = Math.max(xOf(view, items[i].start), layout.gutter);
-    const width = Math.max(Math.min(xOf(view, items[i].end), view.width) - left, 1);
-    visit(items[i], left, width);
-    i = firstAfter(items, timeAt(view, left + width), i + 1);
-  }
-}
 
 /**
  * Chooses the unit of the ruler, and gives its size in microseconds.
@@ -107,6 +61,7 @@ export class Painter {
       for (const slice of work) this.arrows(slice, this.colour("dim"), 0.55);
     this.selection();
     this.failures();
+    this.guiltyLaunch();
     context.restore();
     this.box(this.colour("line"), layout.gutter - 1, 0, 1, view.height);
     this.ruler(ticks);
@@ -239,17 +194,38 @@ export class Painter {
     context.lineWidth = 1;
   }
 
+  /**
+   * Draws a label beside a line, on the side that has room for it, and gives its extent.
+   * @type {(label: string, x: number, y: number) => [number, number]}
+   */
+  flag(label, x, y) {
+    const { view } = this;
+    const room = Math.max(view.width - x, x - layout.gutter);
+    const width = Math.min(this.context.measureText(label).width + 12, room);
+    const left = x + width > view.width ? x - width : x;
+    // A solid box would look like a slice with a length.
+    this.box(this.colour("bad-soft"), left, y, width, layout.row - 2);
+    this.box(this.colour("bad"), x - 1, y, 3, layout.row - 2);
+    this.text(label, this.colour("bad"), left + 6, y + 10, width - 8);
+    return [left, left + width];
+  }
+
   failures() {
     const { view } = this;
-    view.trace.failures.forEach((failure, i) => {
-      const x = xOf(view, failure.start);
+    let firstFreeX = layout.gutter;
+    forEachVisible(view, view.trace.failures, (failure, x) => {
       this.box(this.colour("bad"), x - 1, layout.top, 2, view.height);
-      if (i > 0) return;
-      const width = this.context.measureText(failure.label).width + 12;
-      const left = x + width > view.width && x <= view.width ? x - width : x;
-      this.box(this.colour("bad"), left, layout.top, width, layout.row - 2);
-      this.text(failure.label, this.colour("card"), left + 6, layout.top + 10, width);
+      if (x >= firstFreeX) firstFreeX = this.flag(failure.label, x, layout.top)[1] + 4;
     });
+  }
+
+  guiltyLaunch() {
+    const { view } = this;
+    const { guilty } = view.trace;
+    view.flag = undefined;
+    if (!guilty || guilty.end < view.from || guilty.start > view.to) return;
+    const x = Math.max(xOf(view, guilty.start), layout.gutter);
+    view.flag = this.flag(`${guilty.blame}: ${guilty.label}`, x, yOf(view, guilty.row) + 1);
   }
 
   /** @param {[number, string][]} ticks */
@@ -271,11 +247,9 @@ export class Painter {
     const width = Math.max(Math.min(xOf(whole, view.to), view.width) - left, 2);
     this.box(this.colour("bar"), left, 0, width, layout.overview);
     const busy = this.colour("good");
-    for (const row of view.trace.rows.filter((each) => each.onDevice).slice(0, 8)) {
-      forEachVisible(whole, row.slices, (_, x, length) =>
-        this.box(busy, x, 8, length, layout.overview - 16),
-      );
-    }
+    forEachVisible(whole, view.trace.deviceBusy, (_, x, length) =>
+      this.box(busy, x, 8, length, layout.overview - 16),
+    );
     for (const failure of view.trace.failures)
       this.box(this.colour("bad"), xOf(whole, failure.start) - 1, 0, 2, layout.overview);
     for (const x of [left, left + width - 1])

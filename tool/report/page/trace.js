@@ -1,6 +1,7 @@
 // Reads a Chrome trace into rows of slices. The slices in a row do not overlap, so a row can be
 // searched by time.
 import { bytesAt, packedBlock, unpackedStream } from "./model.js";
+import { busyStretches, hostPid, rowsOf } from "./trace_rows.js";
 
 /** @typedef {{ph: string, cat?: string, name: string, pid: number, tid: number, ts: number, dur?: number, args?: Record<string, any>}} TraceEvent */
 /**
@@ -12,12 +13,15 @@ import { bytesAt, packedBlock, unpackedStream } from "./model.js";
  * @property {TraceEvent} event
  * @property {number} row Its position in Trace.rows, or -1 for a failure, which crosses all rows.
  * @property {Slice[]} [linked] The work that a call caused, or the call that caused some work.
+ * @property {string} [blame] Says of the guilty launch what happened to it, such as "hung".
  */
 /** @typedef {{name: string, slices: Slice[], heading?: boolean, onDevice?: boolean}} Row */
 /**
  * @typedef {object} Trace
  * @property {Row[]} rows
+ * @property {{start: number, end: number}[]} deviceBusy When any row of a device has work.
  * @property {Slice[]} failures
+ * @property {Slice} [guilty] The kernel that hung or faulted.
  * @property {{start: number, end: number, device: number, pinned: number}[]} memory
  * @property {number} peak The highest value in `memory`, in bytes.
  * @property {number} end
@@ -27,8 +31,6 @@ import { bytesAt, packedBlock, unpackedStream } from "./model.js";
  * @property {boolean} cut Whether the file has more events than were read.
  */
 
-/** The process id of the host in a trace. Every other process is a device. */
-const hostPid = 1;
 const mostEvents = 1_000_000;
 const kernelColours = ["#6cc497", "#8fcf6e", "#57c2c0", "#b5cf5f", "#7fd6b9", "#69b86f"];
 /** @type {Record<string, string>} */
@@ -107,33 +109,6 @@ function appearanceOf(event, labelOf) {
 }
 
 /**
- * The case lies on top, then come the NVTX ranges, and then the calls or the device work.
- * @param {TraceEvent} event
- */
-function layerOf({ cat }) {
-  if (cat === "test" || cat === "setup") return 0;
-  return cat === "user_annotation" ? 1 : 2;
-}
-
-/**
- * Spreads the slices of one thread or stream over enough rows that none overlap.
- * @param {Slice[]} slices
- */
-function spreadOverRows(slices) {
-  slices.sort((a, b) => a.start - b.start || b.end - a.end);
-  /** @type {Slice[][][]} */
-  const layers = [[], [], []];
-  for (const slice of slices) {
-    const layer = layers[layerOf(slice.event)];
-    // Half a nanosecond allows for the rounding of times in floating point.
-    const free = layer.find((row) => row[row.length - 1].end <= slice.start + 0.0005);
-    if (free) free.push(slice);
-    else layer.push([slice]);
-  }
-  return layers.flat();
-}
-
-/**
  * Links each CUDA call with the device work that it caused.
  * @param {Slice[]} slices
  */
@@ -148,46 +123,6 @@ function linkByCorrelation(slices) {
     slice.linked = [call];
     (call.linked ??= []).push(slice);
   }
-}
-
-/**
- * Makes the rows: a heading for the host and for each device, followed by its threads or streams.
- * @param {Slice[]} slices
- * @param {TraceEvent[]} metadata
- */
-function rowsOf(slices, metadata) {
-  /** @type {Map<number, Map<number, Slice[]>>} */
-  const processes = new Map();
-  for (const slice of slices) {
-    const { pid, tid } = slice.event;
-    if (!processes.has(pid)) processes.set(pid, new Map());
-    const threads = processes.get(pid);
-    if (!threads?.has(tid)) threads?.set(tid, []);
-    threads?.get(tid)?.push(slice);
-  }
-  const known = new Map(
-    metadata.map((event) => [`${event.name} ${event.pid} ${event.tid}`, event.args]),
-  );
-  /** @type {Row[]} */
-  const rows = [];
-  for (const [pid, threads] of [...processes].sort(([a], [b]) => a - b)) {
-    const onDevice = pid !== hostPid;
-    rows.push({
-      name: onDevice ? (known.get(`process_name ${pid} 0`)?.name ?? "GPU") : "Host",
-      slices: [],
-      heading: true,
-    });
-    const order = (/** @type {number} */ tid) =>
-      known.get(`thread_sort_index ${pid} ${tid}`)?.sort_index ?? tid;
-    for (const [tid, own] of [...threads].sort(([a], [b]) => order(a) - order(b))) {
-      const name = known.get(`thread_name ${pid} ${tid}`)?.name ?? `thread ${tid}`;
-      spreadOverRows(own).forEach((row, depth) => {
-        for (const slice of row) slice.row = rows.length;
-        rows.push({ name: depth === 0 ? name : "", slices: row, onDevice });
-      });
-    }
-  }
-  return rows;
 }
 
 /**
@@ -244,7 +179,10 @@ export async function loadTrace(range, labelOf) {
   const slices = events
     .filter(({ ph, cat }) => ph === "X" || (ph === "i" && cat === "user_annotation"))
     .map(sliceOf);
-  const failures = events.filter(({ cat }) => cat === "failure" || cat === "fault").map(sliceOf);
+  const failures = events
+    .filter(({ cat }) => cat === "failure" || cat === "fault")
+    .map(sliceOf)
+    .sort((a, b) => a.start - b.start);
   const end = [...slices, ...failures].reduce((latest, slice) => Math.max(latest, slice.end), 1);
   linkByCorrelation(slices);
 
@@ -252,6 +190,7 @@ export async function loadTrace(range, labelOf) {
   const metadata = events.filter(({ ph }) => ph === "M");
   return {
     rows: rowsOf(slices, metadata),
+    deviceBusy: busyStretches(slices),
     failures,
     memory,
     peak: memory.reduce((most, point) => Math.max(most, point.device, point.pinned), 0),
