@@ -17,6 +17,10 @@ pageTest("a comparison compares values", "diff", "#compare?name=Close.Peaks", as
   ]);
   await page.getByText("(107,374,182,400 B -> 107,424,514,048 B)").waitFor();
   assert.equal((await cellsOf(page, "Duration"))[3], "same");
+  await visit(page, "#compare?name=Racing.Peaks");
+  await page.getByText("timing may explain that").waitFor();
+  assert.equal((await cellsOf(page, "Peak memory"))[3], "+1.00 MiB");
+  assert.equal(await page.locator(".worse").count(), 0);
   await visit(page, "#compare?name=Shared.Name");
   assert.deepEqual((await cellsOf(page, "Launches of twin")).slice(1), ["3", "6", "+3"]);
 });

@@ -19,6 +19,7 @@ def write_diff_page(machine):
     base, new = MadeUpRun(machine.tmp / "base"), MadeUpRun(machine.tmp / "new")
     for run, more in ((base, 0), (new, 1)):
         run.add("Close.Peaks", totals={"peak_device_bytes": (102_400 + 48 * more) * MIB})
+        run.add("Racing.Peaks", host_threads=4, totals={"peak_device_bytes": (1 + more) * MIB})
         run.add("Shared.Name", kernels=[kernel("twin()"), kernel("twin()", 2 + 3 * more)])
         run.add("Long." + "Name" * 60, totals={"syncs": 1 + more})
         # Only the first round has the new synchronisation, and only the last is fast again.

@@ -212,6 +212,9 @@ export function comparisonTables(each, details, { titles, againstBase, labelOf }
   const judged = againstBase ? judgedPairs(each) : [];
   const sameGpus = String(details[0].result.gpus) === String(details[1].result.gpus);
   const own = attemptPairs(details, judged.length === 0 && sameGpus);
+  // The verdict may call a change of a total unclear, and the table must not then call it worse.
+  for (const pair of againstBase && judged.length === 0 ? own : [])
+    if (reportedDirection(each, pair.name, pair.kernel) === "unclear") pair.direction = undefined;
   if (judged.length === 0) return [h("section", "card", pairTable(own, titles))];
 
   const hasTimes = judged.some(({ name }) => name === "gpu_ns");
