@@ -80,3 +80,35 @@ pageTest(
     assert.match(await page.locator(".notice").textContent(), /The link names \(shard-2\)/);
   },
 );
+
+const commands = async (page) => {
+  await page.locator(".command").first().waitFor();
+  return page.locator(".command code").allTextContents();
+};
+const shakenCase = "#case?name=Shaken.Case";
+
+pageTest(
+  "a downloaded page has no path of CI in its commands",
+  "downloaded",
+  shakenCase,
+  async (page) => {
+    const [debug, rerun, triage] = await commands(page);
+    assert.match(debug, /^gpuharness debug tests\/[^/]+\/[^/]+$/);
+    assert.match(rerun, /^\(cd \.\. && .* exec out\/tests /);
+    assert.equal(triage, debug.replace("debug", "triage"));
+    assert.match(await page.locator("main").textContent(), /commit 0123456789ab\b/);
+    const evidence = await page.locator(".evidence").textContent();
+    assert.match(evidence, /Shaken withstreams, seed 7Note: the case passes unshaken/);
+  },
+);
+
+pageTest(
+  "a page in its own folder has absolute commands",
+  "ci é%/in-place",
+  shakenCase,
+  async (page) => {
+    const [debug, rerun] = await commands(page);
+    assert.match(debug, /^\/.*gpuharness debug '\/.*ci é%\/tests\//);
+    assert.match(rerun, /^\(cd \/ci && .* exec \/ci\/out\/tests /);
+  },
+);

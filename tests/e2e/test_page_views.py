@@ -113,7 +113,18 @@ def test_failures(standin):
         run.add(f"Many.Case{number}", **failed)
     MadeUpRun(standin.tmp / "shards/shard-1").add("Other.Case", program="others")
     write_page(standin, "shards", "report", "shards")
-    run_in_browser(standin, "failures", passes=6)
+
+    shaken = {"environment": {"GPUHARNESS_SHAKE": "streams", "GPUHARNESS_SEED": "7"}}
+    MadeUpRun(standin.tmp / "ci é%").add(
+        "Shaken.Case",
+        invocation=shaken | {"program": "/ci/out/tests", "directory": "/ci", "arguments": []},
+        build={"tree": "/ci/out", "source": "/ci", "commit": "0123456789abcdef"},
+        capture={"notes": ["the case passes unshaken"]},
+        **failed,
+    )
+    for page in ("downloaded", "ci é%/in-place"):
+        write_page(standin, page, "report", "ci é%")
+    run_in_browser(standin, "failures", passes=8)
 
 
 def test_navigation(standin):

@@ -191,6 +191,12 @@ def test_bad_files_are_named_and_the_rest_is_reported(standin):
     assert "newer gpuharness" in (standin.tmp / "r.html").read_text()
 
 
+def test_kernels_without_times_do_not_count_as_no_time(standin):
+    faults = SOURCE / "tests/samples/format-1-fault-marks"
+    output = standin.call([standin.tool, "show", "Faults.LastStore", "--dir", faults])
+    assert "3 kernels" in output and "GPU busy for an unknown time" in output
+
+
 def test_wrong_arguments(standin):
     (standin.tmp / "empty").mkdir()
     samples = SOURCE / "examples/recording"

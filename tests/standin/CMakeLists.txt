@@ -1,5 +1,6 @@
 add_library(standin_cuda SHARED driver.cpp transfers.cpp)
-target_compile_options(standin_cuda PRIVATE -O0 -g)
+# Valgrind 3.19 cannot read clang's DWARF 5.
+target_compile_options(standin_cuda PRIVATE -O0 -gdwarf-4)
 target_link_options(standin_cuda PRIVATE -Wl,-Bsymbolic)
 set_target_properties(standin_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
 

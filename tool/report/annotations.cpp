@@ -9,6 +9,7 @@
 #include "tool/report/overview.hpp"
 #include "tool/report/terminal.hpp"
 #include "tool/results/json_text.hpp"
+#include "tool/support/path_map.hpp"
 
 namespace gpuharness::report {
 namespace {
@@ -29,6 +30,13 @@ std::string file_in_repository(const std::string& file, const results::Result& r
   if (file.empty() || (!holds_sources && !results::path_within(path, build.tree).empty()))
     return {};
   return results::path_within(path, build.source);
+}
+
+/// Makes the paths in a message relative to the repository too.
+std::string without_checkout(const std::string& message, const results::Result& result) {
+  support::PathMap relative;
+  relative.add(result.build.source, ".");
+  return relative.applied_to(message);
 }
 
 /// Takes the place only if the annotation has none yet, and it is in the repository.
@@ -107,7 +115,8 @@ class AnnotationList {
         {annotation.rule, annotation.is_error, annotation.file, annotation.line, own_case},
         all_.size());
     if (is_new) {
-      annotation.message = os::shorten(os::trim(annotation.message), longest_annotation);
+      annotation.message =
+          os::shorten(without_checkout(os::trim(annotation.message), result), longest_annotation);
       all_.push_back(std::move(annotation));
     }
     os::Strings& cases = all_[known->second].cases;

@@ -34,7 +34,7 @@ std::string line_of_commits(const results::Catalogue& catalogue) {
     if (!commit.empty() && !entry.earlier_run) commits.insert(markdown_code(commit.substr(0, 12)));
   }
   if (commits.empty()) return {};
-  return "\nTested at " + os::join({commits.begin(), commits.end()}, ", ") + ".\n";
+  return "Tested at " + os::join({commits.begin(), commits.end()}, ", ") + ".\n";
 }
 
 // Each function for a section gives an empty text if the section would have no items.

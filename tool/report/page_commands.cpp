@@ -8,18 +8,18 @@
 namespace gpuharness::report {
 namespace {
 
-/// Gives a command for the top of the build tree, or nothing if the case did not run in one.
+/// Gives a command for the top of the build tree, or nothing if the case did not run near one.
 std::string rerun_from_build_tree(const results::Result& result) {
   const results::Build& build = result.build;
-  const os::Path directory = results::path_within(result.invocation.directory, build.tree);
-  if (directory.empty() || result.is_setup) return {};
-  support::PathMap relative;
-  relative.add(build.tree, os::Path(build.tree).lexically_relative(result.invocation.directory));
+  const os::Path from = result.invocation.directory;
   // The sources keep their place beside the tree only if the tree is inside the checkout.
-  if (!results::path_within(build.tree, build.source).empty()) {
-    relative.add(build.source,
-                 os::Path(build.source).lexically_relative(result.invocation.directory));
-  }
+  const bool is_in_checkout = !results::path_within(build.tree, build.source).empty();
+  const os::Path top = is_in_checkout ? build.source : build.tree;
+  if (results::path_within(from, top).empty() || result.is_setup) return {};
+  const os::Path directory = from.lexically_relative(build.tree);
+  support::PathMap relative;
+  relative.add(top, top.lexically_relative(from));
+  relative.add(build.tree, os::Path(build.tree).lexically_relative(from));
   protocol::Invocation rerun = frameworks::alone(result.invocation, result.ref);
   rerun.directory = directory.native().starts_with('-') ? "." / directory : directory;
   rerun.program = relative.applied_to(rerun.program);

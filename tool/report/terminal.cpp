@@ -22,10 +22,12 @@ std::string totals_line(const results::Result& result) {
     return os::counted(totals.launches, "launch", "launches") + ", " +
            os::counted(totals.syncs, "sync", "syncs") + "\n";
   }
+  const bool lacks_times = totals.gpu_ns == 0 && totals.kernels > 0;
   return fmt::format("{}, {} ({}), {}, GPU busy {}, peak memory {}\n",
                      os::counted(totals.kernels, "kernel", "kernels"),
                      os::counted(totals.copies, "copy", "copies"), bytes_text(totals.copied_bytes),
-                     os::counted(totals.syncs, "sync", "syncs"), duration_text(totals.gpu_ns),
+                     os::counted(totals.syncs, "sync", "syncs"),
+                     lacks_times ? "for an unknown time" : duration_text(totals.gpu_ns),
                      bytes_text(totals.peak_device_bytes));
 }
 

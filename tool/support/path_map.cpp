@@ -5,7 +5,7 @@
 namespace gpuharness::support {
 namespace {
 
-bool separates_paths(char c) { return std::string_view("=:;, \"'").find(c) != std::string::npos; }
+bool separates_paths(char c) { return std::string_view("=:;, \n\"'").find(c) != std::string::npos; }
 
 bool begins_with_folder(std::string_view text, const std::string& folder) {
   if (!text.starts_with(folder)) return false;

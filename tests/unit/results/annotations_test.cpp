@@ -78,6 +78,7 @@ TEST_F(Annotations, AUsersTextCannotEndACommandOrStartAnother) {
   const std::string text = commands();
   EXPECT_THAT(text, testing::StartsWith("::error file=x%2Cy.cu,line=2,title=a%3A%3Ab%2Cline=1::"));
   EXPECT_THAT(text, testing::HasSubstr("100%25%0A"));
+  EXPECT_THAT(text, testing::Not(testing::HasSubstr("/ci/repo")));
   EXPECT_EQ(text.find('\n'), text.size() - 1);
 }
 

@@ -2,7 +2,7 @@
 import { caseBadges, changeLines } from "./case_list.js";
 import { isDebuggable, replayLine, rerunLine } from "./commands.js";
 import { card, figureRow, h, whenReady, pill } from "./dom.js";
-import { failureEvidence, findingList } from "./evidence.js";
+import { failureEvidence, findingList, noteList, wasShaken } from "./evidence.js";
 import { isLowerBound, measuredTotal, totalsShown } from "./figures.js";
 import { counted, dateText, durationText, textForUnit } from "./format.js";
 import { kernelLink, labellerFor } from "./kernel_labels.js";
@@ -120,7 +120,7 @@ function commandsAndNotes(details) {
     "card stack tight",
     rerunLine(details),
     replay,
-    result.capture.notes.map((note) => h("p", "dim", `Note: ${note}.`)),
+    !(wentWrong(result.status) && wasShaken(result)) && noteList(result),
   );
 }
 

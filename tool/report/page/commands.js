@@ -31,7 +31,7 @@ export function replayLine(details, command) {
   const label = command === "debug" ? "Debug" : "Triage";
   if (!details.in_place) return commandLine(label, details[command]);
   if (isOpenedInPlace(details)) return commandLine(label, details.in_place[command]);
-  const where = "Run this in the folder that holds the downloaded artifact folder.";
+  const where = "Run this in your checkout, with the artifact folder unpacked in it.";
   return commandLine(label, details[command], where);
 }
 

@@ -28,7 +28,10 @@ function faultEvidence(result, labelOf, linkToLaunch) {
     ["Guilty kernel", fault.kernel && labelOf(fault.kernel) + launch],
     [fault.kernel ? "Also unfinished" : "Candidates", fault.candidates?.map(labelOf).join("\n")],
     ["Called from", fault.device_callers?.join("\n")],
-    ["Access", fault.detail && fault.detail + address],
+    [
+      fault.error === "CUDA_ERROR_ASSERT" ? "Message" : "Access",
+      fault.detail && fault.detail + address,
+    ],
     ["Thread", fault.thread && `${fault.thread} in block ${fault.block}`],
     ["Memory", fault.nearest_allocation],
     ["Host call", fault.host_call],
@@ -83,6 +86,27 @@ function placeOfCase({ fault, failures, file, line }) {
   return h("p", "dim", "No line was recorded for this failure. The case starts at ", place, ".");
 }
 
+/** @param {CaseResult} result */
+export const wasShaken = ({ invocation }) =>
+  !["", "off", undefined].includes(invocation.environment.GPUHARNESS_SHAKE);
+
+/** @param {CaseResult} result */
+export const noteList = (result) =>
+  result.capture.notes.map((note) => h("p", "dim", `Note: ${note}.`));
+
+/**
+ * The notes of a shaken failure say what the replays made of it.
+ * @param {CaseResult} result
+ */
+function shakingEvidence(result) {
+  if (!wasShaken(result)) return null;
+  const { GPUHARNESS_SHAKE: kinds, GPUHARNESS_SEED: seed } = result.invocation.environment;
+  return [
+    factList([["Shaken with", seed ? `${kinds}, seed ${seed}` : kinds]]),
+    ...noteList(result),
+  ];
+}
+
 /**
  * @param {import("./model.js").Finding[]} findings
  * @param {Labeller} labelOf
@@ -129,6 +153,7 @@ export function failureEvidence(details, linkToLaunch) {
     placeOfCase(result),
     blocks.length > 0 && lastLaunches(result, labelOf),
     blocks.slice(1),
+    shakingEvidence(result),
     findingList(
       result.findings.filter((each) => !isExplanation(each) && !isAdvice(each.rule)),
       labelOf,

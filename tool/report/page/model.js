@@ -77,6 +77,7 @@
  * @property {number} duration_ns
  * @property {string[]} gpus
  * @property {{host: string}} origin
+ * @property {{environment: Record<string, string | undefined>}} invocation
  * @property {{complete: boolean, totals_exact: boolean, reason: string, notes: string[]}} capture
  * @property {Record<string, number>} totals
  * @property {SourcePlace & {error: string, kernel: string | null, candidates?: string[], host_stack?: string[], device_callers?: string[]} & Record<string, any>} [fault]
