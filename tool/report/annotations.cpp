@@ -141,7 +141,7 @@ std::string workflow_text(std::string_view text, bool is_property) {
 }  // namespace
 
 std::string Annotation::title() const {
-  const std::string first = terminal_text(cases.at(0), 200);
+  std::string first = terminal_text(cases.at(0), 200);
   if (cases.size() == 1) return first;
   return first + " and " + os::counted(cases.size() - 1, "more case", "more cases");
 }
