@@ -10,6 +10,7 @@
 #include "tool/debugger/tools.hpp"
 #include "tool/report/units.hpp"
 #include "tool/results/line_file.hpp"
+#include "tool/support/probe.hpp"
 #include "tool/support/process.hpp"
 
 namespace gpuharness::commands {
@@ -154,8 +155,7 @@ class Doctor {
   /// The probe is a small attached program that answers one question about the machine. For the
   /// question "case", it runs a case that launches one kernel.
   std::string run_probe(const std::string& question, const os::Variables& variables = {}) const {
-    return output_of(os::own_executable().replace_filename("gpuharness-probe"), question,
-                     variables);
+    return output_of(support::probe_program(), question, variables);
   }
 
   std::string cuda_gdb_version() const {

@@ -4,6 +4,7 @@
 
 #include "tool/ctest/batch_plan.hpp"
 #include "tool/ctest/project.hpp"
+#include "tool/support/probe.hpp"
 #include "tool/support/process.hpp"
 
 namespace gpuharness::ctest {
@@ -20,7 +21,7 @@ bool should_share_gpus(const CommandLine& command_line, const ProjectFolders& fo
 
 /// The CUDA driver is asked in a child with a time limit, because it can hang.
 GpuPool probe_gpus() {
-  const os::Path probe = os::own_executable().replace_filename("gpuharness-probe");
+  const os::Path probe = support::probe_program();
   const os::ScratchDir scratch;
   const os::Path log = scratch.path() / "log";
   const auto exit = support::run_logged({probe, {probe, "resources"}}, log, os::Seconds(60));

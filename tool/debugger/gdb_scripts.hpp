@@ -26,7 +26,8 @@ constexpr const char* arguments_file = "arguments";  ///< It is shown too, if it
 /// Sets gdb's options, before it loads or attaches to the program.
 std::string preamble();
 
-/// Leaves out a folder whose name has a control character, which a command cannot hold.
+/// These commands alone hold text from a result, in quotes. They leave out a folder whose name has
+/// a control character, which a command cannot hold.
 std::string substitute_paths(const support::PathMap& moved);
 
 /// Approaches the kernel in a live process, which holds its launch until the int at `ready_address`

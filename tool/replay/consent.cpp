@@ -15,10 +15,7 @@ namespace {
 
 bool lies_below(const os::Path& path, const os::Path& folder) {
   std::error_code error;
-  const os::Path inner = canonical(path, error);
-  const os::Path outer = canonical(folder, error);
-  return !inner.empty() && !outer.empty() &&
-         std::mismatch(outer.begin(), outer.end(), inner.begin(), inner.end()).first == outer.end();
+  return !results::path_within(canonical(path, error), canonical(folder, error)).empty();
 }
 
 /// Whether the user's own run made the result, in the folder where it still is.

@@ -27,8 +27,8 @@ struct ConfirmedReplay {
 
 /// Relocates the attempt's command, and puts the current folder in the place of a working folder
 /// that is missing. It then prints the command and what differs from the recording, and asks at the
-/// terminal if the command needs confirming. Throws
-/// std::runtime_error, which says what to do, if there is no terminal or the user declines.
+/// terminal if the command needs confirming. Throws std::runtime_error, which says what to do, if
+/// the program is not found, there is no terminal or the user declines.
 ConfirmedReplay show_and_confirm(results::Attempt& attempt, const Consent& consent);
 
 }  // namespace gpuharness::replay

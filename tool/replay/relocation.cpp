@@ -7,6 +7,7 @@
 #include <set>
 
 #include "tool/results/store.hpp"
+#include "tool/support/probe.hpp"
 #include "tool/support/process.hpp"
 
 namespace gpuharness::replay {
@@ -122,7 +123,7 @@ results::Build checkout_for(const results::Result& result, const os::Path& build
 
 os::Strings gpus_of_this_machine() {
   const os::ScratchDir scratch;
-  const os::Path probe = os::own_executable().replace_filename("gpuharness-probe");
+  const os::Path probe = support::probe_program();
   const os::Path log = scratch.path() / "log";
   const auto exit = support::run_logged({probe, {probe, "gpus"}}, log, os::Seconds(20));
   if (!exit || !exit->ok()) return {};

@@ -47,16 +47,17 @@ std::string details_text(const results::Attempt& attempt, std::string& why_no_li
   return results::json_text(json);
 }
 
-void append_base64(std::string bytes, std::string& text) {
+void append_base64(std::string_view bytes, std::string& text) {
   constexpr std::string_view digits =
       "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
   // Three bytes give four digits of six bits. A shorter group at the end is padded.
   const std::size_t padding = (3 - bytes.size() % 3) % 3;
-  bytes.append(padding, '\0');
   const std::size_t start = text.size();
-  text.resize(start + bytes.size() / 3 * 4);
+  text.resize(start + (bytes.size() + padding) / 3 * 4);
   char* next = text.data() + start;
-  const auto byte_at = [&](std::size_t at) { return static_cast<std::uint8_t>(bytes[at]); };
+  const auto byte_at = [&](std::size_t at) -> std::uint32_t {
+    return at < bytes.size() ? static_cast<std::uint8_t>(bytes[at]) : 0;
+  };
   for (std::size_t at = 0; at < bytes.size(); at += 3) {
     const std::uint32_t group = byte_at(at) << 16U | byte_at(at + 1) << 8U | byte_at(at + 2);
     const std::array four{digits[group >> 18U], digits[group >> 12U & 63U],

@@ -16,8 +16,6 @@ struct Build {
   std::string tree;     ///< The top of the CMake build tree.
   std::string source;   ///< The top of the git checkout, or else of the CMake project.
   std::string commit;   ///< The commit that the checkout was at when the program ran.
-
-  bool operator==(const Build&) const = default;
 };
 
 /// Describes `program`, which runs in the folder `directory`. It starts git once.

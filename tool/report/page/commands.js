@@ -7,7 +7,7 @@ import { commandLine } from "./dom.js";
  * @param {import("./model.js").Details} details
  */
 function isOpenedInPlace({ in_place: inPlace }) {
-  if (!inPlace?.root || location.protocol !== "file:") return false;
+  if (!inPlace.root || location.protocol !== "file:") return false;
   // A percent sign that starts no escape stands for itself.
   const path = location.pathname.replace(/(%[0-9a-f]{2})+/gi, (escapes) => {
     const bytes = escapes.split("%").slice(1);
@@ -29,7 +29,6 @@ export function rerunLine(details) {
  */
 export function replayLine(details, command) {
   const label = command === "debug" ? "Debug" : "Triage";
-  if (!details.in_place) return commandLine(label, details[command]);
   if (isOpenedInPlace(details)) return commandLine(label, details.in_place[command]);
   const where = "Run this in your checkout, with the artifact folder unpacked in it.";
   return commandLine(label, details[command], where);

@@ -95,8 +95,8 @@
  * @typedef {object} Details
  * @property {string} debug
  * @property {string} triage
- * @property {string} [rerun_from_build] It is to be run at the top of the build tree, and is empty if none is known.
- * @property {{root: string, debug: string, triage: string}} [in_place] The absolute artifact folder, and the commands with absolute paths.
+ * @property {string} rerun_from_build It is to be run at the top of the build tree, and is empty if none is known.
+ * @property {{root: string, debug: string, triage: string}} in_place The absolute artifact folder, and the commands with absolute paths.
  * @property {boolean} is_setup
  * @property {boolean} has_device_records
  * @property {[name: string, label: string][]} labels
