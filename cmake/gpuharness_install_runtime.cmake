@@ -59,9 +59,11 @@ function(gpuharness_install_runtime)
       "$<TARGET_FILE_DIR:gpuharness::gpuharness>/libgpuharness_injection.so"
       "$<TARGET_FILE_DIR:gpuharness::gpuharness>/libgpuharness_preload.so" ${libraries})
     install(PROGRAMS "$<TARGET_FILE:gpuharness::cli>"
-      "$<TARGET_FILE_DIR:gpuharness::cli>/gpuharness-probe" ${programs})
+      "$<TARGET_FILE_DIR:gpuharness::cli>/gpuharness-probe"
+      "$<TARGET_FILE_DIR:gpuharness::cli>/gpuharness-capsule" ${programs})
   else()
     install(TARGETS gpuharness gpuharness_injection gpuharness_preload gpuharness_cli
-      gpuharness_probe LIBRARY ${libraries} NAMELINK_SKIP RUNTIME ${programs})
+      gpuharness_probe gpuharness_capsule_runner
+      LIBRARY ${libraries} NAMELINK_SKIP RUNTIME ${programs})
   endif()
 endfunction()

@@ -1,8 +1,6 @@
 #include "debughooks/launch_arguments.hpp"
 
 #include <algorithm>
-#include <array>
-#include <charconv>
 
 #include "common/debuginfo/byte_reader.hpp"
 
@@ -72,7 +70,7 @@ class ValuePrinter {
         parts.push_back(pointer_text(reader.read<std::uint64_t>()));
       } else {
         parts.push_back(
-            hexadecimal(reader.unsigned_of(std::min<std::uint64_t>(reader.remaining(), 4))));
+            os::hexadecimal(reader.unsigned_of(std::min<std::uint64_t>(reader.remaining(), 4))));
       }
     }
   }
@@ -103,16 +101,10 @@ class ValuePrinter {
     const auto* block = block_holding(blocks_, address);
     // The end of a range lies just past its allocation.
     if (block == nullptr) block = block_holding(blocks_, address - 1);
-    if (block == nullptr) return hexadecimal(address) + " (in no known allocation)";
+    if (block == nullptr) return os::hexadecimal(address) + " (in no known allocation)";
     const std::uint64_t offset = address - block->first;
     return allocation_text(block->second) + (offset != 0 ? " + " + std::to_string(offset) : "") +
-           " at " + hexadecimal(address);
-  }
-
-  static std::string hexadecimal(std::uint64_t value) {
-    std::array<char, 16> digits{};
-    return "0x" +
-           std::string(digits.data(), std::to_chars(digits.begin(), digits.end(), value, 16).ptr);
+           " at " + os::hexadecimal(address);
   }
 
   const Blocks& blocks_;

@@ -4,6 +4,7 @@
 
 #include "debughooks/access_locator.hpp"
 #include "debughooks/allocation_stacks.hpp"
+#include "debughooks/capsules/launch_extractor.hpp"
 #include "debughooks/comparison/comparison_pass.hpp"
 #include "debughooks/kernel_interrupt.hpp"
 #include "debughooks/launch_stop.hpp"
@@ -111,6 +112,11 @@ struct PassInstaller {
     auto& allocations = shake_and_record().add<intercept::AllocationTracker>(process);
     const LaunchWait wait(process, settings.wait + os::Seconds(request.seek_seconds));
     process.chain.add<StopAtLaunch>(wait, allocations, request);
+  }
+
+  void operator()(const pass::ExtractLaunch& request) const {
+    auto& allocations = shake_and_record().add<intercept::AllocationTracker>(process);
+    process.chain.add<LaunchExtractor>(process, allocations, settings.wait, request);
   }
 
   void operator()(const pass::InterruptKernel& request) const {

@@ -11,11 +11,21 @@ target_compile_definitions(gpuharness_capture PRIVATE
 
 _gpuharness_component(meters USES gpuharness_capture gpuharness_protocol)
 
-# The probe is a test program, so it uses libgpuharness as any other does: through its public headers.
-add_executable(gpuharness_probe programs/machine.cpp programs/probe.cpp)
-_gpuharness_own_code(gpuharness_probe)
-_gpuharness_expose_headers(gpuharness_probe PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}/programs")
-target_link_libraries(gpuharness_probe PRIVATE gpuharness gpuharness_capture gpuharness_instrument)
-set_target_properties(gpuharness_probe PROPERTIES
-  OUTPUT_NAME gpuharness-probe RUNTIME_OUTPUT_DIRECTORY "${gpuharness_bin_output}"
-  DEBUG_POSTFIX "" INSTALL_RPATH "$ORIGIN/${gpuharness_bin_to_lib}")
+# These are test programs, so they use libgpuharness as any other does: through its public headers.
+function(_gpuharness_program target name)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "SOURCES;USES")
+  list(TRANSFORM arg_SOURCES PREPEND programs/)
+  add_executable(${target} ${arg_SOURCES})
+  _gpuharness_own_code(${target})
+  _gpuharness_expose_headers(${target} PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}/programs")
+  target_link_libraries(${target} PRIVATE gpuharness ${arg_USES})
+  set_target_properties(${target} PROPERTIES
+    OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY "${gpuharness_bin_output}"
+    DEBUG_POSTFIX "" INSTALL_RPATH "$ORIGIN/${gpuharness_bin_to_lib}")
+endfunction()
+
+_gpuharness_program(gpuharness_probe gpuharness-probe
+  SOURCES machine.cpp probe.cpp USES gpuharness_capture gpuharness_instrument)
+_gpuharness_program(gpuharness_capsule_runner gpuharness-capsule
+  SOURCES capsule_runner.cpp fixed_addresses.cpp loaded_capsule.cpp
+  USES gpuharness_intercept gpuharness_protocol)

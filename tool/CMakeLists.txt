@@ -34,7 +34,7 @@ get_property(components DIRECTORY PROPERTY BUILDSYSTEM_TARGETS)
 list(REMOVE_ITEM components gpuharness_arguments gpuharness_cli)
 foreach(component IN LISTS components ITEMS
     gpuharness_protocol gpuharness_journal gpuharness_settings gpuharness_values gpuharness_os
-    gpuharness_debuginfo gpuharness_arguments)
+    gpuharness_debuginfo gpuharness_capsule gpuharness_arguments)
   target_sources(gpuharness_cli PRIVATE "$<TARGET_OBJECTS:${component}>")
 endforeach()
 target_link_libraries(gpuharness_cli PRIVATE gpuharness_commands)
@@ -51,4 +51,4 @@ endif()
 set_target_properties(gpuharness_cli PROPERTIES
   OUTPUT_NAME gpuharness EXPORT_NAME cli RUNTIME_OUTPUT_DIRECTORY "${gpuharness_bin_output}"
   DEBUG_POSTFIX "" INSTALL_RPATH_USE_LINK_PATH ON)
-add_dependencies(gpuharness_cli gpuharness_probe gpuharness_injection)
+add_dependencies(gpuharness_cli gpuharness_probe gpuharness_capsule_runner gpuharness_injection)

@@ -4,7 +4,7 @@ include(CMakePackageConfigHelpers)
 
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/gpuharness")
 install(TARGETS gpuharness gpuharness_cli EXPORT gpuharness)
-install(TARGETS gpuharness_probe gpuharness_injection gpuharness_preload
+install(TARGETS gpuharness_probe gpuharness_capsule_runner gpuharness_injection gpuharness_preload
   LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")
 install(EXPORT gpuharness NAMESPACE gpuharness:: FILE gpuharness_targets.cmake
   DESTINATION "${package_dir}")

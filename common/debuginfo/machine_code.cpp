@@ -17,12 +17,16 @@ enum class Opcode : std::uint16_t {
   yield = 0x146,
   branch = 0x147,
   sleep = 0x15d,
+  first_texture_fetch = 0x160,
+  last_texture_fetch = 0x16d,
   load = 0x180,
   load_global = 0x181,
   atomic = 0x18a,
   compare_and_swap = 0x18b,
   atomic_shared = 0x18c,
   compare_and_swap_shared = 0x18d,
+  load_surface = 0x199,
+  store_surface = 0x19d,
   barrier_in_memory = 0x1a7,
   atomic_global = 0x1a8,
   compare_and_swap_global = 0x1a9,
@@ -69,6 +73,16 @@ bool may_spin(std::string_view instruction, int major) {
     default:
       return false;
   }
+}
+
+bool uses_texture(std::string_view code) {
+  for (ByteReader reader(code); !reader.at_end(); reader.skip(instruction_bytes / 2)) {
+    const Opcode opcode = opcode_in(reader.read<std::uint64_t>());
+    if ((opcode >= Opcode::first_texture_fetch && opcode <= Opcode::last_texture_fetch) ||
+        opcode == Opcode::load_surface || opcode == Opcode::store_surface)
+      return true;
+  }
+  return false;
 }
 
 std::string_view instruction_at(std::string_view code, std::size_t index) {

@@ -18,6 +18,9 @@ std::uint64_t code_hash(std::string_view code);
 /// depend on timing. `major` is that of the compute capability.
 bool may_spin(std::string_view instruction, int major);
 
+/// Whether any instruction in `code` reads a texture, or reads or writes a surface.
+bool uses_texture(std::string_view code);
+
 /// It is empty past the end of the code.
 std::string_view instruction_at(std::string_view code, std::size_t index);
 

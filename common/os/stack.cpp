@@ -17,12 +17,6 @@ namespace {
 /// In the text of a stack, this stands for the object of the frame before.
 constexpr std::string_view same_object = "\"";
 
-std::string hex(std::uint64_t value) {
-  std::array<char, 20> digits{};
-  std::to_chars(digits.begin(), digits.end() - 1, value, 16);
-  return std::string("0x") + digits.data();
-}
-
 void read_place(const std::string& place, Frame& frame) {
   const auto colon = place.rfind(':');
   if (colon == std::string::npos) return;
@@ -36,7 +30,7 @@ void read_place(const std::string& place, Frame& frame) {
 /// that question is passed over in the next call.
 Stack ask_addr2line(Coprocess& addr2line, const std::string& object, std::uint64_t offset) {
   constexpr Seconds limit{10};
-  addr2line.send(hex(offset) + "\n0\n");
+  addr2line.send(hexadecimal(offset) + "\n0\n");
   Stack frames;
   bool has_begun = false;
   while (const auto line = addr2line.read_line(limit)) {
@@ -86,8 +80,9 @@ Stack parse_stack(std::string_view text) {
 }
 
 std::string Frame::describe() const {
-  const std::string name = function.empty() ? Path(object).filename().string() + "+" + hex(offset)
-                                            : shorten(function, 160);
+  const std::string name = function.empty()
+                               ? Path(object).filename().string() + "+" + hexadecimal(offset)
+                               : shorten(function, 160);
   return line == 0 ? name : name + " at " + file + ":" + std::to_string(line);
 }
 

@@ -89,6 +89,12 @@ std::string counted(std::uint64_t count, std::string_view one, std::string_view 
   return std::to_string(count).append(" ").append(count == 1 ? one : many);
 }
 
+std::string hexadecimal(std::uint64_t value) {
+  std::array<char, 16> digits{};
+  return "0x" +
+         std::string(digits.data(), std::to_chars(digits.begin(), digits.end(), value, 16).ptr);
+}
+
 std::string seconds_text(double seconds) {
   std::array<char, 32> digits{};
   std::to_chars(digits.begin(), digits.end() - 1, seconds, std::chars_format::general, 4);

@@ -30,6 +30,9 @@ std::string shorten(std::string_view text, std::size_t limit);
 /// Gives "1 launch" or "2 launches".
 std::string counted(std::uint64_t count, std::string_view one, std::string_view many);
 
+/// Gives "0x1f".
+std::string hexadecimal(std::uint64_t value);
+
 /// Gives "2.5 s".
 std::string seconds_text(double seconds);
 

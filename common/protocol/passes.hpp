@@ -5,6 +5,7 @@
 #include <variant>
 
 #include "common/journal/records.hpp"
+#include "common/protocol/capsule_pass.hpp"
 #include "common/protocol/comparison_pass.hpp"
 #include "common/protocol/invocation.hpp"
 #include "common/protocol/shake_passes.hpp"
@@ -98,7 +99,7 @@ struct ReadCounters {
 using Pass = std::variant<pass::Rerun, pass::Step, pass::SnapshotMemory, pass::TrackMemory,
                           pass::StopAtLaunch, pass::InterruptKernel, pass::UnderOtherTool,
                           pass::TraceValue, pass::CompareBuilds, pass::Reshake, pass::LocateAccess,
-                          pass::CountLines, pass::ReadCounters>;
+                          pass::CountLines, pass::ReadCounters, pass::ExtractLaunch>;
 
 /// What the tool asks of a replay. It is passed in the file that `replay_variable` names.
 struct ReplayRequest {

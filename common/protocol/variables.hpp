@@ -71,6 +71,9 @@ constexpr const char* test_list_variable = "GPUHARNESS_INTERNAL_TEST_LIST";
 /// time of that moment and then the process's arguments, with the character 31 before each.
 constexpr const char* test_start_variable = "GPUHARNESS_INTERNAL_TEST_START";
 
+/// The capsule runner adds a character to this each time that it starts itself again.
+constexpr const char* runner_restarts_variable = "GPUHARNESS_INTERNAL_RUNNER_RESTARTS";
+
 /// This goes at the end of ASAN_OPTIONS together with `preload_library`. ASan would otherwise
 /// refuse to run behind a preloaded library.
 constexpr const char* asan_option_for_preload = "verify_asan_link_order=0";

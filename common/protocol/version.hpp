@@ -11,7 +11,7 @@ namespace gpuharness::protocol {
 /// The version of everything in messages.hpp and passes.hpp. Raise it when a member is added,
 /// removed or moved. The library and the command of one installation always agree, but a user may
 /// start a program with the command of another installation. Version 1 had no such mark.
-constexpr unsigned version = 7;
+constexpr unsigned version = 8;
 
 struct VersionMismatch : std::runtime_error {
   VersionMismatch()

@@ -26,6 +26,8 @@ void apply_implied_defaults(const os::Variables& text, Settings& settings) {
   if ((settings.sanitizing() || settings.measures_kernels()) &&
       !text.contains("GPUHARNESS_PROFILE"))
     settings.profile = Profile::on;
+  if (settings.saves_capsules && !settings.profiling() && !text.contains("GPUHARNESS_PROFILE"))
+    settings.profile = Profile::failures;
 }
 
 }  // namespace

@@ -59,6 +59,7 @@ struct Settings {
   os::Path debug_script;
   std::uint64_t replays = 10;
   os::Seconds replay_limit{120};
+  bool saves_capsules = false;
   std::uint64_t scan_bytes = 256 << 20;
   os::Strings helper_kernels;  ///< Patterns, as helper_kernels.hpp describes them.
 

@@ -105,6 +105,8 @@ constexpr std::array rows = std::to_array<Row>({
     {"REPLAYS", AsDefault::verbatim, InDoctor::inherited, read_replays},
     {"REPLAY_SECONDS", AsDefault::verbatim, InDoctor::inherited,
      [](Settings& to, const Value& value) { to.replay_limit = value.seconds(); }},
+    {"CAPSULES", AsDefault::verbatim, InDoctor::unset,
+     [](Settings& to, const Value& value) { to.saves_capsules = value.flag(); }},
     {"MAX_EVENTS", AsDefault::verbatim, InDoctor::inherited,
      [](Settings& to, const Value& value) { to.max_events = value.count(100); }},
     // The file is read first, so that the entries of RULES override those in it.

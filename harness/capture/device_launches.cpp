@@ -104,11 +104,16 @@ std::multimap<std::uint32_t, std::uint32_t> callers_by_callee(const CallGraphSec
 }  // namespace
 
 std::vector<std::string_view> kernels_that_launch(std::string_view cubin) {
+  return kernels_that_call(cubin, is_device_launch);
+}
+
+std::vector<std::string_view> kernels_that_call(
+    std::string_view cubin, const std::function<bool(std::string_view)>& is_wanted) {
   const CallGraphSections sections(cubin);
   const auto callers = callers_by_callee(sections);
   std::vector<std::uint32_t> to_visit;
   for (const auto& [callee, caller] : callers) {
-    if (is_device_launch(sections.name(callee))) to_visit.push_back(caller);
+    if (is_wanted(sections.name(callee))) to_visit.push_back(caller);
   }
   std::set<std::uint32_t> visited;
   std::vector<std::string_view> kernels;

@@ -52,7 +52,7 @@ class Patcher {
     ~Listener() = default;
   };
 
-  /// Call it before CUDA starts. locate() works only with `keeps_cubins`. Throws
+  /// Call it before CUDA starts. locate() and cubin_of() work only with `keeps_cubins`. Throws
   /// std::runtime_error, which says what is missing. The Patcher is never destroyed.
   static Patcher& start(Listener& listener, bool keeps_cubins);
 
@@ -65,6 +65,8 @@ class Patcher {
 
   virtual std::optional<Module> module(CUmodule handle) = 0;
   virtual std::vector<Module> modules() = 0;
+  /// It is empty for a module that is not known.
+  virtual std::string cubin_of(CUmodule handle) = 0;
 
   /// Finds `pc` in the kernel `symbol`, or else in any other function of its module if
   /// `in_callees` is set. The result has no `kernel` yet.

@@ -73,6 +73,11 @@ class SanitizerPatcher final : public Patcher {
     return all;
   }
 
+  std::string cubin_of(CUmodule handle) override {
+    const std::lock_guard lock(mutex_);
+    return cubins_[handle];
+  }
+
   std::optional<CodePlace> locate(CUmodule module, const std::string& symbol, std::uint64_t pc,
                                   bool in_callees) override {
     std::unique_lock lock(mutex_);

@@ -24,15 +24,16 @@ std::uint32_t owning_context(const AllocationCall& call) {
 CUresult AllocationTracker::allocate(const AllocationCall& call, Next next) {
   const CUresult result = next();
   if (!has_allocated(call, result, process_.stream_captures)) return result;
+  const std::uint32_t context = owning_context(call);
   process_.journal.append(journal::Memory{.time = os::now_ns(),
                                           .address = *call.address,
                                           .bytes = call.bytes,
                                           .correlation = note_call_ ? note_call_() : 0,
-                                          .context = owning_context(call),
+                                          .context = context,
                                           .kind = call.kind});
   if (!call.is_addressable) return result;
   const std::lock_guard lock(mutex_);
-  live_[*call.address] = {call.bytes, ++count_, call.kind};
+  live_[*call.address] = {call.bytes, ++count_, call.kind, context};
   ++changes_;
   return result;
 }
@@ -53,6 +54,12 @@ CUresult AllocationTracker::destroy_context(const DestroyContextCall& call, Next
   process_.journal.append(journal::Memory{.time = os::now_ns(),
                                           .context = number_for(call.context),
                                           .change = journal::MemoryChange::context_end});
+  {
+    const std::lock_guard lock(mutex_);
+    std::erase_if(
+        live_, [&](const auto& block) { return block.second.context == number_for(call.context); });
+    ++changes_;
+  }
   return next();
 }
 
@@ -74,6 +81,11 @@ std::optional<AllocationTracker::BlocksByAddress::value_type> AllocationTracker:
   if (block == live_.begin()) return std::nullopt;
   --block;
   return address - block->first < block->second.bytes ? std::optional(*block) : std::nullopt;
+}
+
+bool AllocationTracker::has_any_in(std::uint64_t address, std::uint64_t bytes) {
+  const std::lock_guard lock(mutex_);
+  return live_.lower_bound(address) != live_.lower_bound(address + bytes);
 }
 
 }  // namespace gpuharness::intercept

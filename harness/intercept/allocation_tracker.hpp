@@ -20,6 +20,7 @@ class AllocationTracker : public Interceptor {
     /// Counts allocations from 1. Unlike the address, it is the same each time that the case runs.
     std::uint64_t ordinal;
     journal::MemoryKind kind = journal::MemoryKind::device;
+    std::uint32_t context = 0;  ///< The block ends with this context, unless that is 0.
   };
   using BlocksByAddress = std::map<std::uint64_t, Block>;
 
@@ -41,6 +42,8 @@ class AllocationTracker : public Interceptor {
   std::uint64_t changes() const { return changes_; }
   /// The live block that holds `address`, with its own address.
   std::optional<BlocksByAddress::value_type> holding(std::uint64_t address);
+  /// Whether a live block begins in the range.
+  bool has_any_in(std::uint64_t address, std::uint64_t bytes);
 
  private:
   ProcessState& process_;

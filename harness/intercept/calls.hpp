@@ -3,6 +3,7 @@
 #include <cuda.h>
 
 #include <cstdint>
+#include <span>
 
 #include "common/journal/records.hpp"
 #include "common/values/region.hpp"
@@ -25,6 +26,7 @@ struct LaunchCall {
   CUgraphExec graph = nullptr;
   KernelHandles::Entry known;  ///< What is known about `function` without asking the driver.
   void** arguments = nullptr;
+  void** extra = nullptr;  ///< These options may hold the arguments, if `arguments` is null.
   journal::Dim3 grid{};
   journal::Dim3 block{};
   journal::Dim3 cluster{};  ///< It is all zeros unless the launch asks for clusters.
@@ -32,6 +34,8 @@ struct LaunchCall {
   CUstream stream = nullptr;
   /// The kernel may start before the previous one in its stream has ended.
   bool is_dependent = false;
+  bool is_cooperative = false;  ///< The call is cuLaunchCooperativeKernel.
+  std::span<const CUlaunchAttribute> attributes;
   std::uint64_t number = 0;  ///< The launch's number in its scope, as traces show it.
 };
 

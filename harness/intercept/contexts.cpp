@@ -1,7 +1,5 @@
 #include "harness/intercept/contexts.hpp"
 
-#include <array>
-
 #include "harness/intercept/driver.hpp"
 #include "harness/intercept/faults.hpp"
 
@@ -70,11 +68,10 @@ void Contexts::record_current_device() {
     const std::lock_guard lock(mutex_);
     if (!devices_.insert(device).second) return;
   }
-  std::array<char, 256> name{};
   int multiprocessors = 0;
-  driver.device_name(name.data(), name.size() - 1, device);
   driver.device_attribute(&multiprocessors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, device);
-  journal_.append(journal::Device{journal_.intern(name.data()), static_cast<std::uint32_t>(device),
+  journal_.append(journal::Device{journal_.intern(driver.name_of(device)),
+                                  static_cast<std::uint32_t>(device),
                                   static_cast<std::uint32_t>(multiprocessors)});
 }
 

@@ -2,6 +2,8 @@
 
 #include <dlfcn.h>
 
+#include <array>
+
 #include <stdexcept>
 
 namespace gpuharness::intercept {
@@ -76,6 +78,20 @@ int Driver::version() const {
   int number = 0;
   get_version_(&number);
   return number;
+}
+
+std::string Driver::name_of(CUdevice device) const {
+  std::array<char, 256> name{};
+  device_name(name.data(), name.size() - 1, device);
+  return name.data();
+}
+
+std::uint32_t Driver::capability_of(CUdevice device) const {
+  int major = 0;
+  int minor = 0;
+  device_attribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device);
+  device_attribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device);
+  return 10 * major + minor;
 }
 
 CUcontext Driver::active_primary_context(CUdevice device) const {

@@ -37,6 +37,10 @@ class Driver {
   /// Gives 13000 for a driver that supports CUDA 13.0.
   int version() const;
 
+  /// Give "NVIDIA H100", and 90 for compute capability 9.0.
+  std::string name_of(CUdevice device) const;
+  std::uint32_t capability_of(CUdevice device) const;
+
   /// Gives null if the device's primary context does not exist at present.
   CUcontext active_primary_context(CUdevice device) const;
 

@@ -24,6 +24,7 @@ CUstream stream_among(bool per_thread, Args... args) {
   return explicit_stream(std::get<CUstream>(std::tuple(args...)), per_thread);
 }
 
+/// `rest` is the `extra` parameter, which only the cooperative launch lacks.
 template <class... Rest>
 CUresult launch_kernel(CUresult (*original)(CUfunction, unsigned, unsigned, unsigned, unsigned,
                                             unsigned, unsigned, unsigned, CUstream, void**,
@@ -34,10 +35,12 @@ CUresult launch_kernel(CUresult (*original)(CUfunction, unsigned, unsigned, unsi
   const LaunchCall call{.function = function,
                         .known = process->kernel_handles.find(function),
                         .arguments = arguments,
+                        .extra = std::get<0>(std::tuple(rest..., nullptr)),
                         .grid = {gx, gy, gz},
                         .block = {bx, by, bz},
                         .shared_bytes = shared_bytes,
-                        .stream = explicit_stream(stream, per_thread)};
+                        .stream = explicit_stream(stream, per_thread),
+                        .is_cooperative = sizeof...(rest) == 0};
   return process->chain.launch(call, [&] {
     return original(function, gx, gy, gz, bx, by, bz, shared_bytes, stream, arguments, rest...);
   });
@@ -59,12 +62,14 @@ inline CUresult launch_with_config(CUresult (*original)(const CUlaunchConfig*, C
   const LaunchCall call{.function = function,
                         .known = process->kernel_handles.find(function),
                         .arguments = arguments,
+                        .extra = extra,
                         .grid = {shape.gridDimX, shape.gridDimY, shape.gridDimZ},
                         .block = {shape.blockDimX, shape.blockDimY, shape.blockDimZ},
                         .cluster = cluster_size_in(shape),
                         .shared_bytes = shape.sharedMemBytes,
                         .stream = explicit_stream(shape.hStream, per_thread),
-                        .is_dependent = is_dependent_launch(shape)};
+                        .is_dependent = is_dependent_launch(shape),
+                        .attributes = {shape.attrs, shape.attrs != nullptr ? shape.numAttrs : 0}};
   return process->chain.launch(call, [&] { return original(config, function, arguments, extra); });
 }
 

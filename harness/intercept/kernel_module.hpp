@@ -5,16 +5,22 @@
 
 namespace gpuharness::intercept {
 
-/// The module that holds a launch's kernel in the current context. Asking loads the kernel if the
-/// driver has not done so yet. It is null for a graph.
+/// A launch's kernel as a function of the current context. Asking loads the kernel if the driver
+/// has not done so yet.
+inline CUfunction function_of(const LaunchCall& launch) {
+  const InternalCalls internal;
+  CUfunction function = launch.function;
+  if (launch.known.is_kernel)
+    Driver::installed().call("cuKernelGetFunction", &function, launch.function);
+  return function;
+}
+
+/// The module that holds that function. It is null for a graph.
 inline CUmodule module_of(const LaunchCall& launch) {
   if (launch.function == nullptr) return nullptr;
   const InternalCalls internal;
-  const Driver& driver = Driver::installed();
-  CUfunction function = launch.function;
   CUmodule module = nullptr;
-  if (launch.known.is_kernel) driver.call("cuKernelGetFunction", &function, launch.function);
-  driver.call("cuFuncGetModule", &module, function);
+  Driver::installed().call("cuFuncGetModule", &module, function_of(launch));
   return module;
 }
 

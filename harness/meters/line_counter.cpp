@@ -62,11 +62,7 @@ LineCounter::Context* LineCounter::current_context() {
   Context& context = contexts_[driver.current_context_id()];
   if (std::exchange(context.handle, handle) != nullptr) return &context;
   driver.context_device(&context.device);
-  int major = 0;
-  int minor = 0;
-  driver.device_attribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, context.device);
-  driver.device_attribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, context.device);
-  context.architecture = static_cast<std::uint16_t>(10 * major + minor);
+  context.architecture = static_cast<std::uint16_t>(driver.capability_of(context.device));
   return &context;
 }
 

@@ -1,12 +1,11 @@
 #include "harness/programs/machine.hpp"
 
-#include <array>
 #include <stdexcept>
 
 #include "common/os/environment.hpp"
 #include "harness/capture/cupti_library.hpp"
 #include "harness/instrument/store_watch.hpp"
-#include "harness/intercept/driver.hpp"
+#include "harness/programs/checked_call.hpp"
 
 namespace gpuharness::programs {
 namespace {
@@ -27,27 +26,13 @@ constexpr const char* probe_ptx = R"(.version 6.0
 }
 )";
 
-const intercept::Driver& driver() { return intercept::Driver::require(); }
-
-template <class... Args>
-void call(const char* symbol, Args... args) {
-  const CUresult result = driver().call(symbol, args...);
-  if (result != CUDA_SUCCESS) {
-    throw std::runtime_error(std::string(symbol) + " failed with " + driver().error_name(result));
-  }
-}
-
 os::Strings gpu_names() {
   int count = 0;
   call("cuInit", 0U);
   call("cuDeviceGetCount", &count);
   if (count == 0) throw std::runtime_error("the driver sees no GPU");
   os::Strings names;
-  for (CUdevice device = 0; device < count; ++device) {
-    std::array<char, 256> name{};
-    driver().device_name(name.data(), name.size() - 1, device);
-    names.emplace_back(name.data());
-  }
+  for (CUdevice device = 0; device < count; ++device) names.push_back(driver().name_of(device));
   return names;
 }
 

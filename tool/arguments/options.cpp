@@ -9,6 +9,8 @@
 namespace gpuharness::commands {
 namespace {
 
+constexpr const char* case_or_capsule = "A case's name, its artifact folder, or a capsule";
+
 /// CLI11 never sees the words that some commands take, so it leaves them out of its usage line.
 class UsageWithExtraWords : public CLI::Formatter {
  public:
@@ -113,6 +115,7 @@ void Parser::define_show(CLI::App& command) {
 
 void Parser::define_debug(CLI::App& command) {
   add_replay_options(command);
+  command.get_option("CASE")->description(case_or_capsule);
   auto* launch =
       command.add_option("--launch", stop_.launch, "Stop in this launch, counted from 1")
           ->check(CLI::Range(1LL, 1LL << 62).description("N"));
@@ -146,8 +149,25 @@ void Parser::define_triage(CLI::App& command) {
 
 void Parser::define_profile(CLI::App& command) {
   add_replay_options(command);
+  command.get_option("CASE")->description(case_or_capsule);
   add_kernel_option(command);
   set_action(command, [&] { return profile(case_, stop_.kernel); });
+}
+
+void Parser::define_extract(CLI::App& command) {
+  add_replay_options(command);
+  command
+      .add_option("--launch", stop_.launch,
+                  "The launch, counted from 1 (default: the one behind the failure)")
+      ->check(CLI::Range(1LL, 1LL << 62).description("N"));
+  command.add_option("-o,--output", path_, "The file to write (default: CASE-N.capsule)")
+      ->type_name("FILE");
+  set_action(command, [&] { return extract(case_, stop_.launch, os::expand_home(path_)); });
+}
+
+void Parser::define_replay(CLI::App& command) {
+  command.add_option("FILE", path_, "A capsule, from extract or GPUHARNESS_CAPSULES")->required();
+  set_action(command, [&] { return replay_capsule(os::expand_home(path_)); });
 }
 
 void Parser::define_coverage(CLI::App& command) {

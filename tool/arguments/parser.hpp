@@ -38,6 +38,8 @@ class Parser {
   void define_debug(CLI::App& command);
   void define_triage(CLI::App& command);
   void define_profile(CLI::App& command);
+  void define_extract(CLI::App& command);
+  void define_replay(CLI::App& command);
   void define_coverage(CLI::App& command);
   void define_kernels(CLI::App& command);
   void define_report(CLI::App& command);

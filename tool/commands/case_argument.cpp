@@ -2,6 +2,7 @@
 #include "common/protocol/secrets.hpp"
 #include "tool/commands/commands.hpp"
 #include "tool/commands/replay_consent.hpp"
+#include "tool/results/capsule_file.hpp"
 #include "tool/results/recovery.hpp"
 
 namespace gpuharness::commands {
@@ -12,7 +13,19 @@ os::Path default_folder() {
   return results::discover_root();
 }
 
+bool CaseArgument::is_capsule(bool has_launch_option) const {
+  if (!results::is_capsule_file(text)) return false;
+  if (has_launch_option || !program.empty() || !build.empty()) {
+    throw std::runtime_error(text +
+                             " is a capsule, which is one launch and has no program, so "
+                             "--launch, --kernel, --program and --build do not apply");
+  }
+  return true;
+}
+
 results::Attempt CaseArgument::find(results::Prefer prefer) const {
+  if (results::is_capsule_file(text))
+    throw std::runtime_error(text + " is a capsule, which only replay, debug and profile take");
   // The folder is opened only if `text` is a name. A path can be used where there is no default.
   const auto open_root = [this] {
     os::Path root = dir.empty() ? default_folder() : os::Path(dir);

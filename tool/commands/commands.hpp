@@ -21,6 +21,10 @@ struct CaseArgument {
   std::string build;       ///< The value of --build, the tree in which to look for the program.
   bool confirmed = false;  ///< --yes was given.
 
+  /// Whether `text` names a capsule in place of a case. Throws std::runtime_error if it does, and
+  /// an option was given that is only for cases.
+  bool is_capsule(bool has_launch_option) const;
+
   /// Returns a stored attempt at the case. Throws std::runtime_error if there is none.
   results::Attempt find(results::Prefer prefer) const;
 
@@ -58,6 +62,9 @@ int show(const CaseArgument& which, bool all_rows);
 int debug(const CaseArgument& which, const debugger::StopOptions& stop, const std::string& script);
 int triage(const CaseArgument& which, const TriageArguments& arguments);
 int profile(const CaseArgument& which, const std::optional<std::string>& kernel);
+int extract(const CaseArgument& which, std::optional<std::uint64_t> launch,
+            const std::string& output);
+int replay_capsule(const std::string& file);
 int coverage(const os::Strings& folders, const CoverageArguments& arguments);
 int kernels(const os::Strings& folders, const std::optional<std::string>& wanted);
 int doctor();

@@ -1,7 +1,8 @@
-// `gpuharness debug` replays a stored case under cuda-gdb, and stops inside a kernel.
+// `gpuharness debug` replays a stored case or a capsule under cuda-gdb, and stops inside a kernel.
 
 #include "tool/commands/commands.hpp"
 #include "tool/commands/replay_consent.hpp"
+#include "tool/replay/capsules/capsule_debugging.hpp"
 #include "tool/replay/pass.hpp"
 #include "tool/replay/release_check.hpp"
 #include "tool/support/pattern.hpp"
@@ -15,6 +16,10 @@ int debug(const CaseArgument& which, const debugger::StopOptions& stop, const st
   settings::Settings settings = settings::parse(settings_text);
   // A malformed expression throws here, and not only after a replay that may take minutes.
   if (stop.kernel) const support::Pattern checked(*stop.kernel);
+  if (which.is_capsule(stop.any())) {
+    support::hold_signals();
+    return replay::debug_capsule(results::OpenedCapsule(which.text), settings) ? 0 : 1;
+  }
 
   results::Attempt attempt = which.find_to_replay();
   settings.inherit_helper_kernels(attempt.result.invocation.environment);

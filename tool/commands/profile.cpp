@@ -1,4 +1,4 @@
-// `gpuharness profile` replays a stored case, and says why its kernels take the time that they do.
+// `gpuharness profile` replays a stored case or a capsule, and says why its kernels are slow.
 
 #include <unistd.h>
 
@@ -6,11 +6,14 @@
 
 #include "tool/commands/commands.hpp"
 #include "tool/commands/replay_consent.hpp"
+#include "tool/replay/capsules/capsule_runner.hpp"
+#include "tool/replay/capsules/capsule_text.hpp"
 #include "tool/replay/kernel_measurement.hpp"
 #include "tool/replay/release_check.hpp"
 #include "tool/report/kernel_profile.hpp"
 #include "tool/report/terminal.hpp"
 #include "tool/report/units.hpp"
+#include "tool/results/capsule_file.hpp"
 #include "tool/support/pattern.hpp"
 #include "tool/support/signals.hpp"
 
@@ -88,11 +91,42 @@ std::string measurement_text(const replay::KernelMeasurement& measurement,
   return text + report::warning_lines(measurement.warnings);
 }
 
+void profile_capsule(const std::string& file, const settings::Settings& settings) {
+  support::hold_signals();
+  const results::OpenedCapsule opened(file);
+  const capsule::Capsule& capsule = opened.capsule();
+  os::say(STDOUT_FILENO, replay::capsule_title(capsule));
+  if (capsule.outcome.ending != capsule::Outcome::Ending::finished) {
+    throw std::runtime_error("the launch cannot be measured, because it " +
+                             replay::ending_text(capsule.outcome, capsule.waited_ms));
+  }
+  const replay::CapsuleRunner runner(opened.encoded_file());
+  replay::KernelMeasurement measurement;
+  try {
+    measurement = replay::measure_kernels(runner.as_case(), settings, std::nullopt);
+  } catch (const std::runtime_error&) {
+    runner.throw_if_it_failed();
+    throw;
+  }
+  using Kind = capsule::Region::Kind;
+  if (std::any_of(capsule.regions.begin(), capsule.regions.end(), [](const auto& region) {
+        return region.kind == Kind::pinned || region.kind == Kind::managed;
+      })) {
+    measurement.warnings.emplace_back(
+        "the capsule's pinned or managed memory is plain device memory here, which is faster");
+  }
+  os::write_all(STDOUT_FILENO, measurement_text(measurement, {}));
+}
+
 }  // namespace
 
 int profile(const CaseArgument& which, const std::optional<std::string>& kernel) {
   const settings::Settings settings = settings::parse(settings::gather());
   if (kernel) const support::Pattern checked(*kernel);
+  if (which.is_capsule(kernel.has_value())) {
+    profile_capsule(which.text, settings);
+    return 0;
+  }
   results::Attempt attempt = which.find_to_replay(results::Prefer::newest);
   replay::show_and_confirm(attempt, consent_of(which));
   support::hold_signals();

@@ -30,7 +30,7 @@ LiveSession debug_live(pid_t pid, const protocol::StopRequest& request,
 }
 
 void save_transcript(results::Attempt& attempt, const std::string& transcript) {
-  if (transcript.empty()) return;
+  if (transcript.empty() || attempt.folder.empty()) return;
   try {
     os::Path file = attempt.folder / "debugger.txt";
     for (int n = 2; exists(file); ++n) {

@@ -26,7 +26,8 @@ struct LiveSession {
 LiveSession debug_live(pid_t pid, const protocol::StopRequest& request,
                        const settings::Settings& settings);
 
-/// Keeps a transcript in the attempt's folder, beside any earlier ones. It does not throw.
+/// Keeps a transcript in the attempt's folder if it has one, beside any earlier transcripts. It
+/// does not throw.
 void save_transcript(results::Attempt& attempt, const std::string& transcript);
 
 }  // namespace gpuharness::replay

@@ -14,6 +14,8 @@
 /// The supervisor and the commands run whichever passes apply, and name none of them.
 namespace gpuharness::replay {
 
+struct StopPlan;
+
 /// Why passes are being run.
 enum class Occasion {
   /// A case has just ended, and its preliminary result is saved. What a pass adds to it may still
@@ -50,9 +52,10 @@ struct Diagnosis {
   /// set in `gpuharness triage`.
   std::function<bool(results::Attempt&)> may_replay;
 
-  debugger::StopOptions stop;      ///< The options of `gpuharness debug`.
-  support::PathMap moved_folders;  ///< That command looks for source files in them.
-  std::string tool;                ///< The tool of `gpuharness triage --under`, and its arguments.
+  debugger::StopOptions stop;              ///< The options of `gpuharness debug`.
+  support::PathMap moved_folders;          ///< That command looks for source files in them.
+  const StopPlan* planned_stop = nullptr;  ///< A capsule says itself where to stop.
+  std::string tool;  ///< The tool of `gpuharness triage --under`, and its arguments.
   os::Strings tool_arguments;
   std::string good_program;  ///< The program of `gpuharness triage --against`.
   /// The relative difference up to which that command takes two floating-point numbers as equal.
@@ -92,6 +95,7 @@ struct Quota {
   const char* name;
   /// The pass is not started if the run's deadline leaves it less time than this.
   os::Seconds least_time{0};
+  const char* command = "triage";  ///< With this one the user can make up for a refusal.
 };
 
 /// A pass holds no state of its own. Whatever it learns goes into the Diagnosis or its result.

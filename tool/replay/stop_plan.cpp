@@ -33,9 +33,7 @@ StopPlan plan_for_fault(const Replayer& replayer, const Diagnosis& diagnosis) {
   }
   std::string why = "the one that faults with " + fault.error;
   if (fault.line != 0) why += " at " + fault.file + ":" + std::to_string(fault.line);
-  why +=
-      "\n`continue` runs to the fault. cuda-gdb misses a bad store at the very end of an "
-      "optimised kernel: use `autostep` on that line, or build with nvcc -G";
+  why += advice_at_faulting_launch;
   return {stepped.selection,
           debugger::stop_in(*stepped.scope, stepped.names, stepped.scope->fault->launch, why)};
 }
@@ -82,11 +80,6 @@ std::string why_nothing_failed(const results::Result& original, const ReplayResu
   if (!original.went_wrong()) return "the case passes";
   if (trial.selection == Selection::case_alone) return "the failure did not recur";
   return "the failure did not recur, alone or in the original order";
-}
-
-bool explains_wrong_result(const analysis::Finding& finding) {
-  return finding.rule == "wrong-value" || finding.rule == "never-written" ||
-         finding.rule == "first-difference";
 }
 
 /// The lower rank is the better stop: the earlier launch, and then the more exact place in it.
@@ -180,6 +173,11 @@ bool stops_at_explanation(const Diagnosis& diagnosis) {
   return !diagnosis.settings.helper_kernels.empty();
 }
 
+bool explains_wrong_result(const analysis::Finding& finding) {
+  return finding.rule == "wrong-value" || finding.rule == "never-written" ||
+         finding.rule == "first-difference";
+}
+
 const analysis::Finding* finding_to_stop_at(const analysis::Findings& findings) {
   const bool has_store = std::any_of(findings.begin(), findings.end(), [](const auto& finding) {
     return explains_wrong_result(finding) && finding.launch != 0;
@@ -195,6 +193,7 @@ const analysis::Finding* finding_to_stop_at(const analysis::Findings& findings) 
 }
 
 StopPlan plan_stop(const Replayer& replayer, const Diagnosis& diagnosis) {
+  if (diagnosis.planned_stop != nullptr) return *diagnosis.planned_stop;
   const results::Result& original = diagnosis.attempt.result;
   if (original.fault && !diagnosis.stop.any()) {
     if (!original.fault->process.empty()) {

@@ -12,6 +12,11 @@
 /// replay without the debugger, which shows whether the failure recurs, and at which launch.
 namespace gpuharness::replay {
 
+/// It continues the description of a stop at the entry of a kernel that faults.
+constexpr const char* advice_at_faulting_launch =
+    "\n`continue` runs to the fault. cuda-gdb misses a bad store at the very end of an "
+    "optimised kernel: use `autostep` on that line, or build with nvcc -G";
+
 struct StopPlan {
   Selection selection = Selection::case_alone;
   debugger::Stop stop;
@@ -28,6 +33,9 @@ bool needs_debugger_replay(const Diagnosis& diagnosis);
 /// Whether that replay would stop at a finding that explains a wrong result, if there were one. It
 /// runs no replay, and says true where only a replay could tell.
 bool stops_at_explanation(const Diagnosis& diagnosis);
+
+/// Whether a finding says where a rejected value came from. Its line is then in device code.
+bool explains_wrong_result(const analysis::Finding& finding);
 
 /// Of the findings that name the launch in which a result went wrong, the one with the earliest
 /// launch. A first NaN that may be unrelated gives way to any store. Null if there is none.

@@ -1,5 +1,7 @@
 #include "tool/results/gzip.hpp"
 
+#include <fcntl.h>
+#include <unistd.h>
 #include <zlib.h>
 
 #include <array>
@@ -42,8 +44,12 @@ std::string deflate_piece(std::string_view bytes, bool last) {
   return deflate_all(bytes, zlib_no_container, last ? Z_FINISH : Z_SYNC_FLUSH);
 }
 
-void read_decompressed(const os::Path& file, const std::function<void(std::string_view)>& receive) {
-  const std::unique_ptr<gzFile_s, decltype(&gzclose)> source(gzopen(file.c_str(), "rbe"), gzclose);
+void read_decompressed(const os::Path& file, const std::function<void(std::string_view)>& receive,
+                       std::size_t offset) {
+  os::Fd opened = os::open_file(file, O_RDONLY);
+  lseek(opened.get(), static_cast<off_t>(offset), SEEK_SET);
+  const std::unique_ptr<gzFile_s, decltype(&gzclose)> source(gzdopen(opened.release(), "rb"),
+                                                             gzclose);
   if (!source) os::throw_errno("cannot open " + file.string());
   std::array<char, 64 << 10> piece;
   while (true) {

@@ -17,8 +17,9 @@ std::string gzip(std::string_view bytes);
 /// parallel and then joined into one deflate stream, which the `last` piece ends.
 std::string deflate_piece(std::string_view bytes, bool last);
 
-/// Passes the content of a file to `receive` in pieces, decompressed if the file is gzipped. Throws
-/// std::runtime_error if the file is missing or damaged.
-void read_decompressed(const os::Path& file, const std::function<void(std::string_view)>& receive);
+/// Passes the content of a file from `offset` on to `receive` in pieces, decompressed if it is
+/// gzipped. Throws std::runtime_error if the file is missing or damaged.
+void read_decompressed(const os::Path& file, const std::function<void(std::string_view)>& receive,
+                       std::size_t offset = 0);
 
 }  // namespace gpuharness::results

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "tool/results/attempt_name.hpp"
+#include "tool/results/capsule_file.hpp"
 
 namespace gpuharness::results {
 namespace {
@@ -13,7 +14,7 @@ namespace {
 constexpr std::array replay_file_names = std::to_array<std::string_view>(
     {"sanitizer.txt", "fault.txt", "hang.txt", "debugger.txt", "memcheck.txt", "racecheck.txt",
      "initcheck.txt", "synccheck.txt", "nsys.txt", "nsys.nsys-rep", "ncu.txt", "ncu.ncu-rep",
-     "lines.json"});
+     "lines.json", saved_capsule_name});
 
 bool is_trace_name(std::string_view name) {
   return name == "trace.json" || name == "trace.json.gz";

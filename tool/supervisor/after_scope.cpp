@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "common/protocol/refusal_log.hpp"
+#include "tool/replay/capsules/saved_capsule.hpp"
 #include "tool/replay/pass.hpp"
 #include "tool/replay/shaken/shaken_failure.hpp"
 #include "tool/replay/values/wrong_value.hpp"
@@ -25,7 +26,7 @@ bool should_replay(const replay::Diagnosis& diagnosis, const RunState& run) {
 std::optional<std::string> draw_on_quota(const replay::Quota& quota, replay::Diagnosis& diagnosis,
                                          RunState& run) {
   const auto refusal = [&](const std::string& reason) {
-    return reason + "; run " + report::command_for("triage", diagnosis.attempt);
+    return reason + "; run " + report::command_for(quota.command, diagnosis.attempt);
   };
   diagnosis.time_limit = run.deadlines.allowance(diagnosis.settings.replay_limit);
   if (diagnosis.time_limit < quota.least_time) return refusal("there is no time for a replay");
@@ -49,7 +50,9 @@ void keep_if_unexplained(const results::JudgedScope& scope, const settings::Sett
       run.unexplained.size() > settings.replays)
     return;
   const bool awaits_tracing = settings.profiling() && replay::awaits_explanation(result);
-  if (!awaits_tracing && !replay::awaits_reduction(result)) return;
+  if (!awaits_tracing && !replay::awaits_reduction(result) &&
+      !replay::awaits_capsule(result, settings))
+    return;
   const auto is_same_case = [&](const auto& kept) {
     return kept.result.ref.name == result.ref.name;
   };
