@@ -65,6 +65,8 @@ def measure(tool: Path, command: str, count: int, jobs: int, folder: Path) -> No
     program = Path(shutil.copy(original, folder))
     call(tool, "run", "--cases", "--", program, *arguments, GPUHARNESS_DIR=str(folder / "results"))
     launches = sample_launches(folder / "results", count)
+    if not launches:
+        raise RuntimeError(f"{original} launches no kernel")
     capsules = [folder / f"{number}.capsule" for number in range(len(launches))]
 
     def extract(launch: tuple[Path, int], capsule: Path) -> None:

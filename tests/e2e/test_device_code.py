@@ -33,6 +33,11 @@ __global__ void appends_in_shared(int* f) {
   __shared__ int sizes[32];
   f[atomicAdd(sizes + f[threadIdx.x], 1)] = 1;
 }
+__global__ void fetches(cudaTextureObject_t* t, int* f) { *f = tex1Dfetch<int>(t[threadIdx.x], 1); }
+__global__ void samples(cudaTextureObject_t t, float* f) { *f = tex2D<float>(t, f[1], f[2]); }
+__global__ void slopes(cudaTextureObject_t t, float2* f) { f->x = tex2DGrad<float>(t, 1, 1, f[1], f[2]); }
+__global__ void loads(cudaSurfaceObject_t s, int* f) { *f = surf2Dread<int>(s, 4, 1); }
+__global__ void stores(cudaSurfaceObject_t s) { surf2Dwrite(1, s, 4, 1); }
 __global__ void sums(const double* __restrict__ in, double* out, int n) {
   double sum = 0;
   for (int i = threadIdx.x; i < n; i += 256) sum += __shfl_down_sync(~0, in[i] + out[i], 1);
@@ -93,9 +98,12 @@ def test_a_program_that_is_gone_or_damaged_is_named(standin):
 
 
 @pytest.mark.parametrize("major, minor", [(7, 5), (8, 0), (9, 0), (12, 0)])
-def test_kernels_that_wait_are_told_from_those_that_do_not(standin, major, minor):
+def test_kernels_that_wait_or_use_textures_are_told_from_others(standin, major, minor):
     cubin = compiled(standin, WAITS, "-cubin", f"-arch=sm_{major}{minor}")
-    output = standin.call([standin.subject("spinning_kernels"), cubin, major])
+    traits = standin.subject("kernel_traits")
+    textured = standin.call([traits, "textures", cubin, major])
+    assert sorted(textured.split()) == ["fetches", "loads", "samples", "slopes", "stores"]
+    output = standin.call([traits, "spins", cubin, major])
     assert sorted(output.split()) == [
         "appends",
         "appends_in_shared",

@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from support import SHORT_DEADLINE, SOURCE, cuda_tool, verdicts
+from test_capsules import SAMPLE, encoded
 
 pytestmark = pytest.mark.builds
 
@@ -35,7 +36,7 @@ def fuzzer_input(options, journal):
     return bytes([options]) + b"<chunk>".join(chunks) + b"<chunk>\0"
 
 
-def test_journal_reader_survives_a_fuzzer(standin):
+def test_readers_of_journals_and_capsules_survive_a_fuzzer(standin):
     compiler = f"-DCMAKE_CXX_COMPILER={cuda_tool('clang++')}"
     build, corpus = standin.tmp / "build", standin.tmp / "corpus"
     standin.call(["cmake", "-G", "Ninja", "-S", SOURCE / "tests/fuzz", "-B", build, compiler])
@@ -49,6 +50,13 @@ def test_journal_reader_survives_a_fuzzer(standin):
     assert "Done 1000 runs" in output
     # A corpus that was refused at the file header would cover a few hundred edges.
     assert int(re.search(r"INITED cov: (\d+)", output)[1]) > 3000
+
+    shutil.rmtree(corpus)
+    corpus.mkdir()
+    shutil.copy(SAMPLE, corpus)
+    (corpus / "encoded").write_bytes(encoded(SAMPLE))
+    output = standin.call([build / "capsule_fuzzer", "-seed=1", "-runs=20000", corpus], limit=400)
+    assert "Done 20000 runs" in output and int(re.search(r"INITED cov: (\d+)", output)[1]) > 500
 
 
 def commit_a_copy(origin):

@@ -1,5 +1,5 @@
-# The fuzzer is a project of its own, because libFuzzer needs clang and all of the code that reads a
-# journal has to be instrumented. tests/e2e/test_sanitizers.py builds and runs it.
+# The fuzzers are a project of their own, because libFuzzer needs clang and all of the code that
+# reads their input has to be instrumented. tests/e2e/test_sanitizers.py builds and runs them.
 cmake_minimum_required(VERSION 3.25)
 project(gpuharness_fuzz CXX)
 
@@ -10,6 +10,8 @@ add_compile_options(-fsanitize-address-outline-instrumentation)
 set(_gpuharness_precompile ON)
 add_subdirectory(../.. gpuharness EXCLUDE_FROM_ALL)
 
-add_executable(journal_fuzzer journal_fuzzer.cpp)
-target_link_libraries(journal_fuzzer PRIVATE gpuharness_report)
-target_link_options(journal_fuzzer PRIVATE -fsanitize=fuzzer,address,undefined)
+foreach(fuzzer journal_fuzzer capsule_fuzzer)
+  add_executable(${fuzzer} ${fuzzer}.cpp)
+  target_link_libraries(${fuzzer} PRIVATE gpuharness_report)
+  target_link_options(${fuzzer} PRIVATE -fsanitize=fuzzer,address,undefined)
+endforeach()

@@ -26,5 +26,5 @@ target_compile_options(measured_calls_unoptimised PRIVATE $<$<COMPILE_LANGUAGE:C
 target_compile_options(measured_calls_relocatable PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-lineinfo>)
 set_target_properties(measured_calls_relocatable PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
 
-add_executable(spinning_kernels spinning_kernels.cpp)
-target_link_libraries(spinning_kernels PRIVATE gpuharness_debuginfo)
+add_executable(kernel_traits kernel_traits.cpp)
+target_link_libraries(kernel_traits PRIVATE gpuharness_debuginfo)

@@ -1,5 +1,5 @@
-// Prints the kernels of a cubin that have an instruction with which threads wait.
-// Usage: spinning_kernels CUBIN MAJOR
+// Prints the kernels of a cubin that have an instruction with which threads wait, or that use a
+// texture. Usage: kernel_traits spins|textures CUBIN MAJOR
 #include <iostream>
 
 #include "common/debuginfo/cubin.hpp"
@@ -8,13 +8,14 @@
 
 int main(int argc, char** argv) {
   using namespace gpuharness::debuginfo;
-  if (argc != 3) return 2;
-  const MappedFile file(argv[1]);
+  if (argc != 4) return 2;
+  const MappedFile file(argv[2]);
   const Cubin cubin(file.content());
   for (const Cubin::Function& function : cubin.functions()) {
     bool spins = false;
     for (std::size_t at = 0; at < function.code.size(); at += instruction_bytes)
-      spins = spins || may_spin(function.code.substr(at), std::atoi(argv[2]));
-    if (spins) std::cout << function.symbol << '\n';
+      spins = spins || may_spin(function.code.substr(at), std::atoi(argv[3]));
+    if (std::string_view(argv[1]) == "spins" ? spins : uses_texture(function.code))
+      std::cout << function.symbol << '\n';
   }
 }
