@@ -3,7 +3,7 @@ import json
 import os
 import re
 import shutil
-
+import statistics
 import subprocess
 import tempfile
 import threading
@@ -11,7 +11,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 Variables = dict[str, str]
 PROFILE: Variables = {"GPUHARNESS_PROFILE": "on"}
@@ -31,6 +31,34 @@ class Run:
 
     def each(self) -> float:
         return float(re.findall(r"seconds_each=(\S+)", self.output)[0])
+
+
+class Samples(list[float]):
+    """One measurement from each round."""
+
+    @property
+    def median(self) -> float:
+        return statistics.median(self)
+
+
+Key = TypeVar("Key")
+
+
+def in_turns(ways: list[Key], measure: Callable[[Key], float], rounds: int) -> dict[Key, Samples]:
+    """Each round measures every way once, so that any drift of the machine falls on all."""
+    samples = {way: Samples() for way in ways}
+    for _ in range(rounds):
+        for way in ways:
+            samples[way].append(measure(way))
+    return samples
+
+
+def ratio_text(samples: Samples, base: Samples) -> str:
+    """The median, least and greatest of the samples, relative to the median of `base`."""
+    low, middle, high = (
+        each / base.median for each in (min(samples), samples.median, max(samples))
+    )
+    return f"{middle:.2f}x ({low:.2f} to {high:.2f})"
 
 
 def watch_memory(pid: int, peaks: dict[int, int], done: threading.Event) -> None:

@@ -16,6 +16,8 @@ struct Program {
   settings::Settings settings;  ///< The program's defaults, overridden by ctest's environment.
   /// `settings` lacks a script whose path is relative to a test's own working folder.
   bool has_debug_script = false;
+
+  bool is_supervised() const { return settings.supervised(); }
 };
 
 /// Returns an absolute path with its links resolved, and any other text as it is.

@@ -29,19 +29,26 @@ std::optional<os::Path> path_given_to(const std::string& command, std::string_vi
   line.remove_prefix(std::min(line.find_first_not_of(' '), line.size()));
   if (!line.starts_with(start)) return std::nullopt;
   line.remove_prefix(start.size());
-  return line.substr(0, line.find('"'));
+  const std::string_view path = line.substr(0, line.find('"'));
+  if (has_text(path, "${") || has_text(path, "$ENV{") || has_text(path, "\\")) return std::nullopt;
+  return path;
 }
 
-/// Searches the files that ctest will read for any mention of resources. The answer is needed
-/// before the first test is registered, so it cannot wait for ctest to read them.
-class ResourceSearch {
+/// Searches the files that ctest will read. The answer is needed before the first test is
+/// registered, so it cannot wait for ctest to read them.
+class TestFileSearch {
  public:
-  explicit ResourceSearch(const os::Path& generated_folder)
-      : own_scripts_(generated_folder.string() + "/") {}
+  /// `accepts` is given every line, except for the includes that the search follows.
+  TestFileSearch(const ProjectFolders& folders, bool (*accepts)(std::string_view))
+      : folders_(folders), own_scripts_(folders.generated.string() + "/"), accepts_(accepts) {}
 
+  bool finds_any() { return finds_any_from(folders_.tested / "CTestTestfile.cmake"); }
+
+ private:
   bool finds_any_from(const os::Path& file) {
-    // gpuharness's own scripts speak of resources too.
-    if (file.native().starts_with(own_scripts_)) return false;
+    // Neither gpuharness's scripts nor CMake's own discovery give a test such properties.
+    if (file.native().starts_with(own_scripts_) || file.filename() == "GoogleTestAddTests.cmake")
+      return false;
     if (!visited_.insert(file.lexically_normal()).second) return false;
     const os::Path folder = file.parent_path();
     return any_line(file, [&](const std::string& line) {
@@ -51,14 +58,26 @@ class ResourceSearch {
       if (const auto subfolder = path_given_to("subdirs", line)) {
         return finds_any_from(folder / *subfolder / "CTestTestfile.cmake");
       }
-      return has_text(line, "RESOURCE_GROUPS") || has_text(line, "RESOURCE_SPEC_FILE");
+      return accepts_(line);
     });
   }
 
- private:
+  const ProjectFolders& folders_;
   std::string own_scripts_;
+  bool (*accepts_)(std::string_view);
   std::set<os::Path> visited_;
 };
+
+bool mentions_resources(std::string_view line) {
+  return has_text(line, "RESOURCE_GROUPS") || has_text(line, "RESOURCE_SPEC_FILE");
+}
+
+/// A line that reads code from a place that the search cannot work out may bring anything.
+bool may_bring_fixtures(std::string_view line) {
+  const std::string command = os::lower(os::trim(line.substr(0, line.find('('))));
+  return command == "include" || command == "subdirs" || command == "add_subdirectory" ||
+         command == "cmake_language" || has_text(line, "FIXTURES_");
+}
 
 /// Presets inherit from each other, so a resource file in any of them counts.
 bool presets_name_resource_file(const ProjectFolders& folders) {
@@ -89,7 +108,11 @@ std::string default_timeout(const CommandLine& command_line, const ProjectFolder
 bool has_own_resources(const CommandLine& command_line, const ProjectFolders& folders) {
   if (!command_line.resource_spec_file.empty()) return true;
   if (!command_line.preset.empty() && presets_name_resource_file(folders)) return true;
-  return ResourceSearch(folders.generated).finds_any_from(folders.tested / "CTestTestfile.cmake");
+  return TestFileSearch(folders, mentions_resources).finds_any();
+}
+
+bool may_have_fixtures(const ProjectFolders& folders) {
+  return TestFileSearch(folders, may_bring_fixtures).finds_any();
 }
 
 }  // namespace gpuharness::ctest

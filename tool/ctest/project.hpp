@@ -22,4 +22,7 @@ std::string default_timeout(const CommandLine& command_line, const ProjectFolder
 /// resource file, so gpuharness must then not bring its own.
 bool has_own_resources(const CommandLine& command_line, const ProjectFolders& folders);
 
+/// Returns whether a test may set up or clean up a fixture, and so run without being selected.
+bool may_have_fixtures(const ProjectFolders& folders);
+
 }  // namespace gpuharness::ctest

@@ -1,9 +1,11 @@
 #include "tool/ctest/run_facts.hpp"
 
+#include <algorithm>
 #include <chrono>
 
 #include "tool/ctest/batch_plan.hpp"
 #include "tool/ctest/project.hpp"
+#include "tool/ctest/selection.hpp"
 #include "tool/support/probe.hpp"
 #include "tool/support/process.hpp"
 
@@ -83,6 +85,9 @@ RunFacts gather_run_facts(pid_t ctest, const os::Path& generated_folder) {
     facts.survey = run_survey(ctest, folders, facts.command_line, facts.programs);
   }
   if (should_share_gpus(facts.command_line, folders)) offer_gpus(facts);
+  if (facts.survey || !facts.gpus.ids.empty() ||
+      std::ranges::any_of(facts.programs, &Program::is_supervised))
+    facts.runs_only_matching_tests = runs_only_matching_tests(facts.command_line, folders);
   return facts;
 }
 

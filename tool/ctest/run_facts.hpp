@@ -19,6 +19,7 @@ struct RunFacts {
   settings::CtestRun run;
   os::Path tested;  ///< The build folder in which ctest starts reading tests.
   CommandLine command_line;
+  bool runs_only_matching_tests = false;
   std::vector<Program> programs;
   std::string default_timeout;
   os::Variables environment;               ///< ctest's own, which its tests inherit.

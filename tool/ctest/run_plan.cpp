@@ -92,8 +92,7 @@ void plan_timeouts(const RunFacts& facts, RunPlan& plan, os::Strings& notices) {
   plan[std::string("_gpuharness_is_harmless_SKIP_REGULAR_EXPRESSION=") + gtest_skip_pattern] =
       "TRUE";
 
-  const auto is_supervised = [](const Program& each) { return each.settings.supervised(); };
-  if (is_default_kept || std::ranges::none_of(facts.programs, is_supervised)) return;
+  if (is_default_kept || std::ranges::none_of(facts.programs, &Program::is_supervised)) return;
   notices.push_back(line.repeats_after_timeout
                         ? "Every timeout is left to CTest because of --repeat after-timeout."
                         : "The timeout of tests without a TIMEOUT is left to CTest because of " +
@@ -115,6 +114,7 @@ void plan_batching(const RunFacts& facts, const std::vector<Batch>& batches, Run
     const std::string number = std::to_string(index);
     plan["_gpuharness_batch_program_" + number] = batches[index].command.front();
     plan["_gpuharness_batch_code_" + number] = registration_code(batches[index]);
+    plan["_gpuharness_begins_batch_" + batches[index].tests.front()] = "TRUE";
     for (const auto& test : batches[index].tests) plan["_gpuharness_batch_of_" + test] = number;
   }
 }
@@ -142,6 +142,7 @@ RunPlan plan_run(const RunFacts& facts, const BatchPlan& batch_plan) {
   os::Strings notices = batch_plan.notices;
   if (plan_programs(facts, batches, plan)) {
     plan["_gpuharness_wraps"] = "TRUE";
+    if (facts.runs_only_matching_tests) plan["_gpuharness_runs_only_included"] = "TRUE";
     plan["_gpuharness_notes"] = facts.run.notes();
     if (is_summarised(facts)) {
       plan["_gpuharness_attached_tests"] = facts.run.notes() / attached_tests_file;

@@ -24,9 +24,11 @@
 ///   claim_<key>               The properties for the test whose need is in the file <key>.
 ///   unmeasured_claim          The properties for a test that has no such variable.
 ///   batch_of_<test>           The number of the batch that replaces the test.
+///   begins_batch_<test>       The test is the first that its batch replaces.
 ///   batch_program_<number>    The first word of the command of the batch and of its cases.
 ///   batch_code_<number>       The code that registers the batch.
 ///   include, exclude          The patterns of -R and -E.
+///   runs_only_included        No test will run whose name does not match -R.
 ///   notes                     The run's folder for temporary files.
 ///   attached_tests            The file that is to list the tests of wrapped programs.
 ///   <purpose>_variable        The name of an environment variable that the scripts give to tests.

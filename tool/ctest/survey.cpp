@@ -30,10 +30,13 @@ os::Strings pieces_between(std::string_view text, char separator) {
 
 Call parse_record(std::string_view record) {
   const os::Strings fields = pieces_between(record, '\x1f');
-  if (fields.size() < 3 || os::to_unsigned(fields[1]) != fields.size() - 2) {
+  constexpr std::size_t padded_count = 8;
+  const std::size_t count = fields.size() < 3 ? 0 : os::to_unsigned(fields[1]).value_or(0);
+  const std::size_t written = fields.size() - 2;
+  if (count == 0 || (written != count && (written != padded_count || count > written)))
     throw std::runtime_error("a record of the survey is damaged");
-  }
-  return {fields[0], {fields.begin() + 2, fields.end()}};
+  const auto arguments = fields.begin() + 2;
+  return {fields[0], {arguments, arguments + static_cast<std::ptrdiff_t>(count)}};
 }
 
 /// Does with the recorded calls what CTest would do.
@@ -130,9 +133,10 @@ std::optional<Survey> run_survey(pid_t ctest, const ProjectFolders& folders,
       {"_gpuharness_include", command_line.include},
       {"_gpuharness_exclude", command_line.exclude}};
   for (const Program& program : programs) variables["_gpuharness_is_wrapped_" + program.path] = "1";
-  os::write_file(records, "");
   os::write_file(scratch.path() / "CTestTestfile.cmake",
-                 code_of(variables) + code_of(Call{"subdirs", {folders.tested}}));
+                 code_of(variables) + code_of(Call{"subdirs", {folders.tested}}) +
+                     "get_property(records GLOBAL PROPERTY _gpuharness_survey)\n"
+                     "file(WRITE \"${_gpuharness_survey_file}\" \"${records}\")\n");
 
   const auto path = std::filesystem::read_symlink("/proc/" + std::to_string(ctest) + "/exe");
   const auto exit =

@@ -12,8 +12,9 @@
 /// test files, and cmake/detail/ctest/survey.cmake writes a record of each call.
 ///
 /// A record ends with the ASCII record separator, and has the unit separator between its fields.
-/// Those are the command, the number of its arguments, and the arguments. The commands are
-/// add_test, set_tests_properties, discover_tests, and `note` with these arguments:
+/// Those are the command, the number of its arguments, and the arguments, which may be padded to
+/// eight. The commands are add_test, set_tests_properties, discover_tests, and `note` with these
+/// arguments:
 ///
 ///   batch_size N        The tests that follow may be in batches of N, or in none if N is 0.
 ///   included, excluded  The pattern of -R, or that of -E, matches the newest test.

@@ -1,7 +1,7 @@
 # Whether a case can be in a batch depends on calls that come after its own, in any folder. So the
 # tool first has a second ctest read the project's tests, with this script in charge. The script
-# registers nothing. It writes each call to _gpuharness_survey_file, as tool/ctest/survey.hpp
-# describes.
+# registers nothing. It adds a record of each call to the global property _gpuharness_survey, as
+# tool/ctest/survey.hpp describes.
 include("${CMAKE_CURRENT_LIST_DIR}/arguments.cmake")
 string(ASCII 31 _gpuharness_field_end)
 string(ASCII 30 _gpuharness_record_end)
@@ -11,7 +11,7 @@ macro(_gpuharness_record command count)
   _gpuharness_forwarding_code(${count} arguments)
   cmake_language(EVAL CODE
     "string(JOIN \"${_gpuharness_field_end}\" record ${command} ${count} ${arguments})")
-  file(APPEND "${_gpuharness_survey_file}" "${record}${_gpuharness_record_end}")
+  set_property(GLOBAL APPEND_STRING PROPERTY _gpuharness_survey "${record}${_gpuharness_record_end}")
 endmacro()
 
 # Takes the name of a record, and then its arguments.
@@ -28,24 +28,39 @@ function(_gpuharness_end_batches)
 endfunction()
 
 # The patterns of -R and -E are in CMake's own dialect of regular expressions, so they are matched
-# here and not in the tool.
-function(add_test test)
-  _gpuharness_record(add_test ${ARGC})
-  # The conditions are nested because `if` would compile an empty pattern even after a false AND.
-  if(NOT _gpuharness_include STREQUAL "")
-    if(test MATCHES "${_gpuharness_include}")
-      _gpuharness_note(included)
-    endif()
+# here and not in the tool. An option that is not given gets a pattern that matches nothing.
+foreach(option include exclude)
+  if(_gpuharness_${option} STREQUAL "")
+    set(_gpuharness_${option} ".^")
   endif()
-  if(NOT _gpuharness_exclude STREQUAL "")
-    if(test MATCHES "${_gpuharness_exclude}")
-      _gpuharness_note(excluded)
-    endif()
+endforeach()
+
+# Evaluating code for each of thousands of calls is slow, so the two functions below write eight
+# arguments for a call that has no more.
+function(add_test test)
+  if(ARGC GREATER 8)
+    _gpuharness_record(add_test ${ARGC})
+  else()
+    string(JOIN "${_gpuharness_field_end}" record add_test ${ARGC} "${ARGV0}" "${ARGV1}" "${ARGV2}"
+      "${ARGV3}" "${ARGV4}" "${ARGV5}" "${ARGV6}" "${ARGV7}${_gpuharness_record_end}")
+    set_property(GLOBAL APPEND_STRING PROPERTY _gpuharness_survey "${record}")
+  endif()
+  if(test MATCHES "${_gpuharness_include}")
+    _gpuharness_note(included)
+  endif()
+  if(test MATCHES "${_gpuharness_exclude}")
+    _gpuharness_note(excluded)
   endif()
 endfunction()
 
 function(set_tests_properties)
-  _gpuharness_record(set_tests_properties ${ARGC})
+  if(ARGC GREATER 8)
+    _gpuharness_record(set_tests_properties ${ARGC})
+  else()
+    string(JOIN "${_gpuharness_field_end}" record set_tests_properties ${ARGC} "${ARGV0}" "${ARGV1}"
+      "${ARGV2}" "${ARGV3}" "${ARGV4}" "${ARGV5}" "${ARGV6}" "${ARGV7}${_gpuharness_record_end}")
+    set_property(GLOBAL APPEND_STRING PROPERTY _gpuharness_survey "${record}")
+  endif()
 endfunction()
 
 # ctest reads CTestCustom.cmake apart from the test files, which cannot see its variables.

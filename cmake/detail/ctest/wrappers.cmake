@@ -8,6 +8,11 @@ include("${CMAKE_CURRENT_LIST_DIR}/batches.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/sharing.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/timeouts.cmake")
 
+set(_gpuharness_may_run "^")
+if(DEFINED _gpuharness_runs_only_included)
+  set(_gpuharness_may_run "${_gpuharness_include}")
+endif()
+
 string(ASCII 31 _gpuharness_field_end)
 string(ASCII 30 _gpuharness_record_end)
 
@@ -21,6 +26,17 @@ endfunction()
 # These run for each of thousands of tests, so their usual paths make as few calls as they can.
 
 function(add_test test)
+  # A test that will not run only has to keep its number, and none if it is inside a batch. CTest's
+  # set_tests_properties searches all tests for each call, so leaving those calls out more than pays
+  # for the wrappers.
+  if(NOT test MATCHES "${_gpuharness_may_run}")
+    if(_gpuharness_is_adding_batch OR NOT DEFINED "_gpuharness_batch_of_${test}")
+      _add_test("${test}" not-selected)
+      return()
+    elseif(NOT DEFINED "_gpuharness_begins_batch_${test}")
+      return()
+    endif()
+  endif()
   if(DEFINED "_gpuharness_batch_of_${test}" AND NOT _gpuharness_is_adding_batch)
     _gpuharness_replace_by_batch("${test}" "${ARGV1}" is_batched)
     if(is_batched)
@@ -62,6 +78,9 @@ function(add_test test)
 endfunction()
 
 function(set_tests_properties test)
+  if(NOT test MATCHES "${_gpuharness_may_run}" AND ARGV1 STREQUAL "PROPERTIES")
+    return()
+  endif()
   if(ARGC LESS 4 OR NOT ARGV1 STREQUAL "PROPERTIES")
     _gpuharness_forwarding_code(${ARGC} arguments)
     cmake_language(EVAL CODE "_gpuharness_set_properties_of_each(${arguments})")

@@ -1,0 +1,15 @@
+# A suite of 10,000 cases that do nothing, registered in three ways. growth.py configures it.
+cmake_minimum_required(VERSION 3.25)
+project(growth LANGUAGES CXX)
+enable_testing()
+find_package(GTest REQUIRED)
+add_executable(cases cases.cpp)
+target_link_libraries(cases PRIVATE GTest::gtest_main)
+
+if(WAY STREQUAL "plain")
+  include(GoogleTest)
+  gtest_discover_tests(cases DISCOVERY_TIMEOUT 60)
+else()
+  find_package(gpuharness REQUIRED)
+  gpuharness_discover_tests(cases BATCH ${WAY} DISCOVERY_TIMEOUT 60)
+endif()
