@@ -45,8 +45,14 @@ struct Report {
   std::vector<capsule::Outcome> outcomes;
   /// How many regions the first run changed.
   std::uint64_t changed_regions = 0;
+  /// The lowest address between the allocations at which the first run stored anything but zero.
+  std::uint64_t stray_store = 0;
+  /// The runs all differed alike, and a last one went otherwise with other bytes in those gaps.
+  bool depends_on_gaps = false;
 
-  void fields(auto& visit) { visit(problem, gpu, outcomes, changed_regions); }
+  void fields(auto& visit) {
+    visit(problem, gpu, outcomes, changed_regions, stray_store, depends_on_gaps);
+  }
 };
 
 }  // namespace capsule_runner

@@ -22,6 +22,8 @@ class MemoryWalk {
 
   void add_argument(const ArgumentBytes& argument) {
     capsule::for_each_address_in(argument.bytes, 0, [&](std::uint64_t offset, std::uint64_t word) {
+      constexpr std::uint64_t alignment = 256;
+      if (word % alignment != 0) neighbours_.insert(word / alignment * alignment + alignment);
       if (follow(word, argument.label, offset) == Pointee::Kind::host && argument.is_pointer) {
         throw std::runtime_error(
             argument.label + " is a host pointer, to memory that is neither pinned nor managed");
@@ -38,22 +40,23 @@ class MemoryWalk {
 
   ReachableMemory finish() {
     follow_nested_pointers();
-    while (!before_starts_.empty()) {
-      const Pointee before = space_.at(before_starts_.extract(before_starts_.begin()).value());
-      if (before.kind != Pointee::Kind::memory || is_taken(before.region.address)) continue;
-      if (before.bytes > std::min(room_, largest_neighbour)) {
-        omit(before.region.name + ", which ends where reachable memory begins, is left out");
+    while (!neighbours_.empty()) {
+      const Pointee beside = space_.at(neighbours_.extract(neighbours_.begin()).value());
+      if (beside.kind != Pointee::Kind::memory || is_taken(beside.region.address)) continue;
+      if (beside.bytes > std::min(room_, largest_neighbour)) {
+        omit(beside.region.name + ", which lies just beside a pointer");
         continue;
       }
-      take(before, "its neighbour");
+      take(beside, "its neighbour");
       follow_nested_pointers();
     }
     return std::move(found_);
   }
 
  private:
-  /// A pointer to the start of one allocation may be meant as the end of the one before it. That is
-  /// seldom so, and is not worth a large capsule.
+  /// A pointer to the start of one allocation may be meant as the end of the one before it, and one
+  /// just before an allocation may be indexed from 1. That is seldom so, and is not worth a large
+  /// capsule.
   static constexpr std::uint64_t largest_neighbour = 16 << 20;
   static constexpr std::size_t most_omissions = 5;
 
@@ -84,7 +87,7 @@ class MemoryWalk {
       }
       take(pointee, holder);
     }
-    if (ends_by_start_.contains(word) && !is_taken(word - 1)) before_starts_.insert(word - 1);
+    if (ends_by_start_.contains(word) && !is_taken(word - 1)) neighbours_.insert(word - 1);
     return Pointee::Kind::memory;
   }
 
@@ -145,8 +148,7 @@ class MemoryWalk {
   ReachableMemory found_;
   std::size_t searched_ = 0;
   std::map<std::uint64_t, std::uint64_t> ends_by_start_;
-  std::set<std::uint64_t>
-      before_starts_;  ///< The last bytes before the starts that are pointed to.
+  std::set<std::uint64_t> neighbours_;  ///< Addresses just beside those that are pointed to.
   std::set<std::pair<Pointee::Kind, std::string>> holders_of_omissions_;
 };
 

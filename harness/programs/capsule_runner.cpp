@@ -22,25 +22,43 @@ namespace {
 namespace runner = protocol::capsule_runner;
 using Ending = capsule::Outcome::Ending;
 
+/// `changed` counts the regions that the launch has changed.
+capsule::Outcome run_with_digests(const capsule::Capsule& capsule, const LoadedCapsule& loaded,
+                                  std::optional<os::Seconds> limit, std::uint64_t& changed) {
+  capsule::Outcome outcome = loaded.run(limit);
+  if (outcome.ending != Ending::finished) return outcome;
+  for (std::size_t i = 0; i < capsule.regions.size(); ++i) {
+    const std::string content = loaded.content_of(i);
+    outcome.digests.push_back(os::stable_hash(content));
+    if (content != capsule.regions[i].content) ++changed;
+  }
+  return outcome;
+}
+
 void check_output(const capsule::Capsule& capsule, const LoadedCapsule& loaded,
-                  runner::Report& report) {
-  constexpr std::size_t most_runs = 4;
+                  const FixedAddresses& addresses, runner::Report& report) {
   std::optional<os::Seconds> limit;
   if (capsule.outcome.ending == Ending::still_running)
     limit = os::Seconds(static_cast<double>(capsule.waited_ms) / 1000);
-  while (true) {
-    capsule::Outcome& outcome = report.outcomes.emplace_back(loaded.run(limit));
-    if (outcome.ending != Ending::finished) return;
-    for (std::size_t i = 0; i < capsule.regions.size(); ++i) {
-      const std::string content = loaded.content_of(i);
-      outcome.digests.push_back(os::stable_hash(content));
-      if (report.outcomes.size() == 1 && content != capsule.regions[i].content)
-        ++report.changed_regions;
-    }
-    const bool varies = outcome != report.outcomes.front();
-    if (varies || outcome == capsule.outcome || report.outcomes.size() == most_runs) return;
+  const os::Stopwatch watch;
+  const capsule::Outcome first = run_with_digests(capsule, loaded, limit, report.changed_regions);
+  report.outcomes = {first};
+  if (first.ending != Ending::finished) return;
+  report.stray_store = addresses.first_used_byte_in_gaps();
+  if (first == capsule.outcome) return;
+
+  constexpr std::size_t most_runs = 4;
+  constexpr std::uint8_t other_filler = 1;
+  // A kernel that takes a count from a gap may run for ever.
+  limit = 2 * watch.elapsed() + os::Seconds(2);
+  std::uint64_t ignored = 0;
+  while (report.outcomes.size() < most_runs) {
     loaded.restore_memory();
+    if (report.outcomes.emplace_back(run_with_digests(capsule, loaded, limit, ignored)) != first)
+      return;
   }
+  loaded.restore_memory(other_filler);
+  report.depends_on_gaps = run_with_digests(capsule, loaded, limit, ignored) != first;
 }
 
 /// Starts this program again, so that its libraries lie elsewhere. Linux's other layout moves them
@@ -68,7 +86,8 @@ void run_capsule(char** argv, runner::Report& report) {
   const LoadedCapsule loaded(capsule, addresses);
   report.gpu = driver().name_of(loaded.device());
   loaded.restore_memory();
-  if (std::string_view(argv[3]) == runner::check_mode) return check_output(capsule, loaded, report);
+  if (std::string_view(argv[3]) == runner::check_mode)
+    return check_output(capsule, loaded, addresses, report);
 
   gpuharness_begin_case(runner::case_name, nullptr, 0);
   report.outcomes.push_back(loaded.run(std::nullopt));

@@ -19,7 +19,8 @@ constexpr std::uint64_t reservation_alignment = 32 << 20;
 /// The page behind each allocation is reserved too, so that an overrun which faulted does so again.
 FixedAddresses::FixedAddresses(const std::vector<capsule::Region>& regions)
     : reservations_(capsule::covering_ranges(regions, reservation_alignment, device_page_bytes)),
-      mappings_(capsule::covering_ranges(regions, device_page_bytes)) {}
+      mappings_(capsule::covering_ranges(regions, device_page_bytes)),
+      allocations_(capsule::covering_ranges(regions, 1)) {}
 
 bool FixedAddresses::is_near_own_mappings() const {
   constexpr std::uint64_t reach = std::uint64_t{64} << 30;  // The driver takes about 9 GiB.
@@ -52,9 +53,21 @@ void FixedAddresses::map(CUdevice device) const {
   }
 }
 
-void FixedAddresses::clear() const {
-  for (const auto& range : mappings_)
-    call("cuMemsetD8_v2", range.start, std::uint8_t{0}, range.bytes());
+void FixedAddresses::fill(std::uint8_t byte) const {
+  for (const auto& range : mappings_) call("cuMemsetD8_v2", range.start, byte, range.bytes());
+}
+
+std::uint64_t FixedAddresses::first_used_byte_in_gaps() const {
+  auto allocation = allocations_.begin();
+  for (const auto& range : mappings_) {
+    std::string content(range.bytes(), '\0');
+    call("cuMemcpy", content.data(), range.start, content.size());
+    for (; allocation != allocations_.end() && allocation->start < range.end; ++allocation)
+      std::fill_n(&content[allocation->start - range.start], allocation->bytes(), '\0');
+    if (const auto used = content.find_first_not_of('\0'); used != std::string::npos)
+      return range.start + used;
+  }
+  return 0;
 }
 
 }  // namespace gpuharness::programs

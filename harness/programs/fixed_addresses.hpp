@@ -23,12 +23,16 @@ class FixedAddresses {
   void reserve() const;
   void map(CUdevice device) const;
 
-  /// Fills all that is mapped with zeros, including the gaps between allocations.
-  void clear() const;
+  /// Fills all that is mapped, including the gaps between allocations.
+  void fill(std::uint8_t byte) const;
+
+  /// Gives the address of the first byte in those gaps that is not zero, or 0 if there is none.
+  std::uint64_t first_used_byte_in_gaps() const;
 
  private:
   std::vector<capsule::AddressRange> reservations_;
   std::vector<capsule::AddressRange> mappings_;
+  std::vector<capsule::AddressRange> allocations_;
 };
 
 }  // namespace gpuharness::programs

@@ -98,8 +98,8 @@ void LoadedCapsule::locate_regions() {
   moves_back_ = moves_.reversed();
 }
 
-void LoadedCapsule::restore_memory() const {
-  addresses_.clear();
+void LoadedCapsule::restore_memory(std::uint8_t filler) const {
+  addresses_.fill(filler);
   for (std::size_t i = 0; i < capsule_.regions.size(); ++i) {
     std::string content(capsule_.regions[i].content);
     moves_.apply(content, region_addresses_[i]);

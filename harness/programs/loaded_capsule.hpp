@@ -15,8 +15,8 @@ class LoadedCapsule {
 
   CUdevice device() const { return device_; }
 
-  /// Gives all memory the content that it had before the launch.
-  void restore_memory() const;
+  /// Gives all memory the content that it had before the launch, and the gaps `filler`.
+  void restore_memory(std::uint8_t filler = 0) const;
 
   /// Launches the kernel and waits for it. The outcome has no digests.
   capsule::Outcome run(std::optional<os::Seconds> limit) const;

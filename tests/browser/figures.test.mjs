@@ -58,7 +58,11 @@ pageTest("what was not measured is no zero", "diff", "", async (page) => {
 
 pageTest("a mean is that of the timed launches", "run", "#kernels", async (page) => {
   const [, total, , launches, mean] = await cellsOf(page, "half");
-  assert.deepEqual([total, launches, mean], ["2.00 µs", "4", "1.00 µs"]);
+  assert.deepEqual([total, launches, mean], ["≥ 2.00 µs", "4", "1.00 µs"]);
+  await page.getByText("The shares are of the time that was measured").waitFor();
+  await visit(page, "#");
+  assert.match((await cellsOf(page, "Partly.Timed"))[3], /^≥ /);
+  assert.match((await figuresOf(page))["GPU busy"], /^≥ /);
   await visit(page, "#case?name=Partly.Timed");
   assert.equal((await cellsOf(page, "half"))[2], "≥ 2.00 µs");
   assert.match((await figuresOf(page))["GPU busy"], /^≥ /);

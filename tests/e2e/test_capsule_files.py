@@ -1,5 +1,6 @@
 """What is said about a capsule's file before any GPU is needed."""
 import gzip
+import shutil
 import struct
 
 import pytest
@@ -18,7 +19,7 @@ def with_flipped_bit(content, at):
 def test_the_stored_sample_opens_whole(standin):
     output = standin.call([standin.tool, "replay", SAMPLE], code=2)
     assert "launch 1 of Scale.StartsAtZero, scale: the one that the finding wrong-value" in output
-    assert "block (32,1,1); 1 allocation and 1 variable of 132 bytes in all" in output
+    assert "block (32,1,1); 1 allocation and 1 variable, with 132 bytes in all" in output
     assert "the capsule cannot run here: cuMemAddressReserve failed" in output
 
 
@@ -61,8 +62,9 @@ def test_a_capsule_that_unpacks_to_too_much_is_refused(standin):
         (["debug", SAMPLE, "--launch", 2], "--launch, --kernel, --program and --build do not"),
         (["triage", SAMPLE], "only replay, debug and profile take"),
         (["replay", "missing"], "No such file"),
+        (["debug", "mistyped.capsule"], "there is no file mistyped.capsule"),
     ],
-    ids=["launch", "triage", "missing"],
+    ids=["launch", "triage", "missing", "mistyped"],
 )
 def test_a_capsule_in_the_wrong_place(standin, words, cause):
     assert cause in standin.call([standin.tool, *words], code=2)
@@ -73,10 +75,19 @@ def test_a_capsule_that_cannot_be_made_changes_no_verdict_and_no_file(standin):
     assert output.count("no capsule was saved") == 1
     failed = standin.attempt("Fails.BehindASlowKernel")
     assert any("no capsule was saved" in note for note in failed["capture"]["notes"])
-    kept = standin.tmp / "kept"
+    kept, source = standin.tmp / "kept.capsule", standin.tmp / "kernel.cu"
     kept.write_text("mine")
+    source.write_text("mine")
     extract = [standin.tool, "extract", "Fails.BehindASlowKernel", "-o"]
     assert "cannot be extracted" in standin.call([*extract, kept], code=2)
     assert kept.read_text() == "mine"
     assert "cannot write in" in standin.call([*extract, "nowhere/file"], code=2)
-    assert "is not a file" in standin.call([*extract, standin.tmp], code=2)
+    for other in (source, standin.tmp):
+        assert "is not a capsule" in standin.call([*extract, other], code=2)
+
+    shutil.copy(SAMPLE, failed.folder / "launch.capsule")
+    assert "launch 1 of Scale" in standin.call([standin.tool, "replay", failed.folder], code=2)
+    stored = failed.folder / "result.json"
+    stored.write_text(stored.read_text().replace("standin_cases", "gone"))
+    output = standin.call([standin.tool, "debug", failed.folder], code=2)
+    assert f"{failed.folder}/launch.capsule needs neither" in output

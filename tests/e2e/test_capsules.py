@@ -77,6 +77,7 @@ def test_a_launch_replays_without_its_program_and_holds_only_what_it_reaches(cap
         ("BufferAcrossMappings", [1], "capsules"),
         ("Attributes", [1, 2], "capsules"),
         ("CompiledAtRunTimeWithOneName", [1], "capsules"),
+        ("PointerIndexedFromOne", [1], "capsules"),
         ("MemoryAfterAReset", [1], "capsules"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -108,6 +109,14 @@ def test_a_capsule_refuses(gpu, case, program, cause):
     assert "launch 1 cannot be extracted" in output and cause in output
 
 
+def test_memory_that_a_capsule_lacks_is_not_passed_over(capsules):
+    capsules.profile("Lacks.*")
+    output = extract(capsules, "Lacks.MemoryBesideItsOwn", "--launch", 1)[1]
+    assert "it also stores at 0x" in output and SAME not in output
+    output = extract(capsules, "Lacks.MemoryBesideItsOwn", "--launch", 2)[1]
+    assert "it seems to read memory that the capsule lacks" in output
+
+
 def test_a_launch_that_varies_is_told_apart(capsules):
     capsules.profile("Varies.*")
     assert "no launch 2" in extract(capsules, "Varies.WithTheClock", "--launch", 2, code=2)[1]
@@ -120,6 +129,7 @@ def test_ci_saves_the_guilty_launch_and_the_debugger_goes_to_its_store(capsules)
     (file,) = capsules.results.rglob("*.capsule")
     assert f"capsule: {file}" in output
     assert capsules.attempt("Fails.OnAWrongValue")["saved_files"] == ["launch.capsule"]
+    assert "saved beside the result" in capsules.call([capsules.tool, "show", file.parent])
     capsules.program.unlink()
     # The debugger shows the capsule's copy of the source, and not the file on this machine.
     marked = changed_copy(capsules, file, b"the store of add", b"a capsule's copy")

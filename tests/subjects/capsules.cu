@@ -205,6 +205,28 @@ TEST(Holds, MemoryAfterAReset) {
   EXPECT_EQ(at(out, 1), 2 + 5 * count);
 }
 
+__global__ void add_from_one(int* out, const int* in) { out[threadIdx.x] += in[threadIdx.x + 1]; }
+
+TEST(Holds, PointerIndexedFromOne) {
+  int* out = ramp();
+  const int* in = ramp(50);
+  add_from_one<<<1, count>>>(out, in - 1);
+  EXPECT_EQ(at(out, 1), 52);
+}
+
+__global__ void copy_hidden(std::uintptr_t to, std::uintptr_t from, int* out) {
+  *reinterpret_cast<int*>(~to) = 5;       // NOLINT(performance-no-int-to-ptr)
+  *out = *reinterpret_cast<int*>(~from);  // NOLINT(performance-no-int-to-ptr)
+}
+
+TEST(Lacks, MemoryBesideItsOwn) {
+  const auto hidden = ~reinterpret_cast<std::uintptr_t>(ramp());
+  int* out = ramp();
+  copy_hidden<<<1, 1>>>(hidden, hidden, out);
+  copy_hidden<<<1, 1>>>(hidden, hidden - 8, out);
+  EXPECT_EQ(at(out, 0), 2);
+}
+
 __global__ void store_time(long long* out) { *out = clock64(); }
 
 TEST(Varies, WithTheClock) {

@@ -34,7 +34,12 @@ results::Attempt CaseArgument::find(results::Prefer prefer) const {
     results::recover(root);
     return root;
   };
-  return results::find_attempt(text, open_root, prefer);
+  try {
+    return results::find_attempt(text, open_root, prefer);
+  } catch (const std::runtime_error&) {
+    if (text.ends_with(".capsule")) throw std::runtime_error("there is no file " + text);
+    throw;
+  }
 }
 
 results::Attempt CaseArgument::find_to_replay(results::Prefer prefer) const {

@@ -7,6 +7,7 @@
 #include "tool/replay/capsules/extraction.hpp"
 #include "tool/replay/release_check.hpp"
 #include "tool/report/units.hpp"
+#include "tool/results/capsule_file.hpp"
 #include "tool/support/signals.hpp"
 
 namespace gpuharness::commands {
@@ -14,8 +15,8 @@ namespace {
 
 /// The check comes before a replay that may take long.
 void require_writable_capsule(const os::Path& file) {
-  if (exists(file) && !is_regular_file(file))
-    throw std::runtime_error("-o: " + file.string() + " exists, and is not a file");
+  if (exists(file) && !results::is_capsule_file(file) && !(is_regular_file(file) && is_empty(file)))
+    throw std::runtime_error("-o: " + file.string() + " exists, and is not a capsule");
   const os::Path folder = absolute(file).parent_path();
   if (access(folder.c_str(), W_OK | X_OK) != 0)
     os::throw_errno("-o: cannot write in " + folder.string());
@@ -44,7 +45,7 @@ int extract(const CaseArgument& which, std::optional<std::uint64_t> launch,
                                .may_run_earlier_cases = true,
                                .moved = moved});
   os::write_file(file, extracted.file_content);
-  os::say(STDOUT_FILENO, extracted.description + "\nreplayed once: " + extracted.check +
+  os::say(STDOUT_FILENO, extracted.description + "\nin a first replay: " + extracted.check +
                              "\ncapsule: " + file.string() + " (" +
                              report::bytes_text(extracted.file_content.size()) + ")");
   return 0;

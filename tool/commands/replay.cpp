@@ -13,7 +13,8 @@ namespace gpuharness::commands {
 int replay_capsule(const std::string& file) {
   const settings::Settings settings = settings::parse(settings::gather());
   support::hold_signals();
-  const results::OpenedCapsule opened(file);
+  const results::OpenedCapsule opened(
+      is_directory(os::Path(file)) ? os::Path(file) / results::saved_capsule_name : os::Path(file));
   const capsule::Capsule& capsule = opened.capsule();
   os::say(STDOUT_FILENO, replay::capsule_title(capsule) + "\n" + replay::capsule_contents(capsule));
   const auto [report, output] =

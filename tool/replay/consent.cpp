@@ -8,6 +8,7 @@
 
 #include "tool/frameworks/invocations.hpp"
 #include "tool/replay/attached_program.hpp"
+#include "tool/results/capsule_file.hpp"
 #include "tool/results/folder_stamp.hpp"
 
 namespace gpuharness::replay {
@@ -83,9 +84,13 @@ ConfirmedReplay show_and_confirm(results::Attempt& attempt, const Consent& conse
   results::Result& result = attempt.result;
   const Relocation relocation = relocate(result, consent.named, std::filesystem::current_path());
   if (!os::find_program(result.invocation.program)) {
+    const os::Path capsule = attempt.folder / results::saved_capsule_name;
     throw std::runtime_error("the test program " + os::printable(result.invocation.program) +
                              " is not on this machine, or in a build tree near this folder; name "
-                             "the tree with --build, or name your copy of it with --program");
+                             "the tree with --build, or name your copy of it with --program" +
+                             (results::is_capsule_file(capsule)
+                                  ? "\nthe capsule " + capsule.string() + " needs neither"
+                                  : ""));
   }
   say_if_checkout_is_missing(result, relocation);
   replace_missing_working_folder(result.invocation);

@@ -122,6 +122,7 @@ void add_optional_case_members(const results::Case& entry, Json& json) {
   if (result.is_setup) json["setup"] = true;
   if (entry.earlier_run) json["earlier"] = true;
   if (lacks_records(result)) json["incomplete"] = true;
+  if (!result.capture.complete && !result.capture.totals_exact) json["partial"] = true;
   if (result.benchmark) json["iterations"] = result.benchmark->iterations;
   if (!result.counters.empty()) json["measured"] = measured_launches_json(result);
   if (Json times = repetition_times_json(entry); !times.is_null()) json["times"] = std::move(times);

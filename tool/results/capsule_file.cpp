@@ -16,6 +16,7 @@ std::size_t check_capsule_header(const os::Path& file) {
   constexpr std::size_t longest_header = 48;
   constexpr std::string_view gzip_mark = "\x1f\x8b";
   os::open_file(file, O_RDONLY | O_NONBLOCK);  // It throws if the file cannot be read.
+  if (!is_regular_file(file)) throw std::runtime_error(file.string() + " is not a plain file");
   const debuginfo::MappedFile mapped(file);
   const std::string_view start = mapped.content().substr(0, longest_header);
   if (!start.starts_with(capsule_mark)) {

@@ -89,6 +89,11 @@ TEST_F(MemoryOfALaunch, TakesAnEndPointerForItsAllocation) {
   EXPECT_THAT(omissions, ElementsAre(HasSubstr("second")));
 }
 
+TEST_F(MemoryOfALaunch, TakesAnArgumentThatIsIndexedFromOne) {
+  put("a", 512, "abc");
+  EXPECT_THAT(reached_by(words({base + 508})), ElementsAre("a"));
+}
+
 TEST_F(MemoryOfALaunch, TakesAllMappingsOfAReservation) {
   put("low", 0, "abcd").neighbours = {base + 4};
   put("middle", 4, "abcd").neighbours = {base + 3, base + 8};

@@ -78,6 +78,8 @@ TEST_F(CapsuleReplayText, TellsTheRecordedFaultFromAnother) {
   const Outcome fault{Outcome::Ending::faulted, "CUDA_ERROR_ASSERT"};
   EXPECT_THAT(text_for({fault}), HasSubstr("CUDA_ERROR_ASSERT, but in the recording it finishes"));
   capsule.outcome = fault;
+  EXPECT_THAT(text_for({fault}), HasSubstr("one of these:\nnot in the capsule: a host pointer"));
+  capsule.omissions.clear();
   EXPECT_EQ(text_for({fault}), "as recorded, the launch faults with CUDA_ERROR_ASSERT");
   EXPECT_THAT(text_for({recorded}), HasSubstr("finishes, but in the recording it faults"));
 }

@@ -27,7 +27,7 @@ support::PathMap unpack_sources(const capsule::Capsule& capsule, const os::Path&
 
 StopPlan plan_for_capsule(const capsule::Capsule& capsule) {
   using Ending = capsule::Outcome::Ending;
-  StopPlan plan{.stop = {1, capsule_title(capsule)}};
+  StopPlan plan{.stop = {1, capsule_title(capsule) + doubts_about_ending(capsule)}};
   if (capsule.outcome.ending == Ending::faulted) plan.stop.description += advice_at_faulting_launch;
   plan.stop.description += "\n" + printable_lines(capsule.origin.arguments);
   if (capsule.outcome.ending == Ending::still_running) {

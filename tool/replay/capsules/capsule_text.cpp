@@ -31,6 +31,13 @@ std::string regions_that_differ(const capsule::Capsule& capsule, const capsule::
          (count > most_named ? fmt::format(" and {} more", count - most_named) : "");
 }
 
+std::string omission_lines(const capsule::Capsule& capsule) {
+  std::string text;
+  for (const std::string& omission : capsule.omissions)
+    text += "\nnot in the capsule: " + os::printable(omission);
+  return text;
+}
+
 /// Lists what has been observed that could explain a difference.
 std::string hints_on_difference(const capsule::Capsule& capsule,
                                 const protocol::capsule_runner::Report& report) {
@@ -45,9 +52,12 @@ std::string hints_on_difference(const capsule::Capsule& capsule,
     text += "\nthe GPU differs: " + os::printable(capsule.origin.gpu) +
             " was recorded, and here it is " + report.gpu;
   }
-  for (const std::string& omission : capsule.omissions)
-    text += "\nnot in the capsule: " + os::printable(omission);
-  return text;
+  if (report.depends_on_gaps) {
+    text +=
+        "\nwith other bytes between the allocations the launch goes otherwise, so it seems to read "
+        "memory that the capsule lacks";
+  }
+  return text + omission_lines(capsule);
 }
 
 }  // namespace
@@ -75,7 +85,7 @@ std::string capsule_contents(const capsule::Capsule& capsule) {
   }
   const capsule::Origin& origin = capsule.origin;
   return os::printable(fmt::format(
-      "grid {}, block {}; {} and {} of {} in all; recorded on {}{}",
+      "grid {}, block {}; {} and {}, with {} in all; recorded on {}{}",
       os::coordinates_text(capsule.launch.grid), os::coordinates_text(capsule.launch.block),
       os::counted(capsule.regions.size() - variables, "allocation", "allocations"),
       os::counted(variables, "variable", "variables"), os::counted(bytes, "byte", "bytes"),
@@ -89,22 +99,37 @@ std::string ending_text(const capsule::Outcome& outcome, std::uint64_t waited_ms
   return "is still running after " + os::seconds_text(static_cast<double>(waited_ms) / 1000);
 }
 
+std::string doubts_about_ending(const capsule::Capsule& capsule) {
+  if (capsule.outcome.ending == CapsuleEnding::finished || capsule.omissions.empty()) return {};
+  return "\nthe cause here may be another than in the test, if the kernel uses one of these:" +
+         omission_lines(capsule);
+}
+
 std::string replay_text(const capsule::Capsule& capsule,
                         const protocol::capsule_runner::Report& report) {
   const capsule::Outcome& outcome = report.outcomes.at(0);
   const bool finished = outcome.ending == CapsuleEnding::finished;
   const std::string ending = ending_text(outcome, capsule.waited_ms);
+  const std::string stray_store =
+      report.stray_store == 0
+          ? ""
+          : "\nit also stores at " + os::hexadecimal(report.stray_store) +
+                ", outside the capsule's allocations, where nothing is compared; that is an "
+                "overrun, or memory that the capsule lacks";
   if (outcome == capsule.outcome) {
-    if (!finished) return "as recorded, the launch " + ending;
-    return "the output is the recorded one, bit for bit; the launch changes " +
-           (report.changed_regions == 0 ? "none" : std::to_string(report.changed_regions)) +
-           " of the allocations and variables";
+    if (!finished) return "as recorded, the launch " + ending + doubts_about_ending(capsule);
+    return (stray_store.empty() ? "the output is the recorded one, bit for bit"
+                                : "the capsule's own memory ends as recorded") +
+           fmt::format(
+               "; the launch changes {} of the allocations and variables",
+               report.changed_regions == 0 ? "none" : std::to_string(report.changed_regions)) +
+           stray_store;
   }
   if (finished && capsule.outcome.ending == CapsuleEnding::finished) {
     return "the output differs from the recorded one in " + regions_that_differ(capsule, outcome) +
-           hints_on_difference(capsule, report);
+           stray_store + hints_on_difference(capsule, report);
   }
-  return "in the replay the launch " + ending + ", but in the recording it " +
+  return "the launch " + ending + ", but in the recording it " +
          ending_text(capsule.outcome, capsule.waited_ms) + hints_on_difference(capsule, report);
 }
 

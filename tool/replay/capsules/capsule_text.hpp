@@ -17,6 +17,10 @@ std::string capsule_contents(const capsule::Capsule& capsule);
 /// Gives "finishes", "faults with CUDA_ERROR_ASSERT" or "is still running after 10 s".
 std::string ending_text(const capsule::Outcome& outcome, std::uint64_t waited_ms);
 
+/// Warns that a fault or a hang in the capsule may come from what it lacks. The text is empty or
+/// begins with a line feed.
+std::string doubts_about_ending(const capsule::Capsule& capsule);
+
 /// Compares the runner's outcomes with the recorded one.
 std::string replay_text(const capsule::Capsule& capsule,
                         const protocol::capsule_runner::Report& report);

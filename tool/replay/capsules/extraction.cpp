@@ -16,9 +16,10 @@
 namespace gpuharness::replay {
 namespace {
 
-/// The files that hold lines of the kernel, or of any device function with code of its own.
+/// The files that hold lines of the kernel, or of any device function with code of its own. Those
+/// that cannot be taken are added to `missing`.
 std::vector<capsule::SourceFile> sources_of(const capsule::Capsule& capsule,
-                                            const support::PathMap& moved) {
+                                            const support::PathMap& moved, os::Strings& missing) {
   constexpr std::size_t most_bytes = 32 << 20;
   const debuginfo::Cubin cubin(capsule.cubin);
   std::set<std::string> paths;
@@ -33,7 +34,10 @@ std::vector<capsule::SourceFile> sources_of(const capsule::Capsule& capsule,
   std::size_t bytes = 0;
   for (const std::string& path : paths) {
     std::string text = os::join(results::source_lines(moved.applied_to(path)), "\n");
-    if (text.empty() || bytes + text.size() > most_bytes) continue;
+    if (text.empty() || bytes + text.size() > most_bytes) {
+      missing.push_back(path);
+      continue;
+    }
     bytes += text.size();
     sources.push_back({path, std::move(text) + "\n"});
   }
@@ -63,22 +67,31 @@ class Extraction {
     capsule.origin.commit = original_.build.commit;
     capsule.origin.why_chosen = request_.choice.why;
     capsule.store = request_.choice.store;
-    capsule.sources = sources_of(capsule, request_.moved);
-    const bool went_as_recorded = goes_as_recorded(replay);
-    if (!went_as_recorded) {
-      capsule.origin.why_chosen += fmt::format(
-          "{}the case {} when the launch was extracted, so its data may differ",
-          request_.choice.why.empty() ? "" : "\n",
-          original_.went_wrong() ? "did not fail as recorded" : "did not go as recorded");
+    os::Strings missing_sources;
+    capsule.sources = sources_of(capsule, request_.moved, missing_sources);
+    ExtractedCapsule extracted;
+    if (!goes_as_recorded(replay)) {
+      const std::string& caveat = extracted.caveats.emplace_back(
+          fmt::format("the case did not {} as before when the launch was extracted, so the "
+                      "capsule's data may differ",
+                      original_.went_wrong() ? "fail" : "go"));
+      capsule.origin.why_chosen += (request_.choice.why.empty() ? "" : "\n") + caveat;
     }
 
     const auto report =
         CapsuleRunner(pass_.capsule_file).check(request_.settings, replayer_.time_left()).report;
     const capsule::Outcome& outcome = report.outcomes.at(0);
-    ExtractedCapsule extracted{
-        .description = capsule_title(capsule) + "\n" + capsule_contents(capsule),
-        .check = replay_text(capsule, report),
-        .is_faithful = went_as_recorded && outcome == capsule.outcome};
+    extracted.description = capsule_title(capsule) + "\n" + capsule_contents(capsule);
+    extracted.check = replay_text(capsule, report);
+    if (outcome != capsule.outcome)
+      extracted.caveats.emplace_back("the capsule's replay does not end as the launch did");
+    if (!missing_sources.empty()) {
+      extracted.description +=
+          "\n" + extracted.caveats.emplace_back(fmt::format(
+                     "the capsule lacks {} that could not be taken from this machine, first {}",
+                     os::counted(missing_sources.size(), "source file", "source files"),
+                     os::printable(missing_sources.front())));
+    }
     // A capsule that faults by itself would send its reader after a bug that is not there.
     constexpr auto finished = capsule::Outcome::Ending::finished;
     if (capsule.outcome.ending == finished && outcome.ending != finished)

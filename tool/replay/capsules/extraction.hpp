@@ -16,9 +16,10 @@ struct ExtractionRequest {
 
 struct ExtractedCapsule {
   std::string file_content;
-  std::string description;   ///< Says which launch it is, and what the capsule holds.
-  std::string check;         ///< Says how a first replay of the capsule went.
-  bool is_faithful = false;  ///< The case and then the capsule went as they had before.
+  std::string description;  ///< Says which launch it is, and what the capsule holds.
+  std::string check;        ///< Says how a first replay of the capsule went.
+  /// Says in a few words each what keeps the capsule from standing for the recorded launch.
+  os::Strings caveats;
 };
 
 /// Replays the case to make a capsule, and then replays that. Throws std::runtime_error, which says

@@ -30,9 +30,12 @@ class SaveCapsule : public ReplayPass {
       const ExtractedCapsule extracted =
           extract_capsule({attempt.result, diagnosis.settings, choice, diagnosis.time_limit});
       attempt.save_file(results::saved_capsule_name, extracted.file_content);
-      if (!extracted.is_faithful)
-        os::say(STDOUT_FILENO, extracted.description + "\n" + extracted.check);
       os::say(STDOUT_FILENO, "capsule: " + (attempt.folder / results::saved_capsule_name).string());
+      os::Strings note{"launch " + std::to_string(choice.launch) +
+                       " is saved beside the result as " + results::saved_capsule_name +
+                       ", which `gpuharness debug` takes without a build"};
+      note.insert(note.end(), extracted.caveats.begin(), extracted.caveats.end());
+      diagnosis.remarks.push_back(os::join(note, "; "));
     } catch (const std::exception& error) {
       skip(diagnosis, error.what());
     }

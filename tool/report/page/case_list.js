@@ -5,7 +5,8 @@ import { failureEvidence } from "./evidence.js";
 import { rulePill } from "./explanation.js";
 import { bytesText, counted, countText, durationText } from "./format.js";
 import { caseLink, detailsOf, index, isAdvice, launchLinker, titleOf } from "./model.js";
-import { searchMatcher, numberColumn, keepInAddress, searchBox, table } from "./table.js";
+import { searchMatcher, numberColumn, keepInAddress, searchBox } from "./table.js";
+import { table, withLowerBounds } from "./table.js";
 
 /** @typedef {import("./model.js").Case} ListedCase */
 
@@ -105,7 +106,10 @@ export const caseColumns = [
     ],
   },
   numberColumn("Duration", perIteration("ns"), durationText),
-  numberColumn("GPU time", perIteration("gpuNs"), durationText, true),
+  withLowerBounds(
+    numberColumn("GPU time", perIteration("gpuNs"), durationText, true),
+    (each) => !!each.partial,
+  ),
   numberColumn("Kernels", perIteration("kernels")),
   numberColumn("Syncs", perIteration("syncs")),
   numberColumn("Copied", perIteration("copied"), bytesText),
@@ -186,7 +190,10 @@ function runFigures() {
       count > 0 ? [/** @type {[string, string]} */ ([label, countText(count)])] : [],
     ),
     ["Kernels", countText(total("kernels"))],
-    ["GPU busy", busy ? durationText(busy) : "–"],
+    [
+      "GPU busy",
+      busy ? (index.cases.some((each) => each.partial) ? "≥ " : "") + durationText(busy) : "–",
+    ],
     ["Copied", copied ? bytesText(copied) : "–"],
     ["Largest peak", peak ? bytesText(peak) : "–"],
   ]);

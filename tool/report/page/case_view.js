@@ -10,7 +10,7 @@ import { costlyLinesCard } from "./measurements.js";
 import { caseFor, caseLink, detailsOf, index, isAdvice } from "./model.js";
 import { launchLinker, titleOf, wentWrong } from "./model.js";
 import { measuredLaunchCards } from "./roofline_view.js";
-import { numberColumn, table } from "./table.js";
+import { numberColumn, table, withLowerBounds } from "./table.js";
 import { timelineCard } from "./timeline_card.js";
 
 const mostAttemptLinks = 40;
@@ -45,10 +45,7 @@ const kernelRowColumns = (labelOf) => [
   ...index.kernelMetrics.map(({ name, heading, unit }) => {
     const value = (/** @type {import("./model.js").KernelRow} */ row) => row[name] ?? 0;
     const column = numberColumn(heading, value, textForUnit[unit], name === "total_ns");
-    if (name !== "total_ns") return column;
-    const cell = (/** @type {import("./model.js").KernelRow} */ row) =>
-      row.timed > 0 && row.timed < row.count ? `≥ ${durationText(value(row))}` : column.cell(row);
-    return { ...column, cell };
+    return name === "total_ns" ? withLowerBounds(column, (row) => row.timed < row.count) : column;
   }),
 ];
 
@@ -184,8 +181,11 @@ async function attemptSections(each, chosen, launch) {
     each.changes && card("Against the base", changeLines(each, true)),
     failed && h("section", "card bad", failureEvidence(details, launchLinker(each, chosen))),
     !result.capture.complete &&
-      !result.fault &&
-      h("p", "notice", `The capture is incomplete: ${result.capture.reason}`),
+      h(
+        "p",
+        result.fault ? "dim" : "notice",
+        `The capture is incomplete: ${result.capture.reason}`,
+      ),
     !failed && findingCard("Findings", false),
     findingsElsewhere(each, chosen),
     whenReady(timelineCard(attempt, each.name, { labelOf, launch, fault: result.fault })),

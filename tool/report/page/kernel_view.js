@@ -5,7 +5,8 @@ import { divisorFor } from "./figures.js";
 import { countText, durationText, textForUnit } from "./format.js";
 import { kernelLink, suiteLabel } from "./kernel_labels.js";
 import { aggregatedMetrics, index } from "./model.js";
-import { searchMatcher, numberColumn, keepInAddress, searchBox, table } from "./table.js";
+import { searchMatcher, numberColumn, keepInAddress, searchBox } from "./table.js";
+import { table, withLowerBounds } from "./table.js";
 
 /** @typedef {Record<string, number>} MetricValues The key is the name of a metric, or "timed". */
 /** @typedef {{each: import("./model.js").Case, values: MetricValues}} KernelUser */
@@ -24,6 +25,12 @@ const totalTimeOf = (row) => row.values.total_ns;
 
 /** @param {{values: MetricValues}} row */
 const meanTimeOf = (row) => totalTimeOf(row) / (row.values.timed || 1);
+
+/** @param {{values: MetricValues}} row */
+const lacksTimes = (row) => row.values.timed < launchesOf(row);
+
+const totalTimeColumn = () =>
+  withLowerBounds(numberColumn("Total", totalTimeOf, durationText, true), lacksTimes);
 
 /**
  * Aggregates each kernel over the cases that launch it. A benchmark counts with one iteration,
@@ -67,7 +74,7 @@ function suiteKernelColumns(kernels) {
       value: ({ name }) => suiteLabel(name),
       cell: ({ name }) => kernelLink(name),
     },
-    numberColumn("Total", totalTimeOf, durationText, true),
+    totalTimeColumn(),
     numberColumn("Share", (kernel) => totalTimeOf(kernel) / suiteTime, percentText),
     numberColumn("Launches", launchesOf),
     numberColumn("Mean", meanTimeOf, durationText),
@@ -103,6 +110,8 @@ export function kernelListView(query) {
       h("div", "row", searchBox(query, "Search kernels", update)),
       results,
     ),
+    kernels.some(lacksTimes) &&
+      h("p", "dim", "Some launches have no times. The shares are of the time that was measured."),
     index.cases.some((each) => each.iterations) &&
       h("p", "dim", "Each benchmark that passed counts with one iteration."),
   ];
@@ -122,7 +131,7 @@ export function kernelView(query) {
     })),
     numberColumn("Launches", launchesOf),
     numberColumn("Mean", meanTimeOf, durationText),
-    numberColumn("Total", totalTimeOf, durationText, true),
+    totalTimeColumn(),
   ];
   /** @type {(value: number, text: (value: number) => string) => string} */
   const orDash = (value, text) => (value ? text(value) : "–");
@@ -137,7 +146,10 @@ export function kernelView(query) {
     h("h1", {}, suiteLabel(kernel.name)),
     h("p", "mono dim", kernel.name),
     figureRow([
-      ["Total", orDash(totalTimeOf(kernel), durationText)],
+      [
+        "Total",
+        orDash(totalTimeOf(kernel), (ns) => (lacksTimes(kernel) ? "≥ " : "") + durationText(ns)),
+      ],
       ["Launches", orDash(launchesOf(kernel), countText)],
       ...further,
     ]),

@@ -39,6 +39,7 @@
  * @property {boolean} [setup]
  * @property {boolean} [earlier] The newest run in its folder did not include the case.
  * @property {boolean} [incomplete]
+ * @property {boolean} [partial] Records of the device are missing, so `gpuNs` is a lower bound.
  * @property {number} [iterations] Only a benchmark has this.
  * @property {import("./measurements.js").RepetitionTimes} [times]
  * @property {string} [messages] The texts of all attempts in which the search box looks.

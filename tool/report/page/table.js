@@ -29,6 +29,19 @@ export function numberColumn(title, value, text = countText, bar = false) {
 }
 
 /**
+ * Marks the numbers of a column that are only lower bounds.
+ * @template Row
+ * @param {Column<Row>} column
+ * @param {(row: Row) => boolean} isLowerBound
+ * @returns {Column<Row>}
+ */
+export function withLowerBounds(column, isLowerBound) {
+  const cell = (/** @type {Row} */ row) =>
+    column.value(row) && isLowerBound(row) ? `≥ ${column.cell(row)}` : column.cell(row);
+  return { ...column, cell };
+}
+
+/**
  * Gives the order after a click on a column's heading. Numbers start with the largest and texts
  * with the first, and a second click reverses that.
  * @template Row
