@@ -91,6 +91,7 @@ class Bench:
             "both": Way(plain, floor | {"FLOOR": "records,callbacks"}),
             "on": Way(attached, PROFILE),
             "no trace": Way(attached, PROFILE | {"GPUHARNESS_MAX_EVENTS": "100"}),
+            "chain": Way(attached, {"GPUHARNESS_HANG_SECONDS": "600"}),
             "launches": Way(attached, PROFILE | {"GPUHARNESS_DETAIL": "launches"}),
         }
         inside_ncu = map(
@@ -134,17 +135,11 @@ class Bench:
             raise SystemExit(run.output)
         return run
 
-    def best(
+    def compare(
         self, ways: list[str], measure: Callable[[str], float], rounds: int = 0
-    ) -> dict[str, float]:
-        """The least of each way, as a busy host only ever adds time. It takes the ways in turn, so
-        that drift falls on all. Nsight Systems, being slow, gets fewer rounds."""
-        samples: dict[str, list[float]] = {way: [] for way in ways if way in self.ways}
-        for number in range(rounds or self.rounds):
-            for way, found in samples.items():
-                if way != "nsys" or number % 3 == 0:
-                    found.append(measure(way))
-        return {way: min(found) for way, found in samples.items()}
+    ) -> dict[str, Samples]:
+        """It passes over Nsight Systems if that is not installed."""
+        return in_turns([way for way in ways if way in self.ways], measure, rounds or self.rounds)
 
     def only_result(self) -> dict[str, Any]:
         (path,) = (self.scratch / "results").rglob("result.json")
@@ -157,9 +152,7 @@ def text(seconds: float) -> str:
     return f"{seconds * scale:.3g} {unit}"
 
 
-def row(work: str, times: dict[str, float], ours: str = "on", floor: str = "floor") -> None:
-    ratios = [
-        f"{times[way] / times['plain']:.2f}x" if way in times else ""
-        for way in (floor, "nsys", ours)
-    ]
-    print(f"| {work} | {text(times['plain'])} | {' | '.join(ratios)} |", flush=True)
+def row(work: str, times: dict[str, Samples], ours: str = "on", floor: str = "floor") -> None:
+    ways = "plain again", floor, "nsys", ours
+    ratios = [ratio_text(times[way], times["plain"]) if way in times else "" for way in ways]
+    print(f"| {work} | {text(times['plain'].median)} | {' | '.join(ratios)} |", flush=True)

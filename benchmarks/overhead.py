@@ -3,43 +3,42 @@
 gpuharness. docs/performance.md has the results and the method."""
 import argparse
 import json
-
 import subprocess
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from bench import PROFILE, Bench, Variables, row, text
+from bench import PROFILE, Bench, Samples, Variables, ratio_text, row, text
 
-COMPARED = ["plain", "floor", "nsys", "on"]
+COMPARED = ["plain", "plain again", "floor", "nsys", "on"]
 
 
 def launches(bench: Bench) -> None:
-    times = bench.best(list(bench.ways), lambda way: bench.cases(way, "Launches.Empty").each())
+    times = bench.compare(list(bench.ways), lambda way: bench.cases(way, "Launches.Empty").each())
     row("Empty launch", times)
     others = {way: seconds for way, seconds in times.items() if way != "nsys"}
     row("The same, floor with callbacks too", others, floor="both")
     row("The same, with no trace being written", others, "no trace", "both")
     row("The same, `DETAIL=launches`", others, "launches", "callbacks")
     row("The same, profiling off", others, "off", "")
-    row("The same, plain against itself", others, "plain again", "")
+    row("The same, recorded by the interceptors without CUPTI", others, "chain", "")
 
 
 def other_launches(bench: Bench) -> None:
     threads = "Launches.FromEightThreads"
     row(
         "Empty launch from 8 threads",
-        bench.best(COMPARED, lambda way: bench.cases(way, threads).each(), 3),
+        bench.compare(COMPARED, lambda way: bench.cases(way, threads).each(), 3),
     )
     row(
         "Kernel of 1 ms",
-        bench.best(COMPARED, lambda way: bench.cases(way, "*Millisecond").each(), 1),
+        bench.compare(COMPARED, lambda way: bench.cases(way, "*Millisecond").each(), 1),
     )
 
 
 def series(bench: Bench) -> None:
-    times = bench.best(["plain", "on"], lambda way: bench.cases(way, "Series.*").each(), 3)
-    print(f"Added for each case in one process: {text(times['on'] - times['plain'])}")
+    times = bench.compare(["plain", "on"], lambda way: bench.cases(way, "Series.*").each(), 3)
+    print(f"Added for each case in one process: {text(times['on'].median - times['plain'].median)}")
 
 
 def storm(bench: Bench, ten_million: bool) -> None:
@@ -59,7 +58,7 @@ def storm(bench: Bench, ten_million: bool) -> None:
             )
         return run.seconds
 
-    row("A million launches, whole command", bench.best(COMPARED, measure, min(bench.rounds, 3)))
+    row("A million launches, whole command", bench.compare(COMPARED, measure, min(bench.rounds, 3)))
     if ten_million:
         measure("on", 10_000_000)
 
@@ -94,11 +93,16 @@ def under_ctest(bench: Bench) -> None:
         folder = "1" if way == "on" else "plain"
         return ctest(folder, chosen.variables, "-R", "Case0$", under=tuple(chosen.command[:-1]))
 
-    row("One small case under ctest, whole command", bench.best(COMPARED, one_case))
-    plain, batched = ctest("plain", {}), min(ctest("100", PROFILE) for _ in range(3))
+    row(
+        "One small case under ctest, whole command",
+        bench.compare(COMPARED, one_case, 2 * bench.rounds),
+    )
+    plain, batches = ctest("plain", {}), Samples(ctest("100", PROFILE) for _ in range(5))
+    batched = batches.median
     print(
         f"100 small cases: {text(plain)} plain, {text(batched)} batched and profiled, "
-        f"{plain / batched:.0f}x faster"
+        f"{plain / batched:.0f}x faster "
+        f"({plain / max(batches):.0f} to {plain / min(batches):.0f})"
     )
 
 
@@ -134,18 +138,18 @@ def accuracy(bench: Bench) -> None:
         ]
         print(f"| {text(known)} | {' | '.join(cells)} |")
 
-    def fastest_repetition(way: str) -> float:
+    def median_repetition(way: str) -> float:
         program = "gpu_benchmarks" if way == "on" else "gpu_benchmarks_plain"
         found = rows(
             program, "LaunchBound", "--benchmark_min_time=0.03", "--benchmark_repetitions=6"
         )
-        return min(each["real_time"] for each in found[:6]) / 1e9
+        return Samples(each["real_time"] for each in found[:6]).median / 1e9
 
-    times = bench.best(["plain", "on", "plain again"], fastest_repetition)
+    times = bench.compare(["plain", "on", "plain again"], median_repetition)
     print(
-        f"Launch-bound host time: {text(times['plain'])} plain, "
-        f"{times['on'] / times['plain']:.3f}x "
-        f"profiled, {times['plain again'] / times['plain']:.3f}x plain again"
+        f"Launch-bound host time: {text(times['plain'].median)} plain, "
+        f"{ratio_text(times['on'], times['plain'])} profiled, "
+        f"{ratio_text(times['plain again'], times['plain'])} plain again"
     )
 
 
@@ -172,7 +176,9 @@ def main() -> None:
     arguments = parser.parse_args()
     card = ["nvidia-smi", "--query-gpu=name,driver_version", "--format=csv,noheader"]
     print(subprocess.check_output(card, text=True))
-    print("| Work | Plain | Floor | Nsight Systems | gpuharness |\n|---|---|---|---|---|")
+    print(
+        "| Work | Plain | Plain again | Floor | Nsight Systems | gpuharness |\n" + "|---" * 6 + "|"
+    )
     with tempfile.TemporaryDirectory() as scratch:
         for part in arguments.only:
             parts[part](Bench(arguments.build.resolve(), Path(scratch), arguments.rounds))

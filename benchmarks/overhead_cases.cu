@@ -24,26 +24,27 @@ void launch_and_wait(void (*kernel)(), int count, cudaStream_t stream = nullptr)
   ASSERT_EQ(cudaStreamSynchronize(stream), cudaSuccess);
 }
 
-/// A shared host slows a thread for tens of milliseconds at a time, so the fastest window counts.
+/// A shared host slows a thread for tens of milliseconds at a time, so the median window counts.
 /// Each is long enough to hold several turns of every buffer.
 template <class Window>
-void print_fastest(int windows, int launches, Window window) {
+void print_median(int windows, int launches, Window window) {
   launch_and_wait(empty_kernel, 1);
-  double fastest = 1e9;
-  for (int i = 0; i < windows; ++i) {
+  std::vector<double> seconds(windows);
+  for (double& each : seconds) {
     const auto start = Clock::now();
     window(launches);
-    fastest = std::min(fastest, seconds_since(start));
+    each = seconds_since(start);
   }
-  std::printf("seconds_each=%.9g\n", fastest / launches);
+  std::sort(seconds.begin(), seconds.end());
+  std::printf("seconds_each=%.9g\n", seconds[windows / 2] / launches);
 }
 
 TEST(Launches, Empty) {
-  print_fastest(8, 10'000, [](int count) { launch_and_wait(empty_kernel, count); });
+  print_median(9, 10'000, [](int count) { launch_and_wait(empty_kernel, count); });
 }
 
 TEST(Launches, FromEightThreads) {
-  print_fastest(4, 16'000, [](int count) {
+  print_median(5, 16'000, [](int count) {
     std::vector<std::thread> threads(8);
     for (auto& thread : threads)
       thread = std::thread(launch_and_wait, empty_kernel, count / 8, cudaStreamPerThread);
@@ -52,7 +53,7 @@ TEST(Launches, FromEightThreads) {
 }
 
 TEST(Launches, Millisecond) {
-  print_fastest(2, 50, [](int count) { launch_and_wait(millisecond_kernel, count); });
+  print_median(3, 50, [](int count) { launch_and_wait(millisecond_kernel, count); });
 }
 
 TEST(Launches, Storm) { launch_and_wait(empty_kernel, subject::number("LAUNCHES")); }

@@ -53,8 +53,9 @@ os::Strings misspelt_names() {
   for (const auto& [name, value] : os::all_variables()) {
     // This runs at the start of every test process, so most variables are passed over at once.
     if (name.size() > 64 || !os::lower(name).starts_with("gpu")) continue;
-    const auto closest = closest_spelling(name, setting_variables());
-    if (closest && *closest != name) {
+    const os::Strings known = setting_variables();
+    if (name.starts_with("GPUHARNESS_INTERNAL_") || std::ranges::count(known, name) > 0) continue;
+    if (const auto closest = closest_spelling(name, known)) {
       lines.push_back(name + " is not a setting; did you mean " + *closest + "?");
     }
   }

@@ -68,9 +68,13 @@ bool ArtifactWriter::keeps_trace(const JudgedScope& judged) const {
 }
 
 /// Gives nothing if this attempt is no occasion to delete older runs. Later iterations belong to
-/// the same run as the first, and an abandoned journal may itself be of an old run.
-std::optional<std::uint64_t> ArtifactWriter::runs_to_keep(const Result& result) const {
+/// the same run as the first, and an abandoned journal may itself be of an old run. Set-up does not
+/// know its iteration, and listing its folder in each would take quadratic time.
+std::optional<std::uint64_t> ArtifactWriter::runs_to_keep(const Attempt& attempt) {
+  const Result& result = attempt.result;
   if (result.ref.iteration != 0 || source_ == JournalSource::abandoned) return std::nullopt;
+  if (result.is_setup && !pruned_setups_.insert(attempt.folder.parent_path()).second)
+    return std::nullopt;
   return settings_.keep_runs;
 }
 
@@ -87,7 +91,7 @@ bool ArtifactWriter::may_write_in_background(const JudgedScope& judged) {
 void ArtifactWriter::write_in_background(JudgedScope& judged, const Trace& trace) {
   if (trace) judged.attempt.result.trace = trace->name();
   judged.saved = true;
-  const auto kept_runs = runs_to_keep(judged.attempt.result);
+  const auto kept_runs = runs_to_keep(judged.attempt);
   background_.add([attempt = judged.attempt, lines = judged.lines, trace, kept_runs]() mutable {
     make_folder_of(attempt, JournalSource::live);
     if (trace) trace->commit(attempt.folder);
@@ -116,7 +120,7 @@ void ArtifactWriter::write_now(JudgedScope& judged, const Trace& trace) {
   if (judged.lines) succeeds([&] { save_lines(attempt, *judged.lines); });
   judged.saved = succeeds([&] { attempt.save(); });
   last_write_succeeded_ = judged.write_error.empty();
-  const auto kept_runs = runs_to_keep(attempt.result);
+  const auto kept_runs = runs_to_keep(attempt);
   if (judged.saved && kept_runs) keep_newest_runs(attempt.folder, *kept_runs);
 }
 

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "tool/results/call_stacks.hpp"
@@ -37,7 +38,7 @@ class ArtifactWriter {
 
   bool keeps_result(const JudgedScope& judged) const;
   bool keeps_trace(const JudgedScope& judged) const;
-  std::optional<std::uint64_t> runs_to_keep(const Result& result) const;
+  std::optional<std::uint64_t> runs_to_keep(const Attempt& attempt);
   bool may_write_in_background(const JudgedScope& judged);
   void write_in_background(JudgedScope& judged, const Trace& trace);
   void write_now(JudgedScope& judged, const Trace& trace);
@@ -46,6 +47,7 @@ class ArtifactWriter {
   CallStacks& stacks_;
   os::Path scratch_;
   JournalSource source_;
+  std::set<std::string> pruned_setups_;  ///< The folders of set-up whose older runs are gone.
   bool last_write_succeeded_ = false;
   support::Background background_;
 };

@@ -68,7 +68,7 @@ std::string place_of_case(const std::string& label, const settings::Origin& orig
 
 /// Returns the cases that several CTest tests have run. Each test may give the program another
 /// environment, so their attempts are not repetitions of each other.
-std::set<analysis::CaseId> cases_of_several_tests(const std::vector<Attempt>& attempts) {
+std::set<analysis::CaseId> cases_of_several_tests(const std::deque<Attempt>& attempts) {
   std::map<analysis::CaseId, std::string> first_tests;
   std::set<analysis::CaseId> cases;
   for (const auto& [folder, result] : attempts) {
@@ -81,13 +81,14 @@ std::set<analysis::CaseId> cases_of_several_tests(const std::vector<Attempt>& at
 }
 
 /// Groups the current attempts of one artifact folder, which come oldest first, into cases.
-void add_catalogue_cases(std::vector<Attempt> attempts, const std::string& label,
+void add_catalogue_cases(std::deque<Attempt> attempts, const std::string& label,
                          Catalogue& catalogue) {
   if (attempts.empty()) return;
   const std::string newest_job = attempts.back().result.origin.job;
   std::map<std::pair<analysis::CaseId, std::string>, Case> by_id_and_place;
   const std::set<analysis::CaseId> of_several_tests = cases_of_several_tests(attempts);
-  for (auto& attempt : attempts) {
+  for (; !attempts.empty(); attempts.pop_front()) {
+    Attempt& attempt = attempts.front();
     const settings::Origin& origin = attempt.result.origin;
     const analysis::CaseId id = attempt.result.case_id();
     std::string place = place_of_case(label, origin);
@@ -106,7 +107,8 @@ void add_catalogue_cases(std::vector<Attempt> attempts, const std::string& label
     entry.earlier_run = origin.job != newest_job && !is_split;
     entry.attempts.push_back(std::move(attempt));
   }
-  for (auto& [key, entry] : by_id_and_place) catalogue.cases.push_back(std::move(entry));
+  while (!by_id_and_place.empty())
+    catalogue.cases.push_back(std::move(by_id_and_place.extract(by_id_and_place.begin()).mapped()));
 }
 
 /// `sources` numbers the artifact folder of each case.
@@ -156,8 +158,9 @@ Catalogue read_catalogue(const std::vector<os::Path>& folders, const std::string
   }
   Catalogue catalogue;
   std::vector<std::size_t> sources;
-  for (const auto& [root, attempts] : found) {
+  for (auto& [root, attempts] : found) {
     CurrentRun run = read_current_run({attempts.begin(), attempts.end()}, job);
+    attempts.clear();
     catalogue.outdated += run.outdated;
     catalogue.problems.insert(catalogue.problems.end(), run.problems.begin(), run.problems.end());
     add_catalogue_cases(std::move(run.attempts), root_label(root, found), catalogue);

@@ -16,7 +16,7 @@ namespace {
 
 struct FolderOfJob {
   std::string job;  ///< As AttemptName has it.
-  const os::Path* folder;
+  const std::string* folder;
 };
 
 /// The key is AttemptName::time.
@@ -61,12 +61,11 @@ std::string start_of_newest_suite(const FoldersNewestFirst& folders) {
 }
 
 /// Leaves out the folders whose names already show that they are outdated.
-std::vector<os::Path> folders_worth_reading(const std::vector<os::Path>& folders,
-                                            const std::string& job) {
+os::Strings folders_worth_reading(const os::Strings& folders, const std::string& job) {
   FoldersNewestFirst named;
-  std::vector<os::Path> chosen;
+  os::Strings chosen;
   for (const auto& folder : folders) {
-    if (const auto name = AttemptName::parse(folder.filename())) {
+    if (const auto name = AttemptName::parse(os::Path(folder).filename())) {
       named.emplace(name->time, FolderOfJob{name->job, &folder});
     } else if (job.empty()) {
       chosen.push_back(folder);  // Someone has renamed it, so only its result shows its age.
@@ -113,7 +112,7 @@ class NewestCommandRuns {
 };
 
 /// `attempts` must be sorted oldest first.
-std::vector<Attempt> without_outdated(std::vector<Attempt> attempts) {
+void remove_outdated(std::deque<Attempt>& attempts) {
   std::optional<std::string> newest_suite_job;
   NewestCommandRuns newest_commands;
   for (const auto& [folder, result] : attempts) {
@@ -123,22 +122,19 @@ std::vector<Attempt> without_outdated(std::vector<Attempt> attempts) {
       newest_commands.add(result);
     }
   }
-  bool before_newest_suite = newest_suite_job.has_value();
-  std::vector<Attempt> current;
-  for (auto& attempt : attempts) {
-    const settings::Origin& origin = attempt.result.origin;
-    if (origin.job == newest_suite_job) before_newest_suite = false;
-    if (before_newest_suite) continue;
-    const bool is_current = origin.whole_suite ? origin.job == newest_suite_job
-                                               : newest_commands.includes(attempt.result);
-    if (is_current) current.push_back(std::move(attempt));
+  if (newest_suite_job) {
+    while (attempts.front().result.origin.job != newest_suite_job) attempts.pop_front();
   }
-  return current;
+  std::erase_if(attempts, [&](const Attempt& attempt) {
+    const settings::Origin& origin = attempt.result.origin;
+    return origin.whole_suite ? origin.job != newest_suite_job
+                              : !newest_commands.includes(attempt.result);
+  });
 }
 
-CurrentRun read_attempts_in_parallel(const std::vector<os::Path>& folders) {
+CurrentRun read_attempts_in_parallel(const os::Strings& folders) {
   // Each index has a slot of its own in both lists, so the threads need no lock.
-  CurrentRun run{std::vector<Attempt>(folders.size()), os::Strings(folders.size())};
+  CurrentRun run{std::deque<Attempt>(folders.size()), os::Strings(folders.size())};
   support::ProgressMeter meter("reading results", folders.size());
   support::for_each_index(folders.size(), [&](std::size_t index) {
     try {
@@ -155,13 +151,13 @@ CurrentRun read_attempts_in_parallel(const std::vector<os::Path>& folders) {
 
 }  // namespace
 
-CurrentRun read_current_run(const std::vector<os::Path>& folders, const std::string& job) {
+CurrentRun read_current_run(const os::Strings& folders, const std::string& job) {
   CurrentRun run = read_attempts_in_parallel(folders_worth_reading(folders, job));
   std::sort(run.attempts.begin(), run.attempts.end(), [](const Attempt& a, const Attempt& b) {
     return std::tie(a.result.started_unix_ms, a.folder.native()) <
            std::tie(b.result.started_unix_ms, b.folder.native());
   });
-  run.attempts = without_outdated(std::move(run.attempts));
+  remove_outdated(run.attempts);
   run.outdated = folders.size() - run.problems.size() - run.attempts.size();
   return run;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <vector>
+#include <deque>
 
 #include "tool/results/store.hpp"
 
@@ -8,14 +8,15 @@
 namespace gpuharness::results {
 
 struct CurrentRun {
-  std::vector<Attempt> attempts;  ///< The oldest comes first.
-  os::Strings problems;           ///< A message for each result that could not be read.
-  std::size_t outdated = 0;       ///< The number of attempts that were left out.
+  /// The oldest comes first. A deque gives its memory back as the attempts are taken out.
+  std::deque<Attempt> attempts;
+  os::Strings problems;      ///< A message for each result that could not be read.
+  std::size_t outdated = 0;  ///< The number of attempts that were left out.
 };
 
 /// Reads the current attempts among `folders`, which are all in one artifact folder. A run of the
 /// whole suite outdates every run before it. Any other run outdates the earlier runs of the same
 /// command. If `job` is given, only that run is current.
-CurrentRun read_current_run(const std::vector<os::Path>& folders, const std::string& job);
+CurrentRun read_current_run(const os::Strings& folders, const std::string& job);
 
 }  // namespace gpuharness::results

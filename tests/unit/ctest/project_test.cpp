@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "helpers.hpp"
+#include "tool/ctest/selection.hpp"
 
 namespace gpuharness::ctest {
 namespace {
@@ -33,6 +34,28 @@ TEST_F(Project, ResourcesAreFoundThroughSubfoldersAndIncludes) {
   EXPECT_FALSE(has_own_resources({}, folders));
   write("a b/tests.cmake", "set_tests_properties(t PROPERTIES RESOURCE_GROUPS cards:1)\n");
   EXPECT_TRUE(has_own_resources({}, folders));
+}
+
+TEST_F(Project, APatternDecidesAloneUnlessAFixtureMayBringOtherTests) {
+  const CommandLine line{.include = "^A\\.b$"};
+  write("CTestTestfile.cmake", "include(\"tests.cmake\")\n");
+  write("tests.cmake", "add_test(Includes.Others t)\n");
+  EXPECT_TRUE(runs_only_matching_tests(line, folders));
+  EXPECT_FALSE(runs_only_matching_tests({}, folders));
+  EXPECT_FALSE(
+      runs_only_matching_tests(parse_command_line({"ctest", "-R", "A", "-U", "ON"}, {}), folders));
+  for (const char* code : {"set_tests_properties(t PROPERTIES FIXTURES_SETUP f)",
+                           "include(\"${folder}/more.cmake\")", "  INCLUDE (more.cmake)"}) {
+    write("tests.cmake", code);
+    EXPECT_FALSE(runs_only_matching_tests(line, folders)) << code;
+  }
+}
+
+TEST(PlainPattern, IsOneThatCMakeCannotReject) {
+  for (const char* pattern : {"Case/7$", "^(A\\.b|C.*d)$", "a\\[+"})
+    EXPECT_TRUE(is_plain_pattern(pattern)) << pattern;
+  for (const char* pattern : {"*Case", "a**", "(a", "a)(", "a\\", "[a", "(a|)+", "^*"})
+    EXPECT_FALSE(is_plain_pattern(pattern)) << pattern;
 }
 
 TEST_F(Project, AResourceFileCountsWhereverItIsGiven) {
