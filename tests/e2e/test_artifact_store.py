@@ -146,7 +146,7 @@ def test_an_unconfirmed_finding_shows_only_with_its_case(standin):
 def test_mistakes_on_the_command_line_are_named(standin):
     for arguments, message in [
         ("reprot", "reprot is not a command; did you mean report?"),
-        ("frobnicate", "the commands are doctor, run,"),
+        ("frobnicate", "the commands are run, ctest,"),
         ("--verison", "--verison"),
         ("show --al", "--al"),
         ("show X --dir nowhere", "--dir nowhere is not a folder"),

@@ -46,47 +46,59 @@ int Parser::parse_and_run(int argc, char** argv) {
 /// Defining every subcommand takes over a millisecond, which each profiled test would pay. So if
 /// the first word names one, the others are left out.
 void Parser::add_subcommands(std::string_view first_word) {
+  constexpr const char* recording = "To record tests";
+  constexpr const char* failing = "It crashed, hung or is wrong";
+  constexpr const char* slow = "It is slow";
+  constexpr const char* tested = "Is it tested";
+  constexpr const char* looking = "What ran";
   constexpr std::array subcommands = std::to_array<Subcommand>({
-      {"doctor", "Check that this machine can trace and debug", &Parser::define_doctor},
-      {"run", "Trace any CUDA program, or with --cases each of its tests", &Parser::define_run},
-      {"ctest", "Run ctest on an unchanged build tree, and trace each of its cases", nullptr},
-      {"show", "Print a case's kernels and API calls", &Parser::define_show},
-      {"debug", "Replay a case or capsule under cuda-gdb and stop in a kernel",
+      {"run", recording, "Trace any CUDA program, or with --cases each of its tests",
+       &Parser::define_run},
+      {"ctest", recording, "Run ctest on an unchanged build tree, and trace each of its cases",
+       nullptr},
+      {"doctor", recording, "Check that this machine can trace and debug", &Parser::define_doctor},
+      {"triage", failing, "Replay a case to find its guilty kernel and line",
+       &Parser::define_triage},
+      {"debug", failing, "Replay a case or capsule under cuda-gdb, stop in a kernel",
        &Parser::define_debug},
-      {"triage", "Replay a case to find its guilty kernel and line", &Parser::define_triage},
-      {"profile", "Replay a case or capsule to say why its kernels are slow",
+      {"extract", failing, "Write one launch of a case as a file, a capsule",
+       &Parser::define_extract},
+      {"replay", failing, "Run a capsule; exit 0 if its output is the recorded one",
+       &Parser::define_replay},
+      {"profile", slow, "Replay a case or capsule to say why its kernels are slow",
        &Parser::define_profile},
-      {"extract", "Write one launch of a case as a file, a capsule", &Parser::define_extract},
-      {"replay", "Run a capsule; exit 0 if its output is the recorded one", &Parser::define_replay},
-      {"coverage", "Print which lines of device code a run has executed", &Parser::define_coverage},
-      {"kernels", "List kernels, and the cases that launch them", &Parser::define_kernels},
-      {"report", "Summarise a run, and write its page and CI files", &Parser::define_report},
-      {"diff", "Compare a run with another or with a baseline; exit 1 on a regression",
+      {"diff", slow, "Compare a run with another or with a baseline; exit 1 on a regression",
        &Parser::define_diff},
-      {"supervise", nullptr, &Parser::define_supervise},
-      {"gate", nullptr, &Parser::define_gate},
-      {"before-ctest", nullptr, &Parser::define_before_ctest},
-      {"after-ctest", nullptr, &Parser::define_after_ctest},
+      {"coverage", tested, "Print which lines of device code a run has executed",
+       &Parser::define_coverage},
+      {"kernels", tested, "List kernels, and the cases that launch them", &Parser::define_kernels},
+      {"show", looking, "Print a case's kernels and API calls", &Parser::define_show},
+      {"report", looking, "Summarise a run, and write its page and CI files",
+       &Parser::define_report},
+      {"supervise", "", "", &Parser::define_supervise},
+      {"gate", "", "", &Parser::define_gate},
+      {"before-ctest", "", "", &Parser::define_before_ctest},
+      {"after-ctest", "", "", &Parser::define_after_ctest},
   });
   const auto is_named = [&](const Subcommand& each) { return each.name == first_word; };
   const bool any_is_named = std::any_of(subcommands.begin(), subcommands.end(), is_named);
   if (!any_is_named && !first_word.empty() && !first_word.starts_with('-')) {
     os::Strings names;
     for (const Subcommand& each : subcommands) {
-      if (each.description != nullptr) names.emplace_back(each.name);
+      if (!each.question.empty()) names.emplace_back(each.name);
     }
     refuse_command(std::string(first_word), names);
   }
   for (const Subcommand& each : subcommands) {
     if (any_is_named && !is_named(each)) continue;
-    CLI::App& command = *app_.add_subcommand(each.name);
-    if (each.description != nullptr) {
-      command.description(each.description);
-    } else {
-      command.group("");
-    }
+    CLI::App& command = *app_.add_subcommand(each.name, each.description);
+    command.group(std::string(each.question));
     if (each.define != nullptr) (this->*each.define)(command);
   }
+  // A subcommand would inherit a footer that was set before it was added.
+  app_.footer(
+      "It is flaky:\n  Run the tests with GPUHARNESS_SHAKE=all, which exposes races, overruns and "
+      "unwritten memory");
 }
 
 /// `run` and `triage` give the words after "--" to another program. CLI11 would read a word such

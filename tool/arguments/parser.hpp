@@ -15,7 +15,8 @@ class Parser {
  private:
   struct Subcommand {
     const char* name;
-    const char* description;  ///< It is null for a subcommand that --help does not list.
+    std::string_view question;  ///< Its heading in --help, which does not list it without one.
+    const char* description;
     void (Parser::*define)(CLI::App& command);
   };
 
@@ -49,7 +50,7 @@ class Parser {
   void define_before_ctest(CLI::App& command);
   void define_after_ctest(CLI::App& command);
 
-  CLI::App app_{"Traces and debugs the GPU work of GoogleTest cases.", "gpuharness"};
+  CLI::App app_{"Makes a failing or slow GPU test explain itself.", "gpuharness"};
   int exit_code_ = 0;
 
   // CLI11 stores the values of options here. Only one subcommand runs, so they can share members.
