@@ -130,7 +130,10 @@ void read_access(const std::string& text, std::string& heading, analysis::Fault&
     fault.address = where->groups[2];
     if (where->after == "misaligned") heading += ", misaligned";
   } else if (text.starts_with(nearest_allocation)) {
-    fault.nearest_allocation = text.substr(nearest_allocation.size());
+    static const Pattern near_null("^0x[0-9a-f]{1,3}$");
+    fault.nearest_allocation = near_null.search(fault.address)
+                                   ? "in no allocation, and within 4 KiB of a null pointer"
+                                   : text.substr(nearest_allocation.size());
   }
 }
 

@@ -107,6 +107,13 @@ TEST(ToolOutput, TheStartOfTheNearestAllocation) {
   EXPECT_FALSE(nearest_allocation_start({}));
 }
 
+TEST(ToolOutput, ANullPointerIsNotMeasuredFromAnAllocation) {
+  const analysis::Fault fault = sanitizer_fault(
+      {"at k()+0x70", "Access to 0x10 is out of bounds",
+       "and is 32,496 bytes before the nearest allocation at 0x7f00 of size 24 bytes"});
+  EXPECT_EQ(fault.nearest_allocation, "in no allocation, and within 4 KiB of a null pointer");
+}
+
 TEST(ToolOutput, SanitizerWithoutLineInformation) {
   for (const char* frame : {"at ns::k(int *)+0x70", "at 0x70 in ns::k(int *)"}) {
     analysis::Fault fault;

@@ -39,7 +39,7 @@ class Tracer {
     if (!replay || !recurs_(*replay)) {
       history_.why_incomplete =
           "a replay that waits after each launch went another way. The data may differ from run "
-          "to run, or streams may race, which GPUHARNESS_SHAKE=streams exposes";
+          "to run, or streams may race, which such waits hide";
       return;
     }
     element_.bytes = replay->watch.value;
