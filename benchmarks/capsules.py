@@ -28,7 +28,7 @@ def call(*words: object, **variables: str) -> subprocess.CompletedProcess[str]:
 
 
 def sample_launches(results: Path, count: int) -> list[tuple[Path, int]]:
-    """Cases take turns in a shuffled order, so that one with many launches does not fill the sample."""
+    """Cases take turns, so that one with many launches does not fill the sample."""
     generator = random.Random(1)
     cases = []
     for file in sorted(results.rglob("result.json")):

@@ -101,7 +101,7 @@ def troubles(growth: Growth) -> None:
 
 def reports(growth: Growth) -> None:
     tool, page = growth.build / "bin/gpuharness", growth.scratch / "report.html"
-    commands = {
+    commands: dict[str, Callable[[Path], list[object]]] = {
         "report": lambda folder: ["report", folder, "--html", page],
         "diff with a baseline": lambda folder: ["diff", folder / "baseline.json", folder],
         "diff of two runs": lambda folder: ["diff", folder, folder],

@@ -20,6 +20,6 @@ std::vector<ArgumentBytes> arguments_of(const intercept::LaunchCall& call,
 std::vector<Pointee> variables_of(CUmodule module, std::string_view cubin);
 
 /// Throws std::runtime_error if the kernel's code needs something that a capsule cannot hold.
-void require_self_contained(std::string_view cubin, const std::string& symbol);
+void require_self_contained(std::string_view image, const std::string& symbol);
 
 }  // namespace gpuharness::debughooks

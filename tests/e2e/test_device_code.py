@@ -35,7 +35,9 @@ __global__ void appends_in_shared(int* f) {
 }
 __global__ void fetches(cudaTextureObject_t* t, int* f) { *f = tex1Dfetch<int>(t[threadIdx.x], 1); }
 __global__ void samples(cudaTextureObject_t t, float* f) { *f = tex2D<float>(t, f[1], f[2]); }
-__global__ void slopes(cudaTextureObject_t t, float2* f) { f->x = tex2DGrad<float>(t, 1, 1, f[1], f[2]); }
+__global__ void slopes(cudaTextureObject_t t, float2* f) {
+  f->x = tex2DGrad<float>(t, 1, 1, f[1], f[2]);
+}
 __global__ void loads(cudaSurfaceObject_t s, int* f) { *f = surf2Dread<int>(s, 4, 1); }
 __global__ void stores(cudaSurfaceObject_t s) { surf2Dwrite(1, s, 4, 1); }
 __global__ void sums(const double* __restrict__ in, double* out, int n) {

@@ -54,3 +54,16 @@ __device__ unsigned __activemask();
 __device__ void __syncwarp(unsigned = ~0U);
 __device__ void __threadfence();
 __device__ long long clock64();
+template <class T>
+__device__ T tex1Dfetch(cudaTextureObject_t, int);
+template <class T>
+cudaError_t cudaMemcpyToSymbol(const T&, const void*, size_t);
+template <class T>
+cudaError_t cudaFuncSetAttribute(T*, cudaFuncAttribute, int);
+
+namespace cooperative_groups {
+struct grid_group {
+  __device__ void sync() const;
+};
+__device__ grid_group this_grid();
+}  // namespace cooperative_groups

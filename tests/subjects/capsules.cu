@@ -95,7 +95,7 @@ TEST(Holds, Variables) {
   EXPECT_EQ(at(out, 2), 7 * 12 + 11 + 100);
 }
 
-__device__ __noinline__ int twice(int value) { return 2 * value; }
+__device__ __attribute__((noinline)) int twice(int value) { return 2 * value; }
 __device__ int (*operation)(int) = twice;
 
 __global__ void call_through_pointer(int* out) { out[threadIdx.x] = operation(out[threadIdx.x]); }
@@ -234,7 +234,7 @@ TEST(Varies, WithTheClock) {
   EXPECT_EQ(cudaDeviceSynchronize(), cudaSuccess);
 }
 
-__device__ __noinline__ int fetch(cudaTextureObject_t texture) {
+__device__ __attribute__((noinline)) int fetch(cudaTextureObject_t texture) {
   return tex1Dfetch<int>(texture, 3);
 }
 
