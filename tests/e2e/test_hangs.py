@@ -70,7 +70,9 @@ def test_hang_is_named_before_ctest_times_out(machine, source):
 @pytest.mark.parametrize("profile", ["on", "off"])
 def test_hang_is_replayed_for_its_line_and_debugged(gpu, profile):
     script = gpu.script("backtrace\n")
-    output = gpu.run("Faults.Hangs", code=1, HANG_SECONDS=2, PROFILE=profile, DEBUG_SCRIPT=script)
+    output = gpu.run(
+        "Faults.Hangs", code=1, HANG_SECONDS=hang_seconds(gpu), PROFILE=profile, DEBUG_SCRIPT=script
+    )
     fault = gpu.attempt("Faults.Hangs")["fault"]
     assert fault["kernel"].startswith("flag_kernel")
     assert fault["line"] in (
