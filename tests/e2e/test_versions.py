@@ -22,7 +22,11 @@ def test_capture_compiles_against_cuda_12(standin):
     paths = [
         path for path in SOURCE.glob("harness/**/*.cpp") if path.name != "no_sanitizer_api.cpp"
     ]
-    sources = "".join(f'#include "{path}"\n' for path in sorted(paths))
+    # Each of the programs has a main of its own.
+    sources = "".join(
+        f'#define main main_of_{path.stem}\n#include "{path}"\n#undef main\n'
+        for path in sorted(paths)
+    )
     (standin.tmp / "device_patches.h").write_text("extern const unsigned char device_patches[];\n")
     (standin.tmp / "all.cpp").write_text(
         sources + "static_assert(CUDA_VERSION / 1000 == 12 && CUPTI_API_VERSION < 100);\n"
