@@ -1,6 +1,7 @@
 #include "common/capsule/addresses.hpp"
 
 #include <algorithm>
+#include <optional>
 
 #include "common/debuginfo/byte_reader.hpp"
 
@@ -32,15 +33,16 @@ void AddressMoves::add(std::uint64_t from, std::uint64_t to, std::uint64_t bytes
 
 void AddressMoves::add_loaded_addresses(std::string_view recorded, std::string_view loaded,
                                         const std::vector<AddressRange>& allocations) {
-  const AddressMoves back = reversed();
+  std::optional<AddressMoves> back;  // It is costly to make, and few variables need it.
   for_each_address_in(loaded, 0, [&](std::uint64_t offset, std::uint64_t now) {
     const auto before = debuginfo::ByteReader(recorded, offset).read<std::uint64_t>();
     const auto next = std::partition_point(allocations.begin(), allocations.end(),
                                            [&](const auto& range) { return range.end < before; });
     const bool is_allocated = next != allocations.end() && next->start <= before;
-    if (may_be_address(before) && before != now && !is_allocated && destination_of(before) == 0 &&
-        back.destination_of(now) == 0)
-      add(before, now, 0);
+    if (!may_be_address(before) || before == now || is_allocated || destination_of(before) != 0)
+      return;
+    if (!back) back = reversed();
+    if (back->destination_of(now) == 0) add(before, now, 0);
   });
 }
 

@@ -4,8 +4,6 @@
 #include <link.h>
 
 #include <algorithm>
-#include <array>
-#include <charconv>
 #include <utility>
 
 #include "common/os/environment.hpp"

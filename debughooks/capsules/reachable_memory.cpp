@@ -5,14 +5,10 @@
 #include <stdexcept>
 
 #include "common/capsule/addresses.hpp"
-#include "common/os/text.hpp"
+#include "common/capsule/region_label.hpp"
 
 namespace gpuharness::debughooks {
 namespace {
-
-std::string region_label(const capsule::Region& region) {
-  return region.is_variable() ? "the variable " + os::demangle_if_short(region.name) : region.name;
-}
 
 class MemoryWalk {
  public:

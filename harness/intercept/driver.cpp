@@ -3,7 +3,6 @@
 #include <dlfcn.h>
 
 #include <array>
-
 #include <stdexcept>
 
 namespace gpuharness::intercept {

@@ -2,8 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
+#include "common/capsule/region_label.hpp"
 #include "common/os/text.hpp"
 #include "tool/analysis/kernel_names.hpp"
 
@@ -12,11 +11,6 @@ namespace {
 
 using CapsuleEnding = capsule::Outcome::Ending;
 
-std::string region_name(const capsule::Region& region) {
-  return os::printable(region.is_variable() ? "the variable " + os::demangle_if_short(region.name)
-                                            : region.name);
-}
-
 std::string regions_that_differ(const capsule::Capsule& capsule, const capsule::Outcome& outcome) {
   constexpr std::size_t most_named = 5;
   os::Strings names;
@@ -24,7 +18,7 @@ std::string regions_that_differ(const capsule::Capsule& capsule, const capsule::
   for (std::size_t i = 0; i < capsule.regions.size(); ++i) {
     if (outcome.digests.at(i) == capsule.outcome.digests.at(i) || ++count > most_named) continue;
     const capsule::Region& region = capsule.regions[i];
-    names.push_back(region_name(region) + " (" +
+    names.push_back(os::printable(region_label(region)) + " (" +
                     os::counted(region.content.size(), "byte", "bytes") + ")");
   }
   return os::join(names, ", ") +
