@@ -87,10 +87,12 @@ class Bench:
             "plain again": Way(plain),
             "off": Way(attached),
             "floor": Way(plain, floor | {"FLOOR": "records"}),
-            "callbacks": Way(plain, floor | {"FLOOR": "callbacks"}),
-            "both": Way(plain, floor | {"FLOOR": "records,callbacks"}),
+            "other calls": Way(plain, floor | {"FLOOR": "other"}),
+            "callbacks": Way(plain, floor | {"FLOOR": "other,runtime,driver"}),
+            "records, other calls": Way(plain, floor | {"FLOOR": "records,other"}),
+            "records, runtime": Way(plain, floor | {"FLOOR": "records,other,runtime"}),
+            "both": Way(plain, floor | {"FLOOR": "records,other,runtime,driver"}),
             "on": Way(attached, PROFILE),
-            "no trace": Way(attached, PROFILE | {"GPUHARNESS_MAX_EVENTS": "100"}),
             "chain": Way(attached, {"GPUHARNESS_HANG_SECONDS": "600"}),
             "launches": Way(attached, PROFILE | {"GPUHARNESS_DETAIL": "launches"}),
         }
@@ -111,9 +113,12 @@ class Bench:
             ]
             self.ways["nsys"] = Way([nsys, "profile", *options, *plain])
 
+    def environment(self, variables: Variables) -> Variables:
+        inherited = {k: v for k, v in os.environ.items() if not k.startswith("GPUHARNESS_")}
+        return inherited | {"GPUHARNESS_DIR": str(self.scratch / "results")} | variables
+
     def run(self, command: list[str], variables: Variables) -> Run:
-        env = {k: v for k, v in os.environ.items() if not k.startswith("GPUHARNESS_")}
-        env |= {"GPUHARNESS_DIR": str(self.scratch / "results")} | variables
+        env = self.environment(variables)
         peaks: dict[int, int] = {}
         done = threading.Event()
         with tempfile.TemporaryFile("w+") as log:

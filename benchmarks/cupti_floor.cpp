@@ -1,5 +1,6 @@
 // The least that a CUPTI client can cost: it throws all away. It is loaded through
-// CUDA_INJECTION64_PATH, and FLOOR says what it asks for: "records", "callbacks" or both.
+// CUDA_INJECTION64_PATH, and FLOOR lists what it asks for: "records", and callbacks for a launch in
+// the "runtime", for a launch in the "driver", and for the runtime's "other" calls.
 #include <cupti.h>
 
 #include <cstdlib>
@@ -53,12 +54,15 @@ void ask_for_records() {
   }
 }
 
-/// The two that gpuharness gets for a launch.
-void ask_for_callbacks() {
+void ask_for_callbacks(bool runtime, bool driver) {
   CUpti_SubscriberHandle subscriber = nullptr;
   check(cuptiSubscribe(&subscriber, ignore, nullptr));
   check(cuptiEnableDomain(1, subscriber, CUPTI_CB_DOMAIN_RUNTIME_API));
-  check(cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API,
+  if (!runtime) {
+    check(cuptiEnableCallback(0, subscriber, CUPTI_CB_DOMAIN_RUNTIME_API,
+                              CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKernel_v7000));
+  }
+  check(cuptiEnableCallback(driver ? 1 : 0, subscriber, CUPTI_CB_DOMAIN_DRIVER_API,
                             CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel));
 }
 
@@ -67,7 +71,8 @@ void ask_for_callbacks() {
 extern "C" int InitializeInjection() {
   const char* given = std::getenv("FLOOR");
   const std::string wanted = given != nullptr ? given : "records";
-  if (wanted.find("callbacks") != std::string::npos) ask_for_callbacks();
-  if (wanted.find("records") != std::string::npos) ask_for_records();
+  const auto has = [&](const char* word) { return wanted.find(word) != std::string::npos; };
+  if (has("other")) ask_for_callbacks(has("runtime"), has("driver"));
+  if (has("records")) ask_for_records();
   return 1;
 }

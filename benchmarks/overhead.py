@@ -9,19 +9,22 @@ from collections.abc import Callable
 from pathlib import Path
 
 from bench import PROFILE, Bench, Samples, Variables, ratio_text, row, text
+from launch_windows import compare_launches
 
 COMPARED = ["plain", "plain again", "floor", "nsys", "on"]
 
 
 def launches(bench: Bench) -> None:
-    times = bench.compare(list(bench.ways), lambda way: bench.cases(way, "Launches.Empty").each())
+    times = compare_launches(bench, [*COMPARED, "records, other calls", "records, runtime", "both"])
     row("Empty launch", times)
-    others = {way: seconds for way, seconds in times.items() if way != "nsys"}
-    row("The same, floor with callbacks too", others, floor="both")
-    row("The same, with no trace being written", others, "no trace", "both")
-    row("The same, `DETAIL=launches`", others, "launches", "callbacks")
-    row("The same, profiling off", others, "off", "")
-    row("The same, recorded by the interceptors without CUPTI", others, "chain", "")
+    row("  The floor with callbacks for all calls but launches", times, "", "records, other calls")
+    row("  The floor with the runtime's callback for launches", times, "", "records, runtime")
+    row("  The floor with the driver's too", times, "", "both")
+    without_records = ["other calls", "callbacks", "launches", "chain", "off"]
+    times = compare_launches(bench, ["plain", "plain again", *without_records])
+    row("The same, `DETAIL=launches`", times, "launches", "callbacks")
+    row("The same, recorded by the interceptors without CUPTI", times, "chain", "other calls")
+    row("The same, profiling off", times, "off", "")
 
 
 def other_launches(bench: Bench) -> None:

@@ -1,7 +1,9 @@
 #include <gtest/gtest.h>
+#include <sched.h>
 
 #include <algorithm>
 #include <chrono>
+#include <fstream>
 #include <thread>
 #include <vector>
 
@@ -39,8 +41,23 @@ void print_median(int windows, int launches, Window window) {
   std::printf("seconds_each=%.9g\n", seconds[windows / 2] / launches);
 }
 
-TEST(Launches, Empty) {
-  print_median(9, 10'000, [](int count) { launch_and_wait(empty_kernel, count); });
+/// Times a window of launches for each line in the pipe that REQUESTS names, and answers in the
+/// pipe ANSWERS. The processes that are compared can so take turns on one core, milliseconds apart.
+TEST(Launches, OnRequest) {
+  launch_and_wait(empty_kernel, 10'000);
+  // The threads of CUDA and of the tracer exist by now, and keep the other cores.
+  cpu_set_t cores;
+  CPU_ZERO(&cores);
+  CPU_SET(subject::number("CORE"), &cores);
+  ASSERT_EQ(sched_setaffinity(0, sizeof cores, &cores), 0);
+  std::ifstream requests(std::getenv("REQUESTS"));
+  std::ofstream answers(std::getenv("ANSWERS"));
+  for (int count = 0; requests >> count;) {
+    launch_and_wait(empty_kernel, 200);  // The GPU has to switch to this process first.
+    const auto start = Clock::now();
+    launch_and_wait(empty_kernel, count);
+    answers << seconds_since(start) / count << std::endl;
+  }
 }
 
 TEST(Launches, FromEightThreads) {

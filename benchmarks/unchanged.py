@@ -39,7 +39,7 @@ def measure(command: str, rounds: int, build: Path) -> None:
     floor = shlex.quote(f"CUDA_INJECTION64_PATH={build}/benchmarks/libcupti_floor.so")
     ways = {
         "plain": command,
-        "floor": f"env FLOOR=records,callbacks {floor} {command}",
+        "floor": f"env FLOOR=records,other,runtime,driver {floor} {command}",
         "traced": f"{shlex.quote(str(build))}/bin/gpuharness run --cases -- {command}",
     }
     times: dict[str, list[float]] = {way: [] for way in ways}

@@ -112,16 +112,39 @@ std::string read_tail(const Path& path, std::size_t limit) {
   return read_rest(file, path, limit);
 }
 
-void write_file(const Path& path, std::string_view content) {
+void write_pieces(int fd, const std::string& name, const TextSource& content) {
+  constexpr std::size_t bytes_in_one_write = 256 << 10;
+  const auto write = [&](std::string_view bytes) {
+    if (!write_all(fd, bytes)) throw_errno("cannot write " + name);
+  };
+  std::string waiting;
+  content([&](std::string_view piece) {
+    if (waiting.size() + piece.size() > bytes_in_one_write) {
+      write(waiting);
+      waiting.clear();
+    }
+    if (piece.size() > bytes_in_one_write) return write(piece);
+    waiting += piece;
+  });
+  write(waiting);
+}
+
+void write_file(const Path& path, const TextSource& content) {
   const auto [partial, file] = create_partial_file(path);
   struct stat replaced {};
   if (stat(path.c_str(), &replaced) == 0 && S_ISREG(replaced.st_mode))
     fchmod(file.get(), replaced.st_mode & 0777);
-  if (write_all(file.get(), content) && rename(partial.c_str(), path.c_str()) == 0) return;
-  const int error = errno;
-  unlink(partial.c_str());
-  errno = error;
-  throw_errno("cannot write " + path.string());
+  try {
+    write_pieces(file.get(), path, content);
+    if (rename(partial.c_str(), path.c_str()) != 0) throw_errno("cannot write " + path.string());
+  } catch (...) {
+    unlink(partial.c_str());
+    throw;
+  }
+}
+
+void write_file(const Path& path, std::string_view content) {
+  write_file(path, [&](const TextSink& write) { write(content); });
 }
 
 bool is_partial_file_name(std::string_view name) {

@@ -49,8 +49,10 @@ class ScratchDir {
 /// path.
 Fd open_file(const Path& path, int flags);
 
+constexpr std::size_t usual_read_limit = 64 << 20;
+
 /// Refuses a file of more than `limit` bytes.
-std::string read_file(const Path& path, std::size_t limit = 64 << 20);
+std::string read_file(const Path& path, std::size_t limit = usual_read_limit);
 
 /// Gives the last `limit` bytes of a file, or an empty text if it cannot be opened.
 std::string read_tail(const Path& path, std::size_t limit);
@@ -58,6 +60,16 @@ std::string read_tail(const Path& path, std::size_t limit);
 /// Writes a new file beside `path` and renames it, so that no reader sees half a file. Any number
 /// of processes may write the same path at once. A file that is replaced passes on its permissions.
 void write_file(const Path& path, std::string_view content);
+
+/// Takes the pieces of a text that is too large to be held at once, in their order.
+using TextSink = std::function<void(std::string_view)>;
+using TextSource = std::function<void(const TextSink&)>;
+
+/// Writes the pieces that `content` gives. If that throws, the file at `path` stays as it was.
+void write_file(const Path& path, const TextSource& content);
+
+/// Writes the pieces to an open file. `name` stands for that file in the error that is thrown.
+void write_pieces(int fd, const std::string& name, const TextSource& content);
 
 /// Whether write_file() gives such a name to its new file, which stays behind if it is killed.
 bool is_partial_file_name(std::string_view name);

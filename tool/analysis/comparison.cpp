@@ -222,6 +222,33 @@ const CaseId& most_lenient_entry(const std::vector<CaseId>& entries, const RunMe
   return measured != entries.end() ? *measured : entries[0];
 }
 
+/// The names in `base` and `next` must follow those that `comparison` already covers.
+void compare_part(const RunMeasures& base, const RunMeasures& next, double tolerance,
+                  const Allowances& allowances, Comparison& comparison) {
+  const Pairing pairing = pair_cases(base, next);
+  std::map<CaseId, std::set<Variant>> variants_by_entry;
+  for (const auto& [id, entries] : pairing) {
+    for (const CaseId& entry : entries) variants_by_entry[entry].insert(id.variant);
+  }
+  for (const auto& [id, measures] : next) {
+    const auto paired = pairing.find(id);
+    if (paired == pairing.end()) {
+      comparison.added.push_back(id);
+      continue;
+    }
+    const CaseId& entry = most_lenient_entry(paired->second, base, measures, tolerance, allowances);
+    if (entry != id) comparison.other_entries[id] = entry;
+    if (variants_by_entry.at(entry).size() > 1) comparison.sharing_an_entry.push_back(id);
+    compare_case(id, base.at(entry), measures, tolerance, allowances, comparison);
+  }
+  for (const auto& [id, measures] : base) {
+    if (!variants_by_entry.contains(id)) comparison.missing.push_back(id);
+  }
+  std::erase_if(comparison.idle_allowances, [&](const Allowance& each) {
+    return each.names_any_of(base) || each.names_any_of(next);
+  });
+}
+
 }  // namespace
 
 std::optional<Direction> compare_times(const Times& base, const Times& next, double tolerance) {
@@ -248,32 +275,25 @@ std::size_t Comparison::cases_with(Direction direction) const {
   });
 }
 
+std::optional<CaseId> Comparison::entry_in_base(const CaseId& id) const {
+  if (std::binary_search(added.begin(), added.end(), id)) return std::nullopt;
+  const auto other = other_entries.find(id);
+  return other != other_entries.end() ? other->second : id;
+}
+
 Comparison compare(const RunMeasures& base, const RunMeasures& next, double tolerance,
                    const Allowances& allowances) {
-  Comparison comparison;
-  const Pairing pairing = pair_cases(base, next);
-  std::map<CaseId, std::set<Variant>> variants_by_entry;
-  for (const auto& [id, measures] : next) {
-    const auto paired = pairing.find(id);
-    if (paired == pairing.end()) {
-      comparison.added.push_back(id);
-      continue;
-    }
-    for (const CaseId& entry : paired->second) variants_by_entry[entry].insert(id.variant);
-    const CaseId& entry = most_lenient_entry(paired->second, base, measures, tolerance, allowances);
-    comparison.base_of[id] = entry;
-    compare_case(id, base.at(entry), measures, tolerance, allowances, comparison);
-  }
-  for (const auto& [id, measures] : base) {
-    if (!variants_by_entry.contains(id)) comparison.missing.push_back(id);
-  }
-  for (const auto& [id, entry] : comparison.base_of) {
-    if (variants_by_entry.at(entry).size() > 1) comparison.sharing_an_entry.push_back(id);
-  }
-  for (const Allowance& each : allowances) {
-    if (!each.names_any_of(base) && !each.names_any_of(next))
-      comparison.idle_allowances.push_back(each);
-  }
+  Comparison comparison{.idle_allowances = allowances};
+  compare_part(base, next, tolerance, allowances, comparison);
+  return comparison;
+}
+
+Comparison compare(const MeasureSource& base, const MeasureSource& next, double tolerance,
+                   const Allowances& allowances) {
+  Comparison comparison{.idle_allowances = allowances};
+  for_each_part(base, next, [&](const RunMeasures& of_base, const RunMeasures& of_next) {
+    compare_part(of_base, of_next, tolerance, allowances, comparison);
+  });
   return comparison;
 }
 

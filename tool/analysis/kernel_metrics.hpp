@@ -70,6 +70,8 @@ class KernelRow {
   std::optional<std::uint64_t> get(std::string_view metric) const;
   void set(std::string_view metric, std::uint64_t value);
 
+  void fields(auto& visit) { visit(id.name, values_); }
+
  private:
   using Values = std::vector<std::optional<std::uint64_t>>;
   Values values_ = Values(kernel_metrics().size());  ///< In the order of the table.

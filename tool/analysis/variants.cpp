@@ -103,24 +103,22 @@ bool describes_argument(const std::string& brief, const std::string& recorded) {
 
 }  // namespace
 
-std::vector<Variant> short_variants(const std::vector<RecordedCase>& cases) {
-  std::vector<Variant> variants;
-  variants.reserve(cases.size());
+void shorten_variants(std::vector<RecordedCase> cases) {
   std::map<std::pair<std::size_t, std::string_view>, Variants> by_source_and_program;
-  for (const auto& [id, source] : cases) {
-    by_source_and_program[{source, id.program}].push_back(&variants.emplace_back(id.variant));
-  }
+  for (const auto& [id, source] : cases)
+    by_source_and_program[{source, id->program}].push_back(&id->variant);
   // The folder that holds all programs of one file name stands for their build tree.
   std::map<std::pair<std::size_t, std::string_view>, std::string> trees;
   for (const auto& [key, group] : by_source_and_program) trees[key] = strip_common_folder(group);
 
-  std::map<std::pair<std::string_view, std::string_view>, std::map<std::string_view, Variants>>
-      by_name_and_tree;
-  for (std::size_t i = 0; i < cases.size(); ++i) {
-    const auto& [id, source] = cases[i];
-    by_name_and_tree[{id.program, id.name}][trees.at({source, id.program})].push_back(&variants[i]);
-  }
-  for (const auto& [name, by_tree] : by_name_and_tree) {
+  const auto name_of = [](const RecordedCase& each) {
+    return std::tie(each.id->program, each.id->name);
+  };
+  std::ranges::sort(cases, {}, name_of);
+  for (auto next = cases.begin(); next != cases.end();) {
+    std::map<std::string_view, Variants> by_tree;
+    for (const auto name = name_of(*next); next != cases.end() && name_of(*next) == name; ++next)
+      by_tree[trees.at({next->source, next->id->program})].push_back(&next->id->variant);
     Variants namesakes;
     for (const auto& [tree, of_tree] : by_tree) {
       cut_paths_in_arguments(of_tree);
@@ -129,7 +127,6 @@ std::vector<Variant> short_variants(const std::vector<RecordedCase>& cases) {
     strip_common_folder(namesakes);
     drop_shared_arguments(namesakes);
   }
-  return variants;
 }
 
 bool describes(const Variant& brief, const Variant& recorded) {

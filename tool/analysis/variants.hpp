@@ -10,13 +10,13 @@
 namespace gpuharness::analysis {
 
 struct RecordedCase {
-  CaseId id;
+  CaseId* id = nullptr;
   std::size_t source = 0;  ///< Numbers the artifact folder. Two of them may be of different trees.
 };
 
-/// Gives the short variant of each case. That of a case with no namesake is empty. Two cases get
-/// the same one only if they are the same case, recorded in different build trees.
-std::vector<Variant> short_variants(const std::vector<RecordedCase>& cases);
+/// Replaces each case's variant by the short one. That of a case with no namesake is empty. Two
+/// cases get the same one only if they are the same case, recorded in different build trees.
+void shorten_variants(std::vector<RecordedCase> cases);
 
 /// Whether `recorded` has everything that the short variant `brief` names.
 bool describes(const Variant& brief, const Variant& recorded);

@@ -20,7 +20,8 @@ namespace {
 std::uint64_t estimate_bytes_written(const results::Catalogue& catalogue) {
   std::uint64_t bytes = 0;
   for (const auto& each : catalogue.cases) {
-    for (const auto& attempt : each.attempts) {
+    for (const auto& compact : each.attempts) {
+      const results::Attempt attempt = compact.expand();
       bytes += results::bytes_besides_trace;
       std::error_code missing;
       const auto trace_bytes = file_size(attempt.folder / attempt.result.trace, missing);

@@ -31,20 +31,24 @@ void print_file_problems(os::Strings problems) {
   os::say(STDERR_FILENO, os::join(problems, "\n"));
 }
 
-}  // namespace
-
-void write_report_file(const os::Path& file, const std::string& content) {
+void write_report_pieces(const os::Path& file, const os::TextSource& content) {
   std::error_code ignored;
   if (file == "-") {
-    if (!os::write_all(STDOUT_FILENO, content)) os::throw_errno("cannot write to standard output");
+    os::write_pieces(STDOUT_FILENO, "to standard output", content);
   } else if (is_symlink(file, ignored) || is_other(file, ignored)) {
     // os::write_file() renames a new file into place, which would replace a link, pipe or device.
     const os::Fd target = os::open_file(file, O_WRONLY | O_CREAT | O_TRUNC);
-    if (!os::write_all(target.get(), content)) os::throw_errno("cannot write " + file.string());
+    os::write_pieces(target.get(), file, content);
   } else {
     create_directories(file.parent_path(), ignored);
     os::write_file(file, content);
   }
+}
+
+}  // namespace
+
+void write_report_file(const os::Path& file, const std::string& content) {
+  write_report_pieces(file, [&](const os::TextSink& write) { write(content); });
 }
 
 int Outputs::console() const {
@@ -52,16 +56,21 @@ int Outputs::console() const {
   return report_on_stdout ? STDERR_FILENO : STDOUT_FILENO;
 }
 
-void Outputs::write(const results::Catalogue& catalogue, const analysis::Comparison* comparison,
-                    const results::Catalogue* base) const {
+void Outputs::write(const results::Catalogue& catalogue, const report::PageDiff* diff) const {
   if (!html.empty()) {
-    const report::Page page = report::html_page(catalogue, {trace_megabytes, comparison, base});
-    print_file_problems(page.problems);
-    write_report_file(html, page.html);
+    write_report_pieces(html, [&](const os::TextSink& write) {
+      print_file_problems(report::write_page(catalogue, {trace_megabytes, diff}, write));
+    });
   }
-  if (!markdown.empty()) write_report_file(markdown, report::markdown(catalogue, comparison));
-  if (!junit.empty())
-    write_report_file(junit, report::junit(catalogue, attachment_base(attach_from_working_folder)));
+  if (!markdown.empty()) {
+    write_report_file(markdown,
+                      report::markdown(catalogue, diff != nullptr ? &diff->comparison : nullptr));
+  }
+  if (!junit.empty()) {
+    write_report_pieces(junit, [&](const os::TextSink& write) {
+      report::write_junit(catalogue, attachment_base(attach_from_working_folder), write);
+    });
+  }
   if (sarif.empty() && !annotate) return;
   const auto annotations = report::annotations_of(catalogue);
   if (!sarif.empty()) write_report_file(sarif, report::sarif(annotations));

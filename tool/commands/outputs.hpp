@@ -21,10 +21,9 @@ struct Outputs {
   /// output, so that the messages do not end up in that report.
   int console() const;
 
-  /// Writes the files, and names on standard error the traces that are missing from the page. The
-  /// pointers are as in report::PageOptions. Throws std::system_error.
-  void write(const results::Catalogue& catalogue, const analysis::Comparison* comparison = nullptr,
-             const results::Catalogue* base = nullptr) const;
+  /// Writes the files, and names on standard error the traces that are missing from the page.
+  /// `diff` is null unless the reports show a comparison. Throws std::system_error.
+  void write(const results::Catalogue& catalogue, const report::PageDiff* diff = nullptr) const;
 };
 
 /// Reads the current results, and names on standard error the files that cannot be read. Throws

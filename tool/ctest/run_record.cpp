@@ -24,7 +24,9 @@ std::map<std::string, AttachedTest> read_attached_tests(const os::Path& file) {
 
 void RecordedRun::count_tests_with_results(const results::Catalogue& catalogue) {
   for (const auto& entry : catalogue.cases) {
-    for (const auto& [folder, result] : entry.attempts) {
+    if (listed_tests.empty()) return;
+    for (const auto& attempt : entry.attempts) {
+      const results::Result result = attempt.result();
       auto test = listed_tests.extract(result.origin.ctest_test);
       if (!test) continue;
       test.mapped().program = result.invocation.program;

@@ -8,25 +8,43 @@
 namespace gpuharness::ctest {
 namespace {
 
-using TestResults = std::vector<results::Result*>;
+/// What is needed of an attempt to hold it against CTest's verdict.
+struct TestResult {
+  results::CompactAttempt* attempt;
+  const std::string* name;
+  /// It holds for a case that exits with 0 after an assertion has failed.
+  bool passed_despite_a_failure;
+
+  bool went_wrong() const { return attempt->went_wrong(); }
+
+  void add_verdict(const results::CtestVerdict& verdict) const {
+    results::Attempt changed = attempt->expand();
+    changed.result.ctest_verdict = verdict;
+    *attempt = results::CompactAttempt(changed);
+  }
+};
+
+using TestResults = std::vector<TestResult>;
 
 /// With GPUHARNESS_JOB, the catalogue also has the results of earlier ctest commands.
 std::map<std::string, TestResults> results_by_test(results::Catalogue& catalogue,
                                                    const RecordedRun& run) {
   std::map<std::string, TestResults> by_test;
   for (auto& entry : catalogue.cases) {
-    for (auto& [folder, result] : entry.attempts) {
-      if (result.is_setup && !result.went_wrong()) continue;
-      if (result.started_unix_ms < run.start_unix_ms) continue;
-      by_test[result.origin.ctest_test].push_back(&result);
+    for (auto& attempt : entry.attempts) {
+      if (attempt.is_setup() && !attempt.went_wrong()) continue;
+      if (attempt.started_unix_ms() < run.start_unix_ms) continue;
+      const results::Result result = attempt.result();
+      by_test[result.origin.ctest_test].push_back(
+          {&attempt, &entry.id.name, !result.went_wrong() && !result.failures.empty()});
     }
   }
   return by_test;
 }
 
 bool are_of_one_case(const TestResults& results) {
-  return !results.empty() && std::ranges::all_of(results, [&](const results::Result* result) {
-    return result->ref.name == results[0]->ref.name;
+  return !results.empty() && std::ranges::all_of(results, [&](const TestResult& result) {
+    return *result.name == *results[0].name;
   });
 }
 
@@ -36,7 +54,8 @@ results::Case case_without_result(const std::string& test, const std::string& pr
   result.invocation.program = program;
   result.capture.reason = analysis::profiling_off;
   result.failures.push_back({reason});
-  return {.id = {os::Path(program).filename(), test}, .attempts = {{{}, result}}};
+  return {.id = {os::Path(program).filename(), test},
+          .attempts = {results::CompactAttempt({{}, result})}};
 }
 
 /// Returns the tests of each batch, by each name that CTest may know the batch by.
@@ -46,11 +65,6 @@ std::map<std::string, const os::Strings*> tests_of_batches(const RunRecord& run)
     for (const std::string& name : names) tests_by_name[name] = &tests;
   }
   return tests_by_name;
-}
-
-/// It holds for a case that exits with 0 after an assertion has failed.
-bool passed_despite_a_failure(const results::Result* result) {
-  return !result->went_wrong() && !result->failures.empty();
 }
 
 std::string reason_for_failure(const AttachedTest& test, const TestResults& results,
@@ -94,13 +108,13 @@ os::Strings add_ctest_verdicts(const RecordedRun& run, const RunLog& log,
     const auto logged = log.has_started.find(name);
     const bool has_started = logged != log.has_started.end() && logged->second;
     const TestResults& results = by_test[name];
-    const bool went_wrong = std::ranges::any_of(results, &results::Result::went_wrong);
+    const bool went_wrong = std::ranges::any_of(results, &TestResult::went_wrong);
     if (failed.contains(name)) {
       if (went_wrong) continue;
       const std::string reason = reason_for_failure(test, results, has_started);
       const auto batch = batches.find(name);
       if (are_of_one_case(results)) {
-        for (auto* result : results) result->ctest_verdict = {true, reason};
+        for (const auto& result : results) result.add_verdict({true, reason});
       } else if (!has_started && batch != batches.end()) {
         for (const auto& each : *batch->second)
           added.push_back(case_without_result(each, test.program, reason));
@@ -111,18 +125,18 @@ os::Strings add_ctest_verdicts(const RecordedRun& run, const RunLog& log,
       without_result.push_back(name);
     } else if (has_started && went_wrong) {
       if (!test.will_fail) not_failed.push_back(name);
-      for (auto* result : results) {
-        if (test.will_fail && result->went_wrong())
-          result->ctest_verdict = {false, "it failed as WILL_FAIL asks"};
+      for (const auto& result : results) {
+        if (test.will_fail && result.went_wrong())
+          result.add_verdict({false, "it failed as WILL_FAIL asks"});
       }
-    } else if (has_started && std::ranges::any_of(results, passed_despite_a_failure)) {
+    } else if (has_started && std::ranges::any_of(results, &TestResult::passed_despite_a_failure)) {
       exited_after_failure.push_back(name);
     }
   }
   // The case of a test that runs its program through a script does not know that test's name.
   const bool every_failure_is_explained = of_other_programs.empty() && added.empty();
-  for (const auto* result : by_test[""]) {
-    if (result->went_wrong() && every_failure_is_explained) not_failed.push_back(result->ref.name);
+  for (const auto& result : by_test[""]) {
+    if (result.went_wrong() && every_failure_is_explained) not_failed.push_back(*result.name);
   }
   catalogue.cases.insert(catalogue.cases.end(), added.begin(), added.end());
 
@@ -139,7 +153,9 @@ os::Strings add_ctest_verdicts(const RecordedRun& run, const RunLog& log,
 void save_ctest_verdicts(const RecordedRun& run, const UsedFolder& folder,
                          results::Catalogue& catalogue) {
   for (auto& entry : catalogue.cases) {
-    for (results::Attempt& attempt : entry.attempts) {
+    for (results::CompactAttempt& compact : entry.attempts) {
+      if (!compact.went_wrong() && !compact.has_ctest_verdict()) continue;
+      results::Attempt attempt = compact.expand();
       results::Result& result = attempt.result;
       if (attempt.folder.empty()) {
         result.started_unix_ms = run.start_unix_ms;
@@ -151,6 +167,7 @@ void save_ctest_verdicts(const RecordedRun& run, const UsedFolder& folder,
       } else if (result.ctest_verdict && result.started_unix_ms >= run.start_unix_ms) {
         attempt.save();
       }
+      compact = results::CompactAttempt(attempt);
     }
   }
 }
@@ -159,17 +176,20 @@ os::Strings show_ctest_verdicts(results::Catalogue& catalogue) {
   os::Strings meant_to_fail;
   for (auto& entry : catalogue.cases) {
     bool was_meant_to_fail = false;
-    for (auto& [folder, result] : entry.attempts) {
-      if (!result.ctest_verdict) continue;
-      const auto& [failed, reason] = *result.ctest_verdict;
+    for (results::CompactAttempt& compact : entry.attempts) {
+      if (!compact.has_ctest_verdict()) continue;
+      results::Attempt attempt = compact.expand();
+      results::Result& result = attempt.result;
+      const auto [failed, reason] = result.ctest_verdict.value_or(results::CtestVerdict{});
       result.status = failed ? journal::Status::failed : journal::Status::passed;
       if (failed) result.failures.push_back({reason});
       was_meant_to_fail |= !failed;
+      compact = results::CompactAttempt(attempt);
     }
     if (was_meant_to_fail) meant_to_fail.push_back(entry.title());
   }
   std::stable_partition(catalogue.cases.begin(), catalogue.cases.end(),
-                        [](const auto& entry) { return entry.result().went_wrong(); });
+                        [](const auto& entry) { return entry.shown().went_wrong(); });
   os::Strings lines;
   add_line("counted as passed, having failed as WILL_FAIL asks", meant_to_fail, lines);
   return lines;

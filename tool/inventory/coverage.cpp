@@ -162,12 +162,18 @@ std::size_t CoveredFile::kernels_run() const {
 }
 
 Coverage coverage_of(const results::Catalogue& catalogue, Toolkit toolkit) {
-  std::vector<const results::Attempt*> counted;
-  std::vector<const results::Result*> incomplete;
+  std::vector<const results::CompactAttempt*> counted;
+  std::size_t incomplete = 0;
+  std::optional<results::Result> example;
   for (const results::Case& entry : catalogue.cases) {
-    for (const results::Attempt& attempt : entry.attempts) {
-      if (results::has_lines(attempt.result)) counted.push_back(&attempt);
-      if (lacks_some_counts(attempt.result)) incomplete.push_back(&attempt.result);
+    for (const auto& attempt : entry.attempts) {
+      results::Result result = attempt.result();
+      if (results::has_lines(result)) counted.push_back(&attempt);
+      if (!lacks_some_counts(result)) continue;
+      ++incomplete;
+      // An attempt whose capture says what went wrong is the better example.
+      if (!example || (example->capture.complete && !result.capture.complete))
+        example = std::move(result);
     }
   }
   if (counted.empty()) return {};
@@ -175,20 +181,17 @@ Coverage coverage_of(const results::Catalogue& catalogue, Toolkit toolkit) {
   CoverageBuilder builder(toolkit);
   std::mutex mutex;
   support::for_each_index(counted.size(), [&](std::size_t index) {
-    const auto profile = results::read_lines(*counted[index]);
+    const results::Attempt attempt = counted[index]->expand();
+    const auto profile = results::read_lines(attempt);
     const std::lock_guard lock(mutex);
-    if (profile) builder.add_profile(*profile, counted[index]->result);
+    if (profile) builder.add_profile(*profile, attempt.result);
   });
   for (const std::string& binary : binaries_of(catalogue)) builder.add_binary(binary);
-  if (!incomplete.empty()) {
-    // An attempt whose capture says what went wrong is the better example.
-    const results::Result& first = **std::min_element(
-        incomplete.begin(), incomplete.end(),
-        [](const auto* a, const auto* b) { return !a->capture.complete && b->capture.complete; });
-    const std::string why = first.capture.complete ? "" : " (" + first.capture.reason + ")";
-    builder.warn(os::counted(incomplete.size(), "attempt", "attempts") +
-                 " launched kernels whose lines were not counted, such as " + first.ref.name + why +
-                 ", so the coverage may be too low");
+  if (example) {
+    const std::string why = example->capture.complete ? "" : " (" + example->capture.reason + ")";
+    builder.warn(os::counted(incomplete, "attempt", "attempts") +
+                 " launched kernels whose lines were not counted, such as " + example->ref.name +
+                 why + ", so the coverage may be too low");
   }
   return builder.finish();
 }

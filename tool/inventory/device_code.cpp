@@ -21,7 +21,8 @@ os::Strings kernels_in(std::string_view ptx) {
 std::set<std::string> binaries_of(const results::Catalogue& catalogue) {
   std::set<std::string> binaries;
   for (const results::Case& entry : catalogue.cases) {
-    for (const auto& [folder, result] : entry.attempts) {
+    for (const auto& attempt : entry.attempts) {
+      const results::Result result = attempt.result();
       if (result.has_command()) binaries.insert(result.invocation.program);
       binaries.insert(result.libraries.begin(), result.libraries.end());
     }

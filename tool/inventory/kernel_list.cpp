@@ -43,7 +43,7 @@ KernelList kernel_list_of(const results::Catalogue& catalogue) {
   for (const results::Case& entry : catalogue.cases) {
     bool is_whole = true;
     for (const auto& attempt : entry.attempts)
-      is_whole = add_kernels_of(attempt, entry.title(), list) && is_whole;
+      is_whole = add_kernels_of(attempt.expand(), entry.title(), list) && is_whole;
     if (!is_whole) incomplete.push_back(entry.title());
   }
   if (!incomplete.empty()) {

@@ -63,12 +63,13 @@ bool is_likely_bug(const analysis::Finding& finding) {
 class AnnotationList {
  public:
   void add_case(const results::Case& entry) {
-    const analysis::Finding* shown = entry.result().went_wrong() ? add_failure(entry) : nullptr;
-    for (const results::Attempt& attempt : entry.attempts) {
-      for (const analysis::Finding& finding : attempt.result.findings) {
+    const auto shown = entry.shown().went_wrong() ? add_failure(entry) : std::nullopt;
+    for (const results::CompactAttempt& attempt : entry.attempts) {
+      const results::Result result = attempt.result();
+      for (const analysis::Finding& finding : result.findings) {
         const bool is_shown =
-            shown != nullptr && shown->rule == finding.rule && shown->place() == finding.place();
-        if (is_likely_bug(finding) && !is_shown) add_finding(finding, attempt.result, entry);
+            shown && shown->rule == finding.rule && shown->place() == finding.place();
+        if (is_likely_bug(finding) && !is_shown) add_finding(finding, result, entry);
       }
     }
   }
@@ -80,18 +81,18 @@ class AnnotationList {
 
  private:
   /// Gives the finding at whose line the failure is put, if any.
-  const analysis::Finding* add_failure(const results::Case& entry) {
-    const results::Result& result = entry.result();
+  std::optional<analysis::Finding> add_failure(const results::Case& entry) {
+    const results::Result result = entry.shown().result();
     Annotation annotation{.rule = rule_of_failure(result),
                           .is_error = !entry.flaky(),
                           .message = status_text(entry) + "\n" + os::trim(cause_lines(result))};
-    const analysis::Finding* cause = nullptr;
+    std::optional<analysis::Finding> cause;
     for (const analysis::Finding& finding : result.findings) {
       const bool is_error = settings::is_of_kind(finding.rule, settings::RuleKind::error);
       if (is_unconfirmed(finding) || !(is_error || analysis::is_explanation(finding))) continue;
-      if (try_place(annotation, finding.file, finding.line, result)) cause = &finding;
+      if (try_place(annotation, finding.file, finding.line, result)) cause = finding;
     }
-    if (cause != nullptr) annotation.rule = cause->rule;
+    if (cause) annotation.rule = cause->rule;
     if (result.fault) try_place(annotation, result.fault->file, result.fault->line, result);
     for (const auto& failure : result.failures)
       try_place(annotation, failure.file, failure.line, result);

@@ -1,25 +1,27 @@
 #pragma once
 
 #include "tool/analysis/comparison.hpp"
-#include "tool/results/catalogue.hpp"
+#include "tool/results/compared_run.hpp"
 
 /// The report page: one HTML file that needs no network. Its script and style are in page/. Its
 /// data is an index (html_index.hpp) and compressed blocks of results and traces
 /// (html_payload.hpp).
 namespace gpuharness::report {
 
+/// The comparison that a page shows.
+struct PageDiff {
+  const analysis::Comparison& comparison;
+  const results::ComparedRun& next;
+  const results::ComparedRun* base;  ///< It is null for a baseline, which has no attempts.
+};
+
 struct PageOptions {
   std::uint64_t trace_megabytes = 100;  ///< The most that traces may add to the page's size.
-  const analysis::Comparison* comparison = nullptr;  ///< It is null unless the page shows a diff.
-  /// The run with which `comparison` compares. It is null for a baseline, which has no attempts.
-  const results::Catalogue* base = nullptr;
+  const PageDiff* diff = nullptr;
 };
 
-struct Page {
-  std::string html;
-  os::Strings problems;  ///< Messages about the traces that are missing from the page.
-};
-
-Page html_page(const results::Catalogue& catalogue, const PageOptions& options);
+/// Returns messages about the traces that are missing from the page.
+os::Strings write_page(const results::Catalogue& catalogue, const PageOptions& options,
+                       const os::TextSink& write);
 
 }  // namespace gpuharness::report

@@ -1,6 +1,7 @@
 #include "tool/report/html_measurements.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "tool/analysis/costly_lines.hpp"
 #include "tool/analysis/line_waste.hpp"
@@ -9,7 +10,6 @@
 #include "tool/report/kernel_profile.hpp"
 #include "tool/report/overview.hpp"
 #include "tool/results/line_file.hpp"
-#include "tool/results/measures.hpp"
 #include "tool/results/source_file.hpp"
 
 namespace gpuharness::report {
@@ -60,18 +60,8 @@ Json covered_file_json(const std::string& path, const inventory::CoveredFile& fi
           {"source", {source.block, source.offset, source.size}}};
 }
 
-std::set<analysis::CaseId> cases_with_repeats(const results::Catalogue& catalogue) {
-  const results::ComparisonIds ids(catalogue);
-  std::set<analysis::CaseId> seen;
-  std::set<analysis::CaseId> repeated;
-  for (const auto& entry : catalogue.cases) {
-    if (entry.result().is_setup) continue;
-    for (const auto& attempt : entry.attempts) {
-      const analysis::CaseId id = ids.of(entry, attempt);
-      if (!seen.insert(id).second || attempt.result.benchmark) repeated.insert(id);
-    }
-  }
-  return repeated;
+analysis::Measures measures_in_run(const results::ComparedRun& run, const analysis::CaseId& id) {
+  return run.measures({id.program, id.name}, {id.program, id.name}).at(id);
 }
 
 Json range_json(const analysis::MetricValues& values, const analysis::DiffPolicy& policy) {
@@ -207,9 +197,9 @@ void add_changed_figure(const analysis::Change& change, Json& json) {
   if (!is_time && change.kernel) json["kernel"] = change.kernel->name;
 }
 
-Json repetition_times_json(const results::Case& entry) {
+Json repetition_times_json(const std::vector<results::Result>& attempts) {
   std::vector<std::uint64_t> times;
-  for (const auto& [folder, result] : entry.attempts) {
+  for (const results::Result& result : attempts) {
     if (!result.benchmark || result.benchmark->iterations == 0) continue;
     if (result.status != journal::Status::passed || lacks_records(result)) continue;
     if (result.totals.gpu_ns == 0) continue;
@@ -225,21 +215,12 @@ Json repetition_times_json(const results::Case& entry) {
           {"most", times.back()}};
 }
 
-VerdictFigures::VerdictFigures(const results::Catalogue& base, const results::Catalogue& next)
-    : repeated_in_base_(cases_with_repeats(base)), repeated_in_next_(cases_with_repeats(next)) {
-  if (repeated_in_base_.empty() && repeated_in_next_.empty()) return;
-  base_ = results::measures_of(base);
-  next_ = results::measures_of(next);
-}
-
-Json VerdictFigures::json(const analysis::CaseId& id,
-                          const analysis::Comparison& comparison) const {
-  const auto paired = comparison.base_of.find(id);
-  if (paired == comparison.base_of.end()) return nullptr;
-  if (!repeated_in_next_.contains(id) && !repeated_in_base_.contains(paired->second))
-    return nullptr;
-  const analysis::Measures& base = base_.at(paired->second);
-  const analysis::Measures& next = next_.at(id);
+Json verdict_figures_json(const analysis::CaseId& id, const PageDiff& diff) {
+  const auto entry = diff.comparison.entry_in_base(id);
+  if (!entry || diff.base == nullptr) return nullptr;
+  if (!diff.next.has_repeats(id) && !diff.base->has_repeats(*entry)) return nullptr;
+  const analysis::Measures base = measures_in_run(*diff.base, *entry);
+  const analysis::Measures next = measures_in_run(diff.next, id);
   if (!base.measured() || !next.measured() || base.launches_only != next.launches_only)
     return nullptr;
   Json figures = exact_figures_json(base, next);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <set>
+#include <span>
 #include <utility>
 
 #include "tool/report/html_measurements.hpp"
@@ -16,8 +17,6 @@
 namespace gpuharness::report {
 namespace {
 
-constexpr const char* trace_did_not_fit = "it did not fit into the page (--max-mb)";
-
 /// Gives a pair of name and label for each kernel.
 results::Json kernel_labels_json(const results::Result& result) {
   const os::Strings names = result.kernel_names();
@@ -30,7 +29,7 @@ results::Json kernel_labels_json(const results::Result& result) {
 }
 
 /// page/model.js describes this object as Details.
-std::string details_text(const results::Attempt& attempt, std::string& why_no_lines) {
+std::string details_text(const results::Attempt& attempt, os::Strings& why_no_lines) {
   results::Json json = results::roomy_object();
   add_commands(attempt, json);
   json["folder"] = attempt.folder.native();
@@ -41,7 +40,7 @@ std::string details_text(const results::Attempt& attempt, std::string& why_no_li
     json["costly"] = costly_lines_json(attempt);
   } catch (const std::runtime_error& error) {
     json["costly"] = results::Json::array();
-    why_no_lines = error.what();
+    why_no_lines.emplace_back(error.what());
   }
   json["result"] = results::result_to_json(attempt.result);
   return results::json_text(json);
@@ -69,31 +68,52 @@ void append_base64(std::string_view bytes, std::string& text) {
 
 }  // namespace
 
-Payload::Payload(const std::vector<const results::Attempt*>& attempts, std::uint64_t trace_budget) {
+std::string Payload::Entry::missing_trace_note() const {
+  return trace_did_not_fit ? "it did not fit into the page (--max-mb)" : why_no_trace;
+}
+
+Payload::Payload(const Attempts& attempts, std::uint64_t trace_budget, const os::TextSink& write)
+    : write_(write) {
   constexpr std::size_t attempts_in_shared_block = 64;
+  std::vector<Block> blocks;
   std::size_t shared_block = 0;
+  entries_.reserve(attempts.size());
   for (const auto* attempt : attempts) {
     if (entries_.size() % attempts_in_shared_block == 0) {
-      shared_block = blocks_.size();
-      blocks_.emplace_back();
+      shared_block = blocks.size();
+      blocks.push_back({.number = shared_block});
     }
-    blocks_[shared_block].attempts.push_back(attempt);
+    blocks[shared_block].attempts.push_back(attempt);
     entries_.try_emplace(attempt);
-    if (!attempt->result.trace.empty()) plan_trace(*attempt, shared_block, trace_budget);
+    plan_trace(*attempt, shared_block, trace_budget, blocks);
   }
-  support::ProgressMeter meter("packing traces", blocks_.size());
-  support::for_each_index(blocks_.size(), [&](std::size_t index) {
-    fill_block(index);
-    meter.advance();
-  });
+  block_count_ = blocks.size();
+
+  // Only so many blocks are in memory at a time.
+  constexpr std::size_t blocks_in_round = 64;
+  support::ProgressMeter meter("packing traces", blocks.size());
+  for (std::span rest(blocks); !rest.empty();) {
+    const std::span round = rest.first(std::min(rest.size(), blocks_in_round));
+    rest = rest.subspan(round.size());
+    support::for_each_index(round.size(), [&](std::size_t index) {
+      fill_block(round[index]);
+      meter.advance();
+    });
+    for (Block& block : round) {
+      write_block(block.number, std::exchange(block.gzipped, {}));
+      std::ranges::move(block.why_no_lines, std::back_inserter(why_no_lines_));
+    }
+  }
 }
 
 /// Chooses the block for a trace from the size of its file, and charges it to the budget.
-void Payload::plan_trace(const results::Attempt& attempt, std::size_t shared_block,
-                         std::uint64_t& trace_budget) {
+void Payload::plan_trace(const results::CompactAttempt& attempt, std::size_t shared_block,
+                         std::uint64_t& trace_budget, std::vector<Block>& blocks) {
   constexpr std::uint64_t largest_shared_trace = 64 << 10;
   Entry& entry = entries_.at(&attempt);
-  const os::Path file = attempt.folder / attempt.result.trace;
+  const auto [folder, result] = attempt.expand();
+  if (result.trace.empty()) return;
+  const os::Path file = folder / result.trace;
   std::error_code error;
   // In results from another machine, a link could pull any local file into the page.
   if (!is_regular_file(symlink_status(file, error))) {
@@ -105,13 +125,13 @@ void Payload::plan_trace(const results::Attempt& attempt, std::size_t shared_blo
   const bool gzipped = file.extension() == ".gz";
   const std::uint64_t bytes_in_page = gzipped ? bytes / 3 * 4 : bytes / 5;
   if (bytes_in_page > trace_budget) {
-    entry.why_no_trace = trace_did_not_fit;
+    entry.trace_did_not_fit = true;
     return;
   }
   trace_budget -= bytes_in_page;
   if (gzipped || bytes > largest_shared_trace) {
-    entry.trace = Location{.block = blocks_.size()};
-    blocks_.push_back({.attempts = {&attempt}, .is_single_trace = true});
+    entry.trace = Location{.block = blocks.size()};
+    blocks.push_back({.number = blocks.size(), .attempts = {&attempt}, .is_single_trace = true});
   } else {
     entry.trace = Location{.block = shared_block};
   }
@@ -119,19 +139,19 @@ void Payload::plan_trace(const results::Attempt& attempt, std::size_t shared_blo
 
 /// Blocks are filled in parallel. Two blocks may belong to one attempt, so each writes only those
 /// members of the entry that describe its own content.
-void Payload::fill_block(std::size_t index) {
-  Block& block = blocks_[index];
+void Payload::fill_block(Block& block) {
   std::string content;
-  for (const auto* attempt : block.attempts) {
-    Entry& entry = entries_.at(attempt);
+  for (const auto* compact : block.attempts) {
+    Entry& entry = entries_.at(compact);
+    const results::Attempt attempt = compact->expand();
     if (!block.is_single_trace) {
-      const std::string details = details_text(*attempt, entry.why_no_lines);
-      entry.details = {index, content.size(), details.size()};
+      const std::string details = details_text(attempt, block.why_no_lines);
+      entry.details = {block.number, content.size(), details.size()};
       content += details;
     }
-    if (!entry.trace || entry.trace->block != index) continue;
+    if (!entry.trace || entry.trace->block != block.number) continue;
     try {
-      std::string trace = results::read_trace_file(attempt->folder / attempt->result.trace);
+      std::string trace = results::read_trace_file(attempt.folder / attempt.result.trace);
       const bool already_gzipped = block.is_single_trace && trace.starts_with("\x1f\x8b");
       if (already_gzipped) {
         block.gzipped = std::move(trace);
@@ -148,20 +168,16 @@ void Payload::fill_block(std::size_t index) {
 }
 
 Payload::Location Payload::add_block(std::string_view text) {
-  blocks_.push_back({.gzipped = results::gzip(text)});
-  return {blocks_.size() - 1, 0, text.size()};
+  write_block(block_count_, results::gzip(text));
+  return {block_count_++, 0, text.size()};
 }
 
 os::Strings Payload::problems() const {
-  os::Strings messages;
+  os::Strings messages = why_no_lines_;
   std::size_t too_large = 0;
   for (const auto& [attempt, entry] : entries_) {
-    if (!entry.why_no_lines.empty()) messages.push_back(entry.why_no_lines);
-    if (entry.why_no_trace == trace_did_not_fit) {
-      ++too_large;
-    } else if (!entry.why_no_trace.empty()) {
-      messages.push_back(entry.why_no_trace);
-    }
+    if (entry.trace_did_not_fit) ++too_large;
+    if (!entry.why_no_trace.empty()) messages.push_back(entry.why_no_trace);
   }
   std::sort(messages.begin(), messages.end());
   if (too_large > 0) {
@@ -171,20 +187,12 @@ os::Strings Payload::problems() const {
   return messages;
 }
 
-std::size_t Payload::element_bytes() const {
-  constexpr std::size_t room_for_tags_and_padding = 100;
-  std::size_t bytes = 0;
-  for (const Block& block : blocks_)
-    bytes += block.gzipped.size() / 3 * 4 + room_for_tags_and_padding;
-  return bytes;
-}
-
-void Payload::move_elements_into(std::string& html) {
-  for (std::size_t index = 0; index < blocks_.size(); ++index) {
-    html += R"(<script type="text/plain" id="block-)" + std::to_string(index) + R"(">)";
-    append_base64(std::exchange(blocks_[index].gzipped, {}), html);
-    html += "</script>\n";
-  }
+void Payload::write_block(std::size_t number, std::string_view gzipped) const {
+  write_(R"(<script type="text/plain" id="block-)" + std::to_string(number) + R"(">)");
+  std::string text;
+  append_base64(gzipped, text);
+  write_(text);
+  write_("</script>\n");
 }
 
 }  // namespace gpuharness::report

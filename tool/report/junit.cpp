@@ -41,11 +41,10 @@ struct JunitCounts {
 
 struct JunitSuite {
   JunitCounts counts;
-  std::string case_elements;
+  std::vector<const results::Case*> cases;
 };
 
-std::string properties_element(const results::Case& entry) {
-  const results::Result& result = entry.result();
+std::string properties_element(const results::Case& entry, const results::Result& result) {
   std::string text = "      <properties>\n";
   const auto add = [&](const char* name, const std::string& value) {
     text += fmt::format("        <property name=\"gpuharness_{}\" value=\"{}\"/>\n", name, value);
@@ -57,8 +56,7 @@ std::string properties_element(const results::Case& entry) {
 }
 
 /// A case that passed has no such element.
-std::string verdict_element(const results::Case& entry) {
-  const results::Result& result = entry.result();
+std::string verdict_element(const results::Case& entry, const results::Result& result) {
   if (result.status == journal::Status::skipped) return "      <skipped/>\n";
   if (!result.went_wrong()) return {};
   const char* tag = result.status == journal::Status::failed ? "failure" : "error";
@@ -82,36 +80,38 @@ std::string attachments_element(const results::Attempt& attempt, const os::Path&
 }
 
 std::string case_element(const results::Case& entry, const os::Path& attachment_base) {
-  const results::Result& result = entry.result();
+  const results::Attempt attempt = entry.shown().expand();
+  const results::Result& result = attempt.result;
   const std::string start_tag =
       fmt::format(R"(    <testcase name="{}" classname="{}" file="{}" line="{}" time="{:.6f}">)",
                   xml_escape(entry.title()), xml_escape(entry.id.program), xml_escape(result.file),
                   result.line, junit_seconds(result));
-  return start_tag + "\n" + properties_element(entry) + verdict_element(entry) +
-         attachments_element(entry.shown(), attachment_base) + "    </testcase>\n";
+  return start_tag + "\n" + properties_element(entry, result) + verdict_element(entry, result) +
+         attachments_element(attempt, attachment_base) + "    </testcase>\n";
 }
 
 }  // namespace
 
-std::string junit(const results::Catalogue& catalogue, const os::Path& attachment_base) {
+void write_junit(const results::Catalogue& catalogue, const os::Path& attachment_base,
+                 const os::TextSink& write) {
   JunitCounts all;
   std::map<std::string, JunitSuite> suite_by_program;
   for (const auto& entry : catalogue.cases) {
-    const results::Result& result = entry.result();
-    if (result.is_setup && !result.went_wrong()) continue;
+    if (entry.shown().is_setup() && !entry.shown().went_wrong()) continue;
+    const results::Result result = entry.shown().result();
     JunitSuite& suite = suite_by_program[entry.id.program];
     all.add(result);
     suite.counts.add(result);
-    suite.case_elements += case_element(entry, attachment_base);
+    suite.cases.push_back(&entry);
   }
-  std::string text = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n";
-  text += "<testsuites " + all.attributes() + ">\n";
+  write("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites " + all.attributes() + ">\n");
   for (const auto& [program, suite] : suite_by_program) {
-    text += fmt::format("  <testsuite name=\"{}\" {}>\n{}  </testsuite>\n", xml_escape(program),
-                        suite.counts.attributes(), suite.case_elements);
+    write(fmt::format("  <testsuite name=\"{}\" {}>\n", xml_escape(program),
+                      suite.counts.attributes()));
+    for (const results::Case* entry : suite.cases) write(case_element(*entry, attachment_base));
+    write("  </testsuite>\n");
   }
-  text += "</testsuites>\n";
-  return text;
+  write("</testsuites>\n");
 }
 
 }  // namespace gpuharness::report

@@ -27,12 +27,10 @@ std::string markdown_title(const results::Case& entry) {
          (entry.earlier_run ? " (earlier run)" : "");
 }
 
-std::string line_of_commits(const results::Catalogue& catalogue) {
+std::string line_of_commits(const Overview& overview) {
   std::set<std::string> commits;
-  for (const auto& entry : catalogue.cases) {
-    const std::string& commit = entry.result().build.commit;
-    if (!commit.empty() && !entry.earlier_run) commits.insert(markdown_code(commit.substr(0, 12)));
-  }
+  for (const std::string& commit : overview.commits)
+    commits.insert(markdown_code(commit.substr(0, 12)));
   if (commits.empty()) return {};
   return "Tested at " + os::join({commits.begin(), commits.end()}, ", ") + ".\n";
 }
@@ -54,7 +52,7 @@ std::string section_of_failures(const Overview::Cases& cases) {
   std::string text = "\n### Failures\n";
   for (std::size_t i = 0; i < items_shown(cases.size()); ++i) {
     const results::Case& entry = *cases[i];
-    const std::string causes = os::shorten(os::trim(cause_lines(entry.result())), 3000);
+    const std::string causes = os::shorten(os::trim(cause_lines(entry.shown().result())), 3000);
     text += fmt::format("\n{} **{}**\n\n{}", markdown_title(entry), status_text(entry),
                         markdown_block(causes));
   }
@@ -67,8 +65,9 @@ std::string section_of_totals(const char* heading, const Overview::Cases& cases)
   text += "| Case | GPU time | Kernels | Syncs | Copied | Peak memory |\n";
   text += "|---|--:|--:|--:|--:|--:|\n";
   for (std::size_t i = 0; i < items_shown(cases.size()); ++i) {
-    const analysis::Totals& totals = cases[i]->result().totals;
-    const std::uint64_t iterations = cases[i]->result().iterations();
+    const results::Result result = cases[i]->shown().result();
+    const analysis::Totals& totals = result.totals;
+    const std::uint64_t iterations = result.iterations();
     text +=
         fmt::format("| {} | {} | {} | {} | {} | {} |\n", markdown_cell(markdown_title(*cases[i])),
                     duration_text(totals.gpu_ns / iterations), totals.kernels / iterations,
@@ -81,7 +80,7 @@ std::string section_of_totals(const char* heading, const Overview::Cases& cases)
 std::string section_of_benchmarks(const results::Catalogue& catalogue) {
   Overview::Cases benchmarks;
   for (const auto& entry : catalogue.cases) {
-    if (entry.result().benchmark && !entry.result().went_wrong()) benchmarks.push_back(&entry);
+    if (entry.shown().is_benchmark() && !entry.shown().went_wrong()) benchmarks.push_back(&entry);
   }
   return section_of_totals("Benchmarks, per iteration", benchmarks);
 }
@@ -118,7 +117,7 @@ std::string markdown(const results::Catalogue& catalogue, const analysis::Compar
   for (const auto& note : age_notes(catalogue)) notes.push_back(note);
 
   std::string text = "## GPU tests\n\n" + markdown_code(overview.headline) + "\n";
-  text += line_of_commits(catalogue);
+  text += line_of_commits(overview);
   if (comparison != nullptr) text += sections_of_changes(*comparison);
   text += section_of_failures(overview.went_wrong);
   text += section_of_totals("Slowest", overview.slowest);

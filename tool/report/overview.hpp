@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "tool/results/catalogue.hpp"
 
@@ -15,6 +16,7 @@ struct Overview {
 
   /// For example "12 cases: 2 failed, 10 passed; GPU busy 1.2 ms on NVIDIA H200".
   std::string headline;
+  std::set<std::string> commits;  ///< Those that the newest run has tested.
   Cases went_wrong;
   Cases slowest;      ///< The few tests with the most GPU time. Benchmarks are left out.
   Cases most_memory;  ///< The few tests with the highest peak memory.
@@ -39,8 +41,5 @@ std::string status_text(const results::Case& entry);
 
 /// Gives notes such as "2 attempts of older runs are left out", if the folders hold several runs.
 os::Strings age_notes(const results::Catalogue& catalogue);
-
-/// The models of all GPUs that the cases saw, sorted and without repeats.
-os::Strings gpu_models(const results::Catalogue& catalogue);
 
 }  // namespace gpuharness::report

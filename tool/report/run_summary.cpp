@@ -20,7 +20,7 @@ std::string summarise_failures(const Overview::Cases& cases) {
   for (std::size_t i = 0; i < std::min(cases.size(), most_listed); ++i) {
     const results::Case& entry = *cases[i];
     text += fmt::format("  {} {}\n    {}\n", summary_title(entry), status_text(entry),
-                        cause_line(entry.result()));
+                        cause_line(entry.shown().result()));
   }
   if (cases.size() > most_listed)
     text += fmt::format("  and {} more\n", cases.size() - most_listed);
@@ -34,7 +34,7 @@ std::string summarise_ranking(const char* heading, const Overview::Cases& cases,
   std::string text;
   for (const auto* entry : cases) {
     text += fmt::format("{:<11}{:>9}  {}\n", text.empty() ? heading : "",
-                        text_of(entry->result().totals.*total), summary_title(*entry));
+                        text_of(entry->shown().result().totals.*total), summary_title(*entry));
   }
   return text;
 }

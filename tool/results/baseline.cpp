@@ -176,22 +176,39 @@ void keep_what_still_holds(const analysis::Measures& old, analysis::Measures& ne
   }
 }
 
+void write_baseline_text(const Baseline& baseline, const os::TextSink& write) {
+  write(fmt::format("{{\n  \"format\": {},\n{}{}  \"baseline\": {{", baseline_format,
+                    baseline_allowances(baseline.allowances, false),
+                    baseline_allowances(baseline.allowances, true)));
+  const std::string* open_program = nullptr;
+  baseline.cases.for_each([&](const analysis::CaseId& id, const analysis::Measures& measures) {
+    if (open_program != nullptr && *open_program == id.program) {
+      write(",");
+    } else {
+      if (open_program != nullptr) write("\n    },");
+      write("\n    " + json_string(id.program) + ": {");
+      open_program = &id.program;
+    }
+    write("\n      " + multi_line_object(id.title(), baseline_case_members(id, measures), 3));
+  });
+  if (open_program != nullptr) write("\n    }");
+  write("\n  }\n}\n");
+}
+
 }  // namespace
 
-std::string baseline_text(const Baseline& baseline) {
-  std::map<std::string, os::Strings> cases_by_program;
-  for (const auto& [id, of_case] : baseline.cases) {
-    cases_by_program[id.program].push_back(
-        multi_line_object(id.title(), baseline_case_members(id, of_case), 3));
-  }
-  os::Strings programs;
-  for (const auto& [program, cases] : cases_by_program) {
-    programs.push_back(multi_line_object(program, cases, 2));
-  }
-  return fmt::format("{{\n  \"format\": {},\n{}{}  {}\n}}\n", baseline_format,
-                     baseline_allowances(baseline.allowances, false),
-                     baseline_allowances(baseline.allowances, true),
-                     multi_line_object("baseline", programs, 1));
+void write_baseline(const os::Path& file, const Baseline& baseline) {
+  os::write_file(file, [&](const os::TextSink& write) {
+    std::size_t bytes = 0;
+    write_baseline_text(baseline, [&](std::string_view piece) {
+      bytes += piece.size();
+      if (bytes <= os::usual_read_limit) return write(piece);
+      throw std::runtime_error(
+          fmt::format("{} is not written, as it would exceed the {} MiB that can be read again; "
+                      "keep a baseline for each program's folder of results",
+                      file.string(), os::usual_read_limit >> 20U));
+    });
+  });
 }
 
 analysis::RunMeasures updated_baseline(const analysis::RunMeasures& old, analysis::RunMeasures next,

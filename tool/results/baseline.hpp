@@ -2,6 +2,7 @@
 
 #include "common/os/file.hpp"
 #include "tool/analysis/comparison.hpp"
+#include "tool/results/compact_measures.hpp"
 
 /// A baseline is the measures of a run in a JSON file, which a project checks in and may edit by
 /// hand. docs/diff.md describes it.
@@ -10,7 +11,7 @@ namespace gpuharness::results {
 constexpr int baseline_format = 1;
 
 struct Baseline {
-  analysis::RunMeasures cases;
+  CompactMeasures cases;
   analysis::Allowances allowances;
 };
 
@@ -18,8 +19,9 @@ struct Baseline {
 Baseline read_baseline(const os::Path& file);
 
 /// The text is sorted and has one line for each total or kernel, so that a change in a figure is a
-/// one-line change in version control.
-std::string baseline_text(const Baseline& baseline);
+/// one-line change in version control. Throws std::runtime_error, and leaves the file as it was, if
+/// it cannot be written or would be too large to be read again.
+void write_baseline(const os::Path& file, const Baseline& baseline);
 
 /// Gives the baseline for the cases of `next`. A case that `next` could not measure keeps its `old`
 /// entry. So does a time or a kernel's work that has not clearly changed, and a range that still

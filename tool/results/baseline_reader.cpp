@@ -170,34 +170,45 @@ analysis::CaseId read_baseline_id(const std::string& program, const std::string&
   return id;
 }
 
-void read_baseline_program(const std::string& program, const BaselineObject& cases,
-                           analysis::RunMeasures& run) {
-  for (const auto& [key, value] : cases.members()) {
-    const BaselineObject entry = cases.child(key, value);
-    analysis::CaseId id = read_baseline_id(program, key, entry);
-    analysis::Measures measures = read_baseline_case(entry);
-    measures.recorded = id.variant;
-    // Release 0.1.0 may have written one command twice, with different secrets in its name.
-    id.name = protocol::case_name_without_secrets(program, id.name);
-    const bool may_repeat = id.name.find(protocol::withheld_mark) != std::string::npos;
-    if (!run.try_emplace(std::move(id), std::move(measures)).second && !may_repeat) {
-      cases.reject(key, "the only entry for its case");
-    }
-  }
+void add_baseline_case(const std::string& program, const std::string& key, const Json& value,
+                       CompactMeasures& run) {
+  const Json no_members = Json::object();
+  const BaselineObject cases = BaselineObject(no_members, "baseline").child(program, no_members);
+  const BaselineObject entry = cases.child(key, value);
+  analysis::CaseId id = read_baseline_id(program, key, entry);
+  analysis::Measures measures = read_baseline_case(entry);
+  measures.recorded = id.variant;
+  // Release 0.1.0 may have written one command twice, with different secrets in its name.
+  id.name = protocol::case_name_without_secrets(program, id.name);
+  const bool may_repeat = id.name.find(protocol::withheld_mark) != std::string::npos;
+  if (!run.add(std::move(id), measures) && !may_repeat)
+    cases.reject(key, "the only entry for its case");
 }
 
 }  // namespace
 
 Baseline read_baseline(const os::Path& file) {
   Baseline baseline;
-  read_json_file(file, baseline_format, [&](const Json& json) {
+  // A fault in an entry waits until the file is known to be whole, and of a format that is known.
+  std::exception_ptr fault;
+  const MemberTaker take_case = [&](std::span<const std::string_view> keys, const Json& value) {
+    if (keys.size() != 3 || keys[0] != "baseline") return false;
+    try {
+      if (!fault)
+        add_baseline_case(std::string(keys[1]), std::string(keys[2]), value, baseline.cases);
+    } catch (const std::runtime_error&) {
+      fault = std::current_exception();
+    }
+    return true;
+  };
+  const auto read_rest = [&](const Json& json) {
     if (!json.contains("baseline")) throw std::runtime_error("it is not a gpuharness baseline");
     const BaselineObject programs(json.at("baseline"), "baseline");
-    for (const auto& [program, cases] : programs.members()) {
-      read_baseline_program(program, programs.child(program, cases), baseline.cases);
-    }
+    for (const auto& [program, cases] : programs.members()) programs.child(program, cases);
+    if (fault) std::rethrow_exception(fault);
     baseline.allowances = read_allowances({json, "at its top"});
-  });
+  };
+  read_json_file(file, baseline_format, read_rest, take_case);
   return baseline;
 }
 

@@ -3,18 +3,20 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <span>
 #include <tuple>
 
 #include "tool/analysis/variants.hpp"
 #include "tool/results/attempt_name.hpp"
 #include "tool/results/current_run.hpp"
 #include "tool/results/recovery.hpp"
+#include "tool/support/thread_pool.hpp"
 
 namespace gpuharness::results {
 namespace {
 
 /// The folders of attempts, by the artifact folder that they are in.
-using AttemptsByRoot = std::map<os::Path, std::set<std::string>>;
+using AttemptsByRoot = std::map<os::Path, os::Strings>;
 
 /// Searches `folder` and the folders below it. On the way it makes the results that killed
 /// supervisors left unmade.
@@ -22,7 +24,7 @@ void search_for_attempts(const os::Path& folder, int depth, AttemptsByRoot& foun
   constexpr int deepest_folder = 12;
   if (AttemptName::parse(folder.filename()) || result_in(folder)) {
     const os::Path root = folder.parent_path().parent_path().parent_path();
-    found[root].insert(folder);
+    found[root].push_back(folder);
     return;
   }
   if (depth == deepest_folder) return;
@@ -66,60 +68,75 @@ std::string place_of_case(const std::string& label, const settings::Origin& orig
   return label.empty() ? rank : label + ", " + rank;
 }
 
-/// Returns the cases that several CTest tests have run. Each test may give the program another
-/// environment, so their attempts are not repetitions of each other.
-std::set<analysis::CaseId> cases_of_several_tests(const std::deque<Attempt>& attempts) {
-  std::map<analysis::CaseId, std::string> first_tests;
-  std::set<analysis::CaseId> cases;
-  for (const auto& [folder, result] : attempts) {
-    const std::string& test = result.origin.ctest_test;
-    if (test.empty() || result.is_setup) continue;
-    const auto first = first_tests.try_emplace(result.case_id(), test).first;
-    if (first->second != test) cases.insert(first->first);
+/// Groups the attempts with one id, which come oldest first, into a case for each place.
+void add_cases_of_id(std::span<Case> attempts, const std::string& label,
+                     const std::string& newest_job, Catalogue& catalogue) {
+  std::vector<settings::Origin> origins;
+  // Each CTest test may give the program another environment, so the attempts of different tests
+  // are not repetitions of each other.
+  std::set<std::string> tests;
+  for (const Case& each : attempts) {
+    const settings::Origin& origin = origins.emplace_back(each.shown().result().origin);
+    if (!origin.ctest_test.empty() && !each.shown().is_setup()) tests.insert(origin.ctest_test);
   }
-  return cases;
-}
 
-/// Groups the current attempts of one artifact folder, which come oldest first, into cases.
-void add_catalogue_cases(std::deque<Attempt> attempts, const std::string& label,
-                         Catalogue& catalogue) {
-  if (attempts.empty()) return;
-  const std::string newest_job = attempts.back().result.origin.job;
-  std::map<std::pair<analysis::CaseId, std::string>, Case> by_id_and_place;
-  const std::set<analysis::CaseId> of_several_tests = cases_of_several_tests(attempts);
-  for (; !attempts.empty(); attempts.pop_front()) {
-    Attempt& attempt = attempts.front();
-    const settings::Origin& origin = attempt.result.origin;
-    const analysis::CaseId id = attempt.result.case_id();
+  std::map<std::string, std::pair<Case*, std::string>> case_and_job_by_place;
+  for (std::size_t i = 0; i < attempts.size(); ++i) {
+    const settings::Origin& origin = origins[i];
     std::string place = place_of_case(label, origin);
     // A later command by hand knows no test, and is listed apart from all of them.
-    if (of_several_tests.contains(id) && !origin.ctest_test.empty()) {
+    if (tests.size() > 1 && !origin.ctest_test.empty())
       place += (place.empty() ? "" : ", ") + origin.ctest_test;
-    }
-    Case& entry = by_id_and_place.try_emplace({id, place}, Case{id, place}).first->second;
-    // Two different commands may both have run the case, and then only the later one counts.
-    if (!entry.attempts.empty() && entry.attempts[0].result.origin.job != origin.job) {
-      catalogue.outdated += entry.attempts.size();
-      entry.attempts.clear();
+    auto& [entry, job] = case_and_job_by_place[place];
+    if (entry != nullptr && job == origin.job) {
+      entry->attempts.push_back(std::move(attempts[i].attempts[0]));
+      attempts[i].attempts.clear();
+    } else {
+      // Two different commands may both have run the case, and then only the later one counts.
+      if (entry != nullptr) catalogue.outdated += std::exchange(entry->attempts, {}).size();
+      entry = &attempts[i];
+      entry->place = place;
+      job = origin.job;
     }
     // The ranks or shards of one run may each have a job of their own.
     const bool is_split = origin.ranks > 0 || origin.shards > 0;
-    entry.earlier_run = origin.job != newest_job && !is_split;
-    entry.attempts.push_back(std::move(attempt));
+    entry->earlier_run = origin.job != newest_job && !is_split;
   }
-  while (!by_id_and_place.empty())
-    catalogue.cases.push_back(std::move(by_id_and_place.extract(by_id_and_place.begin()).mapped()));
+}
+
+/// Groups the current attempts of one artifact folder, which come oldest first, into cases. Each
+/// attempt begins as a case, and the cases that have given theirs to another are then removed.
+void add_catalogue_cases(std::vector<CompactAttempt> attempts, const std::string& label,
+                         Catalogue& catalogue) {
+  if (attempts.empty()) return;
+  const std::string newest_job = attempts.back().result().origin.job;
+  std::vector<Case>& cases = catalogue.cases;
+  const std::size_t first = cases.size();
+  cases.resize(first + attempts.size());
+  const std::span added = std::span(cases).subspan(first);
+  support::for_each_index(added.size(), [&](std::size_t index) {
+    added[index].id = attempts[index].result().case_id();
+    added[index].attempts.push_back(std::move(attempts[index]));
+  });
+  std::ranges::stable_sort(added, {}, &Case::id);
+  for (auto begin = added.begin(); begin != added.end();) {
+    const auto end =
+        std::find_if(begin, added.end(), [&](const Case& each) { return each.id != begin->id; });
+    add_cases_of_id({begin, end}, label, newest_job, catalogue);
+    begin = end;
+  }
+  const auto kept_end = std::remove_if(added.begin(), added.end(),
+                                       [](const Case& each) { return each.attempts.empty(); });
+  cases.resize(first + (kept_end - added.begin()));
 }
 
 /// `sources` numbers the artifact folder of each case.
 void shorten_variants(std::vector<Case>& cases, const std::vector<std::size_t>& sources) {
   std::vector<analysis::RecordedCase> recorded;
   recorded.reserve(cases.size());
-  for (std::size_t i = 0; i < cases.size(); ++i) recorded.push_back({cases[i].id, sources[i]});
-  auto variants = analysis::short_variants(recorded);
-  for (std::size_t i = 0; i < cases.size(); ++i) {
-    Case& entry = cases[i];
-    entry.id.variant = std::move(variants[i]);
+  for (std::size_t i = 0; i < cases.size(); ++i) recorded.push_back({&cases[i].id, sources[i]});
+  analysis::shorten_variants(std::move(recorded));
+  for (Case& entry : cases) {
     const std::string label = entry.id.label();
     if (!label.empty()) entry.place = entry.place.empty() ? label : label + ", " + entry.place;
   }
@@ -127,22 +144,21 @@ void shorten_variants(std::vector<Case>& cases, const std::vector<std::size_t>& 
 
 auto catalogue_order(const Case& entry) {
   return std::tuple<bool, bool, const analysis::CaseId&, const std::string&>(
-      !entry.result().went_wrong(), entry.flaky(), entry.id, entry.place);
+      !entry.shown().went_wrong(), entry.flaky(), entry.id, entry.place);
 }
 
 }  // namespace
 
-const Attempt& Case::shown() const {
+const CompactAttempt& Case::shown() const {
   const auto wrong = std::find_if(attempts.rbegin(), attempts.rend(),
-                                  [](const Attempt& each) { return each.result.went_wrong(); });
+                                  [](const auto& each) { return each.went_wrong(); });
   return wrong != attempts.rend() ? *wrong : attempts.back();
 }
 
 bool Case::flaky() const {
-  if (!result().went_wrong() || result().is_setup) return false;
-  return std::any_of(attempts.begin(), attempts.end(), [](const Attempt& each) {
-    return each.result.status == journal::Status::passed;
-  });
+  if (!shown().went_wrong() || shown().is_setup()) return false;
+  return std::any_of(attempts.begin(), attempts.end(),
+                     [](const auto& each) { return each.status() == journal::Status::passed; });
 }
 
 std::string Case::title() const { return place.empty() ? id.name : id.name + " (" + place + ")"; }
@@ -159,8 +175,10 @@ Catalogue read_catalogue(const std::vector<os::Path>& folders, const std::string
   Catalogue catalogue;
   std::vector<std::size_t> sources;
   for (auto& [root, attempts] : found) {
-    CurrentRun run = read_current_run({attempts.begin(), attempts.end()}, job);
-    attempts.clear();
+    // One of the user's folders may lie within another.
+    std::sort(attempts.begin(), attempts.end());
+    attempts.erase(std::unique(attempts.begin(), attempts.end()), attempts.end());
+    CurrentRun run = read_current_run(std::move(attempts), job);
     catalogue.outdated += run.outdated;
     catalogue.problems.insert(catalogue.problems.end(), run.problems.begin(), run.problems.end());
     add_catalogue_cases(std::move(run.attempts), root_label(root, found), catalogue);

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "tool/analysis/identity.hpp"
-#include "tool/results/store.hpp"
+#include "tool/results/compact_attempt.hpp"
 
 /// Gathers the current results of artifact folders, by case, for reports and comparisons.
 namespace gpuharness::results {
@@ -14,12 +14,12 @@ struct Case {
   /// Distinguishes entries with the same name and program. It names the variant and the artifact
   /// folder if there are several, and the rank if there are ranks.
   std::string place;
-  std::vector<Attempt> attempts;  ///< They are of one run, oldest first. There is at least one.
-  bool earlier_run = false;       ///< The folder has a newer run, which did not include this case.
+  /// They are of one run, oldest first. There is at least one.
+  std::vector<CompactAttempt> attempts;
+  bool earlier_run = false;  ///< The folder has a newer run, which did not include this case.
 
   /// The attempt that stands for the case: the newest that went wrong, or else the newest.
-  const Attempt& shown() const;
-  const Result& result() const { return shown().result; }
+  const CompactAttempt& shown() const;
 
   /// Whether one attempt passed and another went wrong.
   bool flaky() const;

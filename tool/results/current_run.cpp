@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <map>
 #include <set>
-#include <tuple>
 
 #include "tool/frameworks/invocations.hpp"
 #include "tool/results/attempt_name.hpp"
@@ -16,7 +15,7 @@ namespace {
 
 struct FolderOfJob {
   std::string job;  ///< As AttemptName has it.
-  const std::string* folder;
+  std::string* folder;
 };
 
 /// The key is AttemptName::time.
@@ -61,10 +60,10 @@ std::string start_of_newest_suite(const FoldersNewestFirst& folders) {
 }
 
 /// Leaves out the folders whose names already show that they are outdated.
-os::Strings folders_worth_reading(const os::Strings& folders, const std::string& job) {
+os::Strings folders_worth_reading(os::Strings folders, const std::string& job) {
   FoldersNewestFirst named;
   os::Strings chosen;
-  for (const auto& folder : folders) {
+  for (auto& folder : folders) {
     if (const auto name = AttemptName::parse(os::Path(folder).filename())) {
       named.emplace(name->time, FolderOfJob{name->job, &folder});
     } else if (job.empty()) {
@@ -75,7 +74,7 @@ os::Strings folders_worth_reading(const os::Strings& folders, const std::string&
   const std::string earliest = job.empty() ? start_of_newest_suite(named) : "";
   for (const auto& [time, entry] : named) {
     const bool may_be_current = job.empty() ? time >= earliest : entry.job == wanted_job;
-    if (may_be_current) chosen.push_back(*entry.folder);
+    if (may_be_current) chosen.push_back(std::move(*entry.folder));
   }
   return chosen;
 }
@@ -112,10 +111,13 @@ class NewestCommandRuns {
 };
 
 /// `attempts` must be sorted oldest first.
-void remove_outdated(std::deque<Attempt>& attempts) {
+void remove_outdated(std::vector<CompactAttempt>& attempts) {
   std::optional<std::string> newest_suite_job;
+  std::map<std::string, std::size_t> first_of_job;
   NewestCommandRuns newest_commands;
-  for (const auto& [folder, result] : attempts) {
+  for (std::size_t i = 0; i < attempts.size(); ++i) {
+    const Result result = attempts[i].result();
+    first_of_job.try_emplace(result.origin.job, i);
     if (result.origin.whole_suite) {
       newest_suite_job = result.origin.job;
     } else {
@@ -123,42 +125,44 @@ void remove_outdated(std::deque<Attempt>& attempts) {
     }
   }
   if (newest_suite_job) {
-    while (attempts.front().result.origin.job != newest_suite_job) attempts.pop_front();
+    const auto earlier = static_cast<std::ptrdiff_t>(first_of_job.at(*newest_suite_job));
+    attempts.erase(attempts.begin(), attempts.begin() + earlier);
   }
-  std::erase_if(attempts, [&](const Attempt& attempt) {
-    const settings::Origin& origin = attempt.result.origin;
-    return origin.whole_suite ? origin.job != newest_suite_job
-                              : !newest_commands.includes(attempt.result);
+  std::erase_if(attempts, [&](const CompactAttempt& attempt) {
+    const Result result = attempt.result();
+    return result.origin.whole_suite ? result.origin.job != newest_suite_job
+                                     : !newest_commands.includes(result);
   });
 }
 
-CurrentRun read_attempts_in_parallel(const os::Strings& folders) {
+CurrentRun read_attempts_in_parallel(os::Strings folders) {
+  std::sort(folders.begin(), folders.end());
   // Each index has a slot of its own in both lists, so the threads need no lock.
-  CurrentRun run{std::deque<Attempt>(folders.size()), os::Strings(folders.size())};
+  CurrentRun run{std::vector<CompactAttempt>(folders.size()), os::Strings(folders.size())};
   support::ProgressMeter meter("reading results", folders.size());
   support::for_each_index(folders.size(), [&](std::size_t index) {
     try {
-      run.attempts[index] = read_attempt_in(folders[index]);
+      run.attempts[index] = CompactAttempt(read_attempt_in(folders[index]));
     } catch (const std::exception& error) {
       if (holds_artifacts(folders[index])) run.problems[index] = error.what();
     }
     meter.advance();
   });
   std::erase(run.problems, "");
-  std::erase_if(run.attempts, [](const Attempt& each) { return each.folder.empty(); });
+  std::erase_if(run.attempts, [](const CompactAttempt& each) { return !each; });
   return run;
 }
 
 }  // namespace
 
-CurrentRun read_current_run(const os::Strings& folders, const std::string& job) {
-  CurrentRun run = read_attempts_in_parallel(folders_worth_reading(folders, job));
-  std::sort(run.attempts.begin(), run.attempts.end(), [](const Attempt& a, const Attempt& b) {
-    return std::tie(a.result.started_unix_ms, a.folder.native()) <
-           std::tie(b.result.started_unix_ms, b.folder.native());
-  });
+CurrentRun read_current_run(os::Strings folders, const std::string& job) {
+  const std::size_t found = folders.size();
+  folders = folders_worth_reading(std::move(folders), job);
+  CurrentRun run = read_attempts_in_parallel(std::move(folders));
+  // Attempts that started in the same millisecond stay in the order of their folders.
+  std::ranges::stable_sort(run.attempts, {}, &CompactAttempt::started_unix_ms);
   remove_outdated(run.attempts);
-  run.outdated = folders.size() - run.problems.size() - run.attempts.size();
+  run.outdated = found - run.problems.size() - run.attempts.size();
   return run;
 }
 

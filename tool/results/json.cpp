@@ -48,11 +48,11 @@ std::string valid_utf8(std::string_view text) {
 }
 
 void read_json_file(const os::Path& file, int newest_format,
-                    const std::function<void(const Json&)>& use) {
+                    const std::function<void(const Json&)>& use, const MemberTaker& take) {
   const std::string text = os::read_file(file);
   try {
     if (text.find('\0') != std::string::npos) throw std::runtime_error("it is not UTF-8 text");
-    const Json json = parse_json(text);
+    const Json json = parse_json(text, take);
     check_json_format(json, newest_format);
     use(json);
   } catch (const std::bad_alloc&) {

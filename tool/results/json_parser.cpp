@@ -12,6 +12,8 @@ namespace {
 /// only the last of two equal keys, and takes quadratic time for an object with many members.
 class DocumentBuilder {
  public:
+  explicit DocumentBuilder(const MemberTaker& take) : take_(take) {}
+
   Json take_document() { return std::move(open_[0].values.at(0)); }
 
   // The parser calls these, and goes on as long as they return true.
@@ -82,8 +84,17 @@ class DocumentBuilder {
     if (open_.back().values.size() == most_in_container) {
       throw std::runtime_error("it has a list or an object of more than 1000000 entries");
     }
-    open_.back().values.push_back(std::move(value));
+    open_.back().values.push_back(take_ && is_taken(value) ? Json() : std::move(value));
     return true;
+  }
+
+  bool is_taken(const Json& value) {
+    open_keys_.clear();
+    for (const Container& each : std::span(open_).subspan(1)) {
+      if (each.keys.empty()) return false;
+      open_keys_.emplace_back(each.keys.back());
+    }
+    return take_(open_keys_, value);
   }
 
   void refuse_repeated_key(const os::Strings& keys) const {
@@ -99,14 +110,16 @@ class DocumentBuilder {
                              (path.empty() ? "" : " in " + os::join(path, " > ")));
   }
 
+  const MemberTaker& take_;
+  std::vector<std::string_view> open_keys_;
   std::vector<Container> open_{1};  ///< The first holds the document itself.
   std::size_t values_ = 0;
 };
 
 }  // namespace
 
-Json parse_json(const std::string& text) {
-  DocumentBuilder builder;
+Json parse_json(const std::string& text, const MemberTaker& take) {
+  DocumentBuilder builder(take);
   Json::sax_parse(text, &builder);
   return builder.take_document();
 }

@@ -6,7 +6,6 @@
 #include "tool/analysis/kernel_work.hpp"
 #include "tool/analysis/quartiles.hpp"
 #include "tool/results/line_file.hpp"
-#include "tool/support/thread_pool.hpp"
 
 namespace gpuharness::results {
 namespace {
@@ -16,11 +15,6 @@ using analysis::ValueRange;
 
 /// The results of the attempts at one case.
 using CaseResults = std::vector<const Result*>;
-
-std::string gpu_models_of(const Result& result) {
-  const std::set<std::string> models(result.gpus.begin(), result.gpus.end());
-  return os::join({models.begin(), models.end()}, ", ");
-}
 
 /// What a loop does only once, such as a lazy initialisation, must not show as a change when the
 /// number of iterations changes. A quotient within a tenth of a whole number therefore counts as
@@ -178,24 +172,31 @@ std::string why_unmeasurable(const Result& result) {
   return {};
 }
 
-void measure_work(const std::vector<const Attempt*>& attempts, const CaseResults& counted,
+void measure_work(const std::vector<Attempt>& attempts, const CaseResults& counted,
                   analysis::Measures& measures) {
   const std::set<const Result*> is_counted(counted.begin(), counted.end());
   std::vector<analysis::WorkByKernel> work;
-  for (const Attempt* attempt : attempts) {
-    if (!is_counted.contains(&attempt->result)) continue;
-    if (const auto lines = read_lines(*attempt))
-      work.push_back(analysis::work_of(*lines, attempt->result.iterations()));
+  for (const Attempt& attempt : attempts) {
+    if (!is_counted.contains(&attempt.result)) continue;
+    if (const auto lines = read_lines(attempt))
+      work.push_back(analysis::work_of(*lines, attempt.result.iterations()));
   }
   if (!work.empty()) measures.work = analysis::merge_attempts(work);
 }
 
-analysis::Measures measure_case(const std::vector<const Attempt*>& attempts) {
+}  // namespace
+
+std::string gpu_models_of(const Result& result) {
+  const std::set<std::string> models(result.gpus.begin(), result.gpus.end());
+  return os::join({models.begin(), models.end()}, ", ");
+}
+
+analysis::Measures measure_case(const std::vector<Attempt>& attempts) {
   analysis::Measures measures;
-  measures.recorded = attempts[0]->result.case_id().variant;
+  measures.recorded = attempts[0].result.case_id().variant;
   CaseResults usable;
-  for (const Attempt* attempt : attempts) {
-    const Result* result = &attempt->result;
+  for (const Attempt& attempt : attempts) {
+    const Result* result = &attempt.result;
     measures.went_wrong = measures.went_wrong || result->went_wrong();
     if (!why_unmeasurable(*result).empty()) continue;
     usable.push_back(result);
@@ -205,7 +206,7 @@ analysis::Measures measure_case(const std::vector<const Attempt*>& attempts) {
     if (used_gpu && measures.gpu.empty()) measures.gpu = gpu_models_of(*result);
   }
   if (usable.empty()) {
-    measures.why_unmeasured = why_unmeasurable(attempts.back()->result);
+    measures.why_unmeasured = why_unmeasurable(attempts.back().result);
     return measures;
   }
 
@@ -227,74 +228,6 @@ analysis::Measures measure_case(const std::vector<const Attempt*>& attempts) {
   measures.gpu_ns = analysis::Times::of(std::move(samples));
   if (measures.gpu_ns) measure_kernel_times(timed, measures);
   return measures;
-}
-
-analysis::CaseId id_with_rank(const Case& entry) {
-  analysis::CaseId id = entry.id;
-  const settings::Origin& origin = entry.result().origin;
-  if (origin.ranks > 0) id.name += " (rank " + std::to_string(origin.rank) + ")";
-  return id;
-}
-
-/// An attempt that ended before it saw a GPU counts for the model of the others in its folder.
-std::string gpu_models_of(const Attempt& attempt, const Case& entry) {
-  if (!attempt.result.gpus.empty()) return gpu_models_of(attempt.result);
-  for (const Attempt& other : entry.attempts) {
-    if (!other.result.gpus.empty()) return gpu_models_of(other.result);
-  }
-  return {};
-}
-
-}  // namespace
-
-ComparisonIds::ComparisonIds(const Catalogue& catalogue) {
-  std::map<analysis::CaseId, std::string> first_models;
-  for (const auto& entry : catalogue.cases) {
-    const analysis::CaseId id = id_with_rank(entry);
-    std::string& first = first_models[id];
-    for (const auto& attempt : entry.attempts) {
-      const std::string models = gpu_models_of(attempt.result);
-      if (first.empty()) first = models;
-      if (!models.empty() && models != first) on_several_models_.insert(id);
-    }
-  }
-}
-
-analysis::CaseId ComparisonIds::of(const Case& entry, const Attempt& attempt) const {
-  analysis::CaseId id = id_with_rank(entry);
-  if (on_several_models_.contains(id)) id.gpu = gpu_models_of(attempt, entry);
-  return id;
-}
-
-analysis::RunMeasures measures_of(const Catalogue& catalogue) {
-  const ComparisonIds ids(catalogue);
-  std::map<analysis::CaseId, std::vector<const Attempt*>> attempts_by_case;
-  for (const auto& entry : catalogue.cases) {
-    if (entry.result().is_setup) continue;
-    for (const auto& attempt : entry.attempts)
-      attempts_by_case[ids.of(entry, attempt)].push_back(&attempt);
-  }
-  analysis::RunMeasures measures;
-  std::vector<analysis::RunMeasures::iterator> cases;
-  cases.reserve(attempts_by_case.size());
-  for (const auto& [id, attempts] : attempts_by_case)
-    cases.push_back(measures.try_emplace(id).first);
-  support::for_each_index(cases.size(), [&](std::size_t index) {
-    auto& [id, of_case] = *cases[index];
-    of_case = measure_case(attempts_by_case.at(id));
-    if (!id.gpu.empty()) of_case.gpu = id.gpu;
-  });
-  return measures;
-}
-
-std::set<analysis::CaseId> failures_outside_cases(const Catalogue& catalogue) {
-  const ComparisonIds ids(catalogue);
-  std::set<analysis::CaseId> failures;
-  for (const auto& entry : catalogue.cases) {
-    const Result& result = entry.result();
-    if (result.is_setup && result.went_wrong()) failures.insert(ids.of(entry, entry.shown()));
-  }
-  return failures;
 }
 
 }  // namespace gpuharness::results

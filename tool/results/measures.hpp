@@ -1,31 +1,15 @@
 #pragma once
 
-#include <set>
-
 #include "tool/analysis/measures.hpp"
-#include "tool/results/catalogue.hpp"
+#include "tool/results/store.hpp"
 
-/// Reduces the attempts of a run to the measures that `gpuharness diff` compares.
 namespace gpuharness::results {
 
-/// The ids under which the attempts of a run are compared and kept in a baseline. Each rank and
-/// each GPU model is a case of its own. The artifact folder does not count, so attempts in several
-/// folders are repeats of one case.
-class ComparisonIds {
- public:
-  explicit ComparisonIds(const Catalogue& catalogue);
+/// Reduces the attempts at one case, of which there must be one, to the measures that `gpuharness
+/// diff` compares. Throws std::runtime_error if an attempt's line counts cannot be read.
+analysis::Measures measure_case(const std::vector<Attempt>& attempts);
 
-  analysis::CaseId of(const Case& entry, const Attempt& attempt) const;
-
- private:
-  std::set<analysis::CaseId> on_several_models_;
-};
-
-/// Set-up is left out, because ctest repeats it for every case. Throws std::runtime_error if an
-/// attempt's line counts cannot be read.
-analysis::RunMeasures measures_of(const Catalogue& catalogue);
-
-/// Gives the stretches of set-up and tear-down that went wrong. They have no measures.
-std::set<analysis::CaseId> failures_outside_cases(const Catalogue& catalogue);
+/// The models are sorted, and joined by commas.
+std::string gpu_models_of(const Result& result);
 
 }  // namespace gpuharness::results

@@ -77,7 +77,8 @@ void add_choices_by_title(const os::Path& program, const std::string& title, Pre
     if (!is_directory(case_folder)) continue;
     for (const Case& entry : read_catalogue({case_folder}).cases) {
       if (entry.title() != title) continue;
-      choices.push_back(prefer == Prefer::newest_failure ? entry.shown() : entry.attempts.back());
+      const auto& chosen = prefer == Prefer::newest_failure ? entry.shown() : entry.attempts.back();
+      choices.push_back(chosen.expand());
     }
   }
 }
@@ -102,12 +103,12 @@ Attempt only_choice(const std::vector<Attempt>& choices) {
 /// if the folder holds no case.
 std::optional<Attempt> only_failure_in(const os::Path& folder) {
   std::vector<Case> cases = read_catalogue({absolute(folder)}).cases;
-  std::erase_if(cases, [](const Case& entry) { return entry.result().is_setup; });
+  std::erase_if(cases, [](const Case& entry) { return entry.shown().is_setup(); });
   if (cases.empty()) return std::nullopt;
   if (cases.size() > 1) {
-    std::erase_if(cases, [](const Case& entry) { return !entry.result().went_wrong(); });
+    std::erase_if(cases, [](const Case& entry) { return !entry.shown().went_wrong(); });
   }
-  if (cases.size() == 1) return cases[0].shown();
+  if (cases.size() == 1) return cases[0].shown().expand();
 
   const std::string quoted = os::shell_quote(folder.string());
   if (cases.empty()) {
@@ -118,7 +119,7 @@ std::optional<Attempt> only_failure_in(const os::Path& folder) {
   std::string message =
       std::to_string(cases.size()) + " cases in " + quoted + " failed; give one of these folders:";
   for (std::size_t i = 0; i < std::min(cases.size(), most_listed); ++i) {
-    message += folder_line(cases[i].shown(), cases[i].title());
+    message += folder_line(cases[i].shown().expand(), cases[i].title());
   }
   throw std::runtime_error(cases.size() > most_listed ? message + "\n  ..." : message);
 }

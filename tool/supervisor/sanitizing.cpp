@@ -62,7 +62,8 @@ Sanitizing::EarlierRun Sanitizing::run_under(const std::string& tool, support::C
 
   EarlierRun run{tool, {}, exit ? "ended with " + exit->describe() : "ran out of time"};
   for (const auto& entry : results::read_catalogue({folder}).cases) {
-    for (const auto& [attempt_folder, result] : entry.attempts) {
+    for (const auto& attempt : entry.attempts) {
+      const results::Result result = attempt.result();
       analysis::Findings& findings = run.by_scope[result.ref.name];
       if (!findings.empty()) continue;
       std::copy_if(result.findings.begin(), result.findings.end(), std::back_inserter(findings),

@@ -20,13 +20,16 @@ class CtestVerdicts : public testing::Test {
   results::Result& add_result(const std::string& test, const std::string& name, Status status) {
     results::Result result{.ref = {name}, .status = status};
     result.origin.ctest_test = test;
-    catalogue.cases.push_back({.id = {"tests", name}, .attempts = {{"folder", result}}});
-    return catalogue.cases.back().attempts[0].result;
+    return added.emplace_back(std::move(result));
   }
 
   void fail_in_ctest(const std::string& name) { log.failures.push_back({1, name}); }
 
   os::Strings apply() {
+    for (const results::Result& result : added) {
+      catalogue.cases.push_back({.id = {"tests", result.ref.name},
+                                 .attempts = {results::CompactAttempt({"folder", result})}});
+    }
     os::Strings lines = add_ctest_verdicts(run, log, catalogue);
     for (const auto& line : show_ctest_verdicts(catalogue)) lines.push_back(line);
     return lines;
@@ -35,15 +38,18 @@ class CtestVerdicts : public testing::Test {
   os::Strings failed_cases() const {
     os::Strings names;
     for (const auto& entry : catalogue.cases) {
-      if (entry.result().went_wrong()) names.push_back(entry.result().ref.name);
+      if (entry.shown().went_wrong()) names.push_back(entry.id.name);
     }
     return names;
   }
 
-  std::string first_reason() const { return catalogue.cases.at(0).result().failures.at(0).message; }
+  std::string first_reason() const {
+    return catalogue.cases.at(0).shown().result().failures.at(0).message;
+  }
 
   RecordedRun run;
   RunLog log;
+  std::vector<results::Result> added;
   results::Catalogue catalogue;
 };
 

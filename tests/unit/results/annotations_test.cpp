@@ -14,8 +14,7 @@ class Annotations : public testing::Test {
     result.build = {.tree = "/ci/repo/build", .source = "/ci/repo"};
     result.file = "/ci/repo/tests/sort_test.cu";
     result.line = 10;
-    catalogue_.cases.push_back({.id = result.case_id(), .attempts = {{"/results", result}}});
-    return catalogue_.cases.back().attempts[0].result;
+    return results_.emplace_back(std::move(result));
   }
 
   results::Result& add_failing(const std::string& name) {
@@ -27,7 +26,7 @@ class Annotations : public testing::Test {
   /// Gives "LEVEL RULE FILE:LINE TITLE" for each annotation.
   os::Strings places() const {
     os::Strings lines;
-    for (const Annotation& each : annotations_of(catalogue_)) {
+    for (const Annotation& each : annotations()) {
       lines.push_back(os::join({each.is_error ? "error" : "warning", each.rule,
                                 each.file + ":" + std::to_string(each.line), each.title()},
                                " "));
@@ -35,10 +34,17 @@ class Annotations : public testing::Test {
     return lines;
   }
 
-  std::string commands() const { return github_commands(annotations_of(catalogue_)); }
+  std::string commands() const { return github_commands(annotations()); }
 
  private:
-  results::Catalogue catalogue_;
+  std::vector<Annotation> annotations() const {
+    results::Catalogue catalogue;
+    for (const auto& result : results_)
+      catalogue.cases.push_back(test::case_of(result.case_id(), {result}, "/results"));
+    return annotations_of(catalogue);
+  }
+
+  std::vector<results::Result> results_;
 };
 
 TEST_F(Annotations, AFailureIsAtTheMostExactLineInTheRepository) {

@@ -21,7 +21,7 @@ os::Strings current_attempts(const ArtifactFolder& folder, const std::string& jo
   os::Strings attempts;
   for (const auto& entry : results::read_catalogue({folder.root()}, job).cases) {
     for (const auto& attempt : entry.attempts) {
-      attempts.push_back(entry.title() + ":" + attempt.result.origin.job);
+      attempts.push_back(entry.title() + ":" + attempt.result().origin.job);
     }
   }
   return attempts;
@@ -118,7 +118,7 @@ TEST(Catalogue, ListsFailuresThenFlakyCasesAndNamesUnreadableResults) {
   const auto catalogue = results::read_catalogue({folder.root()});
   ASSERT_EQ(catalogue.cases.size(), 3U);
   EXPECT_TRUE(catalogue.cases[0].id == (analysis::CaseId{"tests", "C.Hangs"}));
-  EXPECT_TRUE(catalogue.cases[1].flaky() && catalogue.cases[1].result().went_wrong());
+  EXPECT_TRUE(catalogue.cases[1].flaky() && catalogue.cases[1].shown().went_wrong());
   EXPECT_FALSE(catalogue.cases[0].flaky() || catalogue.cases[2].flaky());
   EXPECT_EQ(catalogue.problems.size(), 1U);
   EXPECT_EQ(catalogue.outdated, 0U);

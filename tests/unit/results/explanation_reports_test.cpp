@@ -44,9 +44,10 @@ TEST(ExplanationReports, EveryReportHasTheWriterInSpiteOfManyFailures) {
   EXPECT_THAT(run_summary(catalogue),
               testing::HasSubstr(std::string("x; ") + explained_writer + "\n"));
   EXPECT_THAT(markdown(catalogue, nullptr), testing::HasSubstr("```text\n" + lines));
-  EXPECT_THAT(junit(catalogue, "/"),
-              testing::HasSubstr(std::string(explained_writer) + "\">" + lines));
-  EXPECT_THAT(case_tables(catalogue.cases.at(0).shown(), 15), testing::HasSubstr(lines));
+  std::string junit;
+  write_junit(catalogue, "/", [&](std::string_view piece) { junit += piece; });
+  EXPECT_THAT(junit, testing::HasSubstr(std::string(explained_writer) + "\">" + lines));
+  EXPECT_THAT(case_tables(catalogue.cases.at(0).shown().expand(), 15), testing::HasSubstr(lines));
 }
 
 TEST(ExplanationReports, TheCauseNamesTheFirstDifferenceButNoUnconfirmedWriter) {

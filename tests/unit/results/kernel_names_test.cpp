@@ -141,8 +141,7 @@ TEST(LongSymbols, InAnOldBaselineStillMatch) {
   const std::string with_ints = os::demangle(long_symbol('i'));
   kernels[{os::demangle(long_symbol('f'))}]["launches"] = {3, 3};
   kernels[{with_ints}]["launches"] = {2, 2};
-  const auto comparison =
-      compare(results::read_baseline(scratch.path() / "old.json").cases, next, 0.1);
+  const auto comparison = compare(test::cases_in_baseline(scratch.path() / "old.json"), next, 0.1);
   EXPECT_THAT(
       report::change_lines(comparison, Direction::worse),
       ElementsAre("A.B: 1 more launch of wide<int, ...> #" + kernel_id(with_ints) + " (1 -> 2)"));

@@ -2,7 +2,8 @@
 
 #include <string>
 
-#include "tool/results/store.hpp"
+#include "tool/results/baseline.hpp"
+#include "tool/results/compared_run.hpp"
 
 /// Makes up results, and stores them in an artifact folder as a run would.
 namespace gpuharness::test {
@@ -29,6 +30,34 @@ inline results::Result passing_result(const std::string& name = "Suite.Case") {
   result.totals = {.kernels = 1, .launches = 1, .syncs = 1, .gpu_ns = 5000};
   result.kernels = {kernel_row("k", 1)};
   return result;
+}
+
+inline results::Case case_of(const analysis::CaseId& id,
+                             const std::vector<results::Result>& attempts,
+                             const os::Path& folder = {}) {
+  results::Case entry{.id = id};
+  for (const auto& result : attempts) entry.attempts.emplace_back(results::Attempt{folder, result});
+  return entry;
+}
+
+inline analysis::RunMeasures all_measures(const analysis::MeasureSource& source) {
+  const auto names = source.names();
+  return names.empty() ? analysis::RunMeasures() : source.measures(names.front(), names.back());
+}
+
+inline analysis::RunMeasures measures_of(const results::Catalogue& catalogue) {
+  return all_measures(results::ComparedRun(catalogue));
+}
+
+inline analysis::RunMeasures cases_in_baseline(const os::Path& file) {
+  return all_measures(results::read_baseline(file).cases);
+}
+
+inline std::string baseline_text(const analysis::RunMeasures& cases,
+                                 const analysis::Allowances& allowances = {}) {
+  const os::ScratchDir scratch;
+  results::write_baseline(scratch.path() / "b", {results::CompactMeasures(cases), allowances});
+  return os::read_file(scratch.path() / "b");
 }
 
 /// Each call of store() makes an attempt that started a second after the one before.

@@ -1,7 +1,5 @@
 // From results to measures, and from measures to the lines of `gpuharness diff` and to a baseline.
 
-#include "tool/results/measures.hpp"
-
 #include <gtest/gtest.h>
 
 #include "made_up_results.hpp"
@@ -16,9 +14,7 @@ using analysis::ValueRange;
 using Attempts = std::vector<results::Result>;
 
 analysis::RunMeasures run_of(const Attempts& attempts) {
-  results::Case entry{.id = {"tests", attempts[0].ref.name}};
-  for (const auto& result : attempts) entry.attempts.push_back({{}, result});
-  return results::measures_of({.cases = {entry}});
+  return test::measures_of({.cases = {test::case_of({"tests", attempts[0].ref.name}, attempts)}});
 }
 
 analysis::Measures measured(const Attempts& attempts) { return run_of(attempts).begin()->second; }
@@ -162,10 +158,52 @@ TEST(Changes, NeverComeFromAMetricThatOneSideLacks) {
   stored_earlier.kernels[0].set("count", 1);
   EXPECT_EQ(changes_between(stored_earlier, passing_result()), os::Strings{});
   EXPECT_EQ(changes_between(passing_result(), stored_earlier), os::Strings{});
-  EXPECT_EQ(results::baseline_text({run_of({stored_earlier})}).find("registers"),
-            std::string::npos);
+  EXPECT_EQ(test::baseline_text(run_of({stored_earlier})).find("registers"), std::string::npos);
   EXPECT_TRUE(report::kernel_table_lines(stored_earlier.kernels, analysis::KernelLabels(), 1)
                   .ends_with(" -  k\n"));
+}
+
+TEST(Comparison, OfALargeSuiteInPartsIsThatOfTheWhole) {
+  results::Catalogue base;
+  results::Catalogue next;
+  for (int i = 0; i < 1700; ++i) {
+    results::Result result = passing_result("Case" + std::to_string(i));
+    const analysis::CaseId id{i % 2 == 0 ? "even" : "odd", result.ref.name};
+    if (i % 100 != 1) base.cases.push_back(case_of(id, {result}));
+    if (i % 50 == 7) result.totals.syncs = 9;
+    if (i % 200 != 2) next.cases.push_back(case_of(id, {result}));
+  }
+  const analysis::Allowances allowances{{.case_pattern = "Case7", .ignores = true},
+                                        {.case_pattern = "Gone", .ignores = true}};
+  const results::CompactMeasures stored(measures_of(base));
+  const auto parts = analysis::compare(stored, results::ComparedRun(next), 0.05, allowances);
+  const auto whole = analysis::compare(measures_of(base), measures_of(next), 0.05, allowances);
+  EXPECT_EQ(report::comparison_text(parts), report::comparison_text(whole));
+  EXPECT_EQ(parts.added.size(), 17U);
+  EXPECT_EQ(parts.missing.size(), 9U);
+  EXPECT_EQ(parts.changed.size(), 33U);
+  EXPECT_EQ(parts.idle_allowances.size(), 1U);
+  EXPECT_FALSE(parts.entry_in_base({"odd", "Case1601"}));
+  EXPECT_TRUE(parts.entry_in_base({"odd", "Case1603"}));
+}
+
+TEST(Baseline, ThatCouldNotBeReadAgainLeavesTheOldOneInPlace) {
+  const os::ScratchDir scratch;
+  os::write_file(scratch.path() / "b", "old");
+  results::Baseline baseline;
+  const analysis::Measures large{.gpu = std::string(1 << 20, 'x')};
+  for (int i = 0; i < 65; ++i) baseline.cases.add({"tests", std::to_string(i)}, large);
+  EXPECT_THAT([&] { results::write_baseline(scratch.path() / "b", baseline); },
+              testing::ThrowsMessage<std::runtime_error>(testing::HasSubstr("exceed the 64 MiB")));
+  EXPECT_EQ(os::read_file(scratch.path() / "b"), "old");
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(scratch.path()), {}), 1);
+}
+
+TEST(Baseline, OfANewerFormatIsRefusedAsThatWhereverTheFormatStands) {
+  const os::ScratchDir scratch;
+  os::write_file(scratch.path() / "b", R"({"baseline": {"t": {"A": {"new": 1}}}, "format": 2})");
+  EXPECT_THAT([&] { results::read_baseline(scratch.path() / "b"); },
+              testing::ThrowsMessage<std::runtime_error>(testing::HasSubstr("needs a newer")));
 }
 
 TEST(Baseline, ReadsBackWhatWasWritten) {
@@ -173,12 +211,12 @@ TEST(Baseline, ReadsBackWhatWasWritten) {
   other.totals.syncs = 2;
   analysis::RunMeasures run = run_of({passing_result(), other, other});
   run[{"other \"program\"", "Empty"}].cold_l2 = true;
-  const std::string text = results::baseline_text({run});
+  const std::string text = test::baseline_text(run);
   EXPECT_NE(text.find("\"syncs\": [1, 3],\n"), std::string::npos) << text;
 
   const os::ScratchDir scratch;
   os::write_file(scratch.path() / "b.json", text);
-  EXPECT_EQ(results::baseline_text(results::read_baseline(scratch.path() / "b.json")), text);
+  EXPECT_EQ(test::baseline_text(test::cases_in_baseline(scratch.path() / "b.json")), text);
 }
 
 TEST(Baseline, NamesTheEntryThatIsWrong) {

@@ -41,6 +41,20 @@ results::Result result_with_every_part() {
   return result;
 }
 
+TEST(CompactAttempt, GivesBackTheAttemptWhetherOrNotItsTextsAreShared) {
+  results::Attempt attempt{"/results/tests/case/attempt", result_with_every_part()};
+  attempt.result.counters = {{"k", 1, {1, 2, 3}, {4, 5, 6}, {{"share", -0.25}}}};
+  attempt.result.ctest_verdict = {true, std::string(300, 'x')};
+  attempt.result.findings[0].confirmed = false;
+  for (int copies = 0; copies < 3; ++copies) {
+    const results::CompactAttempt compact(attempt);
+    EXPECT_EQ(results::to_json(compact.result()), results::to_json(attempt.result));
+    EXPECT_EQ(compact.expand().folder, attempt.folder);
+    EXPECT_TRUE(compact.went_wrong() && compact.is_benchmark() && compact.has_ctest_verdict());
+  }
+  EXPECT_EQ(results::CompactAttempt({{}, passing_result()}).expand().folder, "");
+}
+
 TEST(ResultJson, SurvivesARoundTrip) {
   const results::Result written = result_with_every_part();
   const std::string text = results::to_json(written);

@@ -72,7 +72,7 @@ TEST(Secrets, ANameThatTheReleaseStoredStillMatches) {
   const os::ScratchDir scratch;
   os::write_file(scratch.path() / "b", R"({"format": 1, "baseline": {"tests": {
       "tests --token=old x": {}, "tests --token=older x": {}}}})");
-  const auto baseline = results::read_baseline(scratch.path() / "b").cases;
+  const auto baseline = test::cases_in_baseline(scratch.path() / "b");
   const std::string name = protocol::program_case_name("/build/tests", {"--token=new", "x"});
   ASSERT_EQ(baseline.size(), 1U);
   EXPECT_EQ(baseline.begin()->first.name, name);

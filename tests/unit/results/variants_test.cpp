@@ -5,7 +5,6 @@
 #include "made_up_results.hpp"
 #include "tool/report/differences.hpp"
 #include "tool/results/baseline.hpp"
-#include "tool/results/measures.hpp"
 #include "tool/results/retention.hpp"
 
 namespace gpuharness::test {
@@ -40,15 +39,15 @@ analysis::RunMeasures measure_folders(const std::vector<VariantRuns>& lists) {
     }
     roots.push_back(folders[i].root());
   }
-  return results::measures_of(results::read_catalogue(roots));
+  return test::measures_of(results::read_catalogue(roots));
 }
 
 analysis::RunMeasures measure_runs(const VariantRuns& runs) { return measure_folders({runs}); }
 
 analysis::RunMeasures through_a_file(const analysis::RunMeasures& measures) {
   const os::ScratchDir scratch;
-  os::write_file(scratch.path() / "b", results::baseline_text({measures}));
-  return results::read_baseline(scratch.path() / "b").cases;
+  os::write_file(scratch.path() / "b", test::baseline_text(measures));
+  return test::cases_in_baseline(scratch.path() / "b");
 }
 
 std::string titles_in(const analysis::RunMeasures& measures) {

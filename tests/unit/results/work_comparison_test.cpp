@@ -6,8 +6,6 @@
 #include "tool/analysis/kernel_work.hpp"
 #include "tool/report/differences.hpp"
 #include "tool/results/baseline.hpp"
-#include "tool/results/measures.hpp"
-
 namespace gpuharness::test {
 namespace {
 
@@ -43,9 +41,7 @@ analysis::RunMeasures counted_run(const WorkSpec& spec) {
 }
 
 analysis::RunMeasures run_with(const std::vector<results::Result>& attempts) {
-  results::Case entry{.id = {"tests", "Suite.Case"}};
-  for (const auto& result : attempts) entry.attempts.push_back({{}, result});
-  return results::measures_of({.cases = {entry}});
+  return test::measures_of({.cases = {test::case_of({"tests", "Suite.Case"}, attempts)}});
 }
 
 results::Baseline through_file(const std::string& text) {
@@ -62,7 +58,7 @@ os::Strings lines_of(const analysis::RunMeasures& base, const analysis::RunMeasu
 
 TEST(WorkComparison, FindsTheLineOfOnePercentAfterItHasMoved) {
   const auto next = counted_run({.in_loop = 91'000, .first_line = 11, .code = 2});
-  const auto stored = through_file(results::baseline_text({counted_run({})})).cases;
+  const auto stored = test::all_measures(through_file(test::baseline_text(counted_run({}))).cases);
   for (const auto& base : {counted_run({}), stored}) {
     EXPECT_THAT(lines_of(base, next),
                 ElementsAre("Suite.Case: 1.0% more instructions (100,000 -> 101,000) in k, whose "
@@ -89,7 +85,7 @@ TEST(WorkComparison, TellsLinesWithTheSameTextApart) {
 TEST(WorkComparison, NoticesCountsThatAreMissingOrMisspelt) {
   auto base = counted_run({});
   base.begin()->second.kernels[{"k2"}] = {{"launches", {1, 1}}};
-  EXPECT_THAT([&] { through_file(results::baseline_text({base})); },
+  EXPECT_THAT([&] { through_file(test::baseline_text(base)); },
               testing::ThrowsMessage<std::runtime_error>(HasSubstr(R"(must be spelt "k2")")));
   auto next = base;
   next.begin()->second.work.reset();
@@ -152,7 +148,7 @@ TEST(WorkComparison, LearnsFromAttemptsThatDisagree) {
   EXPECT_THAT(lines_of(base, counted_run({94'000})), ElementsAre());
   EXPECT_EQ(lines_of(base, counted_run({95'000})).size(), 1U);
   const auto updated = results::updated_baseline(base, counted_run({91'000}), 0.05);
-  EXPECT_EQ(results::baseline_text({updated}), results::baseline_text({base}));
+  EXPECT_EQ(test::baseline_text(updated), test::baseline_text(base));
 }
 
 TEST(PeakMemory, IsExactUnlessThreadsOrPollsCanExplainIt) {
@@ -178,7 +174,7 @@ TEST(TimeComparison, NamesTheKernelAndWhetherItsCodeChanged) {
     result.kernels[1].set("code_hash", code);
     return run_with({result, result, result});
   };
-  const auto base = through_file(results::baseline_text({timed(10'000, 5)})).cases;
+  const auto base = test::all_measures(through_file(test::baseline_text(timed(10'000, 5))).cases);
   EXPECT_THAT(lines_of(base, timed(30'000, 7)),
               ElementsAre(testing::EndsWith(
                   "chiefly in k (10.0 us -> 30.0 us), whose machine code has changed")));
@@ -192,8 +188,7 @@ analysis::Allowances allowances_in(const std::string& members) {
 
 TEST(Allowances, ExcuseOnlyWhatTheyName) {
   const auto regressions = [](const std::string& members) {
-    const auto rewritten =
-        through_file(results::baseline_text({{}, allowances_in(members)})).allowances;
+    const auto rewritten = through_file(test::baseline_text({}, allowances_in(members))).allowances;
     return lines_of(counted_run({}), counted_run({92'000}), Direction::worse, rewritten).size();
   };
   EXPECT_EQ(regressions(R"("tolerances": [{"figure": "instructions", "percent": 2.5}])"), 0U);
