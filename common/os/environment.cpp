@@ -55,7 +55,11 @@ std::optional<Path> find_program(const std::string& name) {
   return std::nullopt;
 }
 
-Path own_executable() { return std::filesystem::read_symlink("/proc/self/exe"); }
+Path own_executable() {
+  // Exit handlers ask for it too, so it is never destroyed.
+  static const Path* const path = new Path(std::filesystem::read_symlink("/proc/self/exe"));
+  return *path;
+}
 
 Path object_holding(const void* address) {
   Dl_info info{};

@@ -100,9 +100,9 @@ class Unpacker {
 };
 
 template <class T>
-std::string pack(T value) {
+std::string pack(const T& value) {
   Packer packer;
-  packer(value);
+  packer(const_cast<T&>(value));  // One fields() serves both directions, and so is not const.
   return std::move(packer.bytes);
 }
 

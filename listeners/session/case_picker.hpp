@@ -6,6 +6,8 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "common/protocol/messages.hpp"
@@ -60,9 +62,10 @@ class CasePicker {
   bool past_target_ = false;
 
   protocol::Resume resume_;
-  std::map<std::string, const protocol::CaseResult*> finished_;
+  // The names in these two point into `resume_`.
+  std::unordered_map<std::string_view, const protocol::CaseResult*> finished_;
+  std::unordered_set<std::string_view> selected_at_first_;
 
-  std::set<std::string> selected_at_first_;
   std::map<std::string, std::string> first_names_;
   std::size_t cases_asked_about_ = 0;
 

@@ -55,11 +55,12 @@ void Session::join_supervisor(std::unique_ptr<debughooks::SupervisorLink> superv
     invocation.environment[protocol::early_adapter_variable] = *early;
   }
   if (unit_ == Unit::whole_program) invocation.environment.erase(protocol::cases_variable);
-  const auto welcome = supervisor_->ask<protocol::Welcome>(
+  auto welcome = supervisor_->ask<protocol::Welcome>(
       protocol::Hello{invocation, settings_text, is_mpi_rank(), getpid()});
   if (!welcome) throw std::runtime_error("the supervisor does not answer");
   supervisor_->reconnect_through(welcome->listener);
-  picker_.resume(welcome->resume);
+  const bool summary_only = welcome->resume.summary_only;
+  picker_.resume(std::move(welcome->resume));
   has_deadline_ = welcome->has_deadline;
   benchmark_pass_ = welcome->pass;
   open_supervisors_journal(*welcome);
@@ -77,7 +78,7 @@ void Session::join_supervisor(std::unique_ptr<debughooks::SupervisorLink> superv
     watchdog_.watch_thread(getpid());
   }
   try {
-    if (!welcome->resume.summary_only && !lacks_journal_) start_recording();
+    if (!summary_only && !lacks_journal_) start_recording();
   } catch (const std::exception& error) {
     // The supervisor still gives verdicts and resumes after a crash, so the session goes on.
     process_.journal.notice(journal::NoticeKind::unavailable, error.what());
@@ -100,7 +101,7 @@ void Session::open_supervisors_journal(const protocol::Welcome& welcome) {
   } catch (const std::exception& error) {
     if (unit_ != Unit::cases) throw;
     lacks_journal_ = true;
-    if (!welcome.resume.resumed) report_not_recording(error.what());
+    if (!picker_.is_resumed()) report_not_recording(error.what());
   }
 }
 
