@@ -28,6 +28,7 @@ class Run:
     seconds: float
     output: str
     megabytes: float
+    exit_code: int
 
     def each(self) -> float:
         return float(re.findall(r"seconds_each=(\S+)", self.output)[0])
@@ -128,7 +129,7 @@ class Bench:
             seconds = time.perf_counter() - start
             done.set()
             log.seek(0)
-            return Run(seconds, log.read(), sum(peaks.values()) * 1024 / 1e6)
+            return Run(seconds, log.read(), sum(peaks.values()) * 1024 / 1e6, process.returncode)
 
     def cases(self, way: str, cases: str, variables: Variables | None = None) -> Run:
         shutil.rmtree(self.scratch / "results", ignore_errors=True)

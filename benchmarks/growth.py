@@ -90,12 +90,18 @@ def troubles(growth: Growth) -> None:
         variables = PROFILE | {"CASES": str(count), "TROUBLE": "crash"}
         return growth.seconds(program, variables=variables, code=1)
 
+    def starts(count: int) -> float:
+        """Any tool that goes on after a crash has to start the program once for each."""
+        command = [growth.suite("plain") / "cases", "--gtest_filter=*Case/0"]
+        return sum(growth.seconds(*command, variables={"CASES": str(count)}) for _ in range(count))
+
     def batch(size: int) -> float:
         folder = growth.suite(str(size), size)
         return growth.seconds("ctest", "--test-dir", folder, variables=PROFILE)
 
     ten_times(growth, "repeats", 200, repeats)
     ten_times(growth, "crashes", 30, crashes)
+    ten_times(growth, "starts of a plain program with as many cases", 30, starts)
     ten_times(growth, "cases in a batch", 200, batch)
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from bench import Bench, Samples
 
 LAUNCHES_IN_WINDOW = 2500
-TURNS = 50
+TURNS = 30
 
 
 class Launcher:

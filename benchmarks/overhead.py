@@ -61,7 +61,8 @@ def storm(bench: Bench, ten_million: bool) -> None:
             )
         return run.seconds
 
-    row("A million launches, whole command", bench.compare(COMPARED, measure, min(bench.rounds, 3)))
+    times = bench.compare(COMPARED, measure, min(bench.rounds, 3))
+    row("A million launches, whole command", times)
     if ten_million:
         measure("on", 10_000_000)
 

@@ -26,8 +26,6 @@ void* find_in_driver_library(const char* symbol) {
   return library != nullptr ? dlsym(library, symbol) : nullptr;
 }
 
-thread_local int internal_call_depth = 0;
-
 }  // namespace
 
 std::string load_error() {
@@ -121,15 +119,13 @@ std::string version_text(int version) {
 }
 
 InternalCalls::InternalCalls() {
-  if (internal_call_depth++ > 0) return;
+  if (depth_++ > 0) return;
   exchanged_ = Driver::installed().exchange_capture_mode(&mode_) == CUDA_SUCCESS;
 }
 
 InternalCalls::~InternalCalls() {
   if (exchanged_) Driver::installed().exchange_capture_mode(&mode_);
-  --internal_call_depth;
+  --depth_;
 }
-
-bool InternalCalls::active() { return internal_call_depth > 0; }
 
 }  // namespace gpuharness::intercept

@@ -100,9 +100,10 @@ class InternalCalls {
   InternalCalls& operator=(const InternalCalls&) = delete;
   ~InternalCalls();
 
-  static bool active();
+  static bool active() { return depth_ > 0; }
 
  private:
+  static inline thread_local int depth_ = 0;
   CUstreamCaptureMode mode_ = CU_STREAM_CAPTURE_MODE_RELAXED;
   bool exchanged_ = false;
 };

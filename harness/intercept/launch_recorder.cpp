@@ -1,12 +1,16 @@
 #include "harness/intercept/launch_recorder.hpp"
 
+#include "harness/intercept/driver.hpp"
 #include "harness/intercept/kernel_info.hpp"
 
 namespace gpuharness::intercept {
 
 CUresult LaunchRecorder::launch(const LaunchCall& call, Next next) {
-  process_.contexts.note_use_of_current(call.stream);
-  const journal::TextId name = process_.journal.intern(kernel_symbol(call));
+  const journal::TextId name = [&] {
+    const InternalCalls internal;  // Each of the two would otherwise make driver calls for its own.
+    process_.contexts.note_use_of_current(call.stream);
+    return process_.journal.intern(kernel_symbol(call));
+  }();
   const std::uint32_t is_graph = call.is_graph ? 1 : 0;
   journal::Launch launch{.time = os::now_ns(),
                          .number = call.number,

@@ -27,7 +27,8 @@ std::string gzip_trailer(std::uint32_t checksum, std::uint64_t text_bytes) {
 
 /// At least half of the cores are left to the test process, which is still running.
 std::size_t most_pieces_in_parallel() {
-  return std::clamp(std::thread::hardware_concurrency() / 2, 1U, 4U);
+  static const std::size_t most = std::clamp(std::thread::hardware_concurrency() / 2, 1U, 4U);
+  return most;
 }
 
 }  // namespace
