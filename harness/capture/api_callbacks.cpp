@@ -90,7 +90,7 @@ void ApiCallbacks::record_arguments(std::uint32_t correlation, CUfunction kernel
 
 [[gnu::always_inline]] inline void ApiCallbacks::begin_launch(ThreadState& thread, EntryPoint entry,
                                                               const CUpti_CallbackData& data) {
-  const intercept::LaunchCall call = launch_in(data, entry.role, entry.per_thread);
+  const LaunchParameters call = launch_in(data, entry.role, entry.per_thread);
   if (process_.stream_captures.includes(call.stream)) return;
   // A launch that is left out still takes a number, because a replay will count it.
   const std::uint64_t number = process_.launches.claim();
