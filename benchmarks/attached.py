@@ -23,6 +23,7 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(arguments.build.resolve(), Path(scratch), arguments.rounds)
+        exit_codes: dict[str, int] = {}
 
         def seconds(command: str, way: str) -> float:
             tree = arguments.attached if way == "on" else arguments.plain
@@ -31,13 +32,15 @@ def main() -> None:
             words = [word.replace("TREE", str(tree)) for word in shlex.split(command)]
             run = bench.run(words, variables)
             has_results = any((bench.scratch / "results").rglob("result.json"))
-            if run.exit_code != 0 or has_results != (way == "on"):
+            usual_code = exit_codes.setdefault(command, run.exit_code)
+            if run.exit_code != usual_code or has_results != (way == "on"):
                 raise SystemExit(run.output)
             return run.seconds
 
         for command in arguments.commands:
             ways = ["plain", *arguments.ways, "on"]
             row(command, bench.compare(ways, partial(seconds, command)), floor="both")
+            print(f"Every run exited with {exit_codes[command]}.")
 
 
 if __name__ == "__main__":
