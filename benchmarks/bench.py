@@ -1,6 +1,7 @@
 """Runs the overhead cases in each of the ways that are compared."""
 import json
 import os
+import random
 import re
 import shutil
 import statistics
@@ -46,10 +47,12 @@ Key = TypeVar("Key")
 
 
 def in_turns(ways: list[Key], measure: Callable[[Key], float], rounds: int) -> dict[Key, Samples]:
-    """Each round measures every way once, so that any drift of the machine falls on all."""
+    """Each round measures every way once, so that any drift of the machine falls on all. The order
+    is shuffled, because one process can slow the start of CUDA in the next."""
+    order = random.Random(1)
     samples = {way: Samples() for way in ways}
     for _ in range(rounds):
-        for way in ways:
+        for way in order.sample(ways, len(ways)):
             samples[way].append(measure(way))
     return samples
 

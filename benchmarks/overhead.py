@@ -50,7 +50,7 @@ def storm(bench: Bench, ten_million: bool) -> None:
     def measure(way: str, count: int = 1_000_000) -> float:
         run = bench.cases(way, "Launches.Storm", {"LAUNCHES": str(count)})
         memory[way] = run.megabytes
-        if way == "on":
+        if way == "on" and "plain" in memory and "floor" in memory:
             result = bench.only_result()
             print(
                 f"{count} launches: {result['totals']['kernels']} counted, "
