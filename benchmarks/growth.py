@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from bench import PROFILE, Variables, in_turns, ratio_text, text
+from bench import PROFILE, Samples, Variables, in_turns, ratio_text, text
 from report_scale import multiply_recording
 
 
@@ -64,7 +64,7 @@ def ctest_start(growth: Growth) -> None:
         command = ["ctest", "--test-dir", growth.suite(way), "-R", "Case/7$", "--no-tests=error"]
         return growth.seconds(*command, *options, variables=variables)
 
-    times = in_turns(list(ways), one_case, growth.rounds)
+    times = in_turns(list(ways), one_case, 7 * growth.rounds)
     print(f"One of 10,000 cases under plain ctest: {text(times['plain'].median)}")
     for name in list(ways)[1:]:
         print(f"  {name}: {ratio_text(times[name], times['plain'])}", flush=True)
@@ -107,22 +107,28 @@ def troubles(growth: Growth) -> None:
 
 def reports(growth: Growth) -> None:
     tool, page = growth.build / "bin/gpuharness", growth.scratch / "report.html"
+    junit = growth.scratch / "junit.xml"
     commands: dict[str, Callable[[Path], list[object]]] = {
-        "report": lambda folder: ["report", folder, "--html", page],
+        "report": lambda folder: ["report", folder, "--html", page, "--junit", junit],
         "diff with a baseline": lambda folder: ["diff", folder / "baseline.json", folder],
         "diff of two runs": lambda folder: ["diff", folder, folder],
+        "the same with a page": lambda folder: ["diff", folder, folder, "--html", page],
     }
     for cases in (10_000, 100_000):
         folder = growth.scratch / f"recording-{cases}"
         multiply_recording(folder, cases)
         growth.seconds(tool, "diff", folder / "baseline.json", folder, "--update")
     for name, words in commands.items():
+        memory = Samples()
 
         def measure(cases: int) -> float:
-            return growth.seconds(tool, *words(growth.scratch / f"recording-{cases}"))
+            seconds = growth.seconds(tool, *words(growth.scratch / f"recording-{cases}"))
+            if cases == 100_000:
+                memory.append(growth.megabytes)
+            return seconds
 
         ten_times(growth, f"cases, {name}", 10_000, measure)
-        print(f"  memory for the larger: {growth.megabytes:.0f} MB", flush=True)
+        print(f"  most memory for the larger: {max(memory):.0f} MB", flush=True)
 
 
 def main() -> None:

@@ -21,14 +21,6 @@ using Ending = capsule::Outcome::Ending;
   _exit(1);
 }
 
-/// Gives the driver's result, or nothing if the device is still busy after `limit`.
-std::optional<CUresult> wait_for_work(intercept::ProcessState& process,
-                                      const intercept::LaunchCall& call, os::Seconds limit) {
-  const os::Stopwatch watch;
-  const CUresult result = LaunchWait(process, limit).until_idle(call);
-  return result == CUDA_SUCCESS && watch.elapsed() >= limit ? std::nullopt : std::optional(result);
-}
-
 }  // namespace
 
 struct LaunchExtractor::Extraction {
@@ -81,7 +73,7 @@ CUresult LaunchExtractor::launch(const intercept::LaunchCall& call, intercept::N
 void LaunchExtractor::read_input(const intercept::LaunchCall& call, Extraction& extraction) {
   if (call.is_graph) throw std::runtime_error("it launches a graph");
   const intercept::Driver& driver = intercept::Driver::installed();
-  const auto earlier = wait_for_work(process_, call, wait_limit_);
+  const auto earlier = LaunchWait(process_, wait_limit_).result_within_limit(call);
   if (!earlier) {
     throw std::runtime_error("earlier work was still running after " +
                              os::seconds_text(wait_limit_.count()) + " (GPUHARNESS_WAIT_SECONDS)");
@@ -118,7 +110,8 @@ void LaunchExtractor::read_outcome(const intercept::LaunchCall& call, CUresult l
   // With CUDA_LAUNCH_BLOCKING=1 the launch reports its own fault.
   if (launched != CUDA_SUCCESS && !process_.faults.check(launched, call.number))
     throw std::runtime_error("the CUDA driver refused it with " + driver.error_name(launched));
-  const auto result = wait_for_work(process_, call, os::Seconds(request_.wait_seconds));
+  const auto result =
+      LaunchWait(process_, os::Seconds(request_.wait_seconds)).result_within_limit(call);
   if (!result) {
     capsule.outcome.ending = Ending::still_running;
     capsule.waited_ms = static_cast<std::uint64_t>(request_.wait_seconds * 1000);

@@ -98,7 +98,7 @@ def test_a_capsule_holds(gpu, case, launches, program):
         ("HostPointer", "capsules_unoptimised", "argument 2 is a host pointer"),
         ("TooLarge", "capsules", "more than the 1024 MiB that a capsule holds: argument 1"),
         ("Graph", "capsules", "it launches a graph"),
-        ("HiddenPointer", "capsules", "it needs something that a capsule does not hold"),
+        ("HiddenPointer", "capsules", "it may need something that a capsule does not hold"),
     ],
     ids=lambda value: value if " " not in value else "",
 )

@@ -136,7 +136,7 @@ def test_any_other_program_is_one_case_with_a_notice(standin):
     assert "counts as one case" in output
     assert standin.kernel_counts() == {"standin_unattached mark": 1}
     output = standin.call([standin.tool, "run", "--cases", "--", "true"])
-    assert "ran no cases of GoogleTest, Catch2 3 or pytest and did not start CUDA" in output
+    assert "ran no cases of GoogleTest, Catch2 3 or pytest and was not seen to start CUDA" in output
 
 
 @pytest.mark.parametrize("kind", ["gtest_prebuilt", "gtest_stripped"])

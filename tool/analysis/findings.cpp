@@ -5,9 +5,13 @@
 
 namespace gpuharness::analysis {
 
-bool is_explanation(const Finding& finding) {
+bool explains_wrong_result(const Finding& finding) {
   return finding.rule == "wrong-value" || finding.rule == "never-written" ||
-         finding.rule == "first-difference" ||
+         finding.rule == "first-difference";
+}
+
+bool is_explanation(const Finding& finding) {
+  return explains_wrong_result(finding) ||
          (settings::is_of_kind(finding.rule, settings::RuleKind::error) &&
           finding.confirmed == true);
 }

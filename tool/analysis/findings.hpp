@@ -39,6 +39,9 @@ struct Finding {
 
 using Findings = std::vector<Finding>;
 
+/// Whether a finding says where a rejected value came from. Its line is then in device code.
+bool explains_wrong_result(const Finding& finding);
+
 /// Whether a finding says where a failed case's wrong result came from, or is an error that a
 /// replay has traced. Reports put it first.
 bool is_explanation(const Finding& finding);

@@ -12,11 +12,12 @@ namespace gpuharness::commands {
 namespace {
 
 /// A program that fails may be attached and have ended before its adapter ran, so less is claimed.
+/// The CUDA driver says nothing if it cannot load the injected library.
 void explain_why_nothing_was_recorded(const support::Command& command, const support::Exit& exit,
                                       const char* has_none) {
   const auto other_tool = os::env(protocol::injection_variables[0]);
   const std::string what_happened = exit.ok() ? has_none : "ended with " + exit.describe();
-  std::string reason = exit.ok() ? "did not start CUDA" : "was not seen to start CUDA";
+  std::string reason = "was not seen to start CUDA";
   if (other_tool) reason = "CUDA's hook is taken by " + *other_tool;
   os::say(STDERR_FILENO, command.program.string() + " " + what_happened + " and " + reason +
                              ", so nothing of its own was recorded");

@@ -84,8 +84,8 @@ std::string why_nothing_failed(const results::Result& original, const ReplayResu
 
 /// The lower rank is the better stop: the earlier launch, and then the more exact place in it.
 auto rank_as_stop(const analysis::Finding& finding) {
-  return std::tuple(finding.launch, !explains_wrong_result(finding), finding.thread.empty(),
-                    !finding.code_offset, finding.line == 0);
+  return std::tuple(finding.launch, !analysis::explains_wrong_result(finding),
+                    finding.thread.empty(), !finding.code_offset, finding.line == 0);
 }
 
 /// While a test runs, GPUHARNESS_DEBUG promises the launch after the failure, where there is one.
@@ -102,7 +102,7 @@ debugger::Stop stop_in_trial(const ReplayResult& trial, const Diagnosis& diagnos
   if (const analysis::Finding* finding = wanted_finding(trial, diagnosis)) {
     if (auto stop = debugger::stop_at_finding(*trial.scope, trial.names, *finding)) {
       // The line of any other finding is that of the launch, on the host.
-      if (!explains_wrong_result(*finding)) stop->destination = {};
+      if (!analysis::explains_wrong_result(*finding)) stop->destination = {};
       return *stop;
     }
     stale = fmt::format(
@@ -173,20 +173,15 @@ bool stops_at_explanation(const Diagnosis& diagnosis) {
   return !diagnosis.settings.helper_kernels.empty();
 }
 
-bool explains_wrong_result(const analysis::Finding& finding) {
-  return finding.rule == "wrong-value" || finding.rule == "never-written" ||
-         finding.rule == "first-difference";
-}
-
 const analysis::Finding* finding_to_stop_at(const analysis::Findings& findings) {
   const bool has_store = std::any_of(findings.begin(), findings.end(), [](const auto& finding) {
-    return explains_wrong_result(finding) && finding.launch != 0;
+    return analysis::explains_wrong_result(finding) && finding.launch != 0;
   });
   if (!has_store) return earliest_bad_launch(findings);
   const analysis::Finding* earliest = nullptr;
   for (const auto& finding : findings) {
     const bool is_related = names_first_bad_launch(finding) && finding.confirmed.value_or(true);
-    if (!(is_related || explains_wrong_result(finding)) || finding.launch == 0) continue;
+    if (!(is_related || analysis::explains_wrong_result(finding)) || finding.launch == 0) continue;
     if (earliest == nullptr || rank_as_stop(finding) < rank_as_stop(*earliest)) earliest = &finding;
   }
   return earliest;

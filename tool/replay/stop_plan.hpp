@@ -34,9 +34,6 @@ bool needs_debugger_replay(const Diagnosis& diagnosis);
 /// runs no replay, and says true where only a replay could tell.
 bool stops_at_explanation(const Diagnosis& diagnosis);
 
-/// Whether a finding says where a rejected value came from. Its line is then in device code.
-bool explains_wrong_result(const analysis::Finding& finding);
-
 /// Of the findings that name the launch in which a result went wrong, the one with the earliest
 /// launch. A first NaN that may be unrelated gives way to any store. Null if there is none.
 const analysis::Finding* finding_to_stop_at(const analysis::Findings& findings);

@@ -114,8 +114,9 @@ Findings find_call_in_loop(const journal::Scope& scope, const journal::Names& na
       if (loop.launches >= fewest_launches_of_a_loop && is_worse) worst = loop;
     }
   }
+  if (worst.last == nullptr) return {};
   const GpuTime gpu_time(scope);
-  if (worst.last == nullptr || !gpu_time.is_real_share(worst.cost_ns)) return {};
+  if (!gpu_time.is_real_share(worst.cost_ns)) return {};
 
   const journal::Call& call = *(worst.last->*slow_call);
   return {{.rule = rule,

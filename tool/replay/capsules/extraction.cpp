@@ -95,7 +95,7 @@ class Extraction {
     // A capsule that faults by itself would send its reader after a bug that is not there.
     constexpr auto finished = capsule::Outcome::Ending::finished;
     if (capsule.outcome.ending == finished && outcome.ending != finished)
-      refuse("it needs something that a capsule does not hold; " + extracted.check);
+      refuse("it may need something that a capsule does not hold; " + extracted.check);
     extracted.file_content = results::capsule_file_content(std::move(capsule));
     return extracted;
   }

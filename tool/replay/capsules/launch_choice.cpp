@@ -13,7 +13,7 @@ LaunchChoice choice_for_finding(const analysis::Finding& finding) {
   LaunchChoice choice{finding.launch,
                       "the one that the finding " + finding.rule + " names\n" + finding.message};
   // The line of any other finding may be that of the launch, on the host.
-  if (explains_wrong_result(finding)) {
+  if (analysis::explains_wrong_result(finding)) {
     choice.store = {finding.file,
                     finding.line,
                     finding.code_offset.has_value(),
