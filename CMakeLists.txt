@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25...4.4)
-project(gpuharness VERSION 0.1.0 LANGUAGES CXX
+project(gpuharness VERSION 0.2.0 LANGUAGES CXX
   DESCRIPTION "Traces and debugs the GPU work of GoogleTest cases")
 
 option(GPUHARNESS_BUILD_TESTS "Build gpuharness's own tests (ON, OFF or unit)" ${PROJECT_IS_TOP_LEVEL})

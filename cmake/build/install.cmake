@@ -10,6 +10,11 @@ install(EXPORT gpuharness NAMESPACE gpuharness:: FILE gpuharness_targets.cmake
   DESTINATION "${package_dir}")
 install(DIRECTORY cmake/ DESTINATION "${package_dir}" PATTERN build EXCLUDE)
 install(FILES LICENSE docs/result.schema.json DESTINATION "${CMAKE_INSTALL_DATADIR}/gpuharness")
+# The manual keeps its layout, so that its links work.
+set(manual_dir "${CMAKE_INSTALL_DATADIR}/doc/gpuharness")
+install(FILES README.md LICENSE DESTINATION "${manual_dir}")
+install(FILES examples/README.md DESTINATION "${manual_dir}/examples")
+install(DIRECTORY docs DESTINATION "${manual_dir}")
 
 # The installed CMake commands check DEFAULTS against the settings table, without having its source.
 _gpuharness_settings_table(settings_table)

@@ -192,6 +192,8 @@ def test_flaky_attempts_are_all_kept(machine, by):
     first, second = machine.attempts(case)
     assert (first["status"], second["status"]) == ("failed", "passed")
     assert first.folder.parent == second.folder.parent
+    shown = machine.call([machine.tool, "show", case])
+    assert f"Another attempt of this run failed: {first.folder}" in shown
     assert first.timed_kernels() == second.timed_kernels() == 1
 
 

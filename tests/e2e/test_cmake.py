@@ -138,6 +138,13 @@ def test_the_archive_has_the_device_patches_for_every_major_architecture(project
     assert {code for code in known if code.endswith(b"0")} <= patched
 
 
+def test_the_archive_has_the_manual(project):
+    project.installed()
+    manual = project.prefix / "share/doc/gpuharness"
+    pages = re.findall(r"\]\(([\w/.-]+)[)#]", (manual / "README.md").read_text())
+    assert pages and [page for page in pages if not (manual / page).exists()] == []
+
+
 def test_project_with_no_cxx(project):
     project.configure(
         f"""{project.installed()}

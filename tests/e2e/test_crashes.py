@@ -1,6 +1,7 @@
 """A process that crashes or is killed loses no record, and the run goes on."""
 import os
 import random
+import re
 import signal
 import time
 import xml.etree.ElementTree as xml
@@ -9,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from suites import failed, output_and_code, strays, suite
-from support import Terminal, verdicts, wait_until
+from support import Terminal, line_of, verdicts, wait_until
 
 
 @pytest.mark.parametrize(
@@ -25,6 +26,32 @@ def test_crash_keeps_its_launches_and_the_run_goes_on(machine, trouble, cause):
     assert crashed["status"] == "crashed" and cause in crashed["capture"]["reason"]
     assert sorted(kernel["args"]["launch"] for kernel in crashed.events("kernel")) == [1, 2, 3]
     assert strays(machine) == []
+
+
+@pytest.mark.debugger
+def test_triage_gives_the_stack_of_a_crash(machine):
+    suite(machine, "abort", 4)
+    output = machine.call([machine.tool, "triage", "Suite.Case3"])
+    assert re.search(r"under cuda-gdb the replay received SIGABRT in:\n.*abort \(", output, re.S)
+    assert "testing::Test::Run" not in output
+    crashed = machine.attempt("Suite.Case3")
+    assert crashed["status"] == "crashed" and "crash.txt" in crashed["saved_files"]
+
+
+@pytest.mark.debugger
+def test_the_stack_of_a_crash_has_its_line(standin):
+    standin.program = standin.subject("standin_launch_lists")
+    standin.profile("LaunchLists.Crashes", code=None)
+    output = standin.call([standin.tool, "triage", "LaunchLists.Crashes"])
+    line = line_of("launch_lists.cpp", "std::abort")
+    assert re.search(rf"TestBody.* at /.*/launch_lists.cpp:{line}\n", output)
+
+
+@pytest.mark.debugger
+def test_a_case_that_exits_gets_no_stack(standin):
+    suite(standin, "exit", 4)
+    output = standin.call([standin.tool, "triage", "Suite.Case3"], code=1)
+    assert "cuda-gdb did not stop the replay at a crash" in output and "received" not in output
 
 
 def test_lone_crash_ends_the_run_as_it_would_have(standin):

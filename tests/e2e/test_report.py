@@ -205,6 +205,7 @@ def test_wrong_arguments(standin):
         (["empty"], "there is no result in empty"),
         ([samples, "--htm", "x"], "no option --htm"),
         ([samples, "--html", "empty"], "cannot write empty"),
+        ([samples, "--html", "same", "--junit", "./same"], "is named for two reports"),
     ]:
         assert message in standin.call([standin.tool, "report", *arguments], code=2)
 

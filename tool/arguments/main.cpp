@@ -98,7 +98,8 @@ void Parser::add_subcommands(std::string_view first_word) {
   // A subcommand would inherit a footer that was set before it was added.
   app_.footer(
       "It is flaky:\n  Run the tests with GPUHARNESS_SHAKE=all, which exposes races, overruns and "
-      "unwritten memory");
+      "unwritten memory,\n  and give a failure to `gpuharness triage`\n\n"
+      "The manual starts at README.md, which an installation has in share/doc/gpuharness.");
 }
 
 /// `run` and `triage` give the words after "--" to another program. CLI11 would read a word such

@@ -3,6 +3,10 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
+#include <set>
+
 #include "common/os/environment.hpp"
 #include "tool/report/annotations.hpp"
 #include "tool/report/junit.hpp"
@@ -31,6 +35,17 @@ void print_file_problems(os::Strings problems) {
   os::say(STDERR_FILENO, os::join(problems, "\n"));
 }
 
+void refuse_shared_file(const os::Strings& files) {
+  std::set<os::Path> paths;
+  for (const std::string& file : files) {
+    std::error_code error;
+    if (file.empty() || file == "-" || std::filesystem::is_other(file, error)) continue;
+    const os::Path path = weakly_canonical(std::filesystem::absolute(file), error);
+    if (!error && !paths.insert(path).second)
+      throw std::runtime_error(file + " is named for two reports; give each its own file");
+  }
+}
+
 void write_report_pieces(const os::Path& file, const os::TextSource& content) {
   std::error_code ignored;
   if (file == "-") {
@@ -52,11 +67,14 @@ void write_report_file(const os::Path& file, const std::string& content) {
 }
 
 int Outputs::console() const {
-  const bool report_on_stdout = html == "-" || markdown == "-" || junit == "-" || sarif == "-";
+  const bool report_on_stdout = std::ranges::any_of(
+      std::array{html, markdown, junit, sarif},
+      [](const std::string& file) { return file == "-" || file == "/dev/stdout"; });
   return report_on_stdout ? STDERR_FILENO : STDOUT_FILENO;
 }
 
 void Outputs::write(const results::Catalogue& catalogue, const report::PageDiff* diff) const {
+  refuse_shared_file({html, markdown, junit, sarif});
   if (!html.empty()) {
     write_report_pieces(html, [&](const os::TextSink& write) {
       print_file_problems(report::write_page(catalogue, {trace_megabytes, diff}, write));

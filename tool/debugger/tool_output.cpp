@@ -225,4 +225,27 @@ bool read_backtrace(std::string_view output, analysis::Fault& fault) {
   return true;
 }
 
+std::optional<HostCrash> read_host_crash(std::string_view output) {
+  constexpr std::size_t most_frames = 20;
+  static const Pattern stop("^(Program|Thread [0-9]+ .*) received signal (SIG[A-Z]+), ");
+  HostCrash crash;
+  bool is_past_case = false;
+  for (const auto& text : os::split(output, "\r\n")) {
+    // The program may print such lines too, but the debugger's come last.
+    if (const auto found = stop.search(text.substr(0, 200))) {
+      crash = {found->groups[2]};
+      is_past_case = false;
+    }
+    if (crash.signal.empty() || !text.starts_with('#') || is_past_case) continue;
+    const std::string frame(os::trim(text.substr(std::min(text.find(' '), text.size()))));
+    is_past_case = os::is_test_runner({.function = frame}) || crash.frames.size() == most_frames;
+    if (is_past_case) continue;
+    // A template's name may be very long, and its place follows it.
+    const std::size_t place = std::min(frame.rfind(") at "), frame.size());
+    crash.frames.push_back(
+        os::printable(os::shorten(frame.substr(0, place), 160) + frame.substr(place)));
+  }
+  return crash.frames.empty() ? std::nullopt : std::optional(crash);
+}
+
 }  // namespace gpuharness::debugger::tool_output

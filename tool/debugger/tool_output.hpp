@@ -36,4 +36,13 @@ bool read_assertion(std::string_view output, analysis::Fault& fault);
 /// Reads cuda-gdb's backtrace of a kernel.
 bool read_backtrace(std::string_view output, analysis::Fault& fault);
 
+struct HostCrash {
+  std::string signal;  ///< Such as "SIGSEGV".
+  /// As the debugger words them, from the innermost up to the framework's call of the case.
+  os::Strings frames;
+};
+
+/// Reads the debugger's report of a signal, and the backtrace that follows it.
+std::optional<HostCrash> read_host_crash(std::string_view output);
+
 }  // namespace gpuharness::debugger::tool_output

@@ -57,9 +57,10 @@ class FaultStepping : public FaultPass {
       result.fault->replay =
           why_unknown.value_or(why_no_fault(stepped, result)) + offer_of_earlier_cases(diagnosis);
     } else {
+      const bool launched = stepped.scope && stepped.scope->tally.launches > 0;
+      const std::string advice = launched ? "; --under memcheck looks closer" : "";
       os::say(STDOUT_FILENO,
-              why_inconclusive(stepped).value_or(
-                  "the replay shows no device fault; --under memcheck looks closer"));
+              why_inconclusive(stepped).value_or("the replay shows no device fault" + advice));
     }
   }
 

@@ -114,8 +114,9 @@ std::string status_text(const results::Case& entry) {
 }
 
 os::Strings age_notes(const results::Catalogue& catalogue) {
-  const auto earlier = std::count_if(catalogue.cases.begin(), catalogue.cases.end(),
-                                     [](const auto& entry) { return entry.earlier_run; });
+  const auto earlier = std::count_if(
+      catalogue.cases.begin(), catalogue.cases.end(),
+      [](const auto& entry) { return entry.earlier_run && !entry.shown().is_setup(); });
   os::Strings notes;
   if (earlier > 0) {
     notes.push_back(os::counted(earlier, "case is", "cases are") +

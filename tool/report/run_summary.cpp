@@ -19,8 +19,9 @@ std::string summarise_failures(const Overview::Cases& cases) {
   std::string text;
   for (std::size_t i = 0; i < std::min(cases.size(), most_listed); ++i) {
     const results::Case& entry = *cases[i];
-    text += fmt::format("  {} {}\n    {}\n", summary_title(entry), status_text(entry),
-                        cause_line(entry.shown().result()));
+    text += fmt::format("  {} {}\n", summary_title(entry), status_text(entry));
+    if (const std::string cause = cause_line(entry.shown().result()); !cause.empty())
+      text += "    " + cause + "\n";
   }
   if (cases.size() > most_listed)
     text += fmt::format("  and {} more\n", cases.size() - most_listed);

@@ -12,9 +12,9 @@ namespace {
 
 /// The files that line counts, replays and `gpuharness triage --under` add to an attempt.
 constexpr std::array replay_file_names = std::to_array<std::string_view>(
-    {"sanitizer.txt", "fault.txt", "hang.txt", "debugger.txt", "memcheck.txt", "racecheck.txt",
-     "initcheck.txt", "synccheck.txt", "nsys.txt", "nsys.nsys-rep", "ncu.txt", "ncu.ncu-rep",
-     "lines.json", saved_capsule_name});
+    {"sanitizer.txt", "fault.txt", "hang.txt", "crash.txt", "debugger.txt", "memcheck.txt",
+     "racecheck.txt", "initcheck.txt", "synccheck.txt", "nsys.txt", "nsys.nsys-rep", "ncu.txt",
+     "ncu.ncu-rep", "lines.json", saved_capsule_name});
 
 bool is_trace_name(std::string_view name) {
   return name == "trace.json" || name == "trace.json.gz";

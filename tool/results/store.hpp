@@ -65,6 +65,9 @@ enum class Prefer { newest, newest_failure, newest_pass };
 /// Finds the newest attempt at the same case that did not go wrong.
 std::optional<Attempt> newest_passing_beside(const Attempt& attempt);
 
+/// Finds the newest attempt at the same case, in the same run, that went wrong.
+std::optional<Attempt> failure_in_same_run(const Attempt& attempt);
+
 /// `text` is a case's name or title, or the path of an attempt, of its result or of the case's
 /// folder. A folder of several cases stands for its one failed case. `get_root` is called only if
 /// `text` is a name. Throws std::runtime_error, which suggests similar names if there are any.

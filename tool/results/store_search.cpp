@@ -269,6 +269,16 @@ std::optional<Attempt> newest_passing_beside(const Attempt& attempt) {
   return passing;
 }
 
+std::optional<Attempt> failure_in_same_run(const Attempt& attempt) {
+  const analysis::CaseId id = attempt.result.case_id();
+  std::optional<Attempt> failure;
+  visit_attempts(attempt.folder.parent_path(), attempt.result.origin.job, [&](Attempt&& other) {
+    if (other.result.went_wrong() && other.result.case_id() == id) failure = std::move(other);
+    return !failure;
+  });
+  return failure;
+}
+
 Attempt find_attempt(const std::string& text, const std::function<os::Path()>& get_root,
                      Prefer prefer) {
   std::error_code error;

@@ -8,6 +8,22 @@
 namespace gpuharness::debugger::tool_output {
 namespace {
 
+TEST(ToolOutput, HostCrashEndsAtTheFrameworkAndIgnoresThePrograms) {
+  const auto crash = read_host_crash(
+      "Program received signal SIGBUS, says the program.\n#0 its own ()\n"
+      "Thread 1 \"tests\" received signal SIGSEGV, Segmentation fault.\n"
+      "#0  sum<int> (data=...) at /src/sum.cu:7\n"
+      "7\t  return *data;\n"
+      "#1  Sum_Null_Test::TestBody (this=...) at /src/test.cu:20\n"
+      "#2  void testing::internal::HandleExceptionsInMethodIfSupported<testing::Test, void>() ()\n"
+      "#3  main ()\n");
+  EXPECT_EQ(crash.value().signal, "SIGSEGV");
+  EXPECT_EQ(crash.value().frames,
+            (os::Strings{"sum<int> (data=...) at /src/sum.cu:7",
+                         "Sum_Null_Test::TestBody (this=...) at /src/test.cu:20"}));
+  EXPECT_FALSE(read_host_crash("#0 main ()\n[Inferior 1 (process 7) exited with code 03]\n"));
+}
+
 TEST(ToolOutput, SanitizerOfCuda12) {
   analysis::Fault fault;
   ASSERT_TRUE(
