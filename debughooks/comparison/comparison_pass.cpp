@@ -79,8 +79,8 @@ class OutputRecorder : public Stepper {
   }
 
   /// The file is opened for each record, because the program may close descriptors or die.
-  void append(protocol::LaunchOutput output) {
-    const std::string record = protocol::pack(std::move(output));
+  void append(const protocol::LaunchOutput& output) {
+    const std::string record = protocol::pack(output);
     const os::Fd log(open(request_.log.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
     has_ended_ = !log || !os::write_all(log.get(), protocol::pack(std::uint64_t{record.size()})) ||
                  !os::write_all(log.get(), record);
