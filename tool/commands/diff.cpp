@@ -52,7 +52,7 @@ DiffSide read_base_to_diff(const DiffArguments& arguments) {
 }
 
 void refuse_report_over_baseline(const std::string& base, const Outputs& outputs) {
-  for (const std::string& report : {outputs.html, outputs.markdown, outputs.junit, outputs.sarif}) {
+  for (const std::string& report : outputs.files()) {
     if (report.empty() || report == "-") continue;
     // The paths are compared too, because a baseline that --update creates does not exist yet.
     std::error_code error;

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <set>
 
 #include "common/os/environment.hpp"
@@ -68,13 +67,12 @@ void write_report_file(const os::Path& file, const std::string& content) {
 
 int Outputs::console() const {
   const bool report_on_stdout = std::ranges::any_of(
-      std::array{html, markdown, junit, sarif},
-      [](const std::string& file) { return file == "-" || file == "/dev/stdout"; });
+      files(), [](const std::string& file) { return file == "-" || file == "/dev/stdout"; });
   return report_on_stdout ? STDERR_FILENO : STDOUT_FILENO;
 }
 
 void Outputs::write(const results::Catalogue& catalogue, const report::PageDiff* diff) const {
-  refuse_shared_file({html, markdown, junit, sarif});
+  refuse_shared_file(files());
   if (!html.empty()) {
     write_report_pieces(html, [&](const os::TextSink& write) {
       print_file_problems(report::write_page(catalogue, {trace_megabytes, diff}, write));

@@ -17,6 +17,9 @@ struct Outputs {
   /// Whether JUnit's attachments are relative to the working folder where no CI server is known.
   bool attach_from_working_folder = true;
 
+  /// The names of all four reports, including the empty ones.
+  os::Strings files() const { return {html, markdown, junit, sarif}; }
+
   /// The descriptor for messages to the user. It is standard error if a report goes to standard
   /// output, so that the messages do not end up in that report.
   int console() const;

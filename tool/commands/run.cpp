@@ -11,8 +11,8 @@
 namespace gpuharness::commands {
 namespace {
 
-/// A program that fails may be attached and have ended before its adapter ran, so less is claimed.
-/// The CUDA driver says nothing if it cannot load the injected library.
+/// It claims only what was seen. A program that fails may be attached and have ended before its
+/// adapter ran, and the CUDA driver says nothing if it cannot load the injected library.
 void explain_why_nothing_was_recorded(const support::Command& command, const support::Exit& exit,
                                       const char* has_none) {
   const auto other_tool = os::env(protocol::injection_variables[0]);

@@ -60,10 +60,6 @@ Json covered_file_json(const std::string& path, const inventory::CoveredFile& fi
           {"source", {source.block, source.offset, source.size}}};
 }
 
-analysis::Measures measures_in_run(const results::ComparedRun& run, const analysis::CaseId& id) {
-  return run.measures({id.program, id.name}, {id.program, id.name}).at(id);
-}
-
 Json range_json(const analysis::MetricValues& values, const analysis::DiffPolicy& policy) {
   const auto found = values.find(policy.baseline_key);
   return found == values.end() ? Json() : Json::array({found->second.low, found->second.high});
@@ -219,8 +215,8 @@ Json verdict_figures_json(const analysis::CaseId& id, const PageDiff& diff) {
   const auto entry = diff.comparison.entry_in_base(id);
   if (!entry || diff.base == nullptr) return nullptr;
   if (!diff.next.has_repeats(id) && !diff.base->has_repeats(*entry)) return nullptr;
-  const analysis::Measures base = measures_in_run(*diff.base, *entry);
-  const analysis::Measures next = measures_in_run(diff.next, id);
+  const analysis::Measures base = diff.base->measures_of(*entry);
+  const analysis::Measures next = diff.next.measures_of(id);
   if (!base.measured() || !next.measured() || base.launches_only != next.launches_only)
     return nullptr;
   Json figures = exact_figures_json(base, next);

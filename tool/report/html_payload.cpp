@@ -46,14 +46,13 @@ std::string details_text(const results::Attempt& attempt, os::Strings& why_no_li
   return results::json_text(json);
 }
 
-void append_base64(std::string_view bytes, std::string& text) {
+std::string base64(std::string_view bytes) {
   constexpr std::string_view digits =
       "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
   // Three bytes give four digits of six bits. A shorter group at the end is padded.
   const std::size_t padding = (3 - bytes.size() % 3) % 3;
-  const std::size_t start = text.size();
-  text.resize(start + (bytes.size() + padding) / 3 * 4);
-  char* next = text.data() + start;
+  std::string text((bytes.size() + padding) / 3 * 4, '\0');
+  char* next = text.data();
   const auto byte_at = [&](std::size_t at) -> std::uint32_t {
     return at < bytes.size() ? static_cast<std::uint8_t>(bytes[at]) : 0;
   };
@@ -64,6 +63,7 @@ void append_base64(std::string_view bytes, std::string& text) {
     next = std::copy(four.begin(), four.end(), next);
   }
   std::fill(next - padding, next, '=');
+  return text;
 }
 
 }  // namespace
@@ -189,9 +189,7 @@ os::Strings Payload::problems() const {
 
 void Payload::write_block(std::size_t number, std::string_view gzipped) const {
   write_(R"(<script type="text/plain" id="block-)" + std::to_string(number) + R"(">)");
-  std::string text;
-  append_base64(gzipped, text);
-  write_(text);
+  write_(base64(gzipped));
   write_("</script>\n");
 }
 

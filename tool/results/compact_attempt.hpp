@@ -4,7 +4,7 @@
 
 namespace gpuharness::results {
 
-/// An attempt in about a tenth of its usual memory, as compact_bytes.hpp describes. result() and
+/// An attempt in a small part of its usual memory, as compact_bytes.hpp describes. result() and
 /// expand() make a copy, which takes some microseconds, so call them once for each attempt.
 class CompactAttempt {
  public:

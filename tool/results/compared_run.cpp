@@ -18,6 +18,16 @@ std::string gpu_models_in_case(const CompactAttempt& attempt, const Case& entry)
   return models;
 }
 
+analysis::Measures measure_compact(const analysis::CaseId& id,
+                                   const std::vector<const CompactAttempt*>& compact) {
+  std::vector<Attempt> attempts;
+  attempts.reserve(compact.size());
+  for (const CompactAttempt* each : compact) attempts.push_back(each->expand());
+  analysis::Measures measures = measure_case(attempts);
+  if (!id.gpu.empty()) measures.gpu = id.gpu;
+  return measures;
+}
+
 }  // namespace
 
 ComparedRun::ComparedRun(const Catalogue& catalogue) : catalogue_(catalogue) {
@@ -86,15 +96,25 @@ const CompactAttempt* ComparedRun::shown_attempt(const analysis::CaseId& id) con
   return nullptr;
 }
 
-bool ComparedRun::has_repeats(const analysis::CaseId& id) const {
-  std::size_t attempts = 0;
+std::vector<const CompactAttempt*> ComparedRun::measured_attempts(
+    const analysis::CaseId& id) const {
+  std::vector<const CompactAttempt*> attempts;
   for (const Case* entry : cases_between({id.program, id.name}, {id.program, id.name})) {
     if (entry->id.variant != id.variant || entry->shown().is_setup()) continue;
     for (const CompactAttempt& attempt : entry->attempts) {
-      if (id_of(*entry, attempt) == id && (++attempts > 1 || attempt.is_benchmark())) return true;
+      if (id_of(*entry, attempt) == id) attempts.push_back(&attempt);
     }
   }
-  return false;
+  return attempts;
+}
+
+bool ComparedRun::has_repeats(const analysis::CaseId& id) const {
+  const auto attempts = measured_attempts(id);
+  return attempts.size() > 1 || (!attempts.empty() && attempts[0]->is_benchmark());
+}
+
+analysis::Measures ComparedRun::measures_of(const analysis::CaseId& id) const {
+  return measure_compact(id, measured_attempts(id));
 }
 
 std::set<analysis::CaseId> ComparedRun::failures_outside_cases() const {
@@ -129,10 +149,7 @@ analysis::RunMeasures ComparedRun::measures(analysis::CaseName first,
   for (const auto& [id, attempts] : attempts_by_case) cases.push_back(part.try_emplace(id).first);
   support::for_each_index(cases.size(), [&](std::size_t index) {
     auto& [id, of_case] = *cases[index];
-    std::vector<Attempt> attempts;
-    for (const CompactAttempt* each : attempts_by_case.at(id)) attempts.push_back(each->expand());
-    of_case = measure_case(attempts);
-    if (!id.gpu.empty()) of_case.gpu = id.gpu;
+    of_case = measure_compact(id, attempts_by_case.at(id));
   });
   return part;
 }

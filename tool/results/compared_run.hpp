@@ -28,6 +28,9 @@ class ComparedRun : public analysis::MeasureSource {
   /// Whether the measures of the id come from several attempts, or from a benchmark's iterations.
   bool has_repeats(const analysis::CaseId& id) const;
 
+  /// The run must have a case with this id. Throws as measure_case() does.
+  analysis::Measures measures_of(const analysis::CaseId& id) const;
+
   /// Gives the stretches of set-up and tear-down that went wrong.
   std::set<analysis::CaseId> failures_outside_cases() const;
 
@@ -41,6 +44,7 @@ class ComparedRun : public analysis::MeasureSource {
   analysis::CaseId id_with_rank(const Case& entry) const;
   std::span<const Case* const> cases_between(analysis::CaseName first,
                                              analysis::CaseName last) const;
+  std::vector<const CompactAttempt*> measured_attempts(const analysis::CaseId& id) const;
   void find_cases_on_several_models();
 
   const Catalogue& catalogue_;

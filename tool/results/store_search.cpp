@@ -53,6 +53,20 @@ std::optional<Attempt> choose_attempt(const os::Path& case_folder, Prefer prefer
   return chosen;
 }
 
+/// Finds the newest attempt of that kind at the same case. `job` is as for visit_attempts().
+std::optional<Attempt> preferred_beside(const Attempt& attempt, Prefer prefer,
+                                        const std::optional<std::string>& job) {
+  // The folder also holds the other variants of the case, and whatever the user has copied there.
+  const analysis::CaseId id = attempt.result.case_id();
+  std::optional<Attempt> found;
+  visit_attempts(attempt.folder.parent_path(), job, [&](Attempt&& other) {
+    if (is_preferred(other.result, prefer) && other.result.case_id() == id)
+      found = std::move(other);
+    return !found;
+  });
+  return found;
+}
+
 /// Adds the attempt that choose_attempt() gives, and one for each other variant of the case that
 /// fits as well and was part of the same run.
 void add_choices(const os::Path& case_folder, Prefer prefer, std::vector<Attempt>& choices) {
@@ -259,24 +273,11 @@ os::Path discover_root() {
 }
 
 std::optional<Attempt> newest_passing_beside(const Attempt& attempt) {
-  // The folder also holds the other variants of the case, and whatever the user has copied there.
-  const analysis::CaseId id = attempt.result.case_id();
-  std::optional<Attempt> passing;
-  visit_attempts(attempt.folder.parent_path(), std::nullopt, [&](Attempt&& other) {
-    if (!other.result.went_wrong() && other.result.case_id() == id) passing = std::move(other);
-    return !passing;
-  });
-  return passing;
+  return preferred_beside(attempt, Prefer::newest_pass, std::nullopt);
 }
 
 std::optional<Attempt> failure_in_same_run(const Attempt& attempt) {
-  const analysis::CaseId id = attempt.result.case_id();
-  std::optional<Attempt> failure;
-  visit_attempts(attempt.folder.parent_path(), attempt.result.origin.job, [&](Attempt&& other) {
-    if (other.result.went_wrong() && other.result.case_id() == id) failure = std::move(other);
-    return !failure;
-  });
-  return failure;
+  return preferred_beside(attempt, Prefer::newest_failure, attempt.result.origin.job);
 }
 
 Attempt find_attempt(const std::string& text, const std::function<os::Path()>& get_root,

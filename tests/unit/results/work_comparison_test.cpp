@@ -6,6 +6,7 @@
 #include "tool/analysis/kernel_work.hpp"
 #include "tool/report/differences.hpp"
 #include "tool/results/baseline.hpp"
+
 namespace gpuharness::test {
 namespace {
 
