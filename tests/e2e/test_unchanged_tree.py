@@ -99,6 +99,24 @@ def test_attached_programs_keep_their_one_summary(standin):
     assert standin.kernel_counts() == {"Counted.ThreeWaited": 3} and output.count("report: ") == 1
 
 
+def test_beside_attached_programs_the_others_follow_ctests_verdicts_too(standin):
+    program = Suite(standin, "gtest_prebuilt").program[0]
+    more = "".join(
+        f'add_test(NAME {name} COMMAND "{program}" --gtest_filter=*/3 --{name})\n'
+        f"set_tests_properties({name} PROPERTIES ENVIRONMENT SUBJECT_THIRD=assert {properties})\n"
+        for name, properties in (("meant", "WILL_FAIL ON"), ("unmeant", ""))
+    )
+    build = standin.ctest_folder(["Counted.ThreeWaited"], more=more)
+    output = standin.call([standin.tool, "ctest", "--test-dir", build], code=8)
+    assert "3 cases: 1 failed, 2 passed" in output and "having failed as WILL_FAIL asks" in output
+    assert "not counted" not in output
+
+
+def test_its_help_comes_before_that_of_ctest(standin):
+    output = standin.call([standin.tool, "ctest", "--help"])
+    assert output.startswith("gpuharness ctest ") and "--output-on-failure" in output
+
+
 def test_as_cmakes_test_launcher(standin):
     newest = SOURCE / ".deps/cmake/bin"
     if not newest.exists():

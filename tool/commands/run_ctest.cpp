@@ -19,6 +19,12 @@
 namespace gpuharness::commands {
 namespace {
 
+constexpr const char* help_before_ctests_own =
+    "gpuharness ctest runs ctest on an unchanged build tree, and gives each GoogleTest, Catch2 or\n"
+    "pytest case a result and a trace. These go into gpuharness-results in the build tree, or "
+    "into\n"
+    "GPUHARNESS_DIR. It takes all of ctest's arguments, whose own help follows.\n\n";
+
 /// Gives the last value of any of these options of ctest.
 std::optional<std::string> ctest_option(const os::Strings& words, const os::Strings& names) {
   std::optional<std::string> value;
@@ -108,7 +114,6 @@ ctest::RecordedRun begin_ctest_run(const std::vector<ctest::ListedTest>& tests,
   run.start_unix_ms = os::to_unsigned(settings::CtestRun::current()->id).value_or(0) / 1000;
   run.folders = {ctest::UsedFolder::of(settings::parse(settings::gather()))};
   remove_ctest_reports(run.folders[0].dir);
-  for (const auto& test : tests) run.listed_tests[test.name].will_fail = test.will_fail;
   if (const auto first = std::ranges::find_if(tests, &ctest::ListedTest::replaces_preload);
       first != tests.end()) {
     os::say(STDERR_FILENO, "tests that set LD_PRELOAD themselves, such as " +
@@ -156,6 +161,8 @@ int run_ctest(const os::Strings& arguments) {
   command.argv.insert(command.argv.begin(), "ctest");
   const ctest::CommandLine line =
       ctest::parse_with_preset(command.argv, std::filesystem::current_path());
+  const bool wants_help = arguments == os::Strings{"-h"} || arguments == os::Strings{"--help"};
+  if (wants_help) os::write_all(STDOUT_FILENO, help_before_ctests_own);
   const bool only_informs =
       line.only_lists || std::ranges::any_of(arguments, [](const auto& word) {
         return word == "-h" || word.starts_with("--help") || word == "--version";

@@ -4,6 +4,7 @@
 #include <fstream>
 
 #include "common/protocol/packing.hpp"
+#include "tool/ctest/test_list.hpp"
 
 namespace gpuharness::ctest {
 namespace {
@@ -23,14 +24,15 @@ std::map<std::string, AttachedTest> read_attached_tests(const os::Path& file) {
 }  // namespace
 
 void RecordedRun::count_tests_with_results(const results::Catalogue& catalogue) {
+  std::map<std::string, bool> will_fail;
+  for (const ListedTest& test : tests_of_enclosing_run()) will_fail[test.name] = test.will_fail;
+  if (will_fail.empty()) return;
   for (const auto& entry : catalogue.cases) {
-    if (listed_tests.empty()) return;
     for (const auto& attempt : entry.attempts) {
       const results::Result result = attempt.result();
-      auto test = listed_tests.extract(result.origin.ctest_test);
-      if (!test) continue;
-      test.mapped().program = result.invocation.program;
-      attached_tests.insert(std::move(test));
+      const auto test = will_fail.find(result.origin.ctest_test);
+      if (test == will_fail.end()) continue;
+      attached_tests.insert({test->first, {result.invocation.program, test->second}});
     }
   }
 }

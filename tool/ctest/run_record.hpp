@@ -43,9 +43,8 @@ struct RecordedRun : RunRecord {
   std::uint64_t start_unix_ms = 0;
   std::map<std::string, AttachedTest> attached_tests;  ///< The key is CTest's name for the test.
 
-  /// Under `gpuharness ctest`, only its results show that a test runs a program with cases. Such a
-  /// test then moves from this list to `attached_tests`.
-  std::map<std::string, AttachedTest> listed_tests;
+  /// Under `gpuharness ctest`, only its results show that a test runs a program with cases. This
+  /// adds such tests to `attached_tests`.
   void count_tests_with_results(const results::Catalogue& catalogue);
 };
 

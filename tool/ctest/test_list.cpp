@@ -22,6 +22,11 @@ std::string start_of_line_for(os::Strings command) {
   return "\n" + std::to_string(os::stable_hash(os::join(command, "\x1f"))) + " ";
 }
 
+/// `rest` is the list from just after the hash that begins a line.
+ListedTest test_at_start_of(std::string_view rest) {
+  return protocol::unpack<ListedTest>(os::from_hex(std::string(rest.substr(0, rest.find('\n')))));
+}
+
 /// Returns whether it is the same to the property whether CTest or a supervisor ends a hang.
 bool read_listed_property(const std::string& name, const results::Json& value, ListedTest& test) {
   if (name == "TIMEOUT") test.timeout = value.dump();
@@ -75,11 +80,17 @@ std::optional<ListedTest> find_listed_test(std::string_view list, const os::Stri
     const std::string start =
         start_of_line_for({words.begin() + static_cast<std::ptrdiff_t>(skipped), words.end()});
     const std::size_t found = list.find(start);
-    if (found == std::string_view::npos) continue;
-    const std::string_view rest = list.substr(found + start.size());
-    return protocol::unpack<ListedTest>(os::from_hex(std::string(rest.substr(0, rest.find('\n')))));
+    if (found != std::string_view::npos) return test_at_start_of(list.substr(found + start.size()));
   }
   return std::nullopt;
+}
+
+std::vector<ListedTest> tests_of_enclosing_run() {
+  std::vector<ListedTest> tests;
+  const debuginfo::MappedFile list(os::env(protocol::test_list_variable).value_or(""));
+  for (const std::string& line : os::split(list.content(), "\n"))
+    tests.push_back(test_at_start_of(line.substr(line.find(' ') + 1)));
+  return tests;
 }
 
 void learn_of_own_test() {

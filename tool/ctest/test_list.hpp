@@ -32,6 +32,9 @@ std::string test_list_text(const std::vector<ListedTest>& tests);
 /// `words` is the command line of a child of ctest.
 std::optional<ListedTest> find_listed_test(std::string_view list, const os::Strings& words);
 
+/// Gives the list of the `gpuharness ctest` above this process, or nothing if there is none.
+std::vector<ListedTest> tests_of_enclosing_run();
+
 /// Under `gpuharness ctest`, sets the variables that describe the calling supervisor's test.
 void learn_of_own_test();
 

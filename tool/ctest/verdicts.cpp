@@ -96,12 +96,7 @@ os::Strings add_ctest_verdicts(const RecordedRun& run, const RunLog& log,
     // Another ctest that runs in the same folder writes the same log of failures.
     if (!log.has_started.contains(failure.name) && !by_test.contains(failure.name)) continue;
     failed.insert(failure.name);
-    // Under `gpuharness ctest` a program that is not attached leaves results too.
-    const auto own = by_test.find(failure.name);
-    const bool is_counted =
-        own != by_test.end() && std::ranges::any_of(own->second, &TestResult::went_wrong);
-    if (!run.attached_tests.contains(failure.name) && !is_counted)
-      of_other_programs.push_back(failure.name);
+    if (!run.attached_tests.contains(failure.name)) of_other_programs.push_back(failure.name);
   }
 
   const auto batches = tests_of_batches(run);

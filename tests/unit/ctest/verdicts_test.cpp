@@ -53,14 +53,6 @@ class CtestVerdicts : public testing::Test {
   results::Catalogue catalogue;
 };
 
-TEST_F(CtestVerdicts, AFailedCaseOfAProgramThatIsNotAttachedIsCounted) {
-  log.has_started["unattached"] = true;
-  add_result("unattached", "A", Status::failed);
-  fail_in_ctest("unattached");
-  EXPECT_THAT(apply(), ElementsAre());
-  EXPECT_THAT(failed_cases(), ElementsAre("A"));
-}
-
 TEST_F(CtestVerdicts, AgreementChangesNothing) {
   add_test("good");
   add_test("bad");
