@@ -54,11 +54,9 @@ SessionEnd Debugger::attach(pid_t pid, const protocol::StopRequest& request) {
 
 SessionEnd Debugger::launch(const support::Command& replay, const protocol::Pass& pass,
                             const std::string& description, const Destination& destination) {
-  Session session{.target_arguments = {"--args", replay.program},
+  Session session{.target_arguments = gdb_target_arguments(replay),
                   .description = description,
                   .destination = destination};
-  session.target_arguments.insert(session.target_arguments.end(), replay.argv.begin() + 1,
-                                  replay.argv.end());
   session.approach_script = std::holds_alternative<protocol::pass::InterruptKernel>(pass)
                                 ? gdb_scripts::run_to_interrupt(scratch_.path())
                                 : gdb_scripts::run_to_launch(scratch_.path());
@@ -67,12 +65,9 @@ SessionEnd Debugger::launch(const support::Command& replay, const protocol::Pass
 
 /// `command` gives the working folder and the environment, which a replay inherits from cuda-gdb.
 SessionEnd Debugger::run(support::Command command, const Session& session) {
-  command.program = gdb_;
-  command.argv = {gdb_, "-q"};
-  for (const auto& word : write_scripts(session)) command.argv.push_back(word);
-  for (const auto& word : session.target_arguments) command.argv.push_back(word);
-  // gdb starts the program through $SHELL, and quotes its arguments for a POSIX shell.
-  command.environment["SHELL"] = "/bin/sh";
+  os::Strings arguments = write_scripts(session);
+  for (const auto& word : session.target_arguments) arguments.push_back(word);
+  command = gdb_command(gdb_, arguments, std::move(command));
   const bool exited_well =
       terminal_ ? run_at_terminal(std::move(command)) : run_unattended(command);
 

@@ -26,6 +26,22 @@ os::Path find_cuda_gdb(const settings::Settings& settings) {
                            "; install the toolkit's cuda-gdb, or set GPUHARNESS_CUDA_GDB to it");
 }
 
+support::Command gdb_command(const os::Path& gdb, const os::Strings& arguments,
+                             support::Command command) {
+  command.program = gdb;
+  command.argv = {gdb, "-q"};
+  command.argv.insert(command.argv.end(), arguments.begin(), arguments.end());
+  // gdb starts the program through $SHELL, and quotes its arguments for a POSIX shell.
+  command.environment["SHELL"] = "/bin/sh";
+  return command;
+}
+
+os::Strings gdb_target_arguments(const support::Command& command) {
+  os::Strings arguments{"--args", command.program};
+  arguments.insert(arguments.end(), command.argv.begin() + 1, command.argv.end());
+  return arguments;
+}
+
 os::Path find_debugger_library() {
   void* library = dlopen("libcudadebugger.so.1", RTLD_LAZY | RTLD_LOCAL);
   if (library == nullptr) {

@@ -58,13 +58,10 @@ class CrashBacktrace : public FaultPass {
     const os::Path script = scratch.path() / "crash.gdb";
     const os::Path log = scratch.path() / "log";
     os::write_file(script, crash_script);
-    support::Command command = replayer.command(selection, protocol::pass::UnderOtherTool{});
-    command.argv[0] = command.program;
-    command.argv.insert(command.argv.begin(), {gdb, "-q", "-nx", "-batch", "-x", script, "--args"});
-    command.program = gdb;
-    // gdb starts the program through $SHELL, and quotes its arguments for a POSIX shell.
-    command.environment["SHELL"] = "/bin/sh";
-    support::run_logged(command, log, replayer.time_left());
+    const support::Command replay = replayer.command(selection, protocol::pass::UnderOtherTool{});
+    os::Strings arguments = debugger::gdb_target_arguments(replay);
+    arguments.insert(arguments.begin(), {"-nx", "-batch", "-x", script});
+    support::run_logged(debugger::gdb_command(gdb, arguments, replay), log, replayer.time_left());
     return os::read_tail(log, 1 << 20);
   }
 };
