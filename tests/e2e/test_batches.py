@@ -69,6 +69,20 @@ def test_a_fault_fails_only_its_own_case(machine, profile):
     assert "8 cases: 1 failed" in machine.call([*ctest, "--rerun-failed"], code=8)
 
 
+def test_only_a_failure_in_a_large_batch_stores_the_names_of_all_its_cases(standin):
+    ctest = batched(
+        standin, "BATCH 150 TEST_FILTER Suite.*", SUBJECT_SUITE=150, SUBJECT_TROUBLE="abort"
+    )
+    assert "150 cases: 1 crashed, 149 passed" in standin.call(ctest, code=8, PROFILE="on")
+    for attempt in standin.attempts():
+        (names,) = [word for word in attempt["invocation"]["arguments"] if "filter" in word]
+        assert attempt["batch_size"] == 150
+        if attempt["status"] == "passed":
+            assert names == f"--gtest_filter={attempt['name']}"
+        else:
+            assert names.count(":") == 149
+
+
 @pytest.mark.short_deadline
 def test_each_case_keeps_its_timeout(standin):
     ctest = batched(

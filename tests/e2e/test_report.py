@@ -97,6 +97,12 @@ def test_old_runs_are_deleted(standin):
     assert len(standin.attempts()) == 6 and mine.exists()
 
 
+def test_repeated_set_up_is_pruned_by_the_run_and_not_by_the_round(standin):
+    for _ in range(3):
+        standin.run("FailedSetUp.Only", "--gtest_repeat=4", code=1, PROFILE="on", KEEP_RUNS=2)
+    assert len(standin.attempts("FailedSetUp (set-up)", file="setup.json")) == 8
+
+
 def test_disk_use_is_bounded(standin):
     def megabytes():
         return sum(path.stat().st_size for path in standin.results.rglob("*")) / 2**20

@@ -94,6 +94,11 @@ class Driver {
   /// The cases of a batch, as its arguments list them.
   virtual os::Strings cases_of_batch(const os::Strings& /*arguments*/) const { return {}; }
 
+  /// Replaces a batch's list of cases with one name, or drops the list if the name is empty.
+  virtual os::Strings without_batch(os::Strings arguments, const std::string& /*case_name*/) const {
+    return arguments;
+  }
+
   /// The environment variable that selects cases, or null if there is none.
   virtual const char* filter_variable() const { return nullptr; }
 

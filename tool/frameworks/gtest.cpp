@@ -96,6 +96,12 @@ class GtestDriver : public Driver {
     return is_a_list_of_names ? os::split(filter, ":") : os::Strings{};
   }
 
+  os::Strings without_batch(os::Strings arguments, const std::string& case_name) const override {
+    google_flags::drop(arguments, "gtest_filter");
+    if (!case_name.empty()) google_flags::set(arguments, "gtest_filter", case_name);
+    return arguments;
+  }
+
   const char* filter_variable() const override { return "GTEST_FILTER"; }
 
   bool is_steered_by(const std::string& variable) const override {

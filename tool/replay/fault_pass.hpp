@@ -61,7 +61,7 @@ class FaultPass : public ReplayPass {
 
   /// Continues the remark on a replay that showed nothing, if a wider one was not allowed.
   static std::string offer_of_earlier_cases(const Diagnosis& diagnosis) {
-    const bool has_earlier_cases = diagnosis.attempt.result.ref.earlier_cases > 0;
+    const bool has_earlier_cases = diagnosis.attempt.result.can_run_earlier_cases();
     if (!has_earlier_cases || diagnosis.may_run_earlier_cases()) return {};
     return "; the replay left out the earlier cases of its process, and `gpuharness triage` can "
            "run them too";

@@ -85,6 +85,7 @@ Replayer::Replayer(const results::Result& original, const settings::Settings& se
                    os::Seconds time_limit)
     : invocation_(original.invocation),
       target_(original.ref),
+      has_earlier_cases_(original.can_run_earlier_cases()),
       max_events_(settings.max_events),
       follows_children_(original.fault && !original.fault->process.empty()),
       time_limit_(time_limit) {}

@@ -65,7 +65,7 @@ class Replayer {
   os::Seconds time_left() const { return time_limit_ - stopwatch_.elapsed(); }
 
   /// Whether Selection::original_order would run more than the case alone.
-  bool has_earlier_cases() const { return target_.earlier_cases > 0; }
+  bool has_earlier_cases() const { return has_earlier_cases_; }
 
   /// Tells the user that a replay in the original order follows, since that runs other cases too.
   void announce_earlier_cases() const;
@@ -98,6 +98,7 @@ class Replayer {
 
   protocol::Invocation invocation_;
   protocol::CaseRef target_;
+  bool has_earlier_cases_ = false;
   os::Strings named_cases_;
   std::uint64_t max_events_;
   bool follows_children_ = false;  ///< The recorded fault was in a child process.

@@ -27,7 +27,7 @@ GPUHARNESS_COMPACT(Build, id, program, tree, source, commit)
 GPUHARNESS_COMPACT(Result, ref, is_setup, status, file, line, sources, run, origin, started_unix_ms,
                    duration_ns, gpus, driver, build, capture, totals, failures, fault, findings,
                    kernels, api, counters, host_threads, libraries, last_launches, trace,
-                   invocation, benchmark, ctest_verdict, folder_stamp, saved_files)
+                   invocation, batch_size, benchmark, ctest_verdict, folder_stamp, saved_files)
 
 void visit_members(auto& visit, analysis::KernelRow& row) { row.fields(visit); }
 

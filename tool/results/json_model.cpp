@@ -152,6 +152,7 @@ inline void to_json(results::Json& json, const KernelRow& row) {
 
 inline void from_json(const results::Json& json, KernelRow& row) {
   results::read_json_member(json, "name", row.id.name);
+  if (!json.contains(kernel_metric::count)) throw std::runtime_error("a kernel has no count");
   for (const auto& metric : kernel_metrics()) {
     std::optional<std::uint64_t> value;
     results::read_json_member(json, metric.name, value);
@@ -212,6 +213,7 @@ Json result_to_json(const Result& result) {
   to_json(json, result);
   json["ctest_test"] = result.origin.ctest_test;
   json["attempt"] = result.ref;
+  write_json_member_if_set(json, "batch_size", result.batch_size);
   return json;
 }
 
@@ -221,6 +223,7 @@ Result result_from_json(const Json& json) {
   read_json_member(json, "ctest_test", result.origin.ctest_test);
   read_json_member(json, "ctest_verdict", result.ctest_verdict);
   read_json_member(json, "attempt", result.ref);
+  read_json_member(json, "batch_size", result.batch_size);
   json.at("name").get_to(result.ref.name);
   result.status = status_named(json.at("status").get<std::string>());
   if (!json.at("trace").is_null()) json.at("trace").get_to(result.trace);

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "common/protocol/secrets.hpp"
+#include "tool/frameworks/driver.hpp"
 #include "tool/frameworks/invocations.hpp"
 #include "tool/results/json_model.hpp"
 
@@ -13,7 +14,21 @@ namespace {
 /// The order is that of journal::Status.
 constexpr std::array status_names{"passed", "failed", "skipped", "crashed", "hung"};
 
+constexpr std::uint64_t largest_batch_in_every_result = 100;
+
+Result without_batch(Result result) {
+  os::Strings& arguments = result.invocation.arguments;
+  arguments = frameworks::driver_for(result.invocation)
+                  .without_batch(std::move(arguments), result.is_setup ? "" : result.ref.name);
+  return result;
+}
+
 }  // namespace
+
+bool Result::can_run_earlier_cases() const {
+  const frameworks::Driver& driver = frameworks::driver_for(invocation);
+  return ref.earlier_cases > 0 && driver.cases_of_batch(invocation.arguments).size() >= batch_size;
+}
 
 analysis::CaseId Result::case_id() const {
   const os::Path program = os::Path(invocation.program).lexically_normal();
@@ -53,7 +68,12 @@ journal::Status status_named(const std::string& name) {
   return static_cast<journal::Status>(found - status_names.begin());
 }
 
-std::string to_json(const Result& result) { return json_text(result_to_json(result), 1) + "\n"; }
+std::string to_json(const Result& result) {
+  const bool keeps_batch =
+      result.batch_size <= largest_batch_in_every_result || result.went_wrong();
+  const Json json = keeps_batch ? result_to_json(result) : result_to_json(without_batch(result));
+  return json_text(json, 1) + "\n";
+}
 
 std::string to_json(const RunInfo& run) { return json_text(run_info_to_json(run), 1) + "\n"; }
 

@@ -84,6 +84,7 @@ struct Result {
   std::string
       trace;  ///< The name of the trace file beside the result. It is empty if none is kept.
   protocol::Invocation invocation;
+  std::uint64_t batch_size = 0;  ///< How many cases the process was given, if it ran a batch.
   std::optional<BenchmarkPass> benchmark;
   std::optional<CtestVerdict> ctest_verdict;  ///< `status` stays the case's own.
   /// Identifies the folder in which the result was made. A copy of that folder has another stamp.
@@ -98,6 +99,10 @@ struct Result {
   bool went_wrong() const {
     return status != journal::Status::passed && status != journal::Status::skipped;
   }
+
+  /// Whether `invocation` runs the cases that came before this one. A stored result may lack them;
+  /// see to_json().
+  bool can_run_earlier_cases() const;
 
   analysis::CaseId case_id() const;
 
@@ -131,6 +136,9 @@ const char* name_of(journal::Status status);
 journal::Status status_named(const std::string& name);
 
 /// Give the text of result.json and of run.json. Bytes that are not UTF-8 become U+FFFD.
+///
+/// If every result of a batch named all of its cases, their size would be quadratic in the batch's.
+/// So in a batch of more than 100 cases, only an attempt that went wrong is stored with that list.
 std::string to_json(const Result& result);
 std::string to_json(const RunInfo& run);
 

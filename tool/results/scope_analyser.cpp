@@ -43,6 +43,10 @@ std::optional<JudgedScope> ScopeAnalyser::describe(journal::Scope& scope,
     scope.last_time = std::max(scope.last_time, process.time);
   }
   if (scope.is_case() && earlier_cases_ == 0) first_case_ = names.text(scope.begin->name);
+  if (settings_.batch && batch_size_ == 0) {
+    const frameworks::Driver& driver = frameworks::driver_for(run_.invocation);
+    batch_size_ = driver.cases_of_batch(run_.invocation.arguments).size();
+  }
 
   JudgedScope judged{.id = scope.id,
                      .attempt = {.result = result_from(scope, names)},
@@ -115,7 +119,8 @@ Result ScopeAnalyser::result_from(const journal::Scope& scope, const journal::Na
                 .counters = analysis::measured_launches(scope, names),
                 .host_threads = scope.tally.threads.size(),
                 .last_launches = analysis::last_launches(scope, names, last_launches_in_result),
-                .invocation = run_.invocation};
+                .invocation = run_.invocation,
+                .batch_size = batch_size_};
   if (!settings_.profiling()) {
     result.capture = {
         .complete = false, .reason = analysis::profiling_off, .notes = result.capture.notes};

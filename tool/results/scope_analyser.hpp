@@ -41,6 +41,7 @@ class ScopeAnalyser {
   const RunInfo& run_;
   const settings::Settings& settings_;
   CallStacks& stacks_;
+  std::uint64_t batch_size_ = 0;
   std::uint64_t earlier_cases_ = 0;
   std::string first_case_;
   std::map<journal::TextId, bool> has_device_code_;  ///< The key is the path of a library.

@@ -55,6 +55,41 @@ TEST(CompactAttempt, GivesBackTheAttemptWhetherOrNotItsTextsAreShared) {
   EXPECT_EQ(results::CompactAttempt({{}, passing_result()}).expand().folder, "");
 }
 
+results::Result last_of_batch(std::size_t size) {
+  os::Strings names;
+  for (std::size_t i = 0; i < size; ++i) names.push_back("Suite.Case" + std::to_string(i));
+  results::Result result = passing_result(names.back());
+  result.ref.earlier_cases = size - 1;
+  result.batch_size = size;
+  result.invocation.arguments = {"--data", "--gtest_filter=" + os::join(names, ":")};
+  return result;
+}
+
+TEST(ResultJson, APassInALargeBatchIsStoredWithoutTheOtherCases) {
+  results::Result result = last_of_batch(101);
+  EXPECT_TRUE(result.can_run_earlier_cases());
+  const results::Result stored = result_read_from(results::to_json(result));
+  EXPECT_EQ(stored.invocation.arguments, (os::Strings{"--data", "--gtest_filter=Suite.Case100"}));
+  EXPECT_EQ(stored.case_id(), result.case_id());
+  EXPECT_EQ(stored.ref.earlier_cases, 100U);
+  EXPECT_FALSE(stored.can_run_earlier_cases());
+  EXPECT_EQ(results::to_json(last_of_batch(9000)).size(),
+            results::to_json(last_of_batch(2000)).size());
+
+  result.is_setup = true;
+  EXPECT_EQ(result_read_from(results::to_json(result)).invocation.arguments, os::Strings{"--data"});
+}
+
+TEST(ResultJson, AFailureOrASmallBatchKeepsTheOtherCases) {
+  results::Result failed = last_of_batch(101);
+  failed.status = journal::Status::failed;
+  for (const results::Result& result : {failed, last_of_batch(100)}) {
+    const results::Result stored = result_read_from(results::to_json(result));
+    EXPECT_EQ(stored.invocation.arguments, result.invocation.arguments);
+    EXPECT_TRUE(stored.can_run_earlier_cases());
+  }
+}
+
 TEST(ResultJson, SurvivesARoundTrip) {
   const results::Result written = result_with_every_part();
   const std::string text = results::to_json(written);
@@ -116,6 +151,7 @@ TEST(ResultJson, SaysWhatIsWrongWithAFile) {
   EXPECT_EQ(why_rejected(R"({"format":1,"name":"A","status":"odd"})"), "unknown status \"odd\"");
   EXPECT_EQ(why_rejected(R"({"format":1,"name":"A","status":"passed","trace":"../t"})"),
             "its trace is not in its own folder");
+  EXPECT_EQ(why_rejected(R"({"format":1,"kernels":[{"name":"k"}]})"), "a kernel has no count");
   EXPECT_TRUE(why_rejected("{").starts_with("parse error"));
 }
 
