@@ -26,9 +26,6 @@ struct LaunchStacks::KnownPath {
 /// compared with one path for each fork on its way, however many lines launch that kernel.
 struct LaunchStacks::ThreadPaths {
   ScopeId scope = 0;
-  /// The path of the thread's last launch, which a loop takes again, and its key before any fork.
-  const KnownPath* latest = nullptr;
-  std::uint64_t first_key_of_latest = 0;
   std::unordered_map<std::uint64_t, KnownPath> by_key;
   std::unordered_map<std::uint64_t, TextId> by_python_key;
 };
@@ -55,7 +52,6 @@ LaunchStacks::ThreadPaths* LaunchStacks::paths_of_this_thread() {
     // The cases of a parametrised test share their paths. Python's code objects come and go.
     if (paths->by_key.size() > unwindings_per_scope) paths->by_key = {};
     paths->by_python_key.clear();
-    paths->latest = nullptr;
   }
   return paths;
 }
@@ -68,8 +64,8 @@ bool LaunchStacks::may_unwind(std::uint64_t launch_number) {
   return true;
 }
 
-[[gnu::noinline, gnu::cold]] TextId LaunchStacks::learn(const void* frame, ThreadPaths& known,
-                                                        std::uint64_t key, KnownPath* nearest) {
+[[gnu::noinline]] TextId LaunchStacks::learn(const void* frame, ThreadPaths& known,
+                                             std::uint64_t key, KnownPath* nearest) {
   os::CallPath calls(frame);
   if (!calls.can_be_recognised()) return journal_.intern(texts_.of(calls.return_addresses()));
   if (nearest != nullptr && nearest->calls.return_addresses() == calls.return_addresses()) {
@@ -93,19 +89,12 @@ bool LaunchStacks::may_unwind(std::uint64_t launch_number) {
   }
   const void* frame = __builtin_frame_address(0);
   std::uint64_t key = extend_path_key(0, frame, launch.name);
-  const std::uint64_t first_key = key;
-  const KnownPath* latest = known->first_key_of_latest == key ? known->latest : nullptr;
-  if (latest != nullptr && latest->calls.first_change().place == nullptr) return latest->text;
   KnownPath* nearest = nullptr;
   for (auto found = known->by_key.find(key); found != known->by_key.end();
        found = known->by_key.find(key)) {
     nearest = &found->second;
     const os::CallPath::Word change = nearest->calls.first_change();
-    if (change.place == nullptr) {
-      known->latest = nearest;
-      known->first_key_of_latest = first_key;
-      return nearest->text;
-    }
+    if (change.place == nullptr) return nearest->text;
     key = extend_path_key(key, change.place, change.value);
   }
   // The result is volatile to prevent a tail call, which would end the frame that is unwound from.

@@ -62,7 +62,7 @@ void Writer::seal_chunk(ThreadState& thread) {
   chunks_->give_back(std::exchange(thread.chunk, nullptr));
 }
 
-[[gnu::cold]] bool Writer::begin_chunk(ThreadState& thread) {
+bool Writer::begin_chunk(ThreadState& thread) {
   // On a full disk, trying again for every record would slow the test down greatly.
   if (disk_full_in_ == scope()) return false;
   const int callers_errno = errno;
@@ -83,7 +83,7 @@ void Writer::seal_chunk(ThreadState& thread) {
 
 /// The end of each chunk is reserved for the few records that outline a case, so that the case in
 /// which the disk fills up still gets a result.
-inline bool Writer::make_room(ThreadState& thread, Tag tag, std::size_t bytes) {
+bool Writer::make_room(ThreadState& thread, Tag tag, std::size_t bytes) {
   constexpr std::size_t reserve = 2 << 10;
   const auto fits_below = [&](std::size_t limit) {
     return thread.chunk != nullptr && thread.chunk->used + bytes <= limit;
@@ -93,9 +93,8 @@ inline bool Writer::make_room(ThreadState& thread, Tag tag, std::size_t bytes) {
   return outlines_a_case && fits_below(chunk_bytes);
 }
 
-/// It is inlined so that a record of known size is copied without a call.
-[[gnu::always_inline]] inline bool Writer::write(ThreadState& thread, Tag tag, ScopeId scope,
-                                                 std::string_view fixed, std::string_view tail) {
+bool Writer::write(ThreadState& thread, Tag tag, ScopeId scope, std::string_view fixed,
+                   std::string_view tail) {
   const std::size_t size = fixed.size() + tail.size();
   const std::size_t total = sizeof(RecordHeader) + format::padded(size);
   if (!make_room(thread, tag, total)) {
@@ -115,7 +114,7 @@ inline bool Writer::make_room(ThreadState& thread, Tag tag, std::size_t bytes) {
   return true;
 }
 
-[[gnu::cold]] void Writer::write_thread_name(ThreadState& thread) {
+void Writer::write_thread_name(ThreadState& thread) {
   thread.named_in = scope();
   std::array<char, 17> name{};
   prctl(PR_GET_NAME, name.data());
@@ -128,8 +127,7 @@ TextId Writer::intern(std::string_view text) {
   ThreadState& thread = this_thread();
   const TextId id = id_of(text);
   TextId& slot = thread.known_texts[(id >> 1) % thread.known_texts.size()];
-  if (slot == id) [[likely]]
-    return id;
+  if (slot == id) return id;
   if (write(thread, Tag::text, 0, bytes_of(&id, sizeof id), text.substr(0, format::longest_text)))
     slot = id;
   return id;
@@ -152,15 +150,11 @@ void Writer::enter_call(const Call& call) {
 
 void Writer::leave_call(std::uint64_t end, std::uint16_t result) {
   ThreadState& thread = this_thread();
-  if (is_open()) {
-    if (thread.named_in != scope()) write_thread_name(thread);
-    Call call = thread.call;
-    call.end = end;
-    call.result = result;
-    write(thread, Call::tag, scope(), bytes_of(&call, sizeof call));
-    if (thread.chunk != nullptr) thread.chunk->current.name = 0;
-  }
-  thread.call = {};
+  Call call = std::exchange(thread.call, {});
+  call.end = end;
+  call.result = result;
+  append(call);
+  if (is_open() && thread.chunk != nullptr) thread.chunk->current.name = 0;
 }
 
 }  // namespace gpuharness::journal

@@ -12,9 +12,6 @@ namespace gpuharness::capture {
 
 using intercept::Role;
 
-// Between two launches the CUDA driver pushes most of this code out of the processor's first cache.
-// So what a launch needs is inlined into on_callback(), and all else is marked as cold.
-
 /// This has no destructor, so that it stays usable while the thread's other objects are destroyed.
 struct ApiCallbacks::ThreadState {
   /// How many calls the thread is inside. A driver call that a runtime call makes shares that
@@ -30,9 +27,9 @@ struct ApiCallbacks::ThreadState {
   CUcontext context;
   CUstream stream;
   std::uint32_t stream_id;
+  std::array<CUfunction, 61> described_kernels;
   const char* call_name;  ///< CUPTI's names of calls are constants, so addresses can be compared.
   journal::TextId call_name_id;
-  std::array<CUfunction, 61> described_kernels;
 };
 
 ApiCallbacks::ThreadState& ApiCallbacks::this_thread() {
@@ -40,16 +37,15 @@ ApiCallbacks::ThreadState& ApiCallbacks::this_thread() {
   return state;
 }
 
-[[gnu::cold]] void ApiCallbacks::add_context(CUcontext context) {
+void ApiCallbacks::add_context(CUcontext context) {
   process_.contexts.add(context);
   if (!seen_context_.exchange(true)) on_first_context_();
 }
 
-/// Fills the thread's cache of its latest stream.
-[[gnu::cold]] void ApiCallbacks::look_up_stream(ThreadState& thread, CUcontext context,
-                                                CUstream stream) {
+std::uint32_t ApiCallbacks::stream_id(ThreadState& thread, CUcontext context, CUstream stream) {
   const auto generation = process_.contexts.generation();
   const bool same_context = thread.generation == generation && thread.context == context;
+  if (same_context && thread.stream == stream) return thread.stream_id;
   // A context that is older than the subscription becomes known only here.
   if (!same_context && context != nullptr) add_context(context);
   thread.generation = generation;
@@ -58,10 +54,10 @@ ApiCallbacks::ThreadState& ApiCallbacks::this_thread() {
   thread.stream_id = cupti_.id_of_stream(context, stream).value_or(0);
   if (stream == CU_STREAM_LEGACY)
     sink_.append(journal::Label{0, journal::Labelled::legacy_stream, thread.stream_id});
+  return thread.stream_id;
 }
 
-[[gnu::always_inline]] inline journal::TextId ApiCallbacks::intern_call_name(ThreadState& thread,
-                                                                             const char* name) {
+journal::TextId ApiCallbacks::intern_call_name(ThreadState& thread, const char* name) {
   // Each region keeps its own table of texts, so nothing may be skipped while one is open.
   const bool may_cache = !sink_.has_regions();
   if (!may_cache || thread.call_name != name) thread.call_name_id = sink_.intern(name);
@@ -77,28 +73,25 @@ void ApiCallbacks::record_stack(std::uint32_t correlation) {
   sink_.append(journal::CallNote{stack, correlation, journal::CallDetail::stack});
 }
 
-void ApiCallbacks::record_arguments(std::uint32_t correlation, CUfunction kernel,
-                                    void** arguments) {
+void ApiCallbacks::record_arguments(std::uint32_t correlation,
+                                    const intercept::LaunchCall& launch) {
   constexpr std::size_t longest_argument = 64;
   os::Strings texts;
-  for (const auto bytes : intercept::kernel_arguments(kernel, arguments))
+  for (const auto bytes : intercept::kernel_arguments(launch.function, launch.arguments))
     texts.push_back(os::to_hex(bytes.substr(0, longest_argument)));
   if (texts.empty()) return;
   sink_.append(journal::CallNote{sink_.intern(os::join(texts, " ")), correlation,
                                  journal::CallDetail::arguments});
 }
 
-[[gnu::always_inline]] inline void ApiCallbacks::begin_launch(ThreadState& thread, EntryPoint entry,
-                                                              const CUpti_CallbackData& data) {
-  const LaunchParameters call = launch_in(data, entry.role, entry.per_thread);
+void ApiCallbacks::begin_launch(ThreadState& thread, EntryPoint entry,
+                                const CUpti_CallbackData& data) {
+  const intercept::LaunchCall call = launch_in(data, entry.role, entry.per_thread);
   if (process_.stream_captures.includes(call.stream)) return;
   // A launch that is left out still takes a number, because a replay will count it.
   const std::uint64_t number = process_.launches.claim();
   if (thread.paused) return;
 
-  if (thread.generation != process_.contexts.generation() || thread.context != data.context ||
-      thread.stream != call.stream)
-    look_up_stream(thread, data.context, call.stream);
   thread.launch = {.time = thread.began,
                    .number = number,
                    .name = call.is_graph ? 0 : sink_.intern(data.symbolName),
@@ -106,18 +99,16 @@ void ApiCallbacks::record_arguments(std::uint32_t correlation, CUfunction kernel
                    .block = call.block,
                    .shared_bytes = call.shared_bytes,
                    .correlation = data.correlationId,
-                   .stream = thread.stream_id,
+                   .stream = stream_id(thread, data.context, call.stream),
                    .is_graph = call.is_graph ? 1U : 0U,
                    .cluster = cluster_size_in(data, entry.role)};
   if (sink_.delivers_to_journal()) thread.launch.stack = launch_stacks_.of(thread.launch);
   sink_.append(thread.launch);
-  if (number <= detailed_launches_ && !call.is_graph)
-    record_arguments(data.correlationId, call.function, call.arguments);
+  if (number <= detailed_launches_ && !call.is_graph) record_arguments(data.correlationId, call);
 }
 
-[[gnu::always_inline]] inline void ApiCallbacks::end_launch(ThreadState& thread, Role role,
-                                                            int result,
-                                                            const CUpti_CallbackData& data) {
+void ApiCallbacks::end_launch(ThreadState& thread, Role role, int result,
+                              const CUpti_CallbackData& data) {
   const journal::Launch& launch = thread.launch;
   const std::uint64_t number = std::exchange(thread.launch.number, 0);
   if (result != CUDA_SUCCESS) {
@@ -131,11 +122,7 @@ void ApiCallbacks::record_arguments(std::uint32_t correlation, CUfunction kernel
   CUfunction function = launch_in(data, role, false).function;
   auto& known = thread.described_kernels;
   auto& slot = known[reinterpret_cast<std::uintptr_t>(function) % known.size()];
-  if (std::exchange(slot, function) != function) describe_kernel(function, data);
-}
-
-[[gnu::cold]] void ApiCallbacks::describe_kernel(CUfunction function,
-                                                 const CUpti_CallbackData& data) {
+  if (std::exchange(slot, function) == function) return;
   const int bytes = intercept::kernel_attribute(function, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES);
   const std::uint64_t hash = data.symbolName != nullptr ? code_hashes_.of(data.symbolName) : 0;
   if (bytes > 0 || hash != 0) {
@@ -144,9 +131,8 @@ void ApiCallbacks::record_arguments(std::uint32_t correlation, CUfunction kernel
   }
 }
 
-[[gnu::always_inline]] inline void ApiCallbacks::enter_call(ThreadState& thread, EntryPoint entry,
-                                                            bool is_driver,
-                                                            const CUpti_CallbackData& data) {
+void ApiCallbacks::enter_call(ThreadState& thread, EntryPoint entry, bool is_driver,
+                              const CUpti_CallbackData& data) {
   attribution_.saw_call(data.correlationId);
   const bool is_outermost = thread.depth++ == 0;
   if (is_outermost) thread.paused = attribution_.is_paused();
@@ -166,8 +152,8 @@ void ApiCallbacks::record_arguments(std::uint32_t correlation, CUfunction kernel
   if (is_launch(entry.role)) begin_launch(thread, entry, data);
 }
 
-[[gnu::cold]] void ApiCallbacks::before_driver_call(Role role, bool is_outermost,
-                                                    const CUpti_CallbackData& data) {
+void ApiCallbacks::before_driver_call(Role role, bool is_outermost,
+                                      const CUpti_CallbackData& data) {
   indirect_memory_.before_call(role, data);
   // CUPTI reports the memory of all contexts once more when one begins, and as freed when it ends.
   // Inside a runtime call, hiding a beginning would hide that call's own allocation too.
@@ -188,7 +174,7 @@ void ApiCallbacks::record_arguments(std::uint32_t correlation, CUfunction kernel
   }
 }
 
-[[gnu::cold]] void ApiCallbacks::after_success(EntryPoint entry, const CUpti_CallbackData& data) {
+void ApiCallbacks::after_success(EntryPoint entry, const CUpti_CallbackData& data) {
   if (indirect_memory_.after_call(entry.role, data)) record_stack(data.correlationId);
   if (entry.role == Role::begin_capture) {
     process_.stream_captures.began(capture_stream_in(data, entry.per_thread));
@@ -202,9 +188,8 @@ void ApiCallbacks::record_arguments(std::uint32_t correlation, CUfunction kernel
   }
 }
 
-[[gnu::always_inline]] inline void ApiCallbacks::leave_call(ThreadState& thread, EntryPoint entry,
-                                                            bool is_driver,
-                                                            const CUpti_CallbackData& data) {
+void ApiCallbacks::leave_call(ThreadState& thread, EntryPoint entry, bool is_driver,
+                              const CUpti_CallbackData& data) {
   const int result = result_in(data, is_driver);
   if (is_launch(entry.role)) end_launch(thread, entry.role, result, data);
   if (entry.role == Role::end_capture)
@@ -223,7 +208,7 @@ void ApiCallbacks::record_arguments(std::uint32_t correlation, CUfunction kernel
 
 /// An internal call may be inside one of the program's and share its correlation id. So only the
 /// kind of record that the internal call causes is hidden.
-[[gnu::cold]] void ApiCallbacks::on_internal_call(Role role, const CUpti_CallbackData& data) {
+void ApiCallbacks::on_internal_call(Role role, const CUpti_CallbackData& data) {
   seen_internal_call_.store(true, std::memory_order_relaxed);
   if (role == Role::memset) attribution_.hide(data.correlationId, Attribution::memsets);
   if (role == Role::copy) attribution_.hide(data.correlationId, Attribution::copies);
@@ -241,7 +226,7 @@ void ApiCallbacks::record_memory(journal::Memory change, CUcontext context) {
   sink_.append(change);
 }
 
-[[gnu::cold]] void ApiCallbacks::on_resource(CUpti_CallbackId id, const CUpti_ResourceData& data) {
+void ApiCallbacks::on_resource(CUpti_CallbackId id, const CUpti_ResourceData& data) {
   if (id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED) {
     add_context(data.context);
   } else if (id == CUPTI_CBID_RESOURCE_STREAM_CREATED) {

@@ -85,11 +85,10 @@ class ApiCallbacks {
                   const CUpti_CallbackData& data);
 
   void add_context(CUcontext context);
-  void look_up_stream(ThreadState& thread, CUcontext context, CUstream stream);
-  void describe_kernel(CUfunction function, const CUpti_CallbackData& data);
+  std::uint32_t stream_id(ThreadState& thread, CUcontext context, CUstream stream);
   journal::TextId intern_call_name(ThreadState& thread, const char* name);
   void record_stack(std::uint32_t correlation);
-  void record_arguments(std::uint32_t correlation, CUfunction kernel, void** arguments);
+  void record_arguments(std::uint32_t correlation, const intercept::LaunchCall& launch);
 
   const Cupti& cupti_;
   intercept::ProcessState& process_;

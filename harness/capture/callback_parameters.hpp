@@ -16,22 +16,10 @@ const Parameters& parameters_in(const CUpti_CallbackData& data) {
   return *static_cast<const Parameters*>(data.functionParams);
 }
 
-/// The part of an intercept::LaunchCall that is recorded. Clearing a whole one would show in the
-/// time of a launch.
-struct LaunchParameters {
-  bool is_graph = false;
-  CUfunction function = nullptr;
-  void** arguments = nullptr;
-  journal::Dim3 grid{};
-  journal::Dim3 block{};
-  std::uint32_t shared_bytes = 0;
-  CUstream stream = nullptr;
-};
-
 /// `role` must be one of the launches.
-inline LaunchParameters launch_in(const CUpti_CallbackData& data, intercept::Role role,
-                                  bool per_thread) {
-  LaunchParameters launch;
+inline intercept::LaunchCall launch_in(const CUpti_CallbackData& data, intercept::Role role,
+                                       bool per_thread) {
+  intercept::LaunchCall launch;
   // CUPTI's parameter structs and CUlaunchConfig use the same names for the same things.
   const auto read_kernel = [&](const auto& from) {
     launch.function = from.f;
