@@ -6,8 +6,12 @@
 #include "tests/subjects/device.hpp"
 #include "tests/subjects/spin.cuh"
 
+/// An index 16 GiB past the buffer. The window of shared memory lies at a random place in the first
+/// 4 GiB, and a store into it gives CUDA_ERROR_INVALID_ADDRESS_SPACE.
+constexpr long wild = 1L << 32;
+
 __global__ void last_store_kernel(int* data) {
-  data[threadIdx.x == 5 && blockIdx.x == 1 ? 1 << 28 : 0] = 1;  // line of LastStore
+  data[threadIdx.x == 5 && blockIdx.x == 1 ? wild : 0] = 1;  // line of LastStore
 }
 
 __global__ void misaligned_kernel(char* data) {
@@ -23,17 +27,17 @@ __global__ void trap_kernel(const int* data) {
 }
 
 __global__ void graph_kernel(int* data) {
-  data[1 << 28] += 1;  // line of InAGraph
+  data[wild] += 1;  // line of InAGraph
 }
 
-__device__ __forceinline__ void store_at(volatile int* data, int index) {
+__device__ __forceinline__ void store_at(volatile int* data, long index) {
   data[index] = 1;  // line of the helper
 }
 
 /// compute-sanitizer stops at the first store, just past the buffer. The GPU faults at the second.
 __global__ void helper_kernel(int* data) {
   store_at(data, 130);  // line of InAHelper
-  store_at(data, 1 << 28);
+  store_at(data, wild);
 }
 
 __global__ void flag_kernel(const volatile int* flag) {
