@@ -22,7 +22,7 @@ std::optional<std::string> rival_tool() {
   }
   // A debugger sets no variable of its own, so it is recognised as the process's tracer.
   if (const pid_t tracer = os::tracer_of(getpid())) {
-    const std::string name = os::status_field(tracer, "Name");
+    std::string name = os::status_field(tracer, "Name");
     if (name.find("cuda-gdb") != std::string::npos) return "cuda-gdb";
     if (name.find("gdb") != std::string::npos || name.find("lldb") != std::string::npos)
       return name;

@@ -140,10 +140,10 @@ std::optional<std::string> describe_difference(const HostArray& actual, const Ho
     found = values::number_text(actual[first], values::Format::float64);
     wanted = values::number_text(expected[first], values::Format::float64);
   }
-  const std::string text = "in which " + std::to_string(indices.count()) +
-                           (indices.count() == 1 ? " differs" : " differ") +
-                           ":\n    the first is element " + std::to_string(first) + ", which is " +
-                           found + " and should be " + wanted;
+  std::string text = "in which " + std::to_string(indices.count()) +
+                     (indices.count() == 1 ? " differs" : " differ") +
+                     ":\n    the first is element " + std::to_string(first) + ", which is " +
+                     found + " and should be " + wanted;
   if (indices.count() == 1) return text;
   return text + "\n    " + indices.describe(actual.count) + "\n    " + pattern.describe();
 }

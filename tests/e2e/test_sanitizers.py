@@ -86,6 +86,7 @@ def test_built_by_fetch_content_or_add_subdirectory_and_free_of_races(standin):
             PROJECT.format(source=SOURCE, get_gpuharness=get_gpuharness)
         )
         flags = ["-DCMAKE_BUILD_TYPE=None", "-DCMAKE_CXX_FLAGS=-fsanitize=thread"]
+        flags += [f"-DCMAKE_CXX_COMPILER={cuda_tool('clang++')}"]  # It compiles much faster.
         flags += ["-DGPUHARNESS_SANITIZER_INCLUDE_DIR=", "-D_gpuharness_precompile=ON"]
         standin.call(["cmake", "-G", "Ninja", "-B", build, *flags])
         standin.call(["cmake", "--build", build, "--target", *targets], limit=1200)

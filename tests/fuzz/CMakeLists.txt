@@ -4,7 +4,7 @@ cmake_minimum_required(VERSION 3.25)
 project(gpuharness_fuzz CXX)
 
 set(CMAKE_CXX_STANDARD 20)
-add_compile_options(-O0 -g1 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
+add_compile_options(-g1 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
 # The same checks as function calls are quicker to compile.
 add_compile_options(-fsanitize-address-outline-instrumentation)
 set(_gpuharness_precompile ON)

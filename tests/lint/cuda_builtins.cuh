@@ -61,6 +61,11 @@ cudaError_t cudaMemcpyToSymbol(const T&, const void*, size_t);
 template <class T>
 cudaError_t cudaFuncSetAttribute(T*, cudaFuncAttribute, int);
 
+// clang turns a launch from the device into calls of these.
+extern "C" __device__ void* cudaGetParameterBuffer(size_t, size_t);
+extern "C" __device__ cudaError_t cudaLaunchDevice(void*, void*, dim3, dim3, unsigned,
+                                                   cudaStream_t);
+
 namespace cooperative_groups {
 struct grid_group {
   __device__ void sync() const;

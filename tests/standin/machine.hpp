@@ -21,7 +21,7 @@ struct Kernel {
   Behaviour behaviour;
   /// If it is set, it is called with the launch's arguments, and does the kernel's work.
   void (*body)(void** arguments) = nullptr;
-  std::vector<std::size_t> parameter_bytes{};
+  std::vector<std::size_t> parameter_bytes = {};  // NOLINT(readability-redundant-member-init)
 };
 
 struct Index {

@@ -152,8 +152,8 @@ class ReductionText {
 
 Description describe(const Reduction& reduction, const results::Result& result) {
   using Outcome = Reduction::Outcome;
-  const std::string fails_with = "the case passes unshaken and fails with GPUHARNESS_SHAKE=" +
-                                 settings::shake_list(reduction.kinds);
+  std::string fails_with = "the case passes unshaken and fails with GPUHARNESS_SHAKE=" +
+                           settings::shake_list(reduction.kinds);
   switch (reduction.outcome) {
     case Outcome::fails_unshaken:
       return std::string("the case fails without shaking too") +
