@@ -60,6 +60,16 @@ def test_a_bad_access_is_named(shaken, name):
     )
 
 
+@pytest.mark.debugger
+@pytest.mark.one_queue
+def test_debug_and_triage_go_by_the_finding(shaken):
+    shaken.run("BoundsSlack.Bug", code=1, SHAKE="bounds")
+    debug = [shaken.tool, "debug", "BoundsSlack.Bug", "--script", shaken.script("frame\n")]
+    assert "fill_up_to: the one that the finding out-of-bounds names" in shaken.call(debug)
+    output = shaken.call([shaken.tool, "triage", "BoundsSlack.Bug"])
+    assert output.count(EXPLAINED["Slack"][1]) == 1
+
+
 @pytest.mark.one_queue
 def test_each_bug_passes_unshaken_and_fails_only_its_own_case(shaken):
     shaken.run("Bounds*")

@@ -150,3 +150,11 @@ def test_a_failure_that_needs_no_shaking_is_not_blamed_on_it(shaken):
     attempt = shaken.attempt("Unrelated.Fails")
     assert attempt["findings"] == [] and attempt["totals"]["launches"] == 1
     assert re.match("CUPTI cannot run beside GPUHARNESS_SHAKE=warps", attempt["capture"]["reason"])
+
+
+@pytest.mark.alone
+def test_triage_of_an_explained_race_gives_that_race(shaken):
+    _, attempt = explain(shaken, "WarpsFirstWrites", "warps")
+    (race,) = found(attempt, "race")
+    output = shaken.call([shaken.tool, "triage", attempt.folder])
+    assert "found earlier" in output and race["message"] in output and "not recur" not in output

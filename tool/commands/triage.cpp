@@ -4,6 +4,8 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "common/protocol/secrets.hpp"
 #include "tool/commands/commands.hpp"
 #include "tool/commands/replay_consent.hpp"
@@ -55,12 +57,36 @@ void run_and_print_findings(replay::Diagnosis& diagnosis, const protocol::Invoca
   }
 }
 
+/// Gives the errors that earlier replays have confirmed, for which no pass looks again. Those of a
+/// fault are found again with it.
+analysis::Findings known_errors(const replay::Diagnosis& diagnosis) {
+  const results::Result& result = diagnosis.attempt.result;
+  if (result.fault || diagnosis.occasion != replay::Occasion::triage) return {};
+  analysis::Findings errors = result.findings;
+  std::erase_if(errors, [](const analysis::Finding& finding) {
+    return !analysis::is_explanation(finding) || analysis::explains_wrong_result(finding);
+  });
+  return errors;
+}
+
+void print_unless_found_again(const analysis::Findings& known, const replay::Diagnosis& diagnosis) {
+  for (const analysis::Finding& finding : known) {
+    if (std::ranges::count(diagnosis.findings_to_print, finding.rule, &analysis::Finding::rule) > 0)
+      continue;
+    os::say(STDOUT_FILENO, "found earlier, and not checked again:");
+    os::say(STDOUT_FILENO, report::finding_line(finding));
+  }
+}
+
 /// Returns whether the cause was found. `differs` says whether the build or the machine is another.
 bool find_and_print_cause(replay::Diagnosis& diagnosis, const protocol::Invocation& recorded,
                           bool differs) {
   const results::Result& result = diagnosis.attempt.result;
   os::say(STDOUT_FILENO, "replaying " + result.ref.name);
+  const analysis::Findings known = known_errors(diagnosis);
+  diagnosis.answered = !known.empty();
   run_and_print_findings(diagnosis, recorded);
+  print_unless_found_again(known, diagnosis);
   const bool shows_fault = result.fault && diagnosis.good_program.empty();
   const bool is_only_recorded =
       shows_fault && !result.fault->is_hang() && !diagnosis.reproduced_fault;

@@ -124,13 +124,4 @@ bool names_first_bad_launch(const analysis::Finding& finding) {
   return finding.rule == first_nan_rule || finding.rule == first_divergence_rule;
 }
 
-const analysis::Finding* earliest_bad_launch(const analysis::Findings& findings) {
-  const analysis::Finding* earliest = nullptr;
-  for (const auto& finding : findings) {
-    if (!names_first_bad_launch(finding)) continue;
-    if (earliest == nullptr || finding.launch < earliest->launch) earliest = &finding;
-  }
-  return earliest;
-}
-
 }  // namespace gpuharness::replay

@@ -27,7 +27,4 @@ FirstBadLaunches find_first_bad_launches(const Snapshots& failing, const journal
 /// Whether `finding` is one of the two.
 bool names_first_bad_launch(const analysis::Finding& finding);
 
-/// Of the two findings, the one that names the earlier launch. Null if `findings` has neither.
-const analysis::Finding* earliest_bad_launch(const analysis::Findings& findings);
-
 }  // namespace gpuharness::replay

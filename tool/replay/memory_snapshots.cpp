@@ -8,6 +8,7 @@
 
 #include "tool/replay/first_bad_launch.hpp"
 #include "tool/replay/pass.hpp"
+#include "tool/replay/shaken/shaken_failure.hpp"
 
 namespace gpuharness::replay {
 namespace {
@@ -121,6 +122,8 @@ class MemorySnapshots : public ReplayPass {
     if (diagnosis.occasion != Occasion::triage || result.status != journal::Status::failed ||
         result.fault)
       return false;
+    // These replays wait after each launch and delay no warp, so a race would not recur in them.
+    if (diagnosis.answered && has_race(result)) return false;
     // A wrong value that has been traced to its writer may still have begun as a NaN further back,
     // or in a launch whose output varies.
     const RejectedValue rejected = rejected_value(result);

@@ -174,14 +174,14 @@ bool stops_at_explanation(const Diagnosis& diagnosis) {
 }
 
 const analysis::Finding* finding_to_stop_at(const analysis::Findings& findings) {
-  const bool has_store = std::any_of(findings.begin(), findings.end(), [](const auto& finding) {
-    return analysis::explains_wrong_result(finding) && finding.launch != 0;
+  const bool has_cause = std::any_of(findings.begin(), findings.end(), [](const auto& finding) {
+    return analysis::is_explanation(finding) && finding.launch != 0;
   });
-  if (!has_store) return earliest_bad_launch(findings);
   const analysis::Finding* earliest = nullptr;
   for (const auto& finding : findings) {
-    const bool is_related = names_first_bad_launch(finding) && finding.confirmed.value_or(true);
-    if (!(is_related || analysis::explains_wrong_result(finding)) || finding.launch == 0) continue;
+    const bool may_be_related =
+        names_first_bad_launch(finding) && (!has_cause || finding.confirmed.value_or(true));
+    if (!(may_be_related || analysis::is_explanation(finding)) || finding.launch == 0) continue;
     if (earliest == nullptr || rank_as_stop(finding) < rank_as_stop(*earliest)) earliest = &finding;
   }
   return earliest;

@@ -5,6 +5,7 @@
 #include "tool/replay/first_bad_launch.hpp"
 #include "tool/replay/hang_backtrace.hpp"
 #include "tool/replay/pass.hpp"
+#include "tool/replay/stop_plan.hpp"
 
 namespace gpuharness::replay {
 namespace {
@@ -87,8 +88,8 @@ TEST(FirstBadLaunch, TheDebuggerGetsTheEarlierOfTheTwo) {
   const analysis::Findings findings{{.rule = "small-grid", .launch = 1},
                                     {.rule = "first-nan", .launch = 5},
                                     {.rule = "first-divergence", .launch = 3}};
-  EXPECT_EQ(earliest_bad_launch(findings), &findings[2]);
-  EXPECT_EQ(earliest_bad_launch({findings[0]}), nullptr);
+  EXPECT_EQ(finding_to_stop_at(findings), &findings[2]);
+  EXPECT_EQ(finding_to_stop_at({findings[0]}), nullptr);
 }
 
 TEST(HangInterrupt, FollowsTheHungLaunchOrElseTheLast) {

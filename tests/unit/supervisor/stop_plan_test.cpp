@@ -62,5 +62,14 @@ TEST(FindingToStopAt, IsTheEarliestAndThenTheOneWithALine) {
   EXPECT_EQ(finding_to_stop_at(findings), nullptr);
 }
 
+TEST(FindingToStopAt, MayBeAnErrorThatShakingHasConfirmed) {
+  analysis::Findings findings{{.rule = "race", .launch = 2, .confirmed = true},
+                              {.rule = "out-of-bounds", .launch = 1}};
+  EXPECT_EQ(finding_to_stop_at(findings), &findings[0]);
+  findings[1].confirmed = true;
+  findings.push_back({.rule = "wrong-value", .launch = 3});
+  EXPECT_EQ(finding_to_stop_at(findings), &findings[1]);
+}
+
 }  // namespace
 }  // namespace gpuharness::replay

@@ -34,10 +34,6 @@ std::optional<LaunchChoice> blamed_launch(const results::Result& result) {
   }
   if (const auto* finding = finding_to_stop_at(result.findings))
     return choice_for_finding(*finding);
-  for (const analysis::Finding& finding : result.findings) {
-    if (finding.launch != 0 && analysis::is_explanation(finding))
-      return choice_for_finding(finding);
-  }
   return std::nullopt;
 }
 
