@@ -4,7 +4,7 @@ import signal
 
 import pytest
 
-from support import cuda_tool, found, line_of, outcomes
+from support import cuda_tool, found, line_of, outcomes, verdicts
 
 
 def at(marker):
@@ -19,9 +19,9 @@ def checked(shaken):
 
 def test_each_case_gets_the_verdict_of_all_tools(checked):
     output = checked.run("Sanitized*", code=1, SANITIZE="memcheck,racecheck,initcheck,synccheck")
-    verdicts = outcomes(output)
-    assert len(verdicts) == 7
-    assert verdicts == {name: "FAILED" if name.endswith("Bug") else "OK" for name in verdicts}
+    by_name = outcomes(output)
+    assert len(by_name) == 7
+    assert by_name == {name: "FAILED" if name.endswith("Bug") else "OK" for name in by_name}
     (overrun,) = found(checked.attempt("SanitizedOverrun.Bug"), "out-of-bounds")
     assert (
         overrun["message"]
@@ -48,6 +48,13 @@ def test_ctest_merges_reports_by_line_and_writes_the_reports(checked):
     )
     assert (checked.results / "junit.xml").read_text().count('message="memcheck: Invalid') == 2
     assert (checked.results / "report.html").exists()
+
+
+def test_after_a_failed_assert_only_the_fresh_process_goes_on(gpu):
+    cuda_tool("compute-sanitizer")
+    output = gpu.run("Faults.Assert:Faults.Trap", code=1, SANITIZE="memcheck", limit=120)
+    assert verdicts(output) == [("FAILED", "Faults.Assert"), ("FAILED", "Faults.Trap")]
+    assert output.count("[ RUN      ] Faults.Trap") == 1
 
 
 def test_rules_silence_a_line(checked):

@@ -100,6 +100,14 @@ std::optional<analysis::Finding> race_finding(const SanitizerReport& report) {
   return finding;
 }
 
+/// compute-sanitizer measures from any block that it knows, and the CUDA driver has some of its
+/// own.
+std::string with_doubt_if_far(const std::string& nearest_allocation) {
+  static const support::Pattern millions("^[0-9]+(,[0-9]{3}){2,} bytes ");
+  if (!millions.search(nearest_allocation)) return nearest_allocation;
+  return nearest_allocation + ", which at that distance may be the CUDA driver's own";
+}
+
 analysis::Finding access_finding(const SanitizerReport& report) {
   static const support::Pattern address(" at host access to 0x[0-9a-f]+");
   analysis::Fault fault;
@@ -123,7 +131,8 @@ analysis::Finding access_finding(const SanitizerReport& report) {
                                   os::shorten(fault.kernel, 160)));
   }
   for (const auto& caller : fault.device_callers) details.push_back("called from " + caller);
-  if (!fault.nearest_allocation.empty()) details.push_back(fault.nearest_allocation);
+  if (!fault.nearest_allocation.empty())
+    details.push_back(with_doubt_if_far(fault.nearest_allocation));
   if (is_in_users_kernel && host.line != 0) details.push_back("launched" + at_place(host));
   if (fault.kernel.empty() && !report.details.empty())
     details.push_back(os::shorten(report.details[0], 300));

@@ -197,6 +197,8 @@ protocol::HangEvidence TestProcess::evidence_of_hang() {
 void TestProcess::kill() {
   killed_ = true;
   child().kill();
+  // The child was compute-sanitizer, whose program would go on to the next case without it.
+  if (run_.sanitizing) run_.orphans.kill_all();
 }
 
 results::ProcessFate TestProcess::fate(const support::Exit& exit) const {

@@ -40,6 +40,16 @@ TEST(SanitizerFindings, MergesReportsByLine) {
   EXPECT_THAT(first.details, Contains("launched at test.cu:46"));
 }
 
+TEST(SanitizerFindings, AFarAllocationMayNotBeThePrograms) {
+  const auto details_at = [](const std::string& distance) {
+    std::string report = overrun("0", "32");
+    report.replace(report.find("1 bytes after"), 1, distance);
+    return read_sanitizer_findings(report, "memcheck").findings.at(0).details;
+  };
+  EXPECT_THAT(details_at("999,999"), Contains(testing::EndsWith("of size 64 bytes")));
+  EXPECT_THAT(details_at("1,000,000"), Contains(testing::EndsWith("the CUDA driver's own")));
+}
+
 TEST(SanitizerFindings, ARaceHasBothLinesAndAWarningIsNoError) {
   for (const auto& [severity, rule] :
        {std::pair("Error", "race"), {"Warning", "sanitizer-warning"}}) {
