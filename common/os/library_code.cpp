@@ -37,8 +37,9 @@ constexpr const char* nvidia_compute_functions[] = {
 constexpr const char* compiler_libraries[] = {
     "libc", "libc++", "libgcc_s", "libgomp", "libm", "libpthread", "libstdc++", "lib[alt]san"};
 
-constexpr const char* system_library_folders[] = {
-    "/lib/*", "/lib64/*", "/usr/lib/*", "/usr/lib64/*"};
+/// The last is Linux's own, which has no file. The CUDA driver reads the clock there as it waits.
+constexpr const char* system_libraries[] = {
+    "/lib/*", "/lib64/*", "/usr/lib/*", "/usr/lib64/*", "linux-vdso.so.*"};
 
 constexpr const char* library_headers[] = {
     // The system and its compilers.
@@ -142,7 +143,7 @@ bool has_name_of_outer_function(std::span<const Frame> frames) {
 bool is_library_object(const std::string& object) {
   const std::string name = library_name(object);
   if (object.find(".so", object.rfind('/') + 1) == std::string::npos) return false;
-  return matches_any(object, system_library_folders) || matches_any(name, compiler_libraries) ||
+  return matches_any(object, system_libraries) || matches_any(name, compiler_libraries) ||
          matches_any(name, cuda_core_libraries) || matches_any(name, nvidia_compute_libraries);
 }
 

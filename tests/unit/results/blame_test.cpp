@@ -121,6 +121,13 @@ TEST(BlameHang, PlacesAHostHangInTheUsersOwnCode) {
   EXPECT_EQ(hang_in(builder, true, stack).line, 0U);
 }
 
+TEST(BlameHang, TheDriversReadingOfTheClockIsNotTheUsersCode) {
+  const os::Stack stack{{.object = "linux-vdso.so.1", .function = "clock_gettime"},
+                        {.object = "/x/libcuda.so.1", .function = "cuCtxSynchronize"},
+                        {.object = "/b/tests", .function = "wait()", .file = "a.cpp", .line = 5}};
+  EXPECT_EQ(hang_in(ScopeBuilder(), true, stack).host_stack, os::Strings{stack[2].describe()});
+}
+
 TEST(BlameHang, RecognisesTheWaitAtTheEndOfACase) {
   const os::Stack stack{{.object = "/b/libgpuharness.so.0"}, {.object = "/b/tests"}};
   ScopeBuilder builder;
