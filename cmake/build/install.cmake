@@ -14,6 +14,9 @@ install(FILES LICENSE docs/result.schema.json DESTINATION "${CMAKE_INSTALL_DATAD
 set(manual_dir "${CMAKE_INSTALL_DATADIR}/doc/gpuharness")
 install(FILES README.md LICENSE DESTINATION "${manual_dir}")
 install(FILES examples/README.md DESTINATION "${manual_dir}/examples")
+install(FILES examples/include/block_pool.hpp DESTINATION "${manual_dir}/examples/include")
+install(DIRECTORY examples/ci examples/scale DESTINATION "${manual_dir}/examples"
+  USE_SOURCE_PERMISSIONS)
 install(DIRECTORY docs DESTINATION "${manual_dir}")
 
 # The installed CMake commands check DEFAULTS against the settings table, without having its source.

@@ -141,8 +141,12 @@ def test_the_archive_has_the_device_patches_for_every_major_architecture(project
 def test_the_archive_has_the_manual(project):
     project.installed()
     manual = project.prefix / "share/doc/gpuharness"
-    pages = re.findall(r"\]\(([\w/.-]+)[)#]", (manual / "README.md").read_text())
-    assert pages and [page for page in pages if not (manual / page).exists()] == []
+    targets = [
+        page.parent / link
+        for page in manual.rglob("*.md")
+        for link in re.findall(r"\]\(([\w/.-]+)[)#]", page.read_text())
+    ]
+    assert len(targets) > 100 and [target for target in targets if not target.exists()] == []
 
 
 def test_project_with_no_cxx(project):
