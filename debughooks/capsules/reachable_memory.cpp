@@ -93,8 +93,8 @@ class MemoryWalk {
     omit("byte " + std::to_string(offset) + " of " + holder + " holds " +
          (kind == Pointee::Kind::host
               ? "a host pointer"
-              : "an address at which CUDA reports no allocation, as in freed memory, device code "
-                "or the heap of a kernel's malloc"));
+              : "what may be an address at which CUDA reports no allocation, as in freed memory, "
+                "device code or the heap of a kernel's malloc"));
   }
 
   void take(const Pointee& first, const std::string& holder) {

@@ -81,6 +81,8 @@ def test_only_a_failure_in_a_large_batch_stores_the_names_of_all_its_cases(stand
             assert names == f"--gtest_filter={attempt['name']}"
         else:
             assert names.count(":") == 149
+    passed = standin.call([standin.tool, "triage", "Suite.Case9"], code=1)
+    assert "can only be replayed alone" in passed and "once more" not in passed
 
 
 @pytest.mark.short_deadline

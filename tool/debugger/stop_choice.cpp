@@ -145,9 +145,9 @@ Stop choose_stop(const journal::Scope& scope, const journal::Names& names,
   if (options.kernel) return stop_in_first_match(scope, names, *options.kernel);
   if (!options.launch) return stop_next_to_failure(scope, names, settings);
   if (*options.launch == 0 || *options.launch > scope.tally.launches) {
-    throw std::runtime_error(fmt::format("there is no launch {}: the case makes {}, counted from 1",
-                                         *options.launch,
-                                         os::counted(scope.tally.launches, "launch", "launches")));
+    throw std::runtime_error(
+        fmt::format("there is no launch {}: in its replay the case makes {}, counted from 1",
+                    *options.launch, os::counted(scope.tally.launches, "launch", "launches")));
   }
   return stop_in(scope, names, *options.launch, "the one asked for");
 }

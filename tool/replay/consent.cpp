@@ -105,6 +105,11 @@ ConfirmedReplay show_and_confirm(results::Attempt& attempt, const Consent& conse
   const std::string command =
       os::printable(frameworks::shell_command(frameworks::alone(result.invocation, result.ref)));
   os::write_all(STDOUT_FILENO, command + "\n");
+  if (result.ref.earlier_cases > 0 && !result.can_run_earlier_cases()) {
+    os::say(STDOUT_FILENO,
+            "the case passed in a large batch, and can only be replayed alone; if it needs the "
+            "cases before it, record it with a BATCH of 100 or less");
+  }
   const os::Strings differences = differences_from_recording(
       result,
       surroundings_of(result.invocation.program, relocation, !is_own && !result.gpus.empty()));

@@ -42,10 +42,12 @@ class FaultStepping : public FaultPass {
     begin_replays(diagnosis, "to find the kernel that faulted");
     const auto replayer =
         std::make_shared<const Replayer>(result, diagnosis.settings, diagnosis.time_limit);
-    const ReplayResult stepped =
-        diagnosis.may_run_earlier_cases()
-            ? replayer->reproduce(&ReplayResult::faulted, protocol::pass::Step{})
-            : replayer->run(Selection::case_alone, protocol::pass::Step{});
+    const auto recurs = [&](const ReplayResult& replay) {
+      return replay.faulted() || (!result.fault && result.went_wrong() && replay.needs_attention());
+    };
+    const ReplayResult stepped = diagnosis.may_run_earlier_cases()
+                                     ? replayer->reproduce(recurs, protocol::pass::Step{})
+                                     : replayer->run(Selection::case_alone, protocol::pass::Step{});
     if (stepped.faulted() && stepped.scope->fault->launch != 0) {
       analysis::Fault found = with_recorded_error(fault_in_launch(stepped), result.fault);
       if (stepped.is_of_child) found.process = result.fault->process;

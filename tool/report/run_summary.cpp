@@ -19,7 +19,11 @@ std::string summarise_failures(const Overview::Cases& cases) {
   std::string text;
   for (std::size_t i = 0; i < std::min(cases.size(), most_listed); ++i) {
     const results::Case& entry = *cases[i];
-    text += fmt::format("  {} {}\n", summary_title(entry), status_text(entry));
+    const bool has_namesake = std::ranges::any_of(cases, [&](const results::Case* other) {
+      return other->id.program != entry.id.program && other->title() == entry.title();
+    });
+    const std::string program = has_namesake ? " in " + terminal_text(entry.id.program, 100) : "";
+    text += fmt::format("  {}{} {}\n", summary_title(entry), program, status_text(entry));
     if (const std::string cause = cause_line(entry.shown().result()); !cause.empty())
       text += "    " + cause + "\n";
   }

@@ -202,6 +202,8 @@ std::string failure_lines(const results::Attempt& attempt, bool saved,
       text += "  incomplete: " + result.capture.reason + "\n";
     }
   }
+  if (saved && !result.is_setup && result.status == journal::Status::crashed && !result.fault)
+    text += "stack: " + command_for("triage", attempt) + "\n";
   if (saved && !result.is_setup && result.totals.launches > 0) {
     text += "debug: " + command_for("debug", attempt) + "\n";
   }

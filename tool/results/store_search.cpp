@@ -18,7 +18,8 @@ Attempt load_attempt(const os::Path& result_file) {
 }
 
 bool is_preferred(const Result& result, Prefer prefer) {
-  if (prefer == Prefer::newest_failure) return result.went_wrong();
+  const bool was_meant_to_fail = result.ctest_verdict && !result.ctest_verdict->failed;
+  if (prefer == Prefer::newest_failure) return result.went_wrong() && !was_meant_to_fail;
   if (prefer == Prefer::newest_pass) return !result.went_wrong();
   return true;
 }

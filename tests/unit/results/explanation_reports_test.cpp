@@ -35,6 +35,17 @@ TEST(ExplanationReports, DetailsAreIndentedAndUncut) {
                 std::string(2000, 'y') + "\\x1b\n");
 }
 
+TEST(ExplanationReports, TheSummaryTellsNamesakesApartByTheirPrograms) {
+  test::ArtifactFolder folder;
+  results::Result result = explained_result();
+  for (const char* program : {"/b/one", "/b/two"}) {
+    result.invocation.program = program;
+    folder.store(result, {.job = "job"});
+  }
+  EXPECT_THAT(run_summary(results::read_catalogue({folder.root()})),
+              testing::ContainsRegex(" in one failed\n.* in two failed\n"));
+}
+
 TEST(ExplanationReports, EveryReportHasTheWriterInSpiteOfManyFailures) {
   test::ArtifactFolder folder;
   folder.store(explained_result(), {.job = "job"});

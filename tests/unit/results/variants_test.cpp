@@ -142,6 +142,16 @@ TEST(Variants, AnUpdateKeepsTheEntryOfOneThatFailed) {
             "C (b): 1 more launch of k (9 -> 10)");
 }
 
+TEST(Variants, ARealFailureIsFoundBeforeOneThatWillFailAsksFor) {
+  ArtifactFolder folder;
+  results::Result failure = result_of({"/b/t", 0});
+  const auto real = folder.store(failure, {.job = "1"});
+  failure.ctest_verdict = {.failed = false};
+  folder.store(failure, {.job = "1"});
+  const auto root = [&] { return folder.root(); };
+  EXPECT_EQ(results::find_attempt("C", root, results::Prefer::newest_failure).folder, real);
+}
+
 TEST(Variants, AreLookedUpAndPrunedApart) {
   ArtifactFolder folder;
   const auto find = [&](const std::string& text, results::Prefer prefer) {

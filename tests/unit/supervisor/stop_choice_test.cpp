@@ -132,9 +132,9 @@ TEST_F(StopChoice, ALaunchNumberMustExist) {
   EXPECT_EQ(choice({.launch = 1}), "launch 1 of A.B, fill: the one asked for");
   EXPECT_EQ(choice({.launch = 4}), "launch 4 of A.B, check: the one asked for");
   EXPECT_EQ(choice({.launch = 0}),
-            "there is no launch 0: the case makes 4 launches, counted from 1");
+            "there is no launch 0: in its replay the case makes 4 launches, counted from 1");
   EXPECT_EQ(choice({.launch = 5}),
-            "there is no launch 5: the case makes 4 launches, counted from 1");
+            "there is no launch 5: in its replay the case makes 4 launches, counted from 1");
 }
 
 TEST_F(StopChoice, AKernelIsMatchedByAnExtendedExpression) {
