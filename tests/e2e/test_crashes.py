@@ -30,7 +30,7 @@ def test_crash_keeps_its_launches_and_the_run_goes_on(machine, trouble, cause):
 
 @pytest.mark.debugger
 def test_triage_gives_the_stack_of_a_crash(machine):
-    assert re.search(r"stack: \S+ triage .*Suite.Case3", suite(machine, "abort", 4))
+    assert re.search(r"triage: \S+ triage .*Suite.Case3", suite(machine, "abort", 4))
     output = machine.call([machine.tool, "triage", "Suite.Case3"])
     assert "once more" not in output
     assert re.search(r"under cuda-gdb the replay received SIGABRT in:\n.*abort \(", output, re.S)

@@ -21,9 +21,8 @@ namespace {
 
 constexpr const char* help_before_ctests_own =
     "gpuharness ctest runs ctest on an unchanged build tree, and gives each GoogleTest, Catch2 or\n"
-    "pytest case a result and a trace. These go into gpuharness-results in the build tree, or "
-    "into\n"
-    "GPUHARNESS_DIR. It takes all of ctest's arguments, whose own help follows.\n\n";
+    "pytest case a result and a trace. These go into gpuharness-results in the build tree, or\n"
+    "into GPUHARNESS_DIR. It takes all of ctest's arguments, whose own help follows.\n\n";
 
 /// Gives the last value of any of these options of ctest.
 std::optional<std::string> ctest_option(const os::Strings& words, const os::Strings& names) {

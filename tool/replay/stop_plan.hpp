@@ -15,7 +15,7 @@ namespace gpuharness::replay {
 /// It continues the description of a stop at the entry of a kernel that faults.
 constexpr const char* advice_at_faulting_launch =
     "\n`continue` runs to the fault. But cuda-gdb misses a bad store near the end of an "
-    "optimised kernel, and the program then goes on unharmed: build with nvcc -G to stop there";
+    "optimised kernel, and the program then goes on: build with nvcc -G to stop there";
 
 struct StopPlan {
   Selection selection = Selection::case_alone;

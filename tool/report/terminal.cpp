@@ -203,7 +203,7 @@ std::string failure_lines(const results::Attempt& attempt, bool saved,
     }
   }
   if (saved && !result.is_setup && result.status == journal::Status::crashed && !result.fault)
-    text += "stack: " + command_for("triage", attempt) + "\n";
+    text += "triage: " + command_for("triage", attempt) + "\n";
   if (saved && !result.is_setup && result.totals.launches > 0) {
     text += "debug: " + command_for("debug", attempt) + "\n";
   }
