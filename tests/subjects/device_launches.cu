@@ -3,7 +3,7 @@
 __global__ void child_kernel(int* count) { atomicAdd(count, 1); }
 
 __device__ __attribute__((noinline)) void launch_child(int* count) {
-  child_kernel<<<1, 1>>>(count);
+  child_kernel<<<1, 1>>>(count);  // NOLINT(modernize-use-nullptr): of the default stream
 }
 
 __global__ void parent_kernel(int* count) {
