@@ -226,7 +226,18 @@ def test_triage_under_a_tool_fails_if_the_tool_does(standin, tool_code, code):
 
 
 @pytest.mark.debugger
-@pytest.mark.parametrize("tool", ["memcheck", "racecheck", "initcheck", "synccheck", "nsys", "ncu"])
+@pytest.mark.parametrize(
+    "tool",
+    [
+        "memcheck",
+        "racecheck",
+        "initcheck",
+        "synccheck",
+        "nsys",
+        # Nsight Compute fails if another process is reading the GPU's counters.
+        pytest.param("ncu", marks=pytest.mark.alone),
+    ],
+)
 def test_triage_under_a_tool(gpu, tool):
     program = Path(cuda_tool(tool if tool.startswith("n") else "compute-sanitizer"))
     gpu.env["PATH"] += f":{program.parent}"
