@@ -124,14 +124,23 @@ def test_a_thread_that_is_too_far_gives_way_to_another(stops):
 def test_a_thread_that_never_stores_gives_way_to_another(stops):
     output = debug_with(stops, "Wrong.Triple", triple(block="(3,0,0)"))
     assert stop_of(output)[:2] == ("(0,0,0)(0,0,0)", STORE)
-    assert "thread (1,0,0) did not come to the store" in output and "in focus" not in output
+    assert "did not catch block (3,0,0) thread (1,0,0) at the store; either" in output
+    assert output.count("searching once more") == 1 and "in focus" not in output
+
+
+def test_a_thread_that_the_debugger_misses_once_is_sought_again(stops):
+    marker = stops.tmp / "miss the thread"
+    marker.touch()
+    output = debug_with(stops, "Wrong.Triple", triple(), env={"STANDIN_MISSES_ONCE": marker})
+    assert stop_of(output)[:2] == ("(2,0,0)(1,0,0)", STORE)
+    assert output.count("searching once more") == 1 and "is in focus" in output
 
 
 def test_a_line_that_never_runs_gives_way_to_the_entry(stops):
     line = line_of("stop_standin.cpp", "// never reached")
     output = debug_with(stops, "Wrong.Triple", triple(line=line))
     assert stop_of(output)[1] == ENTRY
-    assert "no thread came to the store" in output and "in focus" not in output
+    assert "caught no thread at the store" in output and "in focus" not in output
 
 
 @pytest.mark.parametrize("offset", [0, 2**63, 2**64 - 1])
@@ -191,14 +200,14 @@ def test_a_debugger_that_is_ended_has_missed_nothing(stops):
     stops.env["SUBJECT_MORE_BLOCKS"] = "1000000"
     far = triple(block="(999999,0,0)")
     output = debug_with(stops, "Wrong.Triple", far, code=1, WAIT_SECONDS=100, REPLAY_SECONDS=5)
-    assert output.count("cuda-gdb was ended after") == 1 and "did not come" not in output
+    assert output.count("cuda-gdb was ended after") == 1 and "did not catch" not in output
 
 
 def test_prompt_at_the_store(stops):
     debug_with(stops, "Wrong.Triple", triple(block="(3,0,0)"))
     with Terminal(stops) as terminal:
         terminal.type([stops.tool, "debug", "Wrong.Triple"])
-        terminal.expect(r"did not come to the store.*first thread to come to the line.*gdb\)$")
+        terminal.expect(r"did not catch .* at the store.*first thread to come to the line.*gdb\)$")
         terminal.type("print i + 100")
         terminal.expect(r"\$\d+ = 100")
         terminal.type("quit")

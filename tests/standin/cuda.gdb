@@ -1,5 +1,8 @@
 set debuginfod enabled off
 set $standin_stop = 0
+# The one session that removes this file finds no thread by its coordinates.
+shell rm -- "$STANDIN_MISSES_ONCE" 2>/dev/null
+set $standin_misses = !$_shell_exitcode
 # "set cuda break_on_launch application" or "... none".
 define set cuda
   if sizeof("$arg1") == sizeof("application")
@@ -23,7 +26,7 @@ end
 # "info cuda threads block (X,Y,Z) thread (X,Y,Z)". Only the thread in focus has started and not ended.
 define info cuda
   eval "shell test '$arg2$arg4' = '(%d,0,0)(%d,0,0)'", blockIdx.x, threadIdx.x
-  if !$_shell_exitcode
+  if !$_shell_exitcode && !$standin_misses
     printf "* $arg2 $arg4 0x%016lx\n", $pc
   end
 end

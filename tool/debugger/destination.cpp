@@ -31,12 +31,14 @@ Destination Destination::fallback() const {
   if (thread) {
     Destination any_thread = *this;
     any_thread.thread.reset();
-    any_thread.remark = thread->text() + " did not come to the store under cuda-gdb";
+    any_thread.remark =
+        "cuda-gdb did not catch " + thread->text() +
+        " at the store; either the thread did not come there, or cuda-gdb missed it";
     return any_thread;
   }
   if (line != 0) {
     return {.graph_kernel = graph_kernel,
-            .remark = "no thread came to the store under cuda-gdb, so this is the kernel's entry"};
+            .remark = "cuda-gdb caught no thread at the store, so this is the kernel's entry"};
   }
   return {.remark =
               "cuda-gdb saw no kernel of that name in the graph, so this is its first kernel"};

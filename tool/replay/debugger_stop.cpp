@@ -43,7 +43,15 @@ debugger::SessionEnd follow_plan(debugger::Debugger& gdb, const Replayer& replay
                       plan.stop.destination);
   };
   debugger::SessionEnd end = launch();
-  while (end == debugger::SessionEnd::destination_missed && !support::interrupted()) {
+  const auto has_missed = [&] {
+    return end == debugger::SessionEnd::destination_missed && !support::interrupted();
+  };
+  // On a shared GPU the search can lose a thread that does come to the store.
+  if (const auto& thread = plan.stop.destination.thread; thread && has_missed()) {
+    gdb.say("cuda-gdb did not catch " + thread->text() + " at the store; searching once more");
+    end = launch();
+  }
+  while (has_missed()) {
     plan.stop.destination = plan.stop.destination.fallback();
     end = launch();
   }
