@@ -29,7 +29,18 @@ std::uint64_t scope_duration_ns(const journal::Scope& scope) {
   return std::max(end, scope.begin->time) - scope.begin->time;
 }
 
+std::uint64_t batch_size_of(const protocol::Invocation& invocation) {
+  return frameworks::driver_for(invocation).cases_of_batch(invocation.arguments).size();
+}
+
 }  // namespace
+
+ScopeAnalyser::ScopeAnalyser(const RunInfo& run, const settings::Settings& settings,
+                             CallStacks& stacks)
+    : run_(run),
+      settings_(settings),
+      stacks_(stacks),
+      batch_size_(settings.batch ? batch_size_of(run.invocation) : 0) {}
 
 std::optional<JudgedScope> ScopeAnalyser::describe(journal::Scope& scope,
                                                    const journal::Names& names,
@@ -43,10 +54,6 @@ std::optional<JudgedScope> ScopeAnalyser::describe(journal::Scope& scope,
     scope.last_time = std::max(scope.last_time, process.time);
   }
   if (scope.is_case() && earlier_cases_ == 0) first_case_ = names.text(scope.begin->name);
-  if (settings_.batch && batch_size_ == 0) {
-    const frameworks::Driver& driver = frameworks::driver_for(run_.invocation);
-    batch_size_ = driver.cases_of_batch(run_.invocation.arguments).size();
-  }
 
   JudgedScope judged{.id = scope.id,
                      .attempt = {.result = result_from(scope, names)},

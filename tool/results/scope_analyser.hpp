@@ -14,8 +14,7 @@ namespace gpuharness::results {
 class ScopeAnalyser {
  public:
   /// The arguments must outlive the analyser.
-  ScopeAnalyser(const RunInfo& run, const settings::Settings& settings, CallStacks& stacks)
-      : run_(run), settings_(settings), stacks_(stacks) {}
+  ScopeAnalyser(const RunInfo& run, const settings::Settings& settings, CallStacks& stacks);
 
   /// Describes the scope and chooses its folder. Gives nothing for set-up in which nothing
   /// happened, unless it `has_findings` from elsewhere, nor for a scope that will be run again. A
@@ -41,7 +40,7 @@ class ScopeAnalyser {
   const RunInfo& run_;
   const settings::Settings& settings_;
   CallStacks& stacks_;
-  std::uint64_t batch_size_ = 0;
+  std::uint64_t batch_size_;
   std::uint64_t earlier_cases_ = 0;
   std::string first_case_;
   std::map<journal::TextId, bool> has_device_code_;  ///< The key is the path of a library.
