@@ -35,7 +35,8 @@ bool needs_debugger_replay(const Diagnosis& diagnosis);
 bool stops_at_explanation(const Diagnosis& diagnosis);
 
 /// Of the findings that name the launch in which a result went wrong, the one with the earliest
-/// launch. A first NaN that may be unrelated gives way to any store. Null if there is none.
+/// launch. A first NaN that may be unrelated gives way to any store or confirmed error. Null if
+/// there is none.
 const analysis::Finding* finding_to_stop_at(const analysis::Findings& findings);
 
 /// Throws std::runtime_error, which says why there is no kernel to stop in.
