@@ -11,7 +11,7 @@ void gpuharness_before_launch();
 /// That launch has finished. A debugger that gets here has missed the kernel.
 void gpuharness_after_launch();
 
-/// Is called now and then while the debugger is on its way to a store.
+/// Is called if the debugger, on its way to a store, has not stopped the process for a while.
 void gpuharness_heartbeat();
 
 /// The case has ended, so a debugger that is attached to the live process must let go.

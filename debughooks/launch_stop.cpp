@@ -8,6 +8,7 @@
 
 #include "common/os/helper_thread.hpp"
 #include "debughooks/breakpoint_markers.hpp"
+#include "debughooks/heartbeat.hpp"
 #include "debughooks/ide_wait.hpp"
 #include "debughooks/launch_arguments.hpp"
 #include "harness/intercept/kernel_info.hpp"
@@ -15,15 +16,13 @@
 namespace gpuharness::debughooks {
 namespace {
 
-/// cuda-gdb has been seen not to return from `continue` while the GPU was shared. It looks at the
-/// device at any stop on the host, so this gives it one. Short sleeps count only the time in which
-/// the process runs, which leaves a search that goes well undisturbed.
+/// Counting steps leaves out the time for which cuda-gdb has stopped the process.
 void beat_for(os::Seconds duration) {
-  constexpr auto step = std::chrono::milliseconds(50);
-  constexpr int steps_per_beat = 40;
-  for (std::int64_t steps = 1; steps * step < duration; ++steps) {
-    std::this_thread::sleep_for(step);
-    if (steps % steps_per_beat == 0) gpuharness_heartbeat();
+  Heartbeat heartbeat;
+  for (std::int64_t steps = 1; steps * Heartbeat::step < duration; ++steps) {
+    const os::Stopwatch sleep;
+    std::this_thread::sleep_for(Heartbeat::step);
+    if (heartbeat.is_due_after(sleep.elapsed())) gpuharness_heartbeat();
   }
 }
 

@@ -266,7 +266,10 @@ def gpu_finding(gpu, kernel, program="gpu_stops", **members):
             "InALargeGrid", "triple", "(3000,0,0)", "(7,0,0)", "gpu_stops", marks=pytest.mark.alone
         ),
         ("InAnInlinedFunction", "inlining", "(3,2,0)", "(1,5,0)", "gpu_stops"),
-        ("AfterLongWork", "long", "(60,0,0)", "(99,0,0)", "gpu_stops"),
+        # This search takes the most steps, and cuda-gdb can stall in any of them on a shared GPU.
+        pytest.param(
+            "AfterLongWork", "long", "(60,0,0)", "(99,0,0)", "gpu_stops", marks=pytest.mark.alone
+        ),
         ("InAGraph", "inlining", "(5,0,0)", "(33,0,0)", "gpu_stops"),
         ("InASmallGrid", "triple", "(4,0,0)", "(7,0,0)", "gpu_stops_unoptimised"),
         ("InAnInlinedFunction", "inlining", "(3,2,0)", "(1,5,0)", "gpu_stops_unoptimised"),

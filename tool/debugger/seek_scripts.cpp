@@ -10,7 +10,7 @@ namespace gpuharness::debugger::seek_scripts {
 namespace {
 
 /// The stops on the way would flood the terminal, so gdb's output goes to a log. The
-/// heartbeat never stops the process; debughooks/launch_stop.cpp says what it is for.
+/// heartbeat never stops the process; debughooks/heartbeat.hpp says what it is for.
 constexpr const char* begin_script = R"(set $gpuharness_address = 0
 set $gpuharness_store_break = 0
 set $gpuharness_hold = 0

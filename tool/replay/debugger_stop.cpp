@@ -46,7 +46,7 @@ debugger::SessionEnd follow_plan(debugger::Debugger& gdb, const Replayer& replay
   const auto has_missed = [&] {
     return end == debugger::SessionEnd::destination_missed && !support::interrupted();
   };
-  // On a shared GPU the search can lose a thread that does come to the store.
+  // When cuda-gdb stalls on a shared GPU, the heartbeat that frees it can let the thread pass.
   if (const auto& thread = plan.stop.destination.thread; thread && has_missed()) {
     gdb.say("cuda-gdb did not catch " + thread->text() + " at the store; searching once more");
     end = launch();
