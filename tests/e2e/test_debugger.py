@@ -91,6 +91,13 @@ def test_afterwards(machine):
     assert "the case passes" in afterwards(machine, "Deep.TwoThousand", code=1)
 
 
+@pytest.mark.parametrize("command", ["debug", "extract"])
+def test_a_launch_is_named_by_a_positive_number(standin, command):
+    for text in ["0", "-1", "two", "1.5", "9" * 20]:
+        output = standin.call([standin.tool, command, "Any.Case", f"--launch={text}"], code=2)
+        assert f'"{text}" is not the number of a launch; launches are counted from 1' in output
+
+
 def test_launch_numbers_match_the_trace(gpu):
     gpu.profile("Cuda.OtherLaunchCalls:Graph/*/1")
     assert values(afterwards(gpu, "Cuda.OtherLaunchCalls", "--launch", 4)) == [71]

@@ -24,6 +24,14 @@ class UsageWithExtraWords : public CLI::Formatter {
   std::string words_;
 };
 
+CLI::Validator launch_number() {
+  return {[](const std::string& text) -> std::string {
+            if (CLI::Range(1LL, 1LL << 62)(text).empty()) return {};
+            return "\"" + text + "\" is not the number of a launch; launches are counted from 1";
+          },
+          "N"};
+}
+
 }  // namespace
 
 void Parser::add_case_options(CLI::App& command) {
@@ -118,7 +126,7 @@ void Parser::define_debug(CLI::App& command) {
   command.get_option("CASE")->description(case_or_capsule);
   auto* launch =
       command.add_option("--launch", stop_.launch, "Stop in this launch, counted from 1")
-          ->check(CLI::Range(1LL, 1LL << 62).description("N"));
+          ->check(launch_number());
   command
       .add_option("--kernel", stop_.kernel,
                   "Stop in the first kernel that has this id or matches this regex")
@@ -159,7 +167,7 @@ void Parser::define_extract(CLI::App& command) {
   command
       .add_option("--launch", stop_.launch,
                   "The launch, counted from 1 (default: the one behind the failure)")
-      ->check(CLI::Range(1LL, 1LL << 62).description("N"));
+      ->check(launch_number());
   command.add_option("-o,--output", path_, "The file to write (default: CASE-N.capsule)")
       ->type_name("FILE");
   set_action(command, [&] { return extract(case_, stop_.launch, os::expand_home(path_)); });
